@@ -1,0 +1,1 @@
+//! A model-based conformance suite for JMS providers.

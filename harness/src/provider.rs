@@ -1,0 +1,65 @@
+//! What a provider implements in order to be verified.
+
+use crate::Names;
+use jms_model::vocabulary::{Call, Outcome};
+use jms_specs::Version;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+/// A JMS provider under test.
+pub trait Provider: Send + Sync {
+    fn identity(&self) -> Identity;
+
+    /// Opens a lane for one trace. Many are open at once, each used by one thread.
+    fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble>;
+
+    /// Whether lanes keep a virtual clock, so that waiting is free and more lanes gain nothing.
+    fn has_virtual_clock(&self) -> bool {
+        false
+    }
+}
+
+/// The objects of one trace. Dropping the lane closes what the trace left open, and removes its
+/// durable subscriptions.
+pub trait Lane {
+    /// Makes the call and reports what happened, right or wrong.
+    ///
+    /// The call names only objects that earlier calls created, though they may be closed.
+    fn call(&mut self, call: &Call) -> Result<Outcome, Trouble>;
+
+    /// The client's clock, in milliseconds since 1970.
+    fn now(&self) -> u64 {
+        SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+    }
+}
+
+/// What a provider says of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity {
+    pub name: String,
+    /// The product and its release, such as `ActiveMQ 6.3.3`.
+    pub product: String,
+    /// The release of the specification whose rules apply.
+    pub jms: Version,
+}
+
+impl Identity {
+    pub fn new(name: impl Into<String>, product: impl Into<String>, jms: Version) -> Self {
+        Self { name: name.into(), product: product.into(), jms }
+    }
+}
+
+/// Why there is no outcome to judge. Trouble is never a JMS violation.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Trouble {
+    /// The user's input is wrong: a provider file, a class name, a provider's name.
+    #[error("{0}")]
+    BadInput(String),
+    /// The provider or its adapter cannot be started or reached, so the run cannot go on.
+    #[error("{0}")]
+    Unavailable(String),
+    /// One call hung or one connection broke. The trace is lost, but other lanes may go on.
+    #[error("{0}")]
+    LaneLost(String),
+}

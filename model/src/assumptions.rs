@@ -1,0 +1,42 @@
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// What the checker takes for granted where the specification sets no bound.
+///
+/// The defaults fit one healthy broker. A finding that rests on one of these names it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Assumptions {
+    /// A message that is owed and takes longer than this is suspected lost (L-04).
+    #[serde(with = "humantime_serde")]
+    pub delivery_deadline: Duration,
+    /// A suspected loss is a finding after a further wait this long (L-04).
+    #[serde(with = "humantime_serde")]
+    pub loss_deadline: Duration,
+    /// The longest pause before a redelivery. A shorter silence shows nothing (L-20).
+    #[serde(with = "humantime_serde")]
+    pub redelivery_delay: Duration,
+    /// A message may be dead-lettered once this many deliveries of it were undone (L-28).
+    pub redelivery_limit: u32,
+    /// Delivery may pause while a session holds this many unacknowledged messages (L-05).
+    pub unacknowledged_limit: usize,
+    /// A subscription takes effect when its creation returns, and sees nothing older (L-10, L-11).
+    pub prompt_subscriptions: bool,
+    /// No resource limit or retention policy drops a message (L-33).
+    pub keeps_messages: bool,
+}
+
+impl Default for Assumptions {
+    fn default() -> Self {
+        Self {
+            delivery_deadline: Duration::from_secs(5),
+            loss_deadline: Duration::from_secs(15),
+            redelivery_delay: Duration::from_secs(1),
+            redelivery_limit: 5,
+            unacknowledged_limit: 100,
+            prompt_subscriptions: true,
+            keeps_messages: true,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+use super::ObjectKind;
+use jms_specs::Version;
+use serde::{Deserialize, Serialize};
+
+macro_rules! methods {
+    ($($kind:ident $since:ident: $($variant:ident = $java:literal),*;)*) => {
+        /// A method that matters only because it must throw once its object is closed.
+        ///
+        /// The caller passes harmless valid arguments: null for a listener, the default for a
+        /// setting.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+        #[non_exhaustive]
+        pub enum Method {
+            $($(#[serde(rename = $java)] #[strum(serialize = $java)] $variant,)*)*
+        }
+
+        impl Method {
+            pub fn belongs_to(self) -> ObjectKind {
+                match self { $($(Self::$variant)|* => ObjectKind::$kind,)* }
+            }
+
+            pub fn since(self) -> Version {
+                match self { $($(Self::$variant)|* => Version::$since,)* }
+            }
+        }
+    };
+}
+
+methods! {
+    Connection V1_1:
+        GetClientId = "getClientID",
+        GetMetaData = "getMetaData",
+        GetExceptionListener = "getExceptionListener",
+        SetExceptionListener = "setExceptionListener";
+    Session V1_1:
+        GetTransacted = "getTransacted",
+        CreateMessage = "createMessage",
+        CreateTextMessage = "createTextMessage",
+        CreateBytesMessage = "createBytesMessage",
+        CreateMapMessage = "createMapMessage",
+        CreateStreamMessage = "createStreamMessage",
+        CreateObjectMessage = "createObjectMessage",
+        CreateQueue = "createQueue",
+        CreateTopic = "createTopic",
+        CreateTemporaryQueue = "createTemporaryQueue",
+        CreateTemporaryTopic = "createTemporaryTopic",
+        CreateBrowser = "createBrowser";
+    Producer V1_1:
+        GetDestination = "getDestination",
+        GetDeliveryMode = "getDeliveryMode",
+        SetDeliveryMode = "setDeliveryMode",
+        GetPriority = "getPriority",
+        SetPriority = "setPriority",
+        GetTimeToLive = "getTimeToLive",
+        SetTimeToLive = "setTimeToLive",
+        GetDisableMessageId = "getDisableMessageID",
+        SetDisableMessageId = "setDisableMessageID",
+        GetDisableMessageTimestamp = "getDisableMessageTimestamp",
+        SetDisableMessageTimestamp = "setDisableMessageTimestamp";
+    Producer V2_0:
+        GetDeliveryDelay = "getDeliveryDelay",
+        SetDeliveryDelay = "setDeliveryDelay";
+    Consumer V1_1:
+        GetMessageSelector = "getMessageSelector",
+        GetMessageListener = "getMessageListener",
+        SetMessageListener = "setMessageListener";
+}

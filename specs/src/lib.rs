@@ -1,0 +1,23 @@
+//! The rules of Jakarta Messaging as data, with litmus histories and scenarios.
+
+mod latitude;
+mod rule;
+mod version;
+
+pub use latitude::{Basis, LATITUDE, Latitude};
+pub use rule::{AREAS, Area, Coverage, Level, Rule, Rules, UnknownRule};
+pub use version::Version;
+
+/// A data file that ships with this crate.
+#[derive(Clone, Copy, Debug)]
+pub struct File {
+    /// The file's name without its extension.
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+/// Histories written from the specification, each with the verdict it must get.
+pub static LITMUS: &[File] = include!(concat!(env!("OUT_DIR"), "/litmus.rs"));
+
+/// The model checker's shortest path to each witness, as traces.
+pub static SCENARIOS: &[File] = include!(concat!(env!("OUT_DIR"), "/scenarios.rs"));

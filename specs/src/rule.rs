@@ -1,0 +1,121 @@
+use crate::Version;
+use enumset::{EnumSet, EnumSetType};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+use std::{fmt, str::FromStr};
+
+macro_rules! rules {
+    ([$($id:ident,)*] [$($entry:expr,)*] [$($area:expr,)*]) => {
+        /// One client-observable requirement.
+        #[derive(Debug, Hash, PartialOrd, Ord, EnumSetType, SerializeDisplay, DeserializeFromStr)]
+        #[allow(non_camel_case_types, reason = "spelt like the rule's id")]
+        #[non_exhaustive]
+        pub enum Rule { $($id,)* }
+
+        static ENTRIES: &[Entry] = &[$($entry,)*];
+        pub static AREAS: &[Area] = &[$($area,)*];
+    };
+}
+include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+pub type Rules = EnumSet<Rule>;
+
+struct Entry {
+    id: &'static str,
+    level: Level,
+    since: Version,
+    section: &'static str,
+    statement: &'static str,
+    coverage: Coverage,
+}
+
+/// The rules that share an id prefix.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Area {
+    pub id: &'static str,
+    pub title: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Level {
+    Must,
+    Should,
+    /// A freedom: there is nothing to pass or fail.
+    May,
+}
+
+/// Whether the model judges a rule, and if not, why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Modelled,
+    Pending(&'static str),
+    Unobservable(&'static str),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a rule or an area; `jmscheck rules` lists them")]
+pub struct UnknownRule(String);
+
+impl Rule {
+    fn entry(self) -> &'static Entry {
+        &ENTRIES[self as usize]
+    }
+
+    pub fn id(self) -> &'static str {
+        self.entry().id
+    }
+
+    pub fn area(self) -> &'static str {
+        self.id().split_once('-').map_or(self.id(), |(area, _)| area)
+    }
+
+    pub fn level(self) -> Level {
+        self.entry().level
+    }
+
+    /// The first release that has this rule.
+    pub fn since(self) -> Version {
+        self.entry().since
+    }
+
+    pub fn section(self) -> &'static str {
+        self.entry().section
+    }
+
+    pub fn statement(self) -> &'static str {
+        self.entry().statement
+    }
+
+    pub fn coverage(self) -> Coverage {
+        self.entry().coverage
+    }
+
+    /// Whether a provider can pass or fail this rule: it is modelled, and no mere freedom.
+    pub fn is_judged(self) -> bool {
+        self.coverage() == Coverage::Modelled && self.level() != Level::May
+    }
+
+    /// The rule with this id, or the rules of this area, whatever the case.
+    pub fn select(id_or_area: &str) -> Result<Rules, UnknownRule> {
+        let named = |name: &str| name.eq_ignore_ascii_case(id_or_area);
+        let rules: Rules =
+            Rules::all().iter().filter(|rule| named(rule.id()) || named(rule.area())).collect();
+        if rules.is_empty() { Err(UnknownRule(id_or_area.to_owned())) } else { Ok(rules) }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.id())
+    }
+}
+
+impl FromStr for Rule {
+    type Err = UnknownRule;
+
+    fn from_str(id: &str) -> Result<Self, UnknownRule> {
+        let found = Rules::all().iter().find(|rule| rule.id().eq_ignore_ascii_case(id));
+        found.ok_or_else(|| UnknownRule(id.to_owned()))
+    }
+}
