@@ -1,8 +1,15 @@
 //! An executable specification of Jakarta Messaging. Pure: no I/O and no clock.
+//!
+//! [`relation`] is the only copy of the semantics. [`Judge`] feeds it what a provider answered,
+//! and [`machines`] explores everything that it allows.
 
 mod assumptions;
+mod judge;
+pub mod machines;
+pub mod relation;
 mod trace;
 pub mod vocabulary;
 
 pub use assumptions::Assumptions;
-pub use trace::{Step, Trace, TraceError};
+pub use judge::{Judge, Judgement, Malformed};
+pub use trace::{Reproduction, Step, Trace, TraceError};

@@ -163,4 +163,65 @@ impl Call {
     pub fn name(&self) -> &'static str {
         self.into()
     }
+
+    /// The call's name, or for `invoke` the method's.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Invoke { method, .. } => method.into(),
+            _ => self.name(),
+        }
+    }
+
+    /// The object that the call is made on.
+    pub fn subject(&self) -> Option<Object> {
+        match *self {
+            Self::Connect { .. } | Self::Pause { .. } => None,
+            Self::Close { object } | Self::Invoke { object, .. } => Some(object),
+            Self::SetClientId { connection, .. }
+            | Self::Start { connection }
+            | Self::Stop { connection }
+            | Self::CreateSession { connection, .. } => Some(connection.into()),
+            Self::GetMode { session }
+            | Self::CreateProducer { session, .. }
+            | Self::CreateConsumer { session, .. }
+            | Self::CreateDurable { session, .. }
+            | Self::Unsubscribe { session, .. }
+            | Self::Recover { session }
+            | Self::Commit { session }
+            | Self::Rollback { session } => Some(session.into()),
+            Self::Send { producer, .. } => Some(producer.into()),
+            Self::Receive { consumer, .. }
+            | Self::ReceiveNoWait { consumer }
+            | Self::Acknowledge { consumer, .. }
+            | Self::Read { consumer }
+            | Self::Overwrite { consumer } => Some(consumer.into()),
+        }
+    }
+
+    /// The object that the call creates if it succeeds.
+    pub fn creates(&self) -> Option<Object> {
+        match *self {
+            Self::Connect { connection, .. } => Some(connection.into()),
+            Self::CreateSession { session, .. } => Some(session.into()),
+            Self::CreateProducer { producer, .. } => Some(producer.into()),
+            Self::CreateConsumer { consumer, .. } | Self::CreateDurable { consumer, .. } => {
+                Some(consumer.into())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the outcome is of a kind that this call can have at all.
+    pub fn can_give(&self, outcome: &Outcome) -> bool {
+        match (self, outcome) {
+            (Self::Pause { .. }, _) => *outcome == Outcome::Ok,
+            (_, Outcome::Threw(_) | Outcome::Unsupported(_)) => true,
+            (Self::Receive { .. } | Self::ReceiveNoWait { .. }, _) => {
+                matches!(outcome, Outcome::Nothing | Outcome::Received(_))
+            }
+            (Self::Read { .. }, _) => matches!(outcome, Outcome::Received(_)),
+            (Self::GetMode { .. }, _) => matches!(outcome, Outcome::Mode(_)),
+            _ => *outcome == Outcome::Ok,
+        }
+    }
 }

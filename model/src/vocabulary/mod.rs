@@ -3,6 +3,7 @@
 //! Traces, the adapter protocol and the `Provider` trait all speak in these terms.
 
 mod call;
+mod display;
 mod method;
 mod names;
 mod outcome;

@@ -1,0 +1,78 @@
+//! Runs the search and says what it established.
+
+use super::{Machine, Property};
+use crate::{Step, Trace};
+use stateright::{Checker, Model};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Checked {
+    pub states: usize,
+    pub transitions: usize,
+    /// Steps from the end of the set-up to the furthest state. With several threads the search is
+    /// not strictly breadth first, so this can be a little too high.
+    pub depth: usize,
+    /// Whether every reachable state was visited. If not, an unbroken invariant is not proved.
+    pub exhausted: bool,
+    pub properties: Vec<PropertyResult>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PropertyResult {
+    pub property: Property,
+    pub invariant: &'static str,
+    /// A shortest trace that breaks the invariant.
+    pub counterexample: Option<Trace>,
+    pub witness: &'static str,
+    pub witnessed: bool,
+}
+
+impl Checked {
+    pub fn passed(&self) -> bool {
+        let holds = |result: &PropertyResult| result.counterexample.is_none() && result.witnessed;
+        self.exhausted && self.properties.iter().all(holds)
+    }
+}
+
+impl Machine {
+    /// Searches the scope, giving up after `limit` transitions.
+    pub fn check(&self, threads: usize, limit: usize) -> Checked {
+        let search = self.clone().checker().threads(threads).target_state_count(limit);
+        let search = search.spawn_bfs().join();
+        let discoveries = search.discoveries();
+        let result = |property: Property| {
+            let (invariant, witness) = (property.invariant().name, property.witness().name);
+            let broken = discoveries.contains_key(invariant);
+            PropertyResult {
+                property,
+                invariant,
+                counterexample: broken.then(|| self.shortest(property, true)).flatten(),
+                witness,
+                witnessed: discoveries.contains_key(witness),
+            }
+        };
+        Checked {
+            states: search.unique_state_count(),
+            transitions: search.state_count(),
+            depth: search.max_depth().saturating_sub(1),
+            // stateright calls a truncated search done, and stops once all is discovered.
+            exhausted: search.state_count() < limit
+                && discoveries.len() < 2 * self.properties().len(),
+            properties: self.properties().iter().map(result).collect(),
+        }
+    }
+
+    /// A shortest trace that reaches the property's witness.
+    pub fn witness(&self, property: Property) -> Option<Trace> {
+        self.shortest(property, false)
+    }
+
+    /// stateright's paths are shortest only for one property on one thread.
+    pub(super) fn shortest(&self, property: Property, invariant: bool) -> Option<Trace> {
+        let focused = Self { focus: Some((property, invariant)), ..self.clone() };
+        let path = focused.checker().spawn_bfs().join().discoveries().into_values().next()?;
+        let steps: Vec<Step> = self.setup().chain(path.into_actions()).collect();
+        Some(Trace::new(self.context.jms(), crate::Assumptions::default(), steps))
+    }
+}

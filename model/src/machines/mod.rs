@@ -1,0 +1,162 @@
+//! stateright machines: small scopes of the one relation, searched exhaustively.
+//!
+//! A machine offers every call of its scope with every conceivable outcome, and keeps the steps
+//! that the relation allows. Its properties read a history that is kept apart from the relation.
+
+mod check;
+mod history;
+mod property;
+mod scopes;
+#[cfg(test)]
+mod tests;
+
+pub use check::{Checked, PropertyResult};
+pub use property::Property;
+
+use crate::relation::{Context, Ruling, Severity, State};
+use crate::vocabulary::ExceptionClass::*;
+use crate::vocabulary::*;
+use crate::{Assumptions, Step};
+use enumset::EnumSet;
+use history::History;
+use jms_specs::Version;
+use std::sync::Arc;
+
+type Relation = dyn Fn(&mut State, &Context, &Step, &Outcome) -> Ruling + Send + Sync;
+
+/// A bounded set of calls, and the properties that must hold however they are answered.
+#[derive(Clone)]
+pub struct Machine {
+    scope: scopes::Scope,
+    context: Context,
+    /// Only tests replace it, to show that the properties can fail.
+    relation: Arc<Relation>,
+    /// Narrows the search to one invariant (true) or one witness (false).
+    focus: Option<(Property, bool)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MachineState {
+    model: State,
+    history: History,
+}
+
+impl Machine {
+    pub fn all() -> Vec<Self> {
+        // With no redelivery limit, the count of undone deliveries stays out of the state.
+        let assumptions = Assumptions { redelivery_limit: u32::MAX, ..Assumptions::default() };
+        let context = Context::new(Version::default(), assumptions);
+        let machine = |scope| Self {
+            scope,
+            context: context.clone(),
+            relation: Arc::new(State::advance),
+            focus: None,
+        };
+        scopes::all().into_iter().map(machine).collect()
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.scope.name
+    }
+
+    /// The scope, in words.
+    pub fn about(&self) -> &'static str {
+        self.scope.about
+    }
+
+    pub fn properties(&self) -> EnumSet<Property> {
+        self.scope.properties
+    }
+
+    fn setup(&self) -> impl Iterator<Item = Step> {
+        self.scope.setup.iter().map(|call| Step::new(call.clone(), Outcome::Ok))
+    }
+
+    /// The scope's call as it would be made now, if the scope has room for it.
+    fn instantiate(&self, call: &Call, state: &State) -> Option<Call> {
+        let mut call = call.clone();
+        match &mut call {
+            Call::Send { message, .. } => {
+                message.0 = state.last_message().map_or(1, |last| last.0 + 1);
+                if message.0 > self.scope.messages {
+                    return None;
+                }
+            }
+            // A receive waits to the deadline, so that its null is a claim that nothing is owed.
+            Call::Receive { wait, .. } => {
+                *wait = self.context.assumptions().loss_deadline.as_millis() as u64;
+            }
+            _ => {}
+        }
+        state.admits(&self.context, &call).is_ok().then_some(call)
+    }
+}
+
+/// Every outcome that a provider, right or wrong, could give.
+fn outcomes(call: &Call, state: &State) -> Vec<Outcome> {
+    let threw = |class| Outcome::threw(class, "");
+    let mut outcomes = vec![threw(IllegalStateException)];
+    match call {
+        Call::Receive { .. } => {
+            outcomes.push(Outcome::Nothing);
+            for message in 1..=state.last_message().map_or(0, |last| last.0) {
+                outcomes.extend([(false, 1), (true, 2)].map(|(redelivered, count)| {
+                    let (message, count) = (Some(MessageId(message)), Some(count));
+                    Outcome::Received(Delivery { message, redelivered, count, text: None })
+                }));
+            }
+        }
+        Call::SetClientId { .. } => outcomes.extend([Outcome::Ok, threw(InvalidClientIDException)]),
+        Call::Unsubscribe { .. } => {
+            outcomes.extend([Outcome::Ok, threw(InvalidDestinationException)]);
+        }
+        Call::Commit { .. } => {
+            outcomes.extend([Outcome::Ok, threw(TransactionRolledBackException)])
+        }
+        _ => outcomes.push(Outcome::Ok),
+    }
+    outcomes
+}
+
+impl stateright::Model for Machine {
+    type State = MachineState;
+    type Action = Step;
+
+    fn init_states(&self) -> Vec<MachineState> {
+        let empty = MachineState { model: State::default(), history: History::default() };
+        Vec::from_iter(self.setup().try_fold(empty, |state, step| self.next_state(&state, step)))
+    }
+
+    fn actions(&self, state: &MachineState, actions: &mut Vec<Step>) {
+        // A broken state leads nowhere of interest, and a broken relation may have no bound.
+        if !state.history.broken.is_empty() {
+            return;
+        }
+        for call in self.scope.calls.iter().filter_map(|call| self.instantiate(call, &state.model))
+        {
+            let outcomes = outcomes(&call, &state.model).into_iter();
+            actions.extend(outcomes.map(|outcome| Step::new(call.clone(), outcome)));
+        }
+    }
+
+    fn next_state(&self, state: &MachineState, mut step: Step) -> Option<MachineState> {
+        // The clock stands still, so no verdict depends on how long the path was.
+        step.at = Some(0);
+        let outcome = step.outcome.as_ref()?;
+        let mut model = state.model.clone();
+        let ruling = (self.relation)(&mut model, &self.context, &step, outcome);
+        let forbidden = ruling.breaches.iter().any(|it| it.severity == Severity::Violation);
+        (!forbidden && !ruling.ends_trace)
+            .then(|| MachineState { model, history: state.history.after(&step.call, outcome) })
+    }
+
+    fn properties(&self) -> Vec<stateright::Property<Self>> {
+        match self.focus {
+            Some((property, true)) => vec![property.invariant()],
+            Some((property, false)) => vec![property.witness()],
+            None => {
+                self.properties().iter().flat_map(|it| [it.invariant(), it.witness()]).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Acknowledgement and recovery (section 6.2.10).
+
+use super::provenance::{Ground, when};
+use super::state::Receipt;
+use super::store::{MessageCopy, Presence, StoreId};
+use super::{State, Turn};
+use crate::vocabulary::*;
+use jms_specs::Rule::*;
+use jms_specs::Rules;
+
+impl Turn<'_> {
+    /// What the session's mode does with a message that was just received.
+    pub(super) fn consume(&mut self, consumer: ConsumerId, mut copy: MessageCopy) {
+        let (session, store) = (self.state[consumer].session, self.state[consumer].store);
+        (copy.lazy_in, copy.released, copy.recovered_from) = (None, false, None);
+        match self.state[session].mode {
+            SessionMode::Auto => {
+                let ground = Ground::new(self.now().did("received and so acknowledged"), ACK_001);
+                self.settle(session, Receipt { store, consumer, copy }, ground);
+            }
+            // Nothing says when the lazy acknowledgement happens (L-23).
+            SessionMode::DupsOk => {
+                (copy.presence, copy.lazy_in) = (Presence::Maybe, Some(session));
+                copy.story.promise = Ground::new(self.now().did("received"), ACK_004);
+                self.state[store].waiting.push_back(copy);
+            }
+            SessionMode::Client | SessionMode::Transacted => {
+                self.state[session].unsettled.push(Receipt { store, consumer, copy });
+            }
+        }
+    }
+
+    pub(super) fn acknowledge(&mut self, consumer: ConsumerId) {
+        let id = self.state[consumer].session;
+        let orphaned = when(self.state[consumer].closed.is_some(), SESS_013) | self.orphans(id);
+        let rule = if self.state[id].mode == SessionMode::Client { ACK_002 } else { ACK_005 };
+        if !self.returned_or(rule, |breach| breach.amid(orphaned)) {
+            return;
+        }
+        if rule == ACK_005 {
+            self.exercise(ACK_005);
+            for receipt in &mut self.state[id].unsettled {
+                receipt.copy.story.promise.circumstances |= ACK_005;
+            }
+            return;
+        }
+        self.settle_receipts(id, Ground::new(self.now().did("acknowledged"), ACK_002));
+
+        // It settles nothing that is still to be consumed, and nothing of other sessions.
+        let State { stores, sessions, consumers, .. } = &mut *self.state;
+        for (_, store) in stores.iter_mut() {
+            for copy in store.waiting.iter_mut().enumerate().map_while(near_the_front) {
+                copy.story.promise.circumstances |= ACK_003;
+                // Except, perhaps, what it recovered and has yet to receive again (L-31).
+                if copy.recovered_from.is_some_and(|from| consumers[&from].session == id) {
+                    copy.presence = Presence::Maybe;
+                }
+            }
+        }
+        for receipt in sessions.iter_mut().flat_map(|(_, session)| session.unsettled.last_mut()) {
+            receipt.copy.story.promise.circumstances |= ACK_003;
+        }
+    }
+
+    pub(super) fn recover(&mut self, id: SessionId) {
+        if self.state[id].mode == SessionMode::Transacted {
+            return self.must_refuse(ACK_009, ExceptionClass::IllegalStateException, |it| it);
+        }
+        let orphaned = self.orphans(id);
+        if self.returned_or(ACK_008, |breach| breach.amid(orphaned)) {
+            self.undo_receipts(id, Ground::new(self.now().did("recovered"), ACK_008), false);
+        }
+    }
+
+    /// SESS-013, if the session holds receipts of a consumer that has closed.
+    pub(super) fn orphans(&self, id: SessionId) -> Rules {
+        let mut receipts = self.state[id].unsettled.iter();
+        when(receipts.any(|it| self.state[it.consumer].closed.is_some()), SESS_013)
+    }
+
+    /// Acknowledges everything that the session has consumed, on all its consumers.
+    pub(super) fn settle_receipts(&mut self, id: SessionId, ground: Ground) {
+        let mut given_up = Vec::new();
+        for receipt in std::mem::take(&mut self.state[id].unsettled) {
+            if self.state[receipt.consumer].closed.is_some() && !given_up.contains(&receipt.store) {
+                given_up.push(receipt.store);
+            }
+            self.settle(id, receipt, ground);
+        }
+        // A closed consumer may have kept its prefetched messages until now (L-02).
+        for store in given_up {
+            if let Some(store) = self.state.stores.get_mut(&store) {
+                store.disturb(self.context, true);
+            }
+        }
+    }
+
+    fn settle(&mut self, session: SessionId, receipt: Receipt, ground: Ground) {
+        let Some(store) = self.state.stores.get_mut(&receipt.store) else { return };
+        let story = &receipt.copy.story;
+        let ground = ground.amid(story.promise.circumstances & SESS_013);
+        store.past.settled.push((receipt.copy.message, ground));
+
+        let rules = ground.rules() | ACK_007 | (story.on_trial & (QUEUE_001 | TX_007));
+        let settled = &mut *self.state[session].settled;
+        match settled.iter_mut().find(|(store, _)| *store == receipt.store) {
+            Some((_, on_trial)) => *on_trial |= rules,
+            None => settled.push((receipt.store, rules)),
+        }
+    }
+
+    /// Makes the session's unacknowledged messages deliverable again, oldest first.
+    pub(super) fn undo_receipts(&mut self, id: SessionId, promise: Ground, closing: bool) {
+        let mut undone: Vec<StoreId> = Vec::new();
+        for Receipt { store, consumer, mut copy } in
+            std::mem::take(&mut self.state[id].unsettled).into_iter().rev()
+        {
+            let circumstances = copy.story.promise.circumstances;
+            let promise = match store {
+                // Only durable subscriptions recover reliably (section 4.2.8).
+                StoreId::NonDurable(_) => Ground::new(promise.event, TOPIC_008),
+                _ => promise,
+            };
+            copy.story.promise = promise.amid(circumstances);
+            copy.recovered_from = (!closing).then_some(consumer);
+            copy.presence = self.presence_again(store, &copy);
+            let orphaned = self.state[consumer].closed.is_some();
+            let Some(it) = self.state.stores.get_mut(&store) else { continue };
+            it.waiting.push_front(copy);
+            if orphaned && !undone.contains(&store) {
+                undone.push(store);
+            }
+        }
+        for store in undone {
+            self.state[store].disturb(self.context, true);
+        }
+        // Closing disturbs the open consumers' stores when it closes those consumers.
+        for consumer in if closing { Vec::new() } else { self.state.open_consumers_of(id) } {
+            let (store, rivalled) = (self.state[consumer].store, self.state.has_rival(consumer));
+            self.state[store].disturb(self.context, rivalled);
+        }
+
+        let now = self.now();
+        for (store, rules) in std::mem::take(&mut *self.state[id].settled) {
+            if let Some(store) = self.state.stores.get_mut(&store) {
+                store.forbid(rules, now);
+            }
+        }
+    }
+
+    /// A message that was just in hand is certainly there, even if it had been in doubt.
+    fn presence_again(&self, store: StoreId, copy: &MessageCopy) -> Presence {
+        let assumptions = &self.context.assumptions;
+        let persistent = self.state[copy.message].persistent;
+        let inactive = matches!(store, StoreId::Durable(_)) && !self.state.is_active(store);
+        if !assumptions.keeps_messages || (inactive && !persistent) {
+            Presence::Maybe
+        } else if persistent && !matches!(store, StoreId::NonDurable(_)) {
+            Presence::Owed
+        } else {
+            Presence::Expected
+        }
+    }
+}
+
+/// Recovered copies and the next few, so that acknowledging costs the same behind any backlog.
+fn near_the_front((place, copy): (usize, &mut MessageCopy)) -> Option<&mut MessageCopy> {
+    (place < 16 || copy.recovered_from.is_some() || copy.seen && copy.lazy_in.is_none())
+        .then_some(copy)
+}

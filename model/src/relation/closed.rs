@@ -1,0 +1,113 @@
+//! Using what has been closed (sections 6.1.8, 6.2.15 and 8.8).
+
+use super::provenance::{Ground, when};
+use super::state::Closure;
+use super::{Breach, Severity, State, Turn};
+use crate::vocabulary::ExceptionClass::{IllegalStateException, UnsupportedOperationException};
+use crate::vocabulary::*;
+use jms_specs::Rule::*;
+
+impl State {
+    /// The close that decides this call's result, if there is one.
+    pub(super) fn closure_met_by(&self, call: &Call) -> Option<Closure> {
+        match *call {
+            // Messages stay usable, and acknowledgement belongs to the session.
+            Call::Read { .. } | Call::Overwrite { .. } => None,
+            Call::Acknowledge { consumer, .. } => self[self[consumer].session].closed,
+            _ => self.closure(call.subject()?),
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn use_after_close(&mut self, closure: Closure) {
+        let explain = |breach: Breach| breach.because(*closure.event, closure.of);
+        let (must_throw, closes_again) = match closure.of {
+            Object::Connection(_) => (CONN_012, CONN_013),
+            Object::Session(_) => (SESS_007, SESS_008),
+            Object::Producer(_) | Object::Consumer(_) => return self.use_after_own_close(closure),
+        };
+        let call = &self.step.call;
+        // Only real work shows that a child was left open. A getter that answers does not.
+        let on_child = call.subject().is_some_and(|subject| subject != closure.of);
+        let cascade = when(must_throw == CONN_012 && on_child, CONN_007);
+
+        match *call {
+            Call::Close { .. } => {
+                if self.returned_or(closes_again, explain) {
+                    self.exercise(closes_again);
+                }
+            }
+            Call::Acknowledge { consumer, .. } => self.acknowledge_after_close(consumer, closure),
+            Call::Receive { .. } | Call::ReceiveNoWait { .. }
+                if matches!(self.outcome, Outcome::Received(_)) =>
+            {
+                let shape = "a consumer delivered after its session or connection closed";
+                let breach = Breach::new(must_throw, shape, IllegalStateException.to_string());
+                self.report_and_end(explain(breach).also(cascade));
+            }
+            Call::Send { producer, message, destination, non_persistent } => {
+                let misaddressed =
+                    self.state[producer].destination.is_some() == destination.is_some();
+                if !(misaddressed && self.thrown() == Some(UnsupportedOperationException)) {
+                    self.refuse_work(must_throw, cascade, closure);
+                }
+                self.record_send(producer, message, destination, !non_persistent);
+                self.destroy(message, Ground::new(self.now().did("failed to send"), must_throw));
+            }
+            _ if call.creates().is_some() => self.refuse_work(must_throw, cascade, closure),
+            Call::Commit { .. } | Call::Unsubscribe { .. } | Call::SetClientId { .. } => {
+                self.must_refuse(must_throw, IllegalStateException, explain);
+            }
+            // The rest change nothing even if they wrongly return, so the trace goes on.
+            _ => {
+                if let Some(breach) = self.unless_refused(must_throw, IllegalStateException) {
+                    self.report(explain(breach));
+                }
+            }
+        }
+    }
+
+    fn refuse_work(&mut self, rule: jms_specs::Rule, cascade: jms_specs::Rules, closure: Closure) {
+        let worked = self.thrown().is_none();
+        if self.thrown() == Some(IllegalStateException) {
+            self.exercise(cascade);
+        }
+        self.must_refuse(rule, IllegalStateException, |breach| {
+            breach.also(when(worked, cascade)).because(*closure.event, closure.of)
+        });
+    }
+
+    fn acknowledge_after_close(&mut self, consumer: ConsumerId, closure: Closure) {
+        let explain = |breach: Breach| breach.because(*closure.event, closure.of);
+        if self.state[self.state[consumer].session].mode == SessionMode::Client {
+            self.must_refuse(ACK_006, IllegalStateException, explain);
+        } else if self.thrown() != Some(IllegalStateException) {
+            // One passage says that it is ignored, another that it throws (L-53).
+            let shape = "acknowledge after close did not throw IllegalStateException, in a mode \
+                         that ignores it";
+            let breach = Breach::new(ACK_006, shape, IllegalStateException.to_string());
+            self.report(explain(breach).at_most(Severity::Note));
+        }
+    }
+
+    /// A producer or consumer that was closed on its own may do anything but deliver (L-45).
+    fn use_after_own_close(&mut self, closure: Closure) {
+        match (&self.step.call, self.outcome) {
+            (Call::Receive { .. } | Call::ReceiveNoWait { .. }, Outcome::Received(_)) => {
+                let shape = "a closed consumer delivered a message";
+                let breach = Breach::new(SESS_012, shape, "null, or an exception");
+                self.report_and_end(breach.because(*closure.event, closure.of));
+            }
+            (&Call::Receive { consumer, .. } | &Call::ReceiveNoWait { consumer }, _) => {
+                self.withheld(self.state[consumer].store, SESS_012.into());
+            }
+            (&Call::Send { producer, message, destination, non_persistent }, _) => {
+                self.record_send(producer, message, destination, !non_persistent);
+                self.state[message].in_doubt = true;
+                self.dispatch(message);
+            }
+            _ => {}
+        }
+    }
+}

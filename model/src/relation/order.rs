@@ -1,0 +1,143 @@
+//! Message order (sections 6.2.9 and 7.1, L-16 to L-21).
+//!
+//! A message that is overtaken may simply be lost, so the verdict waits until it turns up.
+
+use super::provenance::{Aside, Event, when};
+use super::state::{Fate, Message};
+use super::store::{MessageCopy, Presence};
+use super::{Breach, Severity, Turn};
+use crate::vocabulary::*;
+use jms_specs::Rule::*;
+use jms_specs::Rules;
+
+/// A later message of the same session was delivered first.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Overtaking {
+    at: ConsumerId,
+    /// No other consumer could have had the overtaken message then.
+    passed_over: bool,
+    same_producer: bool,
+    by: Aside<(MessageId, Event)>,
+}
+
+/// Order is promised only within one session's sends of one delivery mode.
+fn is_ordered(earlier: &Message, later: &Message) -> bool {
+    earlier.session == later.session && earlier.persistent == later.persistent
+}
+
+fn in_one_transaction(a: &Message, b: &Message) -> bool {
+    matches!((&a.fate, &b.fate), (Fate::Released(a), Fate::Released(b)) if a.step == b.step)
+}
+
+impl Turn<'_> {
+    /// Judges the delivery of the copy at `place` in the consumer's store.
+    pub(super) fn check_order(&mut self, consumer: ConsumerId, place: usize, delivery: &Delivery) {
+        let store = self.state[consumer].store;
+        let copy = &self.state[store].waiting[place];
+        let (id, fresh) = (copy.message, !copy.seen && !delivery.redelivered);
+        let mut breaches = Vec::from_iter(self.moved_by_recovery(consumer, copy));
+        // Redeliveries may come in any order (ORDER-010).
+        if fresh {
+            breaches.extend(self.out_of_order(consumer, copy));
+            breaches.extend(self.ahead_of_redelivery(consumer, place));
+            if breaches.is_empty() {
+                self.exercise(self.shown_in_order(consumer, id));
+            }
+            self.overtake(consumer, place);
+        }
+        self.state[store].waiting[place].overtaken.clear();
+        for breach in breaches {
+            self.report(breach);
+        }
+    }
+
+    fn overtake(&mut self, consumer: ConsumerId, place: usize) {
+        let (alone, event) = (!self.state.has_rival(consumer), self.now().did("delivered"));
+        let store = self.state[consumer].store;
+        let (messages, stores) = (&self.state.messages, &mut self.state.stores);
+        let waiting = &mut stores[&store].waiting;
+        let id = waiting[place].message;
+        for copy in waiting.range_mut(..place).filter(|copy| !copy.seen) {
+            let (earlier, later) = (&messages[&copy.message], &messages[&id]);
+            let overtaking = Overtaking {
+                at: consumer,
+                passed_over: alone && !copy.released,
+                same_producer: earlier.producer == later.producer,
+                by: Aside((id, event)),
+            };
+            if is_ordered(earlier, later) && !copy.overtaken.contains(&overtaking) {
+                copy.overtaken.push(overtaking);
+            }
+        }
+    }
+
+    fn out_of_order(&self, consumer: ConsumerId, copy: &MessageCopy) -> Option<Breach> {
+        let excused = |it: &Overtaking| copy.released && !it.passed_over;
+        let overtaking = (copy.overtaken.iter())
+            .filter(|it| it.at == consumer || it.passed_over)
+            .min_by_key(|it| excused(it) || !it.same_producer)?;
+        let (id, (later, delivered)) = (copy.message, *overtaking.by);
+        let (earlier_send, later_send) = (&self.state[id], &self.state[later]);
+
+        let allowed = format!("{id} before {later}");
+        let breach = if excused(overtaking) {
+            let shape = "a message that a consumer may have given back came after its successors";
+            Breach::new(ORDER_009, shape, allowed).at_most(Severity::Note)
+        } else if !overtaking.same_producer {
+            let shape = "two producers of one session were reordered";
+            Breach::new(ORDER_001, shape, allowed).at_most(Severity::Note)
+        } else {
+            Breach::new(ORDER_001, "first deliveries were out of send order", allowed).amid(
+                when(in_one_transaction(earlier_send, later_send), ORDER_008)
+                    | when(!overtaking.passed_over, ORDER_009),
+            )
+        };
+        let explained = breach.because(*earlier_send.sent, id).because(*later_send.sent, later);
+        Some(explained.because(delivered, later))
+    }
+
+    /// The rules that this delivery keeps by following the consumer's previous one.
+    fn shown_in_order(&self, consumer: ConsumerId, id: MessageId) -> Rules {
+        let Some(previous) = *self.state[consumer].last_received else { return Rules::empty() };
+        let (earlier, later) = (&self.state[previous.message], &self.state[id]);
+        let both_were_sent = later.sent.at.step < previous.event.at.step;
+        let follows = earlier.producer == later.producer
+            && is_ordered(earlier, later)
+            && earlier.sent.at.step < later.sent.at.step;
+        when(
+            follows && both_were_sent,
+            ORDER_001
+                | when(in_one_transaction(earlier, later), ORDER_008)
+                | when(self.state.has_rival(consumer), ORDER_009),
+        )
+    }
+
+    /// Read literally, recovery restarts with the oldest unacknowledged message (L-20).
+    fn ahead_of_redelivery(&self, consumer: ConsumerId, place: usize) -> Option<Breach> {
+        let waiting = &self.state[self.state[consumer].store].waiting;
+        let fresh = &self.state[waiting[place].message];
+        let skipped = waiting.range(..place).take_while(|copy| copy.seen).find(|copy| {
+            copy.recovered_from == Some(consumer)
+                && copy.presence == Presence::Owed
+                && is_ordered(&self.state[copy.message], fresh)
+        })?;
+        let shape = "a fresh message came before a recovered one";
+        let breach = Breach::new(ACK_008, shape, format!("{} first", skipped.message))
+            .because(skipped.story.promise.event, skipped.message);
+        (!self.state.has_rival(consumer)).then(|| breach.at_most(Severity::Note))
+    }
+
+    /// Read literally, recovery restarts the session that recovered, and no other (L-20).
+    fn moved_by_recovery(&self, consumer: ConsumerId, copy: &MessageCopy) -> Option<Breach> {
+        let from = &self.state[copy.recovered_from?];
+        let moved = copy.story.promise.rule == ACK_008
+            && from.closed.is_none()
+            && from.session != self.state[consumer].session;
+        moved.then(|| {
+            let shape = "a recovered message went to another session";
+            Breach::new(ACK_008, shape, format!("{} on {} only", copy.message, from.session))
+                .because(copy.story.promise.event, copy.message)
+                .at_most(Severity::Note)
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! What the relation says of one step.
+
+use super::Context;
+use super::provenance::Event;
+use jms_specs::{Level, Rule, Rules};
+use serde::{Deserialize, Serialize};
+use std::fmt::Display;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Ruling {
+    /// The rules that this step put to the test and found kept.
+    pub exercised: Rules,
+    /// The rules that cannot be tested because the provider lacks the call.
+    pub unsupported: Rules,
+    pub breaches: Vec<Breach>,
+    /// Why the step can be neither accepted nor held against the provider.
+    pub undecided: Option<String>,
+    /// The provider's state is no longer known, so later steps cannot be judged.
+    pub ends_trace: bool,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Severity {
+    /// A contested reading.
+    Note,
+    /// A SHOULD is broken, or a freedom is used with no visible cause.
+    Warning,
+    /// A MUST is broken.
+    Violation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    /// The recorded outcome is proof.
+    Proven,
+    /// Something is late. A longer wait will prove it or clear it.
+    Overdue,
+    /// An exception, which counts only if it repeats on a healthy connection (L-42).
+    IfRepeated,
+}
+
+/// An outcome that the specification forbids, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Breach {
+    /// The step, counted from 1.
+    pub step: usize,
+    /// The most specific rule that is broken.
+    pub rule: Rule,
+    pub also: Rules,
+    /// The rule that is broken whatever the cause. The others may name a circumstance that only
+    /// shrinking shows to matter, so shrinking holds on to this one.
+    pub basis: Rule,
+    pub severity: Severity,
+    pub certainty: Certainty,
+    /// The kind of failure, with no names or numbers, so that repeats can be grouped.
+    pub shape: String,
+    pub allowed: String,
+    pub because: Vec<Reason>,
+    /// The settings under `[assumptions]` that this rests on.
+    pub assumptions: Vec<&'static str>,
+}
+
+/// An earlier step that explains a breach.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reason {
+    pub step: usize,
+    /// Completes the sentence "step N ...".
+    pub did: String,
+}
+
+impl Breach {
+    pub(super) fn new(rule: Rule, shape: impl Into<String>, allowed: impl Into<String>) -> Self {
+        let severity =
+            if rule.level() == Level::Must { Severity::Violation } else { Severity::Warning };
+        Self {
+            step: 0,
+            rule,
+            also: Rules::empty(),
+            basis: rule,
+            severity,
+            certainty: Certainty::Proven,
+            shape: shape.into(),
+            allowed: allowed.into(),
+            because: Vec::new(),
+            assumptions: Vec::new(),
+        }
+    }
+
+    /// Every rule that is broken.
+    pub fn rules(&self) -> Rules {
+        self.also | self.rule
+    }
+
+    pub(super) fn also(mut self, rules: impl Into<Rules>) -> Self {
+        self.also |= rules.into();
+        self
+    }
+
+    /// Blames the rules whose circumstances hold, ahead of the basis.
+    pub(super) fn amid(mut self, circumstances: impl Into<Rules>) -> Self {
+        let circumstances = circumstances.into();
+        self.also |= circumstances | self.rule;
+        if self.severity == Severity::Violation {
+            self.rule = circumstances.iter().next().unwrap_or(self.rule);
+        }
+        self
+    }
+
+    pub(super) fn at_most(mut self, severity: Severity) -> Self {
+        self.severity = self.severity.min(severity);
+        self
+    }
+
+    pub(super) fn certainty(mut self, certainty: Certainty) -> Self {
+        self.certainty = certainty;
+        self
+    }
+
+    pub(super) fn because(mut self, event: Event, subject: impl Display) -> Self {
+        self.because.push(Reason { step: event.at.step, did: format!("{} {subject}", event.did) });
+        self
+    }
+
+    pub(super) fn assuming(mut self, setting: &'static str) -> Self {
+        self.assumptions.push(setting);
+        self
+    }
+
+    pub(super) fn finish(mut self, context: &Context, step: usize) -> Self {
+        self.step = step;
+        // JMS 1.1 does not say what closing a consumer does to its unsettled receipts.
+        if self.rules().contains(Rule::SESS_013) && !context.applies(Rule::SESS_013) {
+            self.severity = Severity::Note;
+            self.also |= self.rule;
+            self.rule = Rule::SESS_013;
+        }
+        self.also = (self.also & context.applicable) - self.rule;
+        self.because.sort_by_key(|reason| reason.step);
+        self.because.dedup();
+        self
+    }
+}

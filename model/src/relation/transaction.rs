@@ -1,0 +1,75 @@
+//! Local transactions (section 6.2.7).
+
+use super::provenance::{Ground, when};
+use super::{Breach, Turn};
+use crate::vocabulary::ExceptionClass::{IllegalStateException, TransactionRolledBackException};
+use crate::vocabulary::*;
+use jms_specs::Rule::{self, *};
+use jms_specs::Rules;
+
+impl Turn<'_> {
+    pub(super) fn commit(&mut self, id: SessionId) {
+        let transacted = self.state[id].mode == SessionMode::Transacted;
+        // A provider may always give a transaction up, if it says so (TX-009).
+        if transacted && self.thrown() == Some(TransactionRolledBackException) {
+            return self.undo_transaction(id);
+        }
+        if !self.ends_transaction(id, TX_003) {
+            return;
+        }
+        let ground = Ground::new(self.now().did("committed"), TX_003).amid(self.breadth(id));
+        self.settle_receipts(id, ground);
+        for send in std::mem::take(&mut self.state[id].uncommitted) {
+            self.release(send.message, Some(ground), &send.newer_subscriptions);
+        }
+    }
+
+    pub(super) fn rollback(&mut self, id: SessionId) {
+        if self.ends_transaction(id, TX_006) {
+            self.undo_transaction(id);
+        }
+    }
+
+    /// Whether this commit or rollback ended a transaction, and so began the next.
+    fn ends_transaction(&mut self, id: SessionId, rule: Rule) -> bool {
+        let session = &self.state[id];
+        if session.mode != SessionMode::Transacted {
+            self.must_refuse(TX_008, IllegalStateException, |breach| breach);
+            return false;
+        }
+        let later = *session.ended_a_transaction;
+        let rule =
+            if later && self.thrown() == Some(IllegalStateException) { TX_001 } else { rule };
+        let orphaned = self.orphans(id);
+        if !self.returned_or(rule, |breach: Breach| breach.amid(orphaned)) {
+            return false;
+        }
+        self.exercise(when(later, TX_001));
+        *self.state[id].ended_a_transaction = true;
+        true
+    }
+
+    fn undo_transaction(&mut self, id: SessionId) {
+        let (now, breadth) = (self.now(), self.breadth(id));
+        let unsent = Ground::new(now.did("rolled back the send of"), TX_005);
+        self.destroy_uncommitted(id, unsent.amid(breadth));
+        let unreceived = Ground::new(now.did("rolled back the delivery of"), TX_006);
+        self.undo_receipts(id, unreceived.amid(breadth), false);
+    }
+
+    pub(super) fn destroy_uncommitted(&mut self, id: SessionId, ground: Ground) {
+        for send in std::mem::take(&mut self.state[id].uncommitted) {
+            self.destroy(send.message, ground);
+        }
+    }
+
+    /// TX-004, if the open transaction spans several destinations.
+    fn breadth(&self, id: SessionId) -> Rules {
+        let session = &self.state[id];
+        let sent = session.uncommitted.iter().map(|send| send.message);
+        let received = session.unsettled.iter().map(|receipt| receipt.copy.message);
+        let mut destinations = sent.chain(received).map(|message| self.state[message].destination);
+        let first = destinations.next();
+        when(destinations.any(|other| Some(other) != first), TX_004)
+    }
+}

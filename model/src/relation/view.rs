@@ -1,0 +1,140 @@
+//! What a generator may ask about the state, in order to choose its next call.
+
+use super::state::Identity;
+use super::store::StoreId;
+use super::{Breach, State};
+use crate::vocabulary::*;
+
+/// What a consumer reads from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    Queue,
+    NonDurable,
+    Durable,
+}
+
+/// A durable subscription that exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DurableView {
+    pub client_id: ClientId,
+    pub name: SubscriptionName,
+    pub topic: TopicId,
+    pub active: bool,
+}
+
+impl State {
+    /// Every connection so far, open or closed. Likewise the next three.
+    pub fn connections(&self) -> impl Iterator<Item = ConnectionId> {
+        self.connections.keys().copied()
+    }
+
+    pub fn sessions(&self) -> impl Iterator<Item = SessionId> {
+        self.sessions.keys().copied()
+    }
+
+    pub fn producers(&self) -> impl Iterator<Item = ProducerId> {
+        self.producers.keys().copied()
+    }
+
+    pub fn consumers(&self) -> impl Iterator<Item = ConsumerId> {
+        self.consumers.keys().copied()
+    }
+
+    pub fn last_message(&self) -> Option<MessageId> {
+        self.messages.last().map(|(&id, _)| id)
+    }
+
+    /// The queues that have been sent to or read.
+    pub fn queues(&self) -> impl Iterator<Item = QueueId> {
+        self.stores.keys().filter_map(|id| match id {
+            StoreId::Queue(queue) => Some(*queue),
+            _ => None,
+        })
+    }
+
+    pub fn durables(&self) -> impl Iterator<Item = DurableView> {
+        self.stores.iter().filter_map(|(&id, store)| match (id, store.destination) {
+            (StoreId::Durable((client_id, name)), Destination::Topic(topic)) => {
+                Some(DurableView { client_id, name, topic, active: self.is_active(id) })
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether the object is open and fit for use.
+    pub fn is_open(&self, object: impl Into<Object>) -> bool {
+        let object = object.into();
+        let refused = matches!(object, Object::Connection(id) if self.was_refused(id));
+        self.closure(object).is_none() && !refused
+    }
+
+    pub fn is_closed(&self, object: impl Into<Object>) -> bool {
+        self.closure(object.into()).is_some()
+    }
+
+    fn was_refused(&self, id: ConnectionId) -> bool {
+        self[id].identity == Identity::Refused
+    }
+
+    pub fn is_started(&self, id: ConnectionId) -> bool {
+        self[id].started
+    }
+
+    pub fn client_id(&self, id: ConnectionId) -> Option<ClientId> {
+        match self[id].identity {
+            Identity::Set(client_id) => Some(client_id),
+            _ => None,
+        }
+    }
+
+    pub fn mode(&self, id: SessionId) -> SessionMode {
+        self[id].mode
+    }
+
+    /// The session of a producer or consumer, or the connection of a session.
+    pub fn parent(&self, object: Object) -> Option<Object> {
+        match object {
+            Object::Connection(_) => None,
+            Object::Session(id) => Some(self[id].connection.into()),
+            Object::Producer(id) => Some(self[id].session.into()),
+            Object::Consumer(id) => Some(self[id].session.into()),
+        }
+    }
+
+    pub fn connection_behind(&self, id: SessionId) -> ConnectionId {
+        self[id].connection
+    }
+
+    pub fn session_behind(&self, id: ConsumerId) -> SessionId {
+        self[id].session
+    }
+
+    pub fn producer_destination(&self, id: ProducerId) -> Option<Destination> {
+        self[id].destination
+    }
+
+    pub fn source(&self, id: ConsumerId) -> Source {
+        match self[id].store {
+            StoreId::Queue(_) => Source::Queue,
+            StoreId::NonDurable(_) => Source::NonDurable,
+            StoreId::Durable(_) => Source::Durable,
+        }
+    }
+
+    /// Whether a message may be waiting where this consumer reads, or used to read.
+    pub fn has_backlog(&self, id: ConsumerId) -> bool {
+        self.stores.get(&self[id].store).is_some_and(|store| !store.waiting.is_empty())
+    }
+
+    /// Whether the session has sends or receipts that are still to be settled.
+    pub fn has_work(&self, id: SessionId) -> bool {
+        !(self[id].unsettled.is_empty() && self[id].uncommitted.is_empty())
+    }
+
+    /// What is overdue, and neither cleared nor proven yet.
+    pub fn suspicions(&self) -> impl Iterator<Item = &Breach> {
+        self.suspicions.iter().map(|(_, breach)| breach)
+    }
+}
