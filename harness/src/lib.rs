@@ -2,6 +2,8 @@
 
 mod names;
 mod provider;
+mod reference;
 
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
+pub use reference::{Personality, Reference};

@@ -1,0 +1,79 @@
+//! An in-memory broker that shares only the vocabulary with the model, so that their agreement
+//! means something.
+
+mod broker;
+mod personality;
+#[cfg(test)]
+mod tests;
+
+pub use personality::Personality;
+
+use crate::{Identity, Lane, Names, Provider, Trouble};
+use broker::Broker;
+use jms_model::Assumptions;
+use jms_model::vocabulary::{Call, Outcome};
+use jms_specs::Version;
+
+/// The reference provider. Each lane is a fresh, deterministic broker with a virtual clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reference {
+    version: Version,
+    personality: Personality,
+}
+
+impl Reference {
+    #[must_use]
+    pub fn with_personality(self, personality: Personality) -> Self {
+        Self { personality, ..self }
+    }
+
+    #[must_use]
+    pub fn with_version(self, version: Version) -> Self {
+        Self { version, ..self }
+    }
+
+    /// The default assumptions, relaxed only as far as the personality needs.
+    pub fn assumptions(&self) -> Assumptions {
+        self.personality.policy().assumptions()
+    }
+}
+
+impl Provider for Reference {
+    fn identity(&self) -> Identity {
+        let product = format!("jmscheck reference broker ({})", self.personality);
+        Identity::new("reference", product, self.version)
+    }
+
+    fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
+        let broker = Broker::new(self.version, self.personality.policy());
+        Ok(Box::new(ReferenceLane { broker }))
+    }
+
+    fn has_virtual_clock(&self) -> bool {
+        true
+    }
+}
+
+struct ReferenceLane {
+    broker: Broker,
+}
+
+impl Lane for ReferenceLane {
+    fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+        if let Some(object) = call.subject().filter(|&object| !self.broker.knows(object)) {
+            return Err(Trouble::BadInput(format!(
+                "`{call}` needs {object}, which nothing created"
+            )));
+        }
+        if let Some(reason) = self.broker.cannot_make(call) {
+            return Ok(Outcome::Unsupported(reason.to_owned()));
+        }
+        let reply = self.broker.perform(call);
+        self.broker.dispatch();
+        Ok(reply.unwrap_or_else(Outcome::Threw))
+    }
+
+    fn now(&self) -> u64 {
+        self.broker.clock.now()
+    }
+}
