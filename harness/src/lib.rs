@@ -6,4 +6,4 @@ mod reference;
 
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
-pub use reference::{Personality, Reference};
+pub use reference::{Fault, Personality, Reference};

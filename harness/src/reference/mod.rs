@@ -2,14 +2,17 @@
 //! means something.
 
 mod broker;
+mod faults;
 mod personality;
 #[cfg(test)]
 mod tests;
 
+pub use faults::Fault;
 pub use personality::Personality;
 
 use crate::{Identity, Lane, Names, Provider, Trouble};
 use broker::Broker;
+use faults::Saboteur;
 use jms_model::Assumptions;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
@@ -19,9 +22,17 @@ use jms_specs::Version;
 pub struct Reference {
     version: Version,
     personality: Personality,
+    fault: Option<Fault>,
 }
 
 impl Reference {
+    /// Seeds the fault, in place of any other. Faults are written for the plain personality, and
+    /// the prefetch of another can hide some.
+    #[must_use]
+    pub fn with_fault(self, fault: Fault) -> Self {
+        Self { fault: Some(fault), ..self }
+    }
+
     #[must_use]
     pub fn with_personality(self, personality: Personality) -> Self {
         Self { personality, ..self }
@@ -46,7 +57,7 @@ impl Provider for Reference {
 
     fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
         let broker = Broker::new(self.version, self.personality.policy());
-        Ok(Box::new(ReferenceLane { broker }))
+        Ok(Box::new(ReferenceLane { broker, saboteur: self.fault.map(Saboteur::new) }))
     }
 
     fn has_virtual_clock(&self) -> bool {
@@ -56,6 +67,7 @@ impl Provider for Reference {
 
 struct ReferenceLane {
     broker: Broker,
+    saboteur: Option<Saboteur>,
 }
 
 impl Lane for ReferenceLane {
@@ -68,7 +80,8 @@ impl Lane for ReferenceLane {
         if let Some(reason) = self.broker.cannot_make(call) {
             return Ok(Outcome::Unsupported(reason.to_owned()));
         }
-        let reply = self.broker.perform(call);
+        let faulty = self.saboteur.as_mut().and_then(|s| s.intercept(&mut self.broker, call));
+        let reply = faulty.unwrap_or_else(|| self.broker.perform(call));
         self.broker.dispatch();
         Ok(reply.unwrap_or_else(Outcome::Threw))
     }

@@ -27,7 +27,7 @@ impl Broker {
         self.attach(session, consumer, source)
     }
 
-    pub(super) fn attach(&mut self, session: SessionId, name: ConsumerId, source: Source) -> Reply {
+    pub fn attach(&mut self, session: SessionId, name: ConsumerId, source: Source) -> Reply {
         let prefetched = VecDeque::new();
         self.consumers
             .insert(name, Consumer { session, source, open: true, prefetched, last: None });

@@ -10,8 +10,10 @@ mod store;
 mod subscription;
 
 pub use connection::Identifier;
+pub use producer::Outgoing;
 pub use session::Receipt;
 pub use store::{Entry, Message, Source};
+pub use subscription::Subscription;
 
 use super::personality::Policy;
 use clock::{Clock, Dice};

@@ -1,6 +1,5 @@
 //! Sessions: acknowledgement, recovery and local transactions (section 6.2).
 
-use super::producer::Outgoing;
 use super::*;
 use std::{cmp::Reverse, mem};
 
@@ -74,6 +73,11 @@ impl Broker {
 
     pub(super) fn commit(&mut self, session: SessionId) -> Reply {
         self.require_transaction(session)?;
+        self.commit_work(session);
+        DONE
+    }
+
+    pub fn commit_work(&mut self, session: SessionId) {
         self[session].receipts.clear();
         let mut outbox = mem::take(&mut self[session].outbox);
         if self.policy.commits_by_producer {
@@ -82,7 +86,6 @@ impl Broker {
         for outgoing in outbox {
             self.publish(outgoing);
         }
-        DONE
     }
 
     pub(super) fn rollback(&mut self, session: SessionId) -> Reply {

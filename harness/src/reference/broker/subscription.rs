@@ -40,9 +40,13 @@ impl Topics {
         self.next
     }
 
+    /// The chosen subscriptions, oldest first.
+    pub fn select(&self, chosen: impl Fn(&Subscription) -> bool) -> Vec<Source> {
+        self.subscriptions.iter().filter(|(_, s)| chosen(s)).map(|(&source, _)| source).collect()
+    }
+
     pub fn find_durable(&self, key: DurableKey) -> Option<Source> {
-        let found = self.subscriptions.iter().find(|(_, s)| s.durable == Some(key));
-        found.map(|(&source, _)| source)
+        self.select(|subscription| subscription.durable == Some(key)).pop()
     }
 
     pub fn is_non_durable(&self, source: Source) -> bool {

@@ -1,6 +1,10 @@
+mod walks;
+
 use super::*;
 use ExceptionClass::*;
 use jms_model::vocabulary::*;
+use jms_specs::Rules;
+use strum::VariantArray;
 
 const CONN: ConnectionId = ConnectionId(1);
 const SESSION: SessionId = SessionId(1);
@@ -254,4 +258,25 @@ fn a_message_is_dead_lettered_at_the_declared_limit() {
         client.ok(Call::Rollback { session: SESSION });
     }
     assert_eq!(client.receive(C1), None);
+}
+
+#[test]
+fn a_close_after_a_rollback_can_forget_the_marks_of_messages_not_received_again() {
+    let provider = Reference::default().with_fault(Fault::CloseForgetsMarks);
+    let mut client = Client::new(&provider, SessionMode::Transacted);
+    client.consumer(C1, QUEUE);
+    client.send(QUEUE, 1..=2);
+    assert_eq!(client.drain(C1), "m1 m2");
+    client.ok(Call::Rollback { session: SESSION });
+    client.receive(C1);
+    client.close(SESSION);
+    client.ok(Call::CreateConsumer { session: SessionId(0), consumer: C2, destination: QUEUE });
+    assert_eq!(client.drain(C2), "m1* m2");
+}
+
+#[test]
+fn the_faults_target_exactly_the_judged_rules() {
+    let targets: Rules = Fault::VARIANTS.iter().map(|fault| fault.target()).collect();
+    let judged: Rules = Rules::all().iter().filter(|rule| rule.is_judged()).collect();
+    assert_eq!(targets ^ judged, Rules::empty());
 }

@@ -1,0 +1,123 @@
+//! Seeded faults. Each wraps the calls that it concerns, tampering with the correct broker before
+//! or after it answers, or answering in its place.
+
+mod acknowledgement;
+mod catalogue;
+mod connection;
+mod queue;
+mod session;
+mod topic;
+mod transaction;
+
+pub use catalogue::Fault;
+
+use super::broker::*;
+use jms_model::vocabulary::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A fault at work in one broker, with what it remembers from call to call.
+pub struct Saboteur {
+    fault: Fault,
+    consumers: BTreeSet<ConsumerId>,
+    modes: BTreeMap<SessionId, SessionMode>,
+    receipts: BTreeMap<SessionId, Vec<Receipt>>,
+}
+
+impl Saboteur {
+    pub fn new(fault: Fault) -> Self {
+        Self {
+            fault,
+            consumers: BTreeSet::new(),
+            modes: BTreeMap::new(),
+            receipts: BTreeMap::new(),
+        }
+    }
+
+    /// The reply, or nothing if the fault leaves this call to the broker.
+    pub fn intercept(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
+        let areas = [
+            Self::on_connections,
+            Self::on_client_ids,
+            Self::on_sessions,
+            Self::on_acknowledgement,
+            Self::on_redelivery,
+            Self::on_transactions,
+            Self::on_queues,
+            Self::on_order,
+            Self::on_topics,
+            Self::on_durables,
+        ];
+        areas.iter().find_map(|area| area(self, broker, call))
+    }
+}
+
+/// Whether the session is open and in this mode.
+fn runs_in(broker: &Broker, session: SessionId, mode: SessionMode) -> bool {
+    broker[session].open && broker[session].mode == mode
+}
+
+/// The open sessions that closing this object closes.
+fn sessions_closed_by(broker: &Broker, object: Object) -> Vec<SessionId> {
+    match object {
+        Object::Connection(connection) => broker.sessions_of(connection),
+        Object::Session(session) if broker[session].open => vec![session],
+        _ => vec![],
+    }
+}
+
+/// Whether a receive on this consumer can yield a message.
+fn is_listening(broker: &Broker, consumer: ConsumerId) -> bool {
+    broker[consumer].open && broker.is_started(broker[consumer].session)
+}
+
+/// Where the call puts a message at once, if it is a valid send outside a transaction.
+fn direct_destination(broker: &Broker, call: &Call) -> Option<Destination> {
+    let &Call::Send { producer, destination, .. } = call else { return None };
+    let producer = &broker[producer];
+    let direct = producer.open && !broker[producer.session].is_transacted();
+    producer.destination.xor(destination).filter(|_| direct)
+}
+
+/// Removes the message from the backlogs of these sources.
+fn discard(broker: &mut Broker, message: MessageId, sources: impl IntoIterator<Item = Source>) {
+    for source in sources {
+        if let Some(backlog) = broker.store.backlog(source) {
+            backlog.retain(|entry| entry.message.id != message);
+        }
+    }
+}
+
+fn empty(broker: &mut Broker, source: Source) {
+    if let Some(backlog) = broker.store.backlog(source) {
+        backlog.clear();
+    }
+}
+
+/// Gives the consumer back a message that a session in this mode, not its own, holds unsettled.
+fn steal(broker: &mut Broker, consumer: ConsumerId, mode: SessionMode) {
+    let (own, source) = (broker[consumer].session, broker[consumer].source);
+    let mut rivals = broker.sessions.iter_mut().filter(|(name, s)| **name != own && s.mode == mode);
+    let stolen = rivals.find_map(|(_, rival)| {
+        let place = rival.receipts.iter().position(|receipt| receipt.source == source)?;
+        Some(rival.receipts.remove(place))
+    });
+    if let Some(receipt) = stolen {
+        broker.redeliver(receipt);
+    }
+}
+
+/// Changes these consumed messages where they wait to be delivered again.
+fn alter_returned(broker: &mut Broker, receipts: &[Receipt], alter: impl Fn(&mut Entry)) {
+    for receipt in receipts {
+        let waiting = broker.store.backlog(receipt.source).into_iter().flatten();
+        waiting.filter(|entry| entry.sequence == receipt.entry.sequence).for_each(&alter);
+    }
+}
+
+/// Performs the call, and takes the redelivered mark off the messages that it hands back.
+fn perform_unmarked(broker: &mut Broker, session: SessionId, call: &Call) -> Reply {
+    let receipts = broker[session].receipts.clone();
+    let reply = broker.perform(call);
+    alter_returned(broker, &receipts, |entry| entry.redelivered = false);
+    reply
+}

@@ -1,0 +1,151 @@
+//! Faults of topics and their subscriptions.
+
+use super::*;
+use Call::*;
+use ExceptionClass::{InvalidDestinationException, NullPointerException};
+use Fault::*;
+
+impl Saboteur {
+    pub(super) fn on_topics(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
+        Some(match (self.fault, call) {
+            (FanOutSkipsNewest, Send { .. }) => {
+                let [_, .., newest] = audience(broker, call)?[..] else { return None };
+                publish_past(broker, call, |_, source| source == newest)?
+            }
+            (ReceiveTakesAllCopies, Receive { .. } | ReceiveNoWait { .. }) => {
+                broker.perform(call).inspect(|outcome| {
+                    if let &Outcome::Received(Delivery { message: Some(message), .. }) = outcome {
+                        discard(broker, message, broker.topics.select(|_| true));
+                    }
+                })
+            }
+            (
+                ConnectionSharesSubscription,
+                &CreateConsumer { session, consumer, destination: Destination::Topic(topic) },
+            ) => {
+                let on_topic = broker.topics.select(|s| s.topic == topic && s.durable.is_none());
+                let shared = (broker.sessions_of(broker[session].connection).into_iter())
+                    .flat_map(|sibling| broker.consumers_of(sibling))
+                    .map(|other| broker[other].source)
+                    .find(|source| on_topic.contains(source))?;
+                broker.perform(call).inspect(|_| {
+                    broker.delete_subscription(broker[consumer].source);
+                    broker[consumer].source = shared;
+                })
+            }
+            (StoppedSubscriberMisses, Send { .. }) => {
+                publish_past(broker, call, |broker, source| {
+                    broker.topics.is_non_durable(source)
+                        && !broker.readers(source).any(|consumer| is_listening(broker, consumer))
+                })?
+            }
+            (NonDurableCannotRecover, &(Recover { session } | Rollback { session })) => {
+                let mut receipts = broker[session].receipts.clone();
+                receipts.retain(|receipt| broker.topics.is_non_durable(receipt.source));
+                broker.perform(call).inspect(|_| {
+                    for Receipt { source, entry } in receipts {
+                        discard(broker, entry.message.id, [source]);
+                    }
+                })
+            }
+            (SlowSubscriberLosesOldest, Send { .. } | Commit { .. }) => {
+                let reply = broker.perform(call);
+                for (source, backlog) in broker.store.backlogs() {
+                    if broker.topics.is_non_durable(source) {
+                        backlog.drain(..backlog.len().saturating_sub(2));
+                    }
+                }
+                reply
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn on_durables(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
+        Some(match (self.fault, call) {
+            (DurableIgnoresClientId, &CreateDurable { session, name, .. })
+                if broker[session].open =>
+            {
+                let key = broker.durable_key(session, name)?;
+                let mut subscriptions = broker.topics.subscriptions.values_mut();
+                let namesake = subscriptions.find(|s| s.durable.is_some_and(|k| k.name == name))?;
+                let owner = namesake.durable.replace(key);
+                let taken = broker.topics.find_durable(key)?;
+                broker.perform(call).inspect_err(|_| {
+                    broker.topics.subscriptions.entry(taken).and_modify(|s| s.durable = owner);
+                })
+            }
+            (DurableNeedsNoClientId, &CreateDurable { session, name, .. })
+                if broker.durable_key(session, name).is_none() =>
+            {
+                let connection = broker[session].connection;
+                broker[connection].identifier = Some(Identifier::Administered(connection));
+                let reply = broker.perform(call);
+                broker[connection].identifier = None;
+                reply
+            }
+            (InactiveDurableMisses, Send { .. }) => {
+                publish_past(broker, call, |broker, source| {
+                    broker.readers(source).next().is_none()
+                })?
+            }
+            (ReopeningDropsBacklog, &CreateDurable { session, name, .. }) => {
+                let existing = broker.durable(session, name)?;
+                broker.perform(call).inspect(|_| empty(broker, existing))
+            }
+            (DurableAdmitsSecondConsumer, &CreateDurable { session, consumer, name, .. })
+                if broker[session].open =>
+            {
+                let existing = broker.durable(session, name)?;
+                broker.readers(existing).next()?;
+                broker.attach(session, consumer, existing)
+            }
+            (ChangedTopicKeepsBacklog, &CreateDurable { session, name, topic, .. }) => {
+                let existing = inactive_durable(broker, session, name)?;
+                broker.topics.subscriptions.get_mut(&existing)?.topic = topic;
+                broker.perform(call)
+            }
+            (UnsubscribeIsIgnored, &Unsubscribe { session, name }) => {
+                inactive_durable(broker, session, name)?;
+                DONE
+            }
+            (UnknownUnsubscribeThrowsUnchecked, &Unsubscribe { session, name })
+                if broker[session].open && broker.durable(session, name).is_none() =>
+            {
+                throw(NullPointerException, "")
+            }
+            (LongSubscriptionNameIsRefused, &CreateDurable { session, name, .. })
+                if name == SubscriptionName::LONGEST
+                    && broker[session].open
+                    && broker.durable_key(session, name).is_some() =>
+            {
+                throw(InvalidDestinationException, "the name is too long")
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The subscriptions that the call publishes to at once, oldest first.
+fn audience(broker: &Broker, call: &Call) -> Option<Vec<Source>> {
+    let Destination::Topic(topic) = direct_destination(broker, call)? else { return None };
+    Some(broker.topics.select(|subscription| subscription.topic == topic))
+}
+
+/// Performs a direct send to a topic, which the `missed` subscriptions do not get.
+fn publish_past(
+    broker: &mut Broker,
+    call: &Call,
+    missed: impl Fn(&Broker, Source) -> bool,
+) -> Option<Reply> {
+    let &Send { message, .. } = call else { return None };
+    let mut sources = audience(broker, call)?;
+    sources.retain(|&source| missed(broker, source));
+    Some(broker.perform(call).inspect(|_| discard(broker, message, sources)))
+}
+
+/// The subscription of that name, if the session is open and the subscription has no consumer.
+fn inactive_durable(broker: &Broker, session: SessionId, name: SubscriptionName) -> Option<Source> {
+    let source = broker.durable(session, name)?;
+    (broker[session].open && broker.readers(source).next().is_none()).then_some(source)
+}
