@@ -1,9 +1,14 @@
 //! Drives JMS providers and reports what they did. Nothing here judges.
 
+mod adapter;
+mod java;
 mod names;
+mod process;
 mod provider;
+mod provider_file;
 mod reference;
 
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
+pub use provider_file::ProviderFile;
 pub use reference::{Fault, Personality, Reference};

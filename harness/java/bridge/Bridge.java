@@ -1,0 +1,130 @@
+package jmscheck;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * An adapter for any Java provider; docs/protocol.md has the protocol.
+ *
+ * <p>The sources import the Jakarta packages, which jmscheck renames for an older provider.
+ */
+public final class Bridge {
+    private static final int PROTOCOL = 1;
+    private static final int CLEAN_UP_SECONDS = 3;
+
+    private final PrintStream replies = new PrintStream(new FileOutputStream(FileDescriptor.out));
+    private final ExecutorService background = Executors.newCachedThreadPool();
+    private final Map<Long, Lane> lanes = new HashMap<>();
+    private final Calls calls = new Calls();
+    private volatile Provider provider;
+
+    private Bridge() {}
+
+    public static void main(String[] arguments) {
+        // What the provider prints must not mix with the replies.
+        System.setOut(System.err);
+        int status = 1;
+        try {
+            new Bridge().serve();
+            status = 0;
+        } catch (Throwable e) {
+            e.printStackTrace();
+        } finally {
+            // The provider's threads and shutdown hooks could keep the JVM alive.
+            Runtime.getRuntime().halt(status);
+        }
+    }
+
+    /** This thread never enters the provider, so it always sees the end of the input. */
+    private void serve() throws IOException, InterruptedException {
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+            dispatch(Json.parse(line));
+        }
+        for (Lane lane : new ArrayList<>(lanes.values())) {
+            background.execute(lane::close);
+        }
+        if (provider != null) {
+            background.execute(provider::close);
+        }
+        background.shutdown();
+        background.awaitTermination(CLEAN_UP_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private void dispatch(Fields request) {
+        long id = request.number("id");
+        switch (request.text("type")) {
+            case "hello":
+                answer(id, background, () -> hello(request.object("settings")));
+                break;
+            case "ping":
+                answer(id, Runnable::run, () -> Map.of("type", "done"));
+                break;
+            case "call":
+                Lane lane = lanes.computeIfAbsent(request.number("lane"), n -> new Lane(provider));
+                answer(id, lane.thread, () -> {
+                    Object outcome =
+                            calls.make(lane, request.object("call"), request.object("real"));
+                    return Map.of("type", "outcome", "outcome", outcome);
+                });
+                break;
+            case "close-lane":
+                Lane closing = lanes.remove(request.number("lane"));
+                // The lane's own thread may be stuck in a call.
+                answer(id, background, () -> {
+                    if (closing != null) {
+                        closing.close();
+                    }
+                    return Map.of("type", "done");
+                });
+                break;
+            default:
+                throw Trouble.unavailable("unknown request " + request.text("type"));
+        }
+    }
+
+    private Map<String, Object> hello(Fields settings) throws Exception {
+        provider = new Provider(settings.text("factory"), settings.text("url"));
+        Map<String, Object> reply = new LinkedHashMap<>(provider.identify());
+        reply.put("type", "hello");
+        reply.put("protocol", PROTOCOL);
+        return reply;
+    }
+
+    private void answer(long id, Executor executor, Callable<Map<String, Object>> work) {
+        executor.execute(() -> {
+            Map<String, Object> reply = new LinkedHashMap<>(Map.of("id", id));
+            try {
+                reply.putAll(work.call());
+            } catch (Throwable e) {
+                Trouble trouble = e instanceof Trouble
+                        ? (Trouble) e
+                        : Trouble.unavailable("the bridge failed: " + Exceptions.describe(e));
+                reply.put("type", "trouble");
+                reply.put("cause", trouble.kind);
+                reply.put("text", trouble.getMessage());
+            }
+            StringBuilder line = new StringBuilder();
+            Json.write(reply, line);
+            byte[] bytes = line.append('\n').toString().getBytes(UTF_8);
+            synchronized (replies) {
+                replies.write(bytes, 0, bytes.length);
+            }
+        });
+    }
+}

@@ -1,0 +1,26 @@
+package jmscheck;
+
+/** Why a request has no outcome. */
+final class Trouble extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** The protocol's name for the cause. */
+    final String kind;
+
+    private Trouble(String kind, String text) {
+        super(text);
+        this.kind = kind;
+    }
+
+    static Trouble badInput(String text) {
+        return new Trouble("bad-input", text);
+    }
+
+    static Trouble unavailable(String text) {
+        return new Trouble("unavailable", text);
+    }
+
+    static Trouble laneLost(String text) {
+        return new Trouble("lane-lost", text);
+    }
+}

@@ -1,0 +1,64 @@
+package jmscheck;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+
+/** Runs a broker until standard input ends, and then removes its store. */
+final class Launcher {
+    interface Broker {
+        /** Starts listening on {@link #HOST}, and returns the port. */
+        int start(File store) throws Exception;
+    }
+
+    static final String HOST = "127.0.0.1";
+    /** An empty destination is removed once it has been idle for far longer than a trace lasts. */
+    static final long IDLE_MILLIS = 5 * 60_000;
+
+    private static final int REMOVAL_TRIES = 20;
+
+    private Launcher() {}
+
+    /** The one argument is the store's folder. The one line of output is the port. */
+    static void run(String[] arguments, Broker broker) {
+        File store = new File(arguments[0]);
+        PrintStream out = System.out;
+        System.setOut(System.err);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> quit(store, 1)));
+        new Thread(() -> {
+            try {
+                System.in.transferTo(OutputStream.nullOutputStream());
+            } catch (IOException e) {
+                e.printStackTrace();
+            }
+            quit(store, 0);
+        }).start();
+        try {
+            out.println(broker.start(store));
+            out.flush();
+        } catch (Throwable e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                System.err.println(cause);
+            }
+            quit(store, 1);
+        }
+    }
+
+    /** An orderly stop would spend seconds saving what is about to be deleted. */
+    private static synchronized void quit(File store, int status) {
+        // The broker is still running, and may add a file.
+        for (int tries = 0; tries < REMOVAL_TRIES && store.exists(); tries++) {
+            remove(store);
+        }
+        Runtime.getRuntime().halt(status);
+    }
+
+    private static void remove(File file) {
+        File[] children = file.listFiles();
+        for (File child : children == null ? new File[0] : children) {
+            remove(child);
+        }
+        file.delete();
+    }
+}

@@ -1,0 +1,94 @@
+//! Runs `javac` and `java`.
+
+use super::cache::Entry;
+use super::sources::Sources;
+use crate::Trouble;
+use crate::process::{excerpt, run_tool};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub const NEEDED: &str = "a JDK, version 11 or later, in JAVA_HOME or on the PATH";
+
+const COMPILER_OPTIONS: &[&str] = &["--release", "11", "-proc:none", "-encoding", "UTF-8"];
+
+const JVM_OPTIONS: &[&str] = &[
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    // A run is short and shares its cores, so the optimising compiler costs more than it saves.
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=128m",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    // Running on would make the provider's answers meaningless.
+    "-XX:+ExitOnOutOfMemoryError",
+    // Standard output carries the protocol.
+    "-XX:+DisplayVMOutputToStderr",
+    "-Xlog:disable",
+];
+
+fn tool(name: &str) -> Command {
+    match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => Command::new(Path::new(&home).join("bin").join(name)),
+        None => Command::new(name),
+    }
+}
+
+fn join(first: PathBuf, rest: &[PathBuf]) -> Result<OsString, Trouble> {
+    env::join_paths([&first].into_iter().chain(rest))
+        .map_err(|error| Trouble::BadInput(format!("cannot build a Java classpath: {error}")))
+}
+
+/// A command that runs one of the compiled `classes`.
+pub fn java(
+    classes: PathBuf,
+    classpath: &[PathBuf],
+    options: &[String],
+    main: &str,
+) -> Result<Command, Trouble> {
+    let mut command = tool("java");
+    command.args(JVM_OPTIONS).args(options).arg("-cp").arg(join(classes, classpath)?);
+    command.arg(format!("jmscheck.{main}"));
+    Ok(command)
+}
+
+/// The cached folder of classes for these sources.
+pub fn compile(
+    sources: &Sources,
+    classpath: &[PathBuf],
+    progress: &dyn Fn(&str),
+) -> Result<PathBuf, Trouble> {
+    let stamp = |path: &PathBuf| path.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+    let stamps: Vec<_> = classpath.iter().map(stamp).collect();
+    let inputs = format!("{:?}", (COMPILER_OPTIONS, &sources.files, classpath, stamps));
+    let entry = Entry::new("classes", &inputs)?;
+    if !entry.path.is_dir() {
+        progress(&format!("compiling {}", sources.title));
+        entry.fill(&sources.files, |folder| javac(folder, sources, classpath, &[]))?;
+    }
+    Ok(entry.path)
+}
+
+/// Compiles sources that have been written to `folder`.
+pub fn javac(
+    folder: &Path,
+    sources: &Sources,
+    classpath: &[PathBuf],
+    options: &[&str],
+) -> Result<(), Trouble> {
+    let mut command = tool("javac");
+    command.current_dir(folder).arg("-J-XX:TieredStopAtLevel=1");
+    command.args(COMPILER_OPTIONS).args(options).args(["-d", ".", "-sourcepath", ".", "-cp"]);
+    command.arg(join(folder.to_owned(), classpath)?).args(sources.files.iter().map(|it| it.0));
+    let output = run_tool(&mut command, NEEDED)?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let errors = String::from_utf8_lossy(&output.stderr);
+    let first: Vec<_> = errors.lines().take(6).map(excerpt).collect();
+    Err(Trouble::Unavailable(format!(
+        "cannot compile {} against the provider's classpath:\n  {}",
+        sources.title,
+        first.join("\n  ")
+    )))
+}

@@ -1,0 +1,55 @@
+//! The Java sources that ship inside the binary.
+
+use super::Launcher;
+
+/// Files that compile together, as names and texts.
+pub struct Sources {
+    /// What they are, for messages.
+    pub title: &'static str,
+    pub files: Vec<(&'static str, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    Javax1,
+    Javax2,
+    Jakarta,
+}
+
+macro_rules! embedded {
+    ($folder:literal: $($class:literal),*) => {
+        vec![$((
+            concat!($class, ".java"),
+            include_str!(concat!("../../java/", $folder, $class, ".java")).to_owned(),
+        )),*]
+    };
+}
+
+pub fn probe() -> Sources {
+    Sources { title: "the class probe", files: embedded!("": "Probe") }
+}
+
+pub fn bridge(api: Api) -> Sources {
+    let mut files = embedded!("bridge/":
+        "Bridge", "Calls", "ConnectionCalls", "Exceptions", "Fields", "Invocations", "Json", "Lane",
+        "Link", "MessageCalls", "Messages", "Provider", "SessionCalls", "Step", "Trouble",
+        "Unsupported"
+    );
+    if api != Api::Javax1 {
+        files.extend(embedded!("bridge/": "Jms2Calls"));
+    }
+    if api != Api::Jakarta {
+        for (_, text) in &mut files {
+            *text = text.replace("jakarta.jms", "javax.jms");
+        }
+    }
+    Sources { title: "the Java bridge", files }
+}
+
+pub fn launcher(launcher: Launcher) -> Sources {
+    let files = match launcher {
+        Launcher::Activemq => embedded!("brokers/": "Launcher", "ActiveMqLauncher"),
+        Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),
+    };
+    Sources { title: "the broker's launcher", files }
+}
