@@ -21,7 +21,7 @@ public final class ActiveMqLauncher {
     }
 
     private static int start(File store) throws Exception {
-        KahaDBPersistenceAdapter kahaDb = new KahaDBPersistenceAdapter();
+        KahaDBPersistenceAdapter kahaDb = new ManyTopicsStore();
         kahaDb.setDirectory(new File(store, "kahadb"));
         kahaDb.setJournalDiskSyncStrategy("never");
         kahaDb.setEnableIndexDiskSyncs(false);

@@ -48,7 +48,9 @@ pub fn bridge(api: Api) -> Sources {
 
 pub fn launcher(launcher: Launcher) -> Sources {
     let files = match launcher {
-        Launcher::Activemq => embedded!("brokers/": "Launcher", "ActiveMqLauncher"),
+        Launcher::Activemq => {
+            embedded!("brokers/": "Launcher", "ActiveMqLauncher", "ManyTopicsStore")
+        }
         Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),
     };
     Sources { title: "the broker's launcher", files }

@@ -1,0 +1,143 @@
+//! The process adapter against shell scripts that behave and misbehave.
+#![cfg(unix)]
+
+mod common;
+
+use common::*;
+use jms_harness::{Names, Trouble};
+use jms_model::vocabulary::Outcome;
+use jms_specs::Version;
+use rstest::rstest;
+
+const PRELUDE: &str = r#"
+next() { read -r line && id=${line#*\"id\":} && id=${id%%,*}; }
+reply() { printf '{"id":%s,%s}\n' "$id" "$1"; }
+greet() { next; reply '"type":"hello","protocol":1,"product":"Mock 1","jms":"2.0"'; }
+outcome() { reply '"type":"outcome","outcome":'"$1"; }
+idle() { while next; do reply '"type":"done"'; done; }
+"#;
+const CONNECT: &str = "'connect', connection = 'conn1'";
+const IMPATIENT: &str = "call_timeout = '2s'";
+
+fn mock(keys: &str, script: &str) -> Folder {
+    let adapter = "[adapter]\ncommand = ['sh', 'mock.sh']\nsettings = { realm = 'east' }";
+    let folder = Folder::with(&format!("name = 'mock'\n{keys}\n{adapter}"));
+    folder.write("mock.sh", &format!("{PRELUDE}{script}"));
+    folder
+}
+
+fn connect(folder: &Folder) -> Result<Outcome, Trouble> {
+    let provider = folder.start()?;
+    let mut lane = provider.open_lane(Names::new(1, 1))?;
+    lane.call(&call(CONNECT))
+}
+
+#[rstest]
+#[case("", Version::V2_0)]
+#[case("jms = '1.1'", Version::V1_1)]
+fn the_handshake_gives_the_identity(#[case] keys: &str, #[case] jms: Version) {
+    let identity = mock(keys, "greet; idle").start().unwrap().identity();
+    assert_eq!(identity, jms_harness::Identity::new("mock", "Mock 1", jms));
+}
+
+#[test]
+fn the_adapter_gets_its_settings_the_real_names_and_the_end_of_the_lane() {
+    let folder = mock("", r#"tee requests | { greet; next; outcome '"ok"'; idle; }"#);
+    let provider = folder.start().unwrap();
+    let script = "'pause', wait = 1\n'send', producer = 'p1', message = 'm2', destination = 'q3'";
+    play(&mut *provider.open_lane(Names::new(10, 7)).unwrap(), script);
+    drop(provider);
+    let requests = std::fs::read_to_string(folder.0.path().join("requests")).unwrap();
+    let expected = concat!(
+        r#"{"id":1,"type":"hello","protocol":1,"settings":{"realm":"east"}}"#,
+        "\n",
+        r#"{"id":2,"type":"call","lane":1,"#,
+        r#""call":{"call":"send","producer":"p1","message":"m2","destination":"q3"},"#,
+        r#""real":{"destination":"jmscheck_0000000a_7_q3","tag":"jmscheck_0000000a_7_m2"}}"#,
+        "\n",
+        r#"{"id":3,"type":"close-lane","lane":1}"#,
+        "\n",
+    );
+    assert_eq!(requests, expected);
+}
+
+#[test]
+fn replies_in_any_order_reach_their_own_lanes() {
+    // Answers nothing until it has 200 calls, and then echoes each one's consumer, last first.
+    let script = r#"greet
+        for n in $(seq 200); do next; c=${line#*consumer\":}; held="$id ${c%%\}*} $held"; done
+        set -- $held
+        while [ $# -gt 0 ]; do id=$1; outcome "{\"unsupported\":$2}"; shift 2; done
+        idle"#;
+    let folder = mock("", script);
+    let provider = &*folder.start().unwrap();
+    std::thread::scope(|scope| {
+        for n in 1..=200 {
+            scope.spawn(move || {
+                let mut lane = provider.open_lane(Names::new(1, n)).unwrap();
+                let outcome = make(&mut *lane, &format!("'read', consumer = 'c{n}'"));
+                assert_eq!(outcome, Outcome::Unsupported(format!("c{n}")));
+            });
+        }
+    });
+}
+
+#[rstest]
+#[case::dies_at_once("echo no licence >&2; exit 7", &["exit status: 7", "no licence"])]
+#[case::dies_in_a_call("greet; next; seq 99 >&2; kill -9 $$", &["SIGKILL", "with:\n  85\n", "99"])]
+#[case::closes_its_output("greet; exec >&-; cat >/dev/null", &["closed its standard output"])]
+#[case::banner(r"printf 'Welcome\033[2J\n'; idle", &["\n  Welcome [2J", "on standard error"])]
+#[case::binary(r"greet; next; printf '\377\376\n'; idle", &["not a reply"])]
+#[case::endless_line("greet; tr '\\0' x </dev/zero", &["longer than 16 MiB", "xxx..."])]
+#[case::unknown_id(r#"greet; next; id=99; outcome '"ok"'; idle"#, &["request 99"])]
+#[case::unknown_outcome(r#"greet; next; outcome '"fine"'; idle"#, &["unknown variant `fine`"])]
+#[case::impossible(r#"greet; next; outcome '"nothing"'; idle"#, &["`connect conn1`", "nothing"])]
+#[case::event(r#"greet; next; reply '"type":"event"'; idle"#, &["sent an event"])]
+#[case::newer(r#"next; reply '"type":"hello","protocol":2'; idle"#, &["speaks protocol 2"])]
+#[case::no_greeting("idle", &["did not answer hello with"])]
+fn a_broken_adapter_is_unavailable(#[case] script: &str, #[case] parts: &[&str]) {
+    assert_unavailable(connect(&mock("", script)), parts);
+}
+
+#[rstest]
+#[case::at_the_start("exec sleep 600", "did not answer hello within 2s")]
+#[case::in_a_call("greet; exec sleep 600", "hangs: `connect conn1` got no answer")]
+fn a_hung_adapter_is_unavailable(#[case] script: &str, #[case] problem: &str) {
+    assert_unavailable(connect(&mock(IMPATIENT, script)), &[problem]);
+}
+
+#[test]
+fn a_hung_call_loses_only_its_lane_and_may_be_answered_late() {
+    let script = r#"greet; next; hung=$id; next; reply '"type":"done"'
+        id=$hung; outcome '"ok"'; next; outcome '"ok"'; idle"#;
+    let folder = mock(IMPATIENT, script);
+    let provider = folder.start().unwrap();
+    let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
+    let message = "`c1 receive` got no answer within 2.5s (call_timeout)".to_owned();
+    let receive = call("'receive', consumer = 'c1', wait = 500");
+    assert_eq!(lane.call(&receive), Err(Trouble::LaneLost(message)));
+    play(&mut *provider.open_lane(Names::new(1, 2)).unwrap(), CONNECT);
+}
+
+#[rstest]
+#[case("bad-input", Trouble::BadInput("why".into()))]
+#[case("unavailable", Trouble::Unavailable("why".into()))]
+#[case("lane-lost", Trouble::LaneLost("why".into()))]
+fn an_adapter_can_report_trouble(#[case] cause: &str, #[case] trouble: Trouble) {
+    let reply = format!(r#"reply '"type":"trouble","cause":"{cause}","text":"why"'"#);
+    assert_eq!(connect(&mock("", &format!("greet; next; {reply}; idle"))), Err(trouble));
+}
+
+#[test]
+fn an_unknown_jms_version_needs_an_override() {
+    let script = r#"next; reply '"type":"hello","protocol":1,"product":"x","jms":"1.0"'; idle"#;
+    assert_bad_input(mock("", script).start(), &["\"1.0\"", "set `jms`"]);
+    assert_eq!(mock("jms = '1.1'", script).start().unwrap().identity().jms, Version::V1_1);
+}
+
+#[test]
+fn a_missing_adapter_is_named() {
+    let folder = Folder::with("name = 'x'\n[adapter]\ncommand = ['bin/absent']");
+    let path = folder.0.path().join("bin/absent");
+    assert_unavailable(folder.start(), &["cannot run the adapter", path.to_str().unwrap()]);
+}

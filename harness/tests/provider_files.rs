@@ -1,0 +1,97 @@
+//! Reading provider files, which needs no Java.
+
+mod common;
+
+use common::*;
+use jms_harness::ProviderFile;
+use jms_model::Assumptions;
+use rstest::rstest;
+use std::time::Duration;
+
+const ADAPTER: &str = "[adapter]\ncommand = ['x']\n";
+const JAVA: &str = "[java]\nfactory = 'F'\nurl = 'u'\n";
+const BROKER: &str = "[broker]\nlauncher = 'artemis'\n";
+
+/// Each case starts at line 2.
+#[rstest]
+#[case::not_toml("= =", 2, "")]
+#[case::unknown_key("nmae = 'x'", 2, "unknown field `nmae`")]
+#[case::unknown_java_key(&format!("{JAVA}jars = []"), 5, "unknown field `jars`")]
+#[case::unknown_assumption("[assumptions]\nluck = true", 3, "unknown field `luck`")]
+#[case::bad_duration("[assumptions]\nloss_deadline = 'soon'", 3, "duration")]
+#[case::newer_format("novelty = 1\nformat = 2", 3, "has format 2, and this jmscheck reads 1")]
+#[case::bad_version("jms = '9'", 2, "unknown variant `9`")]
+#[case::missing_key("[java]\nurl = 'u'", 2, "missing field `factory`")]
+#[case::no_jars(JAVA, 3, "needs `classpath` or `maven`")]
+#[case::no_match(&format!("{JAVA}classpath = [\n'.',\n'lib/*']"), 7, "\"lib/*\" matches nothing")]
+#[case::bad_pattern(&format!("{JAVA}classpath = ['[']"), 5, "not a valid pattern")]
+#[case::short_coordinate(&format!("{JAVA}maven = ['a:b']"), 5, "not a Maven coordinate")]
+#[case::markup(&format!("{JAVA}maven = ['a:b:1</version>']"), 5, "not a Maven coordinate")]
+#[case::both(&format!("{JAVA}{ADAPTER}"), 6, "not both")]
+#[case::empty_command("[adapter]\ncommand = []", 3, "the command is empty")]
+#[case::broker_without_java(&format!("{ADAPTER}{BROKER}"), 5, "[broker] needs [java]")]
+#[case::no_port(&format!("{JAVA}classpath = ['.']\n{BROKER}"), 4, "the url needs {port}")]
+#[case::unknown_launcher("[broker]\nlauncher = 'x'", 3, "`activemq` or `artemis`")]
+fn a_mistake_is_refused_with_its_line(
+    #[case] text: &str,
+    #[case] line: usize,
+    #[case] problem: &str,
+) {
+    let folder = Folder::with(&format!("name = 'x'\n{text}"));
+    assert_bad_input(folder.find(), &[&format!("provider.toml:{line}: "), problem]);
+}
+
+#[test]
+fn a_file_must_say_how_to_reach_the_provider() {
+    assert_bad_input(Folder::with("name = 'x'").find(), &["give a [java] or an [adapter]"]);
+}
+
+#[test]
+fn a_windows_file_is_read() {
+    let text = format!("\u{feff}format = 1\nname = 'x'\n{ADAPTER}[assumptions]\n");
+    let folder = Folder::with(&(text + "loss_deadline = '1m'\n").replace('\n', "\r\n"));
+    let mut expected = Assumptions::default();
+    expected.loss_deadline = Duration::from_secs(60);
+    assert_eq!(folder.find().unwrap().assumptions(), expected);
+}
+
+#[test]
+fn a_star_means_the_jars_in_a_folder_beside_the_file() {
+    let folder = Folder::with(&format!("name = 'x'\n{JAVA}classpath = ['lib/*']"));
+    folder.write("lib/README", "");
+    assert_bad_input(folder.find(), &["matches nothing"]);
+    folder.write("lib/client.jar", "");
+    assert_mentions(&format!("{:?}", folder.find().unwrap()), &["client.jar"]);
+}
+
+#[rstest]
+#[case("activemq", &["6.3.3"])]
+#[case("activemq@5.18.7", &[r#"name: "activemq-kahadb-store", version: "5.18.7""#])]
+#[case("artemis@2.50.0", &[r#"group: "org.apache.artemis""#, "2.50.0"])]
+#[case("artemis@2.31.2", &[r#"group: "org.apache.activemq""#, "2.31.2"])]
+fn a_built_in_name_selects_its_jars(#[case] name: &str, #[case] parts: &[&str]) {
+    let file = ProviderFile::find(name).unwrap();
+    assert_eq!(file.name(), name);
+    assert_mentions(&format!("{file:?}"), parts);
+}
+
+#[rstest]
+#[case("activmq", &["activmq", "activemq, artemis"])]
+#[case("activemq@", &["\"\" is not a version of activemq"])]
+#[case("artemis@${env.HOME}", &["is not a version of artemis"])]
+fn a_wrong_name_is_bad_input(#[case] name: &str, #[case] parts: &[&str]) {
+    assert_bad_input(ProviderFile::find(name), parts);
+}
+
+#[test]
+fn the_documented_files_are_valid() {
+    let page = include_str!("../../docs/provider-files.md");
+    let examples: Vec<_> = page.split("```toml\n").skip(1).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let folder = Folder::with(example.split_once("```").unwrap().0);
+        folder.write("lib/client.jar", "");
+        folder.write("classes/A.class", "");
+        folder.find().unwrap();
+    }
+}
