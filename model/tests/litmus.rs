@@ -1,7 +1,8 @@
 //! The litmus histories were written from the specification, apart from the model.
 
+use jms_model::relation::Misuse;
 use jms_model::vocabulary::Outcome;
-use jms_model::{Assumptions, Judge, Step, Trace};
+use jms_model::{Assumptions, Judge, Malformed, Step, Trace};
 use jms_specs::{LATITUDE, LITMUS, Level, Rule, Rules, Version};
 use serde::Deserialize;
 
@@ -16,6 +17,7 @@ struct History {
     name: String,
     rule: Option<Rule>,
     latitude: Option<String>,
+    /// accepted, violation, warning, note, inconclusive, or undefined for a client error.
     verdict: String,
     #[serde(default)]
     jms: Version,
@@ -41,10 +43,16 @@ fn disagreement(history: &History) -> Option<String> {
     let judgement = match Judge::trace(&Trace::new(history.jms, history.assumptions.clone(), steps))
     {
         Ok(judgement) => judgement,
+        Err((_, Malformed::Misuse(Misuse::Undefined(_) | Misuse::NeedsVersion(_))))
+            if history.verdict == "undefined" =>
+        {
+            return None;
+        }
         Err((index, malformed)) => return Some(format!("step {}: {malformed}", index + 1)),
     };
     let agrees = match (history.verdict.as_str(), judgement.breaches.as_slice()) {
         ("accepted", breaches) => breaches.is_empty() && judgement.undecided.is_none(),
+        ("inconclusive", breaches) => breaches.is_empty() && judgement.undecided.is_some(),
         (verdict, breaches) => {
             let worst = breaches.iter().map(|breach| breach.severity).max();
             breaches.iter().any(|breach| {

@@ -19,7 +19,7 @@ use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use enumset::EnumSet;
 use history::History;
-use jms_specs::Version;
+use jms_specs::{Level, Version};
 use std::sync::Arc;
 
 type Relation = dyn Fn(&mut State, &Context, &Step, &Outcome) -> Ruling + Send + Sync;
@@ -77,7 +77,7 @@ impl Machine {
         let mut call = call.clone();
         match &mut call {
             Call::Send { message, .. } => {
-                message.0 = state.last_message().map_or(1, |last| last.0 + 1);
+                *message = state.next_message();
                 if message.0 > self.scope.messages {
                     return None;
                 }
@@ -99,7 +99,7 @@ fn outcomes(call: &Call, state: &State) -> Vec<Outcome> {
     match call {
         Call::Receive { .. } => {
             outcomes.push(Outcome::Nothing);
-            for message in 1..=state.last_message().map_or(0, |last| last.0) {
+            for message in 1..state.next_message().0 {
                 outcomes.extend([(false, 1), (true, 2)].map(|(redelivered, count)| {
                     let (message, count) = (Some(MessageId(message)), Some(count));
                     Outcome::Received(Delivery { message, redelivered, count, text: None })
@@ -145,7 +145,8 @@ impl stateright::Model for Machine {
         let outcome = step.outcome.as_ref()?;
         let mut model = state.model.clone();
         let ruling = (self.relation)(&mut model, &self.context, &step, outcome);
-        let forbidden = ruling.breaches.iter().any(|it| it.severity == Severity::Violation);
+        let forbidden = (ruling.breaches.iter())
+            .any(|it| it.severity == Severity::Violation || it.rule.level() == Level::Should);
         (!forbidden && !ruling.ends_trace)
             .then(|| MachineState { model, history: state.history.after(&step.call, outcome) })
     }

@@ -94,7 +94,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn read(&mut self, id: ConsumerId) {
-        let Some(received) = *self.state[id].last_received else { return };
+        let Some(received) = self.state[id].last_received.filter(|it| it.intact) else { return };
         let rule = self.usable_under(id, BODY_001);
         let Outcome::Received(read) = self.outcome else {
             self.returned(rule);

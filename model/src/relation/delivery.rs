@@ -35,7 +35,9 @@ impl Turn<'_> {
 
         self.state.clear_suspicion(Awaited::Message(store, message));
         self.state[consumer].has_received = true;
-        *self.state[consumer].last_received = Some(Received { message, overwritten: false, event });
+        let intact = delivery.text.as_ref().is_none_or(|text| *text == message.to_string());
+        *self.state[consumer].last_received =
+            Some(Received { message, intact, overwritten: false, event });
         self.note_arrival(store, message);
         self.consume(consumer, copy);
     }
@@ -91,8 +93,9 @@ impl Turn<'_> {
                 let own = message.session == self.state[consumer].session;
                 let later = *self.state[message.session].ended_a_transaction;
                 let ground =
-                    Ground::new(message.sent.at.did("sent, and nothing committed,"), TX_002)
-                        .amid(when(own, TX_010) | when(later, TX_001));
+                    Ground::new(message.sent.at.did("sent, and nothing committed,"), TX_002).amid(
+                        when(own, TX_010) | when(later, TX_001) | self.breadth(message.session),
+                    );
                 forbidden(ground, "an uncommitted send was delivered")
             }
             Fate::Destroyed(ground) => {
@@ -185,6 +188,7 @@ impl Turn<'_> {
                 let shape = format!("a redelivery after {cause} was not marked");
                 let breach = Breach::new(rule, shape, format!("{id} redelivered=true"))
                     .also(ACK_010)
+                    .showing("no mark")
                     .amid(promise.circumstances & SESS_013)
                     .because(delivered, id);
                 self.report(if lazy { breach } else { breach.because(promise.event, id) });
@@ -230,7 +234,8 @@ impl Turn<'_> {
         let id = copy.message;
         if delivery.text.as_ref().is_some_and(|text| *text != id.to_string()) {
             let rule = if copy.seen { ACK_015 } else { BODY_001 };
-            let breach = Breach::new(rule, "the body differed", format!("the text \"{id}\""));
+            let breach = Breach::new(rule, "the body differed", format!("the text \"{id}\""))
+                .amid(when(!copy.seen, copy.story.promise.circumstances & TOPIC_002));
             self.report(breach.because(*self.state[id].sent, id));
         }
     }

@@ -24,6 +24,9 @@ impl Turn<'_> {
         let store = StoreId::Durable(key);
         let active = self.state.consumers_on(store).find(|(_, it)| it.closed.is_none());
         if let Some((active, created)) = active.map(|(id, it)| (id, *it.created)) {
+            if self.state.contested && self.thrown().is_none() {
+                return self.attach(session, consumer, store);
+            }
             let explain =
                 |it: Breach| it.because(created.did("created, and nothing closed,"), active);
             return self.must_refuse(DUR_006, JMSException, explain);
@@ -102,7 +105,8 @@ impl Turn<'_> {
         let released = last_connection
             .filter(|&connection| connection != self.state[session].connection)
             .and_then(|connection| self.state[connection].closed);
-        if let (Some(closure), Some(_)) = (released, self.thrown()) {
+        let namesake_in_use = self.state.durables().any(|it| it.active && it.name == key.1);
+        if let (Some(closure), Some(_), false) = (released, self.thrown(), namesake_in_use) {
             let shape = "a durable subscription stayed in use after its connection closed";
             self.still_held(Awaited::Subscription(key), shape, *closure.event, closure.of);
             return false;

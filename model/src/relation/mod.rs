@@ -6,6 +6,7 @@
 
 mod acknowledgement;
 mod admission;
+mod client_id;
 mod closed;
 mod connection;
 mod consumer;
@@ -73,7 +74,11 @@ impl State {
 
         let mut turn =
             Turn { state: self, context, step, outcome, took, ruling: Ruling::default() };
+        let contested = turn.state.contested;
         turn.judge();
+        if contested {
+            turn.excuse_eviction();
+        }
         let mut ruling = turn.ruling;
         ruling.exercised &= context.applicable;
         ruling

@@ -37,8 +37,10 @@ impl Turn<'_> {
         let (id, fresh) = (copy.message, !copy.seen && !delivery.redelivered);
         let mut breaches = Vec::from_iter(self.moved_by_recovery(consumer, copy));
         // Redeliveries may come in any order (ORDER-010).
-        if fresh {
-            breaches.extend(self.out_of_order(consumer, copy));
+        if !copy.seen && !fresh {
+            breaches.extend(self.out_of_order(consumer, copy, true));
+        } else if fresh {
+            breaches.extend(self.out_of_order(consumer, copy, false));
             breaches.extend(self.ahead_of_redelivery(consumer, place));
             if breaches.is_empty() {
                 self.exercise(self.shown_in_order(consumer, id));
@@ -71,8 +73,13 @@ impl Turn<'_> {
         }
     }
 
-    fn out_of_order(&self, consumer: ConsumerId, copy: &MessageCopy) -> Option<Breach> {
-        let excused = |it: &Overtaking| copy.released && !it.passed_over;
+    fn out_of_order(
+        &self,
+        consumer: ConsumerId,
+        copy: &MessageCopy,
+        marked: bool,
+    ) -> Option<Breach> {
+        let excused = |it: &Overtaking| marked || (copy.released && !it.passed_over);
         let overtaking = (copy.overtaken.iter())
             .filter(|it| it.at == consumer || it.passed_over)
             .min_by_key(|it| excused(it) || !it.same_producer)?;

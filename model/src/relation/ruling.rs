@@ -54,12 +54,16 @@ pub struct Breach {
     pub rule: Rule,
     pub also: Rules,
     /// The rule that is broken whatever the cause. The others may name a circumstance that only
-    /// shrinking shows to matter, so shrinking holds on to this one.
+    /// shrinking shows to matter.
     pub basis: Rule,
+    /// Those of the rules that are blamed for a circumstance.
+    circumstances: Rules,
     pub severity: Severity,
     pub certainty: Certainty,
     /// The kind of failure, with no names or numbers, so that repeats can be grouped.
     pub shape: String,
+    /// What failures under several rules have in common, if one fault can lie behind them all.
+    symptom: Option<&'static str>,
     pub allowed: String,
     pub because: Vec<Reason>,
     /// The settings under `[assumptions]` that this rests on.
@@ -84,9 +88,11 @@ impl Breach {
             rule,
             also: Rules::empty(),
             basis: rule,
+            circumstances: Rules::empty(),
             severity,
             certainty: Certainty::Proven,
             shape: shape.into(),
+            symptom: None,
             allowed: allowed.into(),
             because: Vec::new(),
             assumptions: Vec::new(),
@@ -98,6 +104,26 @@ impl Breach {
         self.also | self.rule
     }
 
+    /// Whether one fault could explain both breaches. Shrinking holds on to this much.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let same_symptom = self.symptom.is_some() && self.symptom == other.symptom;
+        self.repeats(other) || (same_symptom && self.severity == other.severity)
+    }
+
+    /// Whether the two are one kind of failure, whatever circumstances each is blamed on.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.basis == other.basis && self.shape == other.shape && self.severity == other.severity
+    }
+
+    /// The breach as blamed only on the rules that are broken whatever the cause.
+    pub fn without_circumstances(mut self) -> Self {
+        if self.circumstances.contains(self.rule) && self.severity == Severity::Violation {
+            self.rule = self.basis;
+        }
+        self.also -= self.circumstances | self.rule;
+        self
+    }
+
     pub(super) fn also(mut self, rules: impl Into<Rules>) -> Self {
         self.also |= rules.into();
         self
@@ -106,10 +132,16 @@ impl Breach {
     /// Blames the rules whose circumstances hold, ahead of the basis.
     pub(super) fn amid(mut self, circumstances: impl Into<Rules>) -> Self {
         let circumstances = circumstances.into();
+        self.circumstances |= circumstances - (self.rules() - self.circumstances);
         self.also |= circumstances | self.rule;
         if self.severity == Severity::Violation {
             self.rule = circumstances.iter().next().unwrap_or(self.rule);
         }
+        self
+    }
+
+    pub(super) fn showing(mut self, symptom: &'static str) -> Self {
+        self.symptom = Some(symptom);
         self
     }
 

@@ -34,7 +34,7 @@ impl State {
             self[consumer.session].unsettled.len() >= context.assumptions.unacknowledged_limit;
         if store.waiting.is_empty() {
             Expectation::Forbidden
-        } else if may_pause || self.has_rival(id) || store.most_due().is_none() {
+        } else if may_pause || self.contested || self.has_rival(id) || store.most_due().is_none() {
             Expectation::Possible
         } else {
             Expectation::Owed
@@ -59,10 +59,10 @@ impl Turn<'_> {
         let connection = self.state.connection_of(session).clone();
         let timer_rules = SESS_010 | when(!connection.started, CONN_005);
         if self.took.saturating_add(TIMER_TICK) < wait {
+            let rule = if connection.started { SESS_010 } else { CONN_005 };
             let shape = "a receive gave null before its timeout";
-            let breach = Breach::new(SESS_010, shape, format!("null after {wait} ms"));
-            // A stopped connection is the default, so only stopping one points at CONN-005.
-            return self.report(breach.amid(timer_rules - SESS_010));
+            let breach = Breach::new(rule, shape, format!("null after {wait} ms"));
+            return self.report(breach.also(timer_rules));
         }
         self.exercise(when(wait > TIMER_TICK, timer_rules));
 
@@ -122,8 +122,14 @@ impl Turn<'_> {
         let shape = format!("a {mode} message never {again}");
         let severity =
             if copy.presence == Presence::Owed { Severity::Violation } else { Severity::Warning };
+        // Most senders are never started, so only one that was stopped is a suspect.
+        let sender = self.state.connection_of(self.state[message].session);
+        let stopped = *sender.ever_started && !sender.started && sender.closed.is_none();
+        let held_back = stopped && sender.switched.at.step < self.state[message].sent.at.step;
         let mut breach = Breach::new(promise.rule, shape, self.receivable_first(message))
             .at_most(severity)
+            .showing("loss")
+            .amid(when(held_back, CONN_002))
             .also(promise.also)
             .amid(promise.circumstances | *self.state[id].on_trial | self.namesakes(store))
             .because(promise.event, message)

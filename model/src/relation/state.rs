@@ -17,6 +17,8 @@ pub struct State {
     pub(super) consumers: LiteMap<ConsumerId, Consumer>,
     pub(super) messages: LiteMap<MessageId, Message>,
     pub(super) stores: LiteMap<StoreId, Store>,
+    /// A provider let two live connections have one client identifier.
+    pub(super) contested: bool,
     /// Where each deleted durable subscription ended.
     pub(super) unsubscribed: Aside<Vec<(DurableKey, Event)>>,
     pub(super) suspicions: Aside<Vec<(Awaited, Breach)>>,
@@ -115,6 +117,8 @@ pub struct Consumer {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Received {
     pub message: MessageId,
+    /// It came as it was sent.
+    pub intact: bool,
     pub overwritten: bool,
     pub event: Event,
 }

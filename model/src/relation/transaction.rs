@@ -64,7 +64,7 @@ impl Turn<'_> {
     }
 
     /// TX-004, if the open transaction spans several destinations.
-    fn breadth(&self, id: SessionId) -> Rules {
+    pub(super) fn breadth(&self, id: SessionId) -> Rules {
         let session = &self.state[id];
         let sent = session.uncommitted.iter().map(|send| send.message);
         let received = session.unsettled.iter().map(|receipt| receipt.copy.message);

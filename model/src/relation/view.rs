@@ -24,6 +24,10 @@ pub struct DurableView {
     pub active: bool,
 }
 
+fn after(last: Option<u32>) -> u32 {
+    last.map_or(1, |last| last.saturating_add(1))
+}
+
 impl State {
     /// Every connection so far, open or closed. Likewise the next three.
     pub fn connections(&self) -> impl Iterator<Item = ConnectionId> {
@@ -42,8 +46,36 @@ impl State {
         self.consumers.keys().copied()
     }
 
-    pub fn last_message(&self) -> Option<MessageId> {
-        self.messages.last().map(|(&id, _)| id)
+    pub fn objects(&self) -> impl Iterator<Item = Object> {
+        (self.connections().map(Object::from))
+            .chain(self.sessions().map(Object::from))
+            .chain(self.producers().map(Object::from))
+            .chain(self.consumers().map(Object::from))
+    }
+
+    /// A name that no connection has had. Likewise the next four.
+    pub fn next_connection(&self) -> ConnectionId {
+        ConnectionId(after(self.connections.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn next_session(&self) -> SessionId {
+        SessionId(after(self.sessions.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn next_producer(&self) -> ProducerId {
+        ProducerId(after(self.producers.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn next_consumer(&self) -> ConsumerId {
+        ConsumerId(after(self.consumers.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn next_message(&self) -> MessageId {
+        MessageId(after(self.messages.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn messages_sent(&self) -> usize {
+        self.messages.len()
     }
 
     /// The queues that have been sent to or read.
@@ -55,12 +87,26 @@ impl State {
     }
 
     pub fn durables(&self) -> impl Iterator<Item = DurableView> {
-        self.stores.iter().filter_map(|(&id, store)| match (id, store.destination) {
+        self.stores.keys().filter_map(|&id| self.durable(id))
+    }
+
+    /// The durable subscription that the consumer reads or used to read, if it still exists.
+    pub fn durable_of(&self, id: ConsumerId) -> Option<DurableView> {
+        self.durable(self[id].store)
+    }
+
+    fn durable(&self, id: StoreId) -> Option<DurableView> {
+        match (id, self.stores.get(&id)?.destination) {
             (StoreId::Durable((client_id, name)), Destination::Topic(topic)) => {
                 Some(DurableView { client_id, name, topic, active: self.is_active(id) })
             }
             _ => None,
-        })
+        }
+    }
+
+    /// The consumer's destination, unless its subscription has ended.
+    pub fn read_by(&self, id: ConsumerId) -> Option<Destination> {
+        self.stores.get(&self[id].store).map(|store| store.destination)
     }
 
     /// Whether the object is open and fit for use.
@@ -128,9 +174,18 @@ impl State {
         self.stores.get(&self[id].store).is_some_and(|store| !store.waiting.is_empty())
     }
 
-    /// Whether the session has sends or receipts that are still to be settled.
-    pub fn has_work(&self, id: SessionId) -> bool {
-        !(self[id].unsettled.is_empty() && self[id].uncommitted.is_empty())
+    /// Whether sends or receipts made through the object are still to be settled.
+    pub fn has_work(&self, object: impl Into<Object>) -> bool {
+        match object.into() {
+            Object::Connection(id) => self
+                .sessions()
+                .any(|session| self[session].connection == id && self.has_work(session)),
+            Object::Session(id) => {
+                !(self[id].unsettled.is_empty() && self[id].uncommitted.is_empty())
+            }
+            Object::Producer(id) => !self[self[id].session].uncommitted.is_empty(),
+            Object::Consumer(id) => self.has_unsettled(id),
+        }
     }
 
     /// What is overdue, and neither cleared nor proven yet.

@@ -28,15 +28,20 @@ impl Broker {
     /// Takes the entry that the consumer gets first, if one is due by the deadline.
     pub(super) fn take_next(&mut self, consumer: ConsumerId, deadline: u64) -> Option<Entry> {
         let (now, expedite) = (self.clock.now(), self.policy.expedites_non_persistent);
+        let Consumer { session, source, .. } = self[consumer];
+        let rivals: Vec<_> = (self.readers(source).map(|reader| self[reader].session))
+            .filter(|&rival| rival != session && self.policy.prefetch == 0)
+            .collect();
         let entries = if self[consumer].prefetched.is_empty() {
-            self.store.backlog(self[consumer].source)?
+            self.store.backlog(source)?
         } else {
             &mut self[consumer].prefetched
         };
         let (place, _) = (entries.iter().enumerate())
             .filter(|(_, entry)| entry.due <= deadline)
+            .filter(|(_, entry)| entry.recovered_by.is_none_or(|owner| !rivals.contains(&owner)))
             .min_by_key(|(_, entry)| (entry.due.max(now), expedite && entry.message.persistent))?;
-        entries.remove(place)
+        entries.remove(place).map(|entry| Entry { recovered_by: None, ..entry })
     }
 
     pub(super) fn release_prefetched(&mut self, consumer: ConsumerId) {

@@ -67,6 +67,9 @@ impl Broker {
         if self[session].is_transacted() {
             return illegal_state("the session is transacted");
         }
+        for receipt in &mut self[session].receipts {
+            receipt.entry.recovered_by = Some(session);
+        }
         self.undo(session);
         DONE
     }

@@ -1,7 +1,7 @@
 //! Messages at rest.
 
 use super::subscription::SubscriptionId;
-use jms_model::vocabulary::{MessageId, QueueId};
+use jms_model::vocabulary::{MessageId, QueueId, SessionId};
 use std::collections::{BTreeMap, VecDeque};
 
 /// A message as it was sent.
@@ -36,6 +36,8 @@ pub struct Entry {
     /// How many deliveries of it were undone.
     pub undone: u32,
     pub redelivered: bool,
+    /// The session that recovered it, and gets it again if it can.
+    pub recovered_by: Option<SessionId>,
 }
 
 impl Entry {
@@ -66,6 +68,7 @@ impl Store {
             due: self.last_due,
             undone: 0,
             redelivered: false,
+            recovered_by: None,
         }
     }
 

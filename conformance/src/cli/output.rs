@@ -1,0 +1,38 @@
+//! Printing.
+
+use anyhow::{Context, Result};
+use jmscheck::Report;
+use std::fmt::Display;
+use std::io::Write;
+use std::path::Path;
+
+/// Prints a line. A reader that has gone, such as `head`, does not change the exit status.
+pub fn say(text: impl Display) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+/// The word as a shell needs it in a command.
+pub fn quoted(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
+}
+
+pub fn save(report: &mut Report, folder: &Path) -> Result<()> {
+    report.save(folder).with_context(|| format!("cannot write the report to {}", folder.display()))
+}
+
+/// `folder` is what the report's paths are relative to, and `provider` the flags of a replay.
+pub fn print(report: &Report, folder: &Path, provider: Option<&str>) {
+    let located = |trace: &Path| quoted(&folder.join(trace).to_string_lossy());
+    for finding in &report.findings {
+        let trace = located(&finding.trace);
+        match provider {
+            Some(flags) => say(format!("{finding}replay    jmscheck replay {trace}{flags}\n")),
+            None => say(format!("{finding}trace     {trace}\n")),
+        }
+    }
+    for doubt in &report.doubts {
+        let trace = doubt.trace.as_deref().map(|trace| format!("trace     {}\n", located(trace)));
+        say(format!("{doubt}{}", trace.unwrap_or_default()));
+    }
+    say(report.summary());
+}

@@ -1,0 +1,61 @@
+//! Turns what the user named into a running provider.
+
+use super::output::quoted;
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use jms_harness::{Fault, Personality, Provider, ProviderFile, Reference};
+use jms_model::Assumptions;
+use strum::VariantArray;
+
+pub const REFERENCE: &str = "reference";
+
+/// Settings of the reference provider.
+#[derive(clap::Args)]
+pub struct Variant {
+    /// Seed a fault in the reference provider. `jmscheck rules ID` names a rule's faults.
+    #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = one_of(Fault::VARIANTS))]
+    fault: Option<Fault>,
+    /// Make the reference provider use the freedoms that the specification gives it.
+    #[arg(long, value_name = "NAME", value_parser = one_of(Personality::VARIANTS))]
+    personality: Option<Personality>,
+}
+
+fn one_of<T>(all: &'static [T]) -> impl TypedValueParser<Value = T>
+where
+    T: ToString + Copy + Send + Sync + std::str::FromStr<Err: std::error::Error + Send + Sync>,
+{
+    let names = all.iter().map(|it| PossibleValue::new(it.to_string()));
+    PossibleValuesParser::new(names).try_map(|name| name.parse())
+}
+
+impl Variant {
+    pub fn start(
+        &self,
+        name: &str,
+        progress: &dyn Fn(&str),
+    ) -> Result<(Box<dyn Provider>, Assumptions)> {
+        if name == REFERENCE {
+            let mut reference =
+                Reference::default().with_personality(self.personality.unwrap_or_default());
+            if let Some(fault) = self.fault {
+                reference = reference.with_fault(fault);
+            }
+            let assumptions = reference.assumptions();
+            return Ok((Box::new(reference), assumptions));
+        }
+        let plain = self.fault.is_none() && self.personality.is_none();
+        ensure!(plain, "--fault and --personality are for the reference provider, not {name:?}");
+        let file = ProviderFile::find(name)?;
+        Ok((file.start(progress)?, file.assumptions()))
+    }
+
+    /// The flags that choose this provider in a replay.
+    pub fn flags(&self, name: &str) -> String {
+        let flags = [
+            Some(format!(" --provider {}", quoted(name))).filter(|_| name != REFERENCE),
+            self.fault.map(|fault| format!(" --fault {fault}")),
+            self.personality.map(|personality| format!(" --personality {personality}")),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}

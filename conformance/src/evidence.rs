@@ -1,0 +1,37 @@
+//! A breach, with the steps that led to it.
+
+use crate::run::Recording;
+use jms_model::Step;
+use jms_model::relation::{Breach, Certainty};
+
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// They end with the step that breaks the rule.
+    pub steps: Vec<Step>,
+    pub follow_ups: Vec<usize>,
+    pub breach: Breach,
+}
+
+impl Evidence {
+    pub fn new(recording: &Recording, breach: &Breach) -> Self {
+        let follow_ups = recording.follow_ups.iter().copied().filter(|&index| index < breach.step);
+        Self {
+            steps: recording.steps[..breach.step].to_vec(),
+            follow_ups: follow_ups.collect(),
+            breach: breach.clone(),
+        }
+    }
+
+    /// The recording's first failure that resembles the breach.
+    pub fn like(breach: &Breach, recording: &Recording) -> Option<Self> {
+        let mut breaches = recording.judgement.breaches.iter();
+        let found =
+            breaches.find(|it| it.resembles(breach) && it.certainty != Certainty::Overdue)?;
+        Some(Self::new(recording, found))
+    }
+
+    /// The steps that were asked for, as against those that confirmed a suspicion.
+    pub fn asked(&self) -> impl Iterator<Item = (usize, &Step)> {
+        self.steps.iter().enumerate().filter(|(index, _)| !self.follow_ups.contains(index))
+    }
+}

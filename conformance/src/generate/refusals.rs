@@ -1,0 +1,141 @@
+//! Calls that a provider must refuse or ignore.
+
+use super::Generator;
+use jms_model::vocabulary::*;
+use strum::VariantArray;
+
+impl Generator<'_, '_> {
+    pub(super) fn misidentify(&mut self) -> Option<()> {
+        let (client_id, connection) = (self.client_id(), self.state().next_connection());
+        match self.dice.below(3) {
+            0 => {
+                self.holder_of(client_id).or_else(|| self.new_connection(Some(client_id)))?;
+                let connection = self.state().next_connection();
+                self.call(Call::Connect { connection, administered: false })?;
+                self.claim_in_vain(connection, client_id)
+            }
+            1 => {
+                self.call(Call::Connect { connection, administered: true })?;
+                self.claim_in_vain(connection, client_id)
+            }
+            _ => {
+                let own = Some(client_id)
+                    .filter(|&id| self.holder_of(id).is_none() && self.dice.one_in(2));
+                let connection = self.new_connection(own)?;
+                if self.dice.one_in(2) {
+                    self.new_session(connection)?;
+                }
+                self.claim_in_vain(connection, ClientId(client_id.0 + 2))
+            }
+        }
+    }
+
+    fn claim_in_vain(&mut self, connection: ConnectionId, client_id: ClientId) -> Option<()> {
+        let granted = self.call(Call::SetClientId { connection, client_id });
+        granted.or_else(|| self.call(Call::Close { object: connection.into() }))
+    }
+
+    pub(super) fn misuse(&mut self) -> Option<()> {
+        let call = match self.dice.below(6) {
+            0 => Call::Commit { session: self.session_that_is(false)? },
+            1 => Call::Rollback { session: self.session_that_is(false)? },
+            2 => Call::Recover { session: self.session_that_is(true)? },
+            3 => {
+                let producer = self.some_producer()?;
+                let wrong = self.destination_for(producer).is_none().then(|| self.destination());
+                return self.send_with(producer, wrong);
+            }
+            4 => {
+                let client_id = Some(self.client_id()).filter(|_| !self.dice.one_in(4));
+                Call::Unsubscribe {
+                    session: self.some_session(client_id)?,
+                    name: SubscriptionName(3),
+                }
+            }
+            // Refused if the subscription is active, or the connection has no client identifier.
+            _ => Call::CreateDurable {
+                session: self.some_session(None)?,
+                consumer: self.state().next_consumer(),
+                topic: self.topic(),
+                name: self.subscription_name(),
+            },
+        };
+        self.call(call)
+    }
+
+    fn closed_objects(&self) -> Vec<Object> {
+        self.state().objects().filter(|&object| self.state().is_closed(object)).collect()
+    }
+
+    pub(super) fn use_closed(&mut self) -> Option<()> {
+        if self.closed_objects().is_empty() || self.dice.one_in(4) {
+            use ObjectKind::*;
+            let kind = self.dice.pick(&[Connection, Session, Producer, Consumer])?;
+            self.close(kind);
+        }
+        for _ in 0..3 {
+            let closed = self.closed_objects();
+            let object = self.dice.pick(&closed)?;
+            self.use_once_closed(object);
+        }
+        Some(())
+    }
+
+    pub(super) fn use_once_closed(&mut self, object: Object) -> Option<()> {
+        let call = if self.dice.one_in(4) {
+            let mut methods = Method::VARIANTS.to_vec();
+            methods.retain(|method| method.belongs_to() == object.kind());
+            Call::Invoke { object, method: self.dice.pick(&methods)? }
+        } else {
+            let calls = self.calls_on(object);
+            self.dice.pick(&calls)?
+        };
+        self.call(call)
+    }
+
+    fn calls_on(&mut self, object: Object) -> Vec<Call> {
+        let mut calls = match object {
+            Object::Connection(connection) => vec![
+                Call::Start { connection },
+                Call::Stop { connection },
+                Call::SetClientId { connection, client_id: self.client_id() },
+                Call::CreateSession {
+                    connection,
+                    session: self.state().next_session(),
+                    mode: Some(SessionMode::Auto),
+                    ignored_mode: None,
+                },
+            ],
+            Object::Session(session) => {
+                let (producer, consumer) =
+                    (self.state().next_producer(), self.state().next_consumer());
+                let (destination, name) = (self.destination(), self.subscription_name());
+                vec![
+                    Call::GetMode { session },
+                    Call::CreateProducer { session, producer, destination: Some(destination) },
+                    Call::CreateConsumer { session, consumer, destination },
+                    Call::CreateDurable { session, consumer, topic: self.topic(), name },
+                    Call::Unsubscribe { session, name },
+                    Call::Recover { session },
+                    Call::Commit { session },
+                    Call::Rollback { session },
+                ]
+            }
+            Object::Producer(producer) => {
+                let (message, destination) =
+                    (self.state().next_message(), self.destination_for(producer));
+                vec![Call::Send { producer, message, destination, non_persistent: false }]
+            }
+            Object::Consumer(consumer) => vec![
+                Call::Receive { consumer, wait: 0 },
+                Call::ReceiveNoWait { consumer },
+                Call::Acknowledge { consumer, first: false },
+                Call::Read { consumer },
+                Call::Overwrite { consumer },
+            ],
+        };
+        calls.push(Call::Close { object });
+        calls.retain(|call| self.run.admits(call).is_ok());
+        calls
+    }
+}

@@ -1,0 +1,120 @@
+//! Sending, receiving and settling messages.
+
+use super::Generator;
+use jms_model::relation::Expectation;
+use jms_model::vocabulary::*;
+
+impl Generator<'_, '_> {
+    fn burst(&mut self) -> usize {
+        self.dice.pick(&[1, 1, 2, 2, 3, 4]).unwrap_or(1)
+    }
+
+    pub(super) fn send_with(
+        &mut self,
+        producer: ProducerId,
+        destination: Option<Destination>,
+    ) -> Option<()> {
+        let non_persistent = self.dice.below(4) < self.mix.non_persistent;
+        let message = self.state().next_message();
+        self.call(Call::Send { producer, message, destination, non_persistent })
+    }
+
+    /// The destination that a send must name, if the producer has none.
+    pub(super) fn destination_for(&mut self, producer: ProducerId) -> Option<Destination> {
+        self.state().producer_destination(producer).is_none().then(|| self.destination())
+    }
+
+    pub(super) fn send(&mut self) -> Option<()> {
+        if self.state().consumers().next().is_none() && !self.dice.one_in(3) {
+            self.new_consumer();
+        }
+        let producer = self.some_producer()?;
+        for _ in 0..self.burst() {
+            let destination = self.destination_for(producer);
+            self.send_with(producer, destination)?;
+        }
+        let Some(Object::Session(session)) = self.state().parent(producer.into()) else {
+            return None;
+        };
+        if self.state().mode(session) == SessionMode::Transacted && !self.dice.one_in(3) {
+            self.call(Call::Commit { session })?;
+        }
+        Some(())
+    }
+
+    fn may_receive(&self, consumer: ConsumerId) -> bool {
+        self.state().expectation(self.run.context(), consumer) != Expectation::Forbidden
+    }
+
+    pub(super) fn receive(&mut self) -> Option<()> {
+        let consumer = self.some_consumer()?;
+        if !self.state().has_backlog(consumer) {
+            self.send()?;
+        }
+        let connection = self.state().connection_behind(self.state().session_behind(consumer));
+        if !self.state().is_started(connection) {
+            if self.dice.one_in(2) {
+                self.call(Call::Receive { consumer, wait: 0 });
+            }
+            self.call(Call::Start { connection })?;
+        }
+        for _ in 0..self.burst() {
+            if self.may_receive(consumer) {
+                self.call(Call::Receive { consumer, wait: 0 })?;
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn receive_no_wait(&mut self) -> Option<()> {
+        let consumer = self.some_consumer()?;
+        self.call(Call::ReceiveNoWait { consumer })
+    }
+
+    pub(super) fn listen(&mut self) -> Option<()> {
+        let mut silent = self.open(self.state().consumers());
+        silent.retain(|&consumer| !self.may_receive(consumer));
+        let consumer = self.dice.pick(&silent).or_else(|| self.new_consumer())?;
+        self.call(Call::Receive { consumer, wait: 0 })
+    }
+
+    fn receivers(&self) -> Vec<ConsumerId> {
+        let has_received =
+            |&consumer: &ConsumerId| self.run.admits(&Call::Read { consumer }).is_ok();
+        self.state().consumers().filter(has_received).collect()
+    }
+
+    pub(super) fn acknowledge(&mut self) -> Option<()> {
+        let mut receivers = self.receivers();
+        receivers.retain(|&id| self.state().is_open(self.state().session_behind(id)));
+        let consumer =
+            self.prefer(&receivers, |state, id| state.has_work(state.session_behind(id)))?;
+        let first = self.dice.one_in(3);
+        self.call(Call::Acknowledge { consumer, first })
+    }
+
+    pub(super) fn handle(&mut self) -> Option<()> {
+        let receivers = self.receivers();
+        let consumer = self.dice.pick(&receivers)?;
+        if self.dice.one_in(2) {
+            self.call(Call::Overwrite { consumer })?;
+        }
+        self.call(Call::Read { consumer })
+    }
+
+    pub(super) fn session_that_is(&mut self, transacted: bool) -> Option<SessionId> {
+        let mut open = self.open(self.state().sessions());
+        open.retain(|&id| (self.state().mode(id) == SessionMode::Transacted) == transacted);
+        self.prefer(&open, |state, id| state.has_work(id))
+    }
+
+    pub(super) fn recover(&mut self) -> Option<()> {
+        let session = self.session_that_is(false)?;
+        self.call(Call::Recover { session })
+    }
+
+    pub(super) fn end_transaction(&mut self, call: fn(SessionId) -> Call) -> Option<()> {
+        let session = self.session_that_is(true)?;
+        self.call(call(session))
+    }
+}

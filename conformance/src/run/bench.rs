@@ -1,0 +1,124 @@
+//! A provider, with all that its lanes share.
+
+use super::watchdog::Watchdog;
+use super::{Recording, Run};
+use jms_harness::{Identity, Lane, Names, Provider, Trouble};
+use jms_model::relation::Context;
+use jms_model::vocabulary::Call;
+use jms_model::{Assumptions, Judge, Step, Trace};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+/// How long a run waits for what is overdue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    /// To the delivery deadline, and then to the loss deadline.
+    Normal,
+    /// Briefly. Good enough to guide shrinking, and never evidence of a loss.
+    Brief,
+    /// To the loss deadline in one step, which gives the shortest proof.
+    Full,
+}
+
+pub struct Bench<'a> {
+    provider: &'a dyn Provider,
+    pub identity: Identity,
+    pub(super) watchdog: Watchdog,
+    normal: Context,
+    brief: Context,
+    full: Context,
+    run: u32,
+    lanes_opened: AtomicU64,
+}
+
+impl<'a> Bench<'a> {
+    /// Does the work while a watchdog keeps an eye on the provider.
+    pub fn with<T>(
+        provider: &'a dyn Provider,
+        assumptions: &Assumptions,
+        work: impl FnOnce(&Bench) -> T,
+    ) -> T {
+        let identity = provider.identity();
+        let waiting = |deadline: Duration| {
+            let mut assumptions = assumptions.clone();
+            (assumptions.delivery_deadline, assumptions.loss_deadline) = (deadline, deadline);
+            Context::new(identity.jms, assumptions)
+        };
+        let brief = assumptions.redelivery_delay + assumptions.delivery_deadline / 5;
+        let free = provider.has_virtual_clock();
+        let bench = Bench {
+            provider,
+            watchdog: Watchdog::new(!free),
+            normal: Context::new(identity.jms, assumptions.clone()),
+            brief: waiting(if free { assumptions.loss_deadline } else { brief }),
+            full: waiting(assumptions.loss_deadline),
+            identity,
+            run: RandomState::new().hash_one(()) as u32,
+            lanes_opened: AtomicU64::new(0),
+        };
+        bench.watchdog.watching(|| bench.open_lane(), || work(&bench))
+    }
+
+    pub fn has_virtual_clock(&self) -> bool {
+        self.provider.has_virtual_clock()
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.normal
+    }
+
+    fn open_lane(&self) -> Result<Box<dyn Lane + 'a>, Trouble> {
+        let lane = self.lanes_opened.fetch_add(1, Ordering::Relaxed);
+        self.provider.open_lane(Names::new(self.run, lane))
+    }
+
+    /// Records what `drive` does with a fresh lane.
+    pub fn record<'b>(
+        &'b self,
+        patience: Patience,
+        drive: impl FnOnce(Run<'b>) -> Run<'b>,
+    ) -> Recording {
+        let context = match patience {
+            Patience::Normal => &self.normal,
+            Patience::Brief => &self.brief,
+            Patience::Full => &self.full,
+        };
+        let lane = match self.open_lane() {
+            Ok(lane) => lane,
+            Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
+        };
+        let run = Run {
+            bench: self,
+            context,
+            lane,
+            judge: Judge::new(context),
+            steps: Vec::new(),
+            follow_ups: Vec::new(),
+            is_known: &|_| false,
+            abandoned: false,
+            trouble: None,
+        };
+        drive(run).finish()
+    }
+
+    /// Makes those of the calls that have a defined result when their turn comes, to see whether
+    /// the last one fails.
+    pub fn replay(&self, patience: Patience, calls: &[Call]) -> Recording {
+        self.record(patience, |mut run| {
+            for (index, call) in calls.iter().enumerate() {
+                let hurried = index + 1 < calls.len();
+                run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });
+            }
+            run
+        })
+    }
+
+    /// The steps as a trace that ends where they do.
+    pub fn trace(&self, steps: Vec<Step>) -> Trace {
+        let mut trace = Trace::new(self.identity.jms, self.normal.assumptions().clone(), steps);
+        trace.provider = Some(format!("{} ({})", self.identity.name, self.identity.product));
+        trace.drain = false;
+        trace
+    }
+}

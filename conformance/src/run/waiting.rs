@@ -1,0 +1,103 @@
+//! How long to wait. JMS bounds no latency, so the model says when a silence would mean something.
+
+use super::Run;
+use jms_model::relation::{Breach, Context, Expectation};
+use jms_model::vocabulary::*;
+use std::time::Duration;
+
+/// Milliseconds to wait for a message that may come, and for one that must not.
+const GLANCE_IF_POSSIBLE: u64 = 80;
+const GLANCE_IF_FORBIDDEN: u64 = 30;
+
+/// A provider that stalls through this many long waits leaves the suspicion open.
+const CONFIRMATIONS: usize = 3;
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+/// A wait long enough for a delayed redelivery to show.
+pub fn telling_wait(context: &Context) -> u64 {
+    millis(context.assumptions().redelivery_delay.mul_f32(1.25)).max(GLANCE_IF_POSSIBLE)
+}
+
+impl Run<'_> {
+    /// `asked` is the trace's own wait, or 0 if it has none.
+    pub(super) fn wait_for(&self, consumer: ConsumerId, asked: u64) -> u64 {
+        match self.state().expectation(self.context, consumer) {
+            Expectation::Owed => millis(self.context.assumptions().delivery_deadline).max(1),
+            _ if asked > 0 => asked,
+            Expectation::Possible => GLANCE_IF_POSSIBLE,
+            Expectation::Forbidden => GLANCE_IF_FORBIDDEN,
+        }
+    }
+
+    /// The call, with no wait of its own if no message may come.
+    pub(super) fn without_vain_wait(&self, call: &Call) -> Call {
+        match *call {
+            Call::Receive { consumer, .. }
+                if self.admits(call).is_ok()
+                    && self.state().expectation(self.context, consumer)
+                        == Expectation::Forbidden =>
+            {
+                Call::Receive { consumer, wait: 0 }
+            }
+            _ => call.clone(),
+        }
+    }
+
+    /// The wait after which this consumer's silence shows that nothing forbidden is on its way.
+    pub(super) fn wait_for_silence(&self, consumer: ConsumerId) -> Option<u64> {
+        let counts_at = self.state().silence_counts_at(self.context, consumer)?;
+        let delay = millis(self.context.assumptions().redelivery_delay);
+        let margin = telling_wait(self.context).saturating_sub(delay);
+        Some(
+            counts_at
+                .saturating_add(margin)
+                .saturating_sub(self.lane.now())
+                .max(GLANCE_IF_FORBIDDEN),
+        )
+    }
+
+    fn fresh_suspicion(&self) -> Option<&Breach> {
+        let raised_now = |breach: &&Breach| breach.step == self.steps.len();
+        self.state().suspicions().find(raised_now).filter(|_| !self.is_over())
+    }
+
+    /// Confirms or clears, in place, a suspicion that the call has just raised.
+    pub(super) fn settle_suspicion(&mut self, call: &Call) {
+        let Some(suspicion) = self.fresh_suspicion() else { return };
+        let assumptions = self.context.assumptions();
+        let (soon, deadline) =
+            (millis(assumptions.delivery_deadline), millis(assumptions.loss_deadline));
+        if let Call::Receive { consumer, .. } = *call {
+            self.abandoned = (self.is_known)(suspicion);
+            for _ in 0..CONFIRMATIONS {
+                if self.fresh_suspicion().is_some() {
+                    self.step(Call::Receive { consumer, wait: deadline.max(1) });
+                }
+            }
+            return;
+        }
+        // A client identifier or subscription is still held, which is usually over in a moment.
+        let pauses = if soon < deadline { vec![soon / 50, soon, deadline] } else { vec![deadline] };
+        for wait in pauses {
+            let Some(suspicion) = self.fresh_suspicion() else { return };
+            self.abandoned = wait == deadline && (self.is_known)(suspicion);
+            self.retry_after(wait, call);
+        }
+    }
+
+    fn retry_after(&mut self, wait: u64, call: &Call) {
+        if let Call::SetClientId { connection, .. } = *call {
+            self.step(Call::Close { object: connection.into() });
+            self.step(Call::Pause { wait });
+            self.step(Call::Connect { connection, administered: false });
+        } else {
+            self.step(Call::Pause { wait });
+        }
+        if self.admits(call).is_ok() {
+            self.step(call.clone());
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Tells a lost message from a provider that has stopped answering anyone.
+
+use jms_harness::{Lane, Trouble};
+use jms_model::vocabulary::*;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::{Duration, Instant};
+
+const PAUSE_BETWEEN_PROBES: Duration = Duration::from_millis(100);
+
+/// A probe that takes longer than this shows a stall. Shorter silences are not questioned.
+const SLOWEST_PROBE: Duration = Duration::from_secs(1);
+
+/// Counts the time during which the provider answered a lane that does nothing but probe it.
+pub struct Watchdog {
+    needed: bool,
+    responsive_millis: AtomicU64,
+}
+
+impl Watchdog {
+    pub fn new(needed: bool) -> Self {
+        Self { needed, responsive_millis: AtomicU64::new(0) }
+    }
+
+    pub fn responsive_millis(&self) -> u64 {
+        self.responsive_millis.load(Ordering::Relaxed)
+    }
+
+    /// Whether the provider was unresponsive for most of a wait that began at the count `before`.
+    pub fn stalled(&self, before: u64, took: u64) -> bool {
+        let questioned = self.needed && u128::from(took) > SLOWEST_PROBE.as_millis();
+        questioned && self.responsive_millis() - before < took / 2
+    }
+
+    pub fn watching<'a, T>(
+        &self,
+        open_lane: impl Fn() -> Result<Box<dyn Lane + 'a>, Trouble> + Send,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        if !self.needed {
+            return work();
+        }
+        std::thread::scope(|scope| {
+            let (_working, finished) = channel();
+            scope.spawn(move || {
+                while goes_on(&finished) {
+                    // Trouble earns no credit, and the lanes that do the work will report it.
+                    let _ = open_lane().and_then(|mut lane| self.probe(&mut *lane, &finished));
+                }
+            });
+            work()
+        })
+    }
+
+    /// A PERSISTENT send is the one call that no client can answer without its broker.
+    fn probe(&self, lane: &mut dyn Lane, finished: &Receiver<()>) -> Result<(), Trouble> {
+        let (connection, session) = (ConnectionId(1), SessionId(1));
+        let (producer, consumer, queue) = (ProducerId(1), ConsumerId(1), QueueId(1).into());
+        let mode = Some(SessionMode::Auto);
+        for call in [
+            Call::Connect { connection, administered: false },
+            Call::Start { connection },
+            Call::CreateSession { connection, session, mode, ignored_mode: None },
+            Call::CreateProducer { session, producer, destination: Some(queue) },
+            Call::CreateConsumer { session, consumer, destination: queue },
+        ] {
+            if lane.call(&call)? != Outcome::Ok {
+                return Ok(());
+            }
+        }
+        for message in (1..).map(MessageId) {
+            let began = Instant::now();
+            if !goes_on(finished) {
+                break;
+            }
+            lane.call(&Call::Send { producer, message, destination: None, non_persistent: false })?;
+            lane.call(&Call::Receive { consumer, wait: 200 })?;
+            let took = began.elapsed();
+            if took < SLOWEST_PROBE {
+                self.responsive_millis.fetch_add(took.as_millis() as u64, Ordering::Relaxed);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn goes_on(finished: &Receiver<()>) -> bool {
+    finished.recv_timeout(PAUSE_BETWEEN_PROBES) == Err(RecvTimeoutError::Timeout)
+}

@@ -1,0 +1,190 @@
+//! Cuts a failing trace down until no call can go, keeping only candidates that fail alike.
+
+mod edit;
+mod names;
+mod passes;
+
+use crate::evidence::Evidence;
+use crate::run::{Bench, Patience, telling_wait};
+use edit::{Edit, apply};
+use jms_model::Reproduction;
+use jms_model::vocabulary::{Call, Outcome};
+use passes::{COARSE, FINE, Pass, Script};
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+/// How many times a trace is run again to see how often it fails.
+const REPLAYS: usize = 3;
+
+/// How many candidates run at once against a provider that takes real time.
+const LANES: usize = 32;
+
+/// A trace with more calls than this gets the coarse passes first, which have fewer candidates.
+const SHORT: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Shrunk {
+    pub evidence: Evidence,
+    pub reproduced: Reproduction,
+    /// Shrinking ran to its end: no single call can be removed.
+    pub minimal: bool,
+}
+
+struct Shrinker<'a> {
+    bench: &'a Bench<'a>,
+    out_of_time: &'a (dyn Fn() -> bool + Sync),
+    best: Evidence,
+    /// How often a candidate is run before it counts as passing.
+    tries: usize,
+    /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
+    spent: HashSet<Vec<Call>>,
+}
+
+pub fn shrink(
+    bench: &Bench,
+    original: &Evidence,
+    out_of_time: &(dyn Fn() -> bool + Sync),
+) -> Shrunk {
+    let mut shrinker =
+        Shrinker { bench, out_of_time, best: original.clone(), tries: 1, spent: HashSet::new() };
+    let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
+    let Some(first) = shrinker.reproduce(Patience::Brief) else {
+        return unshrunk(Reproduction { times: 0, of: REPLAYS as u32 });
+    };
+    if first.times < first.of {
+        shrinker.tries = REPLAYS;
+    }
+    let minimal = shrinker.minimise();
+    match shrinker.reproduce(Patience::Full) {
+        Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
+        // Brief waits are no evidence of a loss. Any other outcome is proof as it was recorded.
+        None if original.breach.assumptions.contains(&"loss_deadline") => {
+            unshrunk(Reproduction { times: 0, of: REPLAYS as u32 })
+        }
+        None => {
+            let reproduced = Reproduction { times: 1, of: REPLAYS as u32 + 1 };
+            Shrunk { evidence: shrinker.best, reproduced, minimal }
+        }
+    }
+}
+
+impl Shrinker<'_> {
+    /// The calls of the best trace so far, with waits that suit a candidate.
+    fn calls(&self) -> Vec<Call> {
+        let telling = telling_wait(self.bench.context());
+        let call = |(index, step): (usize, &jms_model::Step)| {
+            let Call::Receive { consumer, wait } = step.call else { return step.call.clone() };
+            let received = matches!(step.outcome, Some(Outcome::Received(_)));
+            // A message that came gets ample time to come again. Only the last silence can matter.
+            let wait = match (index + 1 == self.best.steps.len(), received) {
+                (true, true) => telling,
+                (true, false) => wait,
+                (false, true) if step.took.unwrap_or(0) > telling / 8 => telling,
+                (false, true) => telling / 3,
+                (false, false) => 0,
+            };
+            Call::Receive { consumer, wait: wait.min(telling) }
+        };
+        self.best.asked().map(call).collect()
+    }
+
+    /// Runs the best trace again, and keeps a recording in which it fails.
+    fn reproduce(&mut self, patience: Patience) -> Option<Reproduction> {
+        let mut calls = self.calls();
+        names::renumber(&mut calls);
+        let replay =
+            |_: &()| Evidence::like(&self.best.breach, &self.bench.replay(patience, &calls));
+        let failures: Vec<_> = self.each(&[(); REPLAYS], replay).into_iter().flatten().collect();
+        let reproduced = Reproduction { times: failures.len() as u32, of: REPLAYS as u32 };
+        self.best = failures.into_iter().min_by_key(|evidence| evidence.steps.len())?;
+        Some(reproduced)
+    }
+
+    /// Whether it finished in time.
+    fn minimise(&mut self) -> bool {
+        loop {
+            let long = self.best.asked().count() > SHORT;
+            let improved = self.improve(&[passes::slices])
+                || (long && self.improve(&COARSE))
+                || self.improve(&[&COARSE[..], &FINE].concat());
+            if !improved || (self.out_of_time)() {
+                return !(self.out_of_time)();
+            }
+        }
+    }
+
+    /// Tries each edit alone, and then ever more of the good ones together. That takes two rounds
+    /// of waiting for a provider, however many edits there are.
+    fn improve(&mut self, passes: &[Pass]) -> bool {
+        let calls = self.calls();
+        let script = Script { calls: &calls, evidence: &self.best };
+        let edits: Vec<Edit> = passes.iter().flat_map(|pass| pass(&script)).collect();
+        let mut found = self.failures(&calls, edits.iter().map(|edit| vec![edit]));
+        found.sort_by_key(|(_, evidence)| evidence.asked().count());
+
+        // Good edits that touch different calls are likely to be good together.
+        let mut apart: Vec<&Edit> = Vec::new();
+        for &edit in found.iter().flat_map(|(edits, _)| edits) {
+            if apart.iter().all(|other| !other.overlaps(edit)) {
+                apart.push(edit);
+            }
+        }
+        let sizes = std::iter::successors(Some(apart.len()), |size| Some(size * 2 / 3));
+        let together = sizes.take_while(|&size| size > 1).map(|size| apart[..size].to_vec());
+        found.extend(self.failures(&calls, together));
+
+        let best =
+            found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
+        let Some((edits, best)) = best else { return false };
+        self.spent.extend(apply(&calls, &edits));
+        self.best = best;
+        true
+    }
+
+    fn failures<'e>(
+        &mut self,
+        calls: &[Call],
+        groups: impl Iterator<Item = Vec<&'e Edit>>,
+    ) -> Vec<(Vec<&'e Edit>, Evidence)> {
+        let mut fresh = HashSet::from([calls.to_vec()]);
+        let candidates: Vec<_> = groups
+            .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
+            .filter(|(calls, _)| !self.spent.contains(calls) && fresh.insert(calls.clone()))
+            .collect();
+        let results = self.each(&candidates, |(calls, _)| {
+            (0..self.tries).take_while(|_| !(self.out_of_time)()).find_map(|_| {
+                Evidence::like(&self.best.breach, &self.bench.replay(Patience::Brief, calls))
+            })
+        });
+        let mut failures = Vec::new();
+        for ((calls, edits), result) in candidates.into_iter().zip(results) {
+            match result {
+                Some(evidence) => failures.push((edits, evidence)),
+                None => _ = self.spent.insert(calls),
+            }
+        }
+        failures
+    }
+
+    fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Option<R> + Sync,
+    ) -> Vec<Option<R>> {
+        if self.bench.has_virtual_clock() {
+            return items.iter().map(work).collect();
+        }
+        let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+        let queue = Mutex::new(items.iter().zip(&mut results));
+        let next = || queue.lock().ok()?.next();
+        std::thread::scope(|scope| {
+            for _ in 0..LANES.min(items.len()) {
+                scope.spawn(|| {
+                    std::iter::from_fn(next).for_each(|(item, result)| *result = work(item))
+                });
+            }
+        });
+        results
+    }
+}

@@ -1,0 +1,165 @@
+//! Groups repeats of one failure, and says which to shrink next.
+
+use crate::evidence::Evidence;
+use crate::generate::Move;
+use crate::report::{Doubt, Finding};
+use crate::run::{Bench, Recording};
+use crate::shrink::Shrunk;
+use jms_model::relation::{Breach, Certainty, Severity};
+use jms_specs::Rules;
+use std::cmp::Reverse;
+
+/// A failure that does not come back is tried again with this many other traces that had it.
+const WITNESSES: u32 = 4;
+
+/// A finding is steered around once it has ended more than one trace in this many.
+const TOLERATED_ONE_IN: u64 = 50;
+
+struct Case {
+    witness: Evidence,
+    occurrences: u64,
+    traces_ended: u64,
+    /// The user asked for one of its rules.
+    wanted: bool,
+    waiting: bool,
+    attempts: u32,
+    shrunk: Option<Shrunk>,
+    moves: Vec<Move>,
+}
+
+#[derive(Default)]
+pub struct Cases(Vec<Case>);
+
+impl Cases {
+    pub fn note(&mut self, bench: &Bench, recording: &Recording, breach: &Breach, wanted: bool) {
+        let index = self.position(breach).unwrap_or_else(|| {
+            let witness = Evidence::new(recording, breach);
+            let moves = Move::leading_to(&witness.steps, false, bench.context());
+            let case = Case {
+                witness,
+                occurrences: 0,
+                traces_ended: 0,
+                wanted,
+                waiting: true,
+                attempts: 0,
+                shrunk: None,
+                moves,
+            };
+            self.0.push(case);
+            self.0.len() - 1
+        });
+        let case = &mut self.0[index];
+        case.occurrences += 1;
+        case.wanted |= wanted;
+        case.traces_ended +=
+            u64::from(recording.ended_early && breach.step == recording.steps.len());
+        let elusive = case.shrunk.as_ref().is_some_and(|it| it.reproduced.times == 0)
+            && case.attempts < WITNESSES;
+        if elusive || (case.waiting && breach.step < case.witness.steps.len()) {
+            (case.witness, case.waiting) = (Evidence::new(recording, breach), true);
+        }
+    }
+
+    /// Counts a suspicion as one more of its kind, if that kind is confirmed.
+    pub fn note_repeat(&mut self, breach: &Breach) -> bool {
+        let Some(index) = self.position(breach) else { return false };
+        self.0[index].occurrences += 1;
+        self.0[index].traces_ended += 1;
+        true
+    }
+
+    pub fn position(&self, breach: &Breach) -> Option<usize> {
+        let same = |known: &Breach| known.repeats(breach) && known.rule == breach.rule;
+        self.0.iter().position(|case| same(&case.witness.breach))
+    }
+
+    pub fn to_avoid(&self, traces: u64) -> Vec<Vec<Move>> {
+        let frequent = self.0.iter().filter(|case| case.traces_ended * TOLERATED_ONE_IN > traces);
+        frequent.map(|case| case.moves.clone()).collect()
+    }
+
+    /// The most serious case of a kind that has had the least attention.
+    pub fn take_next(&mut self, at_least: Severity) -> Option<(usize, Evidence)> {
+        let attention = |case: &Case| -> u32 {
+            let kin =
+                self.0.iter().filter(|other| other.witness.breach.repeats(&case.witness.breach));
+            kin.map(|other| other.attempts).sum()
+        };
+        let (index, _) = (self.0.iter().enumerate())
+            .filter(|(_, case)| {
+                case.waiting && case.wanted && case.witness.breach.severity >= at_least
+            })
+            .min_by_key(|(_, case)| {
+                (attention(case).min(2), Reverse(case.witness.breach.severity))
+            })?;
+        let case = &mut self.0[index];
+        (case.waiting, case.shrunk) = (false, None);
+        case.attempts += 1;
+        Some((index, case.witness.clone()))
+    }
+
+    pub fn unshrunk(&self) -> usize {
+        self.0.iter().filter(|case| case.wanted && (case.waiting || case.shrunk.is_none())).count()
+    }
+
+    pub fn shrunk(&mut self, bench: &Bench, index: usize, shrunk: Shrunk) {
+        let case = &mut self.0[index];
+        case.moves = Move::leading_to(&shrunk.evidence.steps, shrunk.minimal, bench.context());
+        case.shrunk = Some(shrunk);
+    }
+
+    /// The rules that traces broke before shrinking traced their failures to other rules.
+    pub fn masked(&self) -> Rules {
+        let breaches = self.0.iter().map(|case| &case.witness.breach);
+        let violations = breaches
+            .filter(|it| it.severity == Severity::Violation && it.certainty == Certainty::Proven);
+        violations.map(|breach| breach.clone().without_circumstances().rule).collect()
+    }
+
+    /// One finding for each rule and shape, and a doubt for each exception that never came back.
+    pub fn conclude(&self, bench: &Bench) -> (Vec<Finding>, Vec<Doubt>) {
+        let is_minimal = |case: &Case| case.shrunk.as_ref().is_some_and(|it| it.minimal);
+        let evidence =
+            |case: &'_ Case| case.shrunk.as_ref().map_or(&case.witness, |it| &it.evidence).clone();
+        let mut cases: Vec<&Case> = self.0.iter().filter(|case| case.wanted).collect();
+        cases.sort_by_key(|case| {
+            (!is_minimal(case), !case.is_confirmed(), evidence(case).steps.len())
+        });
+
+        let (mut findings, mut doubts) = (Vec::<(Breach, Finding)>::new(), Vec::new());
+        for case in cases {
+            let Evidence { steps, mut breach, .. } = evidence(case);
+            // Until a trace is minimal, its circumstances may be innocent.
+            if !is_minimal(case) {
+                breach = breach.without_circumstances();
+            }
+            let repeats = |other: &Breach| {
+                let same_rule = other.rule == breach.rule
+                    && other.severity == breach.severity
+                    && other.shape == breach.shape;
+                same_rule || (other.repeats(&breach) && !is_minimal(case))
+            };
+            let mut trace = bench.trace(steps);
+            trace.reproduced = case.shrunk.as_ref().map(|it| it.reproduced);
+            if let Some((_, finding)) = findings.iter_mut().find(|(other, _)| repeats(other)) {
+                finding.occurrences += case.occurrences;
+            } else if case.is_confirmed() {
+                let mut finding = Finding::new(&breach, trace);
+                finding.occurrences = case.occurrences;
+                finding.shrunk_from = Some(case.witness.steps.len());
+                finding.minimal = is_minimal(case);
+                findings.push((breach, finding));
+            } else {
+                doubts.push(Doubt::suspicion(&breach, trace));
+            }
+        }
+        (findings.into_iter().map(|(_, finding)| finding).collect(), doubts)
+    }
+}
+
+impl Case {
+    fn is_confirmed(&self) -> bool {
+        self.witness.breach.certainty == Certainty::Proven
+            || self.shrunk.as_ref().is_some_and(|it| it.reproduced.times > 0)
+    }
+}

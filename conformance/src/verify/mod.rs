@@ -1,0 +1,211 @@
+//! The main job: generate, run, judge, shrink, report.
+
+mod cases;
+mod options;
+
+pub use options::Options;
+
+use crate::generate::Plan;
+use crate::report::{Doubt, Finding, Report, Tally};
+use crate::run::{Bench, Patience, Recording};
+use crate::shrink::shrink;
+use cases::Cases;
+use jms_harness::{Provider, Trouble};
+use jms_model::Trace;
+use jms_model::relation::Severity::{Note, Violation};
+use jms_model::relation::{Breach, Certainty, Severity};
+use options::Limits;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Against a provider that takes real time, this many failures are shrunk at once. Each shrinker
+/// has the least severity that it takes on, so that notes never keep a violation waiting.
+const SHRINKERS: [Severity; 6] = [Violation, Violation, Violation, Note, Note, Note];
+
+/// News of a run in progress.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// A trace has ended. `fraction` is how much of the run's time or traces is spent.
+    Ran { traces: u64, fraction: f64 },
+    /// No more traces will begin, and this many failures are still to be shrunk.
+    Shrinking { left: usize },
+    /// A failure was shrunk. The report may yet merge it with another.
+    Found(&'a Finding),
+}
+
+/// Tests the provider against the specification.
+pub fn verify(provider: &dyn Provider, options: &Options) -> Report {
+    verify_with_progress(provider, options, &|_| {})
+}
+
+pub fn verify_with_progress(
+    provider: &dyn Provider,
+    options: &Options,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Report {
+    let scenarios = jms_specs::SCENARIOS.iter().filter(|_| options.scenarios);
+    let scenarios = scenarios.map(|file| file.text.parse().expect("a test parses every scenario"));
+    Bench::with(provider, &options.assumptions, |bench| {
+        let campaign = Campaign {
+            bench,
+            options,
+            progress,
+            scenarios: scenarios.collect(),
+            limits: options.limits(bench.has_virtual_clock()),
+            began: Instant::now(),
+            generated: OnceLock::new(),
+            traces_begun: AtomicU64::new(0),
+            knowledge: Mutex::default(),
+        };
+        campaign.run();
+        campaign.report()
+    })
+}
+
+struct Campaign<'a> {
+    bench: &'a Bench<'a>,
+    options: &'a Options,
+    progress: &'a (dyn Fn(Progress) + Sync),
+    scenarios: Vec<Trace>,
+    limits: Limits,
+    began: Instant,
+    /// When the last trace ended.
+    generated: OnceLock<Instant>,
+    traces_begun: AtomicU64,
+    knowledge: Mutex<Knowledge>,
+}
+
+#[derive(Default)]
+struct Knowledge {
+    tally: Tally,
+    cases: Cases,
+    /// The provider is gone, so there is no point in going on.
+    aborted: bool,
+}
+
+impl Campaign<'_> {
+    fn knowledge(&self) -> MutexGuard<'_, Knowledge> {
+        self.knowledge.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run(&self) {
+        let waiting_is_free = self.bench.has_virtual_clock();
+        let lane = || {
+            while self.run_next_trace() {
+                // With one lane and no clock, a seed decides the whole run.
+                while waiting_is_free && self.shrink_next(Note) {}
+            }
+        };
+        let shrinker = |at_least| loop {
+            let over = self.generated.get().is_some();
+            match self.shrink_next(at_least) {
+                false if over => break,
+                false => std::thread::sleep(Duration::from_millis(50)),
+                true => {}
+            }
+        };
+        std::thread::scope(|scope| {
+            for at_least in SHRINKERS.into_iter().filter(|_| !waiting_is_free) {
+                scope.spawn(move || shrinker(at_least));
+            }
+            let lanes: Vec<_> =
+                (0..self.options.lanes(waiting_is_free)).map(|_| scope.spawn(lane)).collect();
+            let panics: Vec<_> = lanes.into_iter().filter_map(|lane| lane.join().err()).collect();
+            self.generated.get_or_init(Instant::now);
+            if let Some(panic) = panics.into_iter().next() {
+                std::panic::resume_unwind(panic);
+            }
+            (self.progress)(Progress::Shrinking { left: self.knowledge().cases.unshrunk() });
+        });
+    }
+
+    fn run_next_trace(&self) -> bool {
+        let index = self.traces_begun.fetch_add(1, Relaxed);
+        let fraction = self.limits.fraction(self.began.elapsed(), index);
+        if fraction >= 1.0 || self.knowledge().aborted {
+            return false;
+        }
+        let is_known = |breach: &Breach| self.knowledge().cases.position(breach).is_some();
+        let recording = self.bench.record(Patience::Normal, |run| {
+            let mut run = run.knowing(&is_known);
+            match self.scenarios.get(index as usize) {
+                Some(scenario) => {
+                    scenario.steps.iter().for_each(|step| _ = run.perform(step.call.clone()))
+                }
+                None => {
+                    let known = self.knowledge().cases.to_avoid(index);
+                    Plan::draw(self.options.seed, index).carry_out(&mut run, &known);
+                }
+            }
+            run.drain();
+            run
+        });
+        let traces = self.learn(&recording);
+        (self.progress)(Progress::Ran { traces, fraction });
+        true
+    }
+
+    /// Gives the number of traces so far.
+    fn learn(&self, recording: &Recording) -> u64 {
+        let Knowledge { tally, cases, aborted } = &mut *self.knowledge();
+        let trace = || self.bench.trace(recording.steps.clone());
+        tally.count(&recording.judgement);
+        for breach in &recording.judgement.breaches {
+            let wanted = !breach.rules().is_disjoint(self.options.only);
+            if breach.certainty != Certainty::Overdue {
+                cases.note(self.bench, recording, breach, wanted);
+            } else if !cases.note_repeat(breach) && wanted {
+                tally.doubt(Doubt::suspicion(breach, trace()));
+            }
+        }
+        if let Some(reason) = &recording.judgement.undecided {
+            tally.doubt(Doubt::undecided(reason, trace()));
+        }
+        if let Some(trouble) = recording.trouble.as_ref().filter(|_| !*aborted) {
+            *aborted = !matches!(trouble, Trouble::LaneLost(_));
+            tally.doubt(Doubt::trouble(trouble, trace()));
+        }
+        tally.traces()
+    }
+
+    fn out_of_time(&self) -> bool {
+        let overdue = |end: &Instant| end.elapsed() >= self.options.shrink_time;
+        self.generated.get().is_some_and(overdue) || self.knowledge().aborted
+    }
+
+    fn shrink_next(&self, at_least: Severity) -> bool {
+        if self.out_of_time() {
+            return false;
+        }
+        let Some((index, witness)) = self.knowledge().cases.take_next(at_least) else {
+            return false;
+        };
+        let shrunk = shrink(self.bench, &witness, &|| self.out_of_time());
+        if shrunk.minimal {
+            let trace = self.bench.trace(shrunk.evidence.steps.clone());
+            (self.progress)(Progress::Found(&Finding::new(&shrunk.evidence.breach, trace)));
+        }
+        let mut knowledge = self.knowledge();
+        knowledge.cases.shrunk(self.bench, index, shrunk);
+        if self.generated.get().is_some() {
+            (self.progress)(Progress::Shrinking { left: knowledge.cases.unshrunk() });
+        }
+        true
+    }
+
+    fn report(self) -> Report {
+        let Knowledge { mut tally, cases, .. } =
+            self.knowledge.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (findings, doubts) = cases.conclude(self.bench);
+        findings.into_iter().for_each(|finding| tally.find(finding));
+        doubts.into_iter().for_each(|doubt| tally.doubt(doubt));
+        tally.masked = cases.masked();
+        let mut report = tally.report(&self.bench.identity, self.options);
+        report.seed = Some(self.options.seed);
+        report.seconds = self.began.elapsed().as_secs_f64();
+        report.shrink_seconds = self.generated.get().map_or(0.0, |end| end.elapsed().as_secs_f64());
+        report
+    }
+}

@@ -1,0 +1,73 @@
+use jms_model::Assumptions;
+use jms_specs::Rules;
+use std::time::Duration;
+
+/// How to test a provider, and what to hold it to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Decides the generated traces.
+    pub seed: u64,
+    /// No trace is begun after this long. The default is 45 s, or no limit if `traces` is set.
+    pub time: Option<Duration>,
+    /// How many traces to run. The default is 20,000 on a virtual clock unless `time` is set, and
+    /// otherwise no limit.
+    pub traces: Option<u64>,
+    /// How much longer shrinking may go on.
+    pub shrink_time: Duration,
+    /// How many traces run at once. The default is 96, or 1 on a virtual clock.
+    pub lanes: Option<usize>,
+    /// The rules to report on.
+    pub only: Rules,
+    /// Whether warnings and notes fail the run.
+    pub strict: bool,
+    /// Whether to begin with the model checker's path to each witness.
+    pub scenarios: bool,
+    pub assumptions: Assumptions,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            time: None,
+            traces: None,
+            shrink_time: Duration::from_secs(15),
+            lanes: None,
+            only: Rules::all(),
+            strict: false,
+            scenarios: true,
+            assumptions: Assumptions::default(),
+        }
+    }
+}
+
+/// When to stop beginning traces.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    time: Duration,
+    traces: u64,
+}
+
+impl Options {
+    pub(super) fn limits(&self, virtual_clock: bool) -> Limits {
+        let unset = self.time.is_none() && self.traces.is_none();
+        let time = self.time.or(unset.then_some(Duration::from_secs(45)));
+        let traces = self.traces.or((unset && virtual_clock).then_some(20_000));
+        Limits { time: time.unwrap_or(Duration::MAX), traces: traces.unwrap_or(u64::MAX) }
+    }
+
+    pub(super) fn lanes(&self, virtual_clock: bool) -> usize {
+        self.lanes.unwrap_or(if virtual_clock { 1 } else { 96 }).max(1)
+    }
+}
+
+impl Limits {
+    /// How far along a run is, where 1 or more means that it is over.
+    pub fn fraction(self, elapsed: Duration, traces: u64) -> f64 {
+        if elapsed >= self.time || traces >= self.traces {
+            return 1.0;
+        }
+        elapsed.div_duration_f64(self.time).max(traces as f64 / self.traces as f64)
+    }
+}
