@@ -1,0 +1,64 @@
+//! A correct provider is never accused, and a pass has tested every rule.
+
+use jms_harness::{Fault, Personality, Reference};
+use jms_model::relation::Severity;
+use jms_specs::Version;
+use jmscheck::{Status, Verdict, verify};
+use jmscheck_tests::generated;
+use rstest::rstest;
+use strum::VariantArray;
+
+#[rstest]
+fn the_plain_provider_passes_every_rule_of_its_version(
+    #[values(Version::V1_1, Version::V2_0, Version::V3_1)] version: Version,
+) {
+    let mut options = generated(5000);
+    options.strict = true;
+    let report = verify(&Reference::default().with_version(version), &options);
+    assert_eq!(report.verdict, Verdict::Conforms, "{report}");
+    assert_eq!(report.traces, 5000);
+    for rule in &report.rules {
+        let expected = match () {
+            () if rule.id.since() > version => Status::NotApplicable,
+            () if rule.id.is_judged() => Status::Passed,
+            () => Status::NotModelled,
+        };
+        assert_eq!(rule.status, expected, "{}", rule.id);
+        assert_eq!(rule.exercised > 0, expected == Status::Passed, "{}", rule.id);
+    }
+}
+
+#[test]
+fn no_personality_is_accused() {
+    for &personality in Personality::VARIANTS {
+        let provider = Reference::default().with_personality(personality);
+        let mut options = generated(5000);
+        options.assumptions = provider.assumptions();
+        let report = verify(&provider, &options);
+        assert_eq!(report.verdict, Verdict::Conforms, "{report}");
+    }
+}
+
+#[rstest]
+#[case(Personality::Lossy, "redelivery_limit")]
+#[case(Personality::LazySubscriptions, "prompt_subscriptions")]
+fn a_finding_names_the_assumption_that_it_rests_on(#[case] personality: Personality, #[case] setting: &str) {
+    let report = verify(&Reference::default().with_personality(personality), &generated(2000));
+    let violations: Vec<_> = report.findings.iter().filter(|it| it.level == Severity::Violation).collect();
+    assert!(!violations.is_empty(), "{report}");
+    for finding in violations {
+        assert!(finding.assumptions.contains(&setting), "{finding}");
+    }
+}
+
+#[test]
+fn a_seed_decides_the_whole_run() {
+    let run = |seed| {
+        let mut options = generated(500);
+        options.seed = seed;
+        let report = verify(&Reference::default().with_fault(Fault::CloseForgetsMarks), &options);
+        (report.steps, report.findings.iter().map(ToString::to_string).collect::<Vec<_>>())
+    };
+    assert_eq!(run(7), run(7));
+    assert_ne!(run(7), run(8));
+}
