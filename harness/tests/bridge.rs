@@ -94,6 +94,7 @@ fn closed_objects_answer_for_themselves(provider: &dyn Provider, jms: Version) {
     }
     for method in Method::VARIANTS {
         let object = match method.belongs_to() {
+            ObjectKind::Browser => continue,
             ObjectKind::Connection => "conn1",
             ObjectKind::Session => "s1",
             ObjectKind::Producer => "p1",

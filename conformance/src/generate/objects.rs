@@ -45,7 +45,7 @@ impl Generator<'_, '_> {
 
     pub(super) fn new_connection(&mut self, client_id: Option<ClientId>) -> Option<ConnectionId> {
         let connection = self.state().next_connection();
-        self.call(Call::Connect { connection, administered: false })?;
+        self.call(Call::connect(connection))?;
         if let Some(client_id) = client_id {
             self.call(Call::SetClientId { connection, client_id })?;
         }
@@ -131,7 +131,7 @@ impl Generator<'_, '_> {
 
     fn consume(&mut self, destination: Destination) -> Option<ConsumerId> {
         let (session, consumer) = (self.some_session(None)?, self.state().next_consumer());
-        self.call(Call::CreateConsumer { session, consumer, destination })?;
+        self.call(Call::consumer(session, consumer, destination))?;
         Some(consumer)
     }
 
@@ -143,7 +143,7 @@ impl Generator<'_, '_> {
     ) -> Option<ConsumerId> {
         let (session, consumer) =
             (self.some_session(Some(client_id))?, self.state().next_consumer());
-        self.call(Call::CreateDurable { session, consumer, topic, name })?;
+        self.call(Call::durable(session, consumer, topic, name))?;
         Some(consumer)
     }
 

@@ -11,11 +11,16 @@ impl Generator<'_, '_> {
             0 => {
                 self.holder_of(client_id).or_else(|| self.new_connection(Some(client_id)))?;
                 let connection = self.state().next_connection();
-                self.call(Call::Connect { connection, administered: false })?;
+                self.call(Call::connect(connection))?;
                 self.claim_in_vain(connection, client_id)
             }
             1 => {
-                self.call(Call::Connect { connection, administered: true })?;
+                self.call(Call::Connect {
+                    connection,
+                    administered: true,
+                    api: Api::Classic,
+                    fragile: false,
+                })?;
                 self.claim_in_vain(connection, client_id)
             }
             _ => {
@@ -53,12 +58,12 @@ impl Generator<'_, '_> {
                 }
             }
             // Refused if the subscription is active, or the connection has no client identifier.
-            _ => Call::CreateDurable {
-                session: self.some_session(None)?,
-                consumer: self.state().next_consumer(),
-                topic: self.topic(),
-                name: self.subscription_name(),
-            },
+            _ => Call::durable(
+                self.some_session(None)?,
+                self.state().next_consumer(),
+                self.topic(),
+                self.subscription_name(),
+            ),
         };
         self.call(call)
     }
@@ -113,18 +118,19 @@ impl Generator<'_, '_> {
                 vec![
                     Call::GetMode { session },
                     Call::CreateProducer { session, producer, destination: Some(destination) },
-                    Call::CreateConsumer { session, consumer, destination },
-                    Call::CreateDurable { session, consumer, topic: self.topic(), name },
+                    Call::consumer(session, consumer, destination),
+                    Call::durable(session, consumer, self.topic(), name),
                     Call::Unsubscribe { session, name },
                     Call::Recover { session },
                     Call::Commit { session },
                     Call::Rollback { session },
                 ]
             }
+            Object::Browser(_) => vec![],
             Object::Producer(producer) => {
                 let (message, destination) =
                     (self.state().next_message(), self.destination_for(producer));
-                vec![Call::Send { producer, message, destination, non_persistent: false }]
+                vec![Call::send(producer, message, destination)]
             }
             Object::Consumer(consumer) => vec![
                 Call::Receive { consumer, wait: 0 },

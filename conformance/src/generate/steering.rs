@@ -25,7 +25,7 @@ impl Move {
             }
             Call::CreateDurable { name, .. } => name == SubscriptionName::LONGEST,
             Call::CreateProducer { destination, .. } => destination.is_none(),
-            Call::Send { non_persistent, .. } => non_persistent,
+            Call::Send(Sending { non_persistent, .. }) => non_persistent,
             _ => false,
         };
         let closed = subject.is_some_and(|subject| state.is_closed(subject));

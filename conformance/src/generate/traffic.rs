@@ -16,7 +16,13 @@ impl Generator<'_, '_> {
     ) -> Option<()> {
         let non_persistent = self.dice.below(4) < self.mix.non_persistent;
         let message = self.state().next_message();
-        self.call(Call::Send { producer, message, destination, non_persistent })
+        self.call(Call::Send(Sending {
+            producer,
+            message,
+            destination,
+            non_persistent,
+            ..Sending::new(producer, message)
+        }))
     }
 
     /// The destination that a send must name, if the producer has none.

@@ -48,7 +48,7 @@ impl Run<'_> {
     fn fresh_session(&mut self, client_id: Option<ClientId>) -> Option<SessionId> {
         let (connection, session) = (self.state().next_connection(), self.state().next_session());
         let mode = Some(SessionMode::Auto);
-        let opened = self.perform(Call::Connect { connection, administered: false })
+        let opened = self.perform(Call::connect(connection))
             && client_id
                 .is_none_or(|client_id| self.perform(Call::SetClientId { connection, client_id }))
             && self.perform(Call::Start { connection })
@@ -63,7 +63,7 @@ impl Run<'_> {
         };
         let open = |queue: QueueId| {
             let consumer = self.state().next_consumer();
-            let call = Call::CreateConsumer { session, consumer, destination: queue.into() };
+            let call = Call::consumer(session, consumer, queue.into());
             self.perform(call).then_some(consumer)
         };
         queues.into_iter().filter_map(open).collect()
@@ -77,7 +77,7 @@ impl Run<'_> {
             for durable in durables.iter().filter(|it| it.client_id == client_id) {
                 let (consumer, topic, name) =
                     (self.state().next_consumer(), durable.topic, durable.name);
-                if self.perform(Call::CreateDurable { session, consumer, topic, name }) {
+                if self.perform(Call::durable(session, consumer, topic, name)) {
                     subscribers.push((consumer, name));
                 }
             }

@@ -92,7 +92,7 @@ impl Run<'_> {
         if let Call::SetClientId { connection, .. } = *call {
             self.step(Call::Close { object: connection.into() });
             self.step(Call::Pause { wait });
-            self.step(Call::Connect { connection, administered: false });
+            self.step(Call::connect(connection));
         } else {
             self.step(Call::Pause { wait });
         }

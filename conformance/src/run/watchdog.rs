@@ -58,11 +58,11 @@ impl Watchdog {
         let (producer, consumer, queue) = (ProducerId(1), ConsumerId(1), QueueId(1).into());
         let mode = Some(SessionMode::Auto);
         for call in [
-            Call::Connect { connection, administered: false },
+            Call::connect(connection),
             Call::Start { connection },
             Call::CreateSession { connection, session, mode, ignored_mode: None },
             Call::CreateProducer { session, producer, destination: Some(queue) },
-            Call::CreateConsumer { session, consumer, destination: queue },
+            Call::consumer(session, consumer, queue),
         ] {
             if lane.call(&call)? != Outcome::Ok {
                 return Ok(());
@@ -73,7 +73,7 @@ impl Watchdog {
             if !goes_on(finished) {
                 break;
             }
-            lane.call(&Call::Send { producer, message, destination: None, non_persistent: false })?;
+            lane.call(&Call::send(producer, message, None))?;
             lane.call(&Call::Receive { consumer, wait: 200 })?;
             let took = began.elapsed();
             if took < SLOWEST_PROBE {

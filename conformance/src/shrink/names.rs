@@ -24,6 +24,7 @@ fn in_object(object: &mut Object) -> (Family, &mut u32) {
         Object::Session(id) => (Family::Session, &mut id.0),
         Object::Producer(id) => (Family::Producer, &mut id.0),
         Object::Consumer(id) => (Family::Consumer, &mut id.0),
+        Object::Browser(id) => (Family::Consumer, &mut id.0),
     }
 }
 
@@ -31,6 +32,7 @@ fn in_destination(destination: &mut Destination) -> (Family, &mut u32) {
     match destination {
         Destination::Queue(id) => (Family::Queue, &mut id.0),
         Destination::Topic(id) => (Family::Topic, &mut id.0),
+        _ => unreachable!(),
     }
 }
 
@@ -62,14 +64,14 @@ fn numbers(call: &mut Call) -> Vec<(Family, &mut u32)> {
             let own = [(Session, &mut session.0), (Producer, &mut producer.0)];
             own.into_iter().chain(destination.as_mut().map(in_destination)).collect()
         }
-        Call::CreateConsumer { session, consumer, destination } => {
+        Call::CreateConsumer { session, consumer, destination, .. } => {
             vec![
                 (Session, &mut session.0),
                 (Consumer, &mut consumer.0),
                 in_destination(destination),
             ]
         }
-        Call::CreateDurable { session, consumer, topic, name } => vec![
+        Call::CreateDurable { session, consumer, topic, name, .. } => vec![
             (Session, &mut session.0),
             (Consumer, &mut consumer.0),
             (Topic, &mut topic.0),
@@ -78,7 +80,7 @@ fn numbers(call: &mut Call) -> Vec<(Family, &mut u32)> {
         Call::Unsubscribe { session, name } => {
             vec![(Session, &mut session.0), (Subscription, &mut name.0)]
         }
-        Call::Send { producer, message, destination, .. } => {
+        Call::Send(Sending { producer, message, destination, .. }) => {
             let own = [(Producer, &mut producer.0), (Message, &mut message.0)];
             own.into_iter().chain(destination.as_mut().map(in_destination)).collect()
         }
@@ -87,7 +89,7 @@ fn numbers(call: &mut Call) -> Vec<(Family, &mut u32)> {
         | Call::Acknowledge { consumer, .. }
         | Call::Read { consumer }
         | Call::Overwrite { consumer } => vec![(Consumer, &mut consumer.0)],
-        Call::Pause { .. } => Vec::new(),
+        _ => Vec::new(),
     }
 }
 

@@ -34,7 +34,7 @@ impl Script<'_> {
     /// The message that each call sent or received.
     fn messages(&self) -> Vec<Option<MessageId>> {
         let message = |(_, step): (usize, &jms_model::Step)| match (&step.call, &step.outcome) {
-            (Call::Send { message, .. }, _) => Some(*message),
+            (Call::Send(Sending { message, .. }), _) => Some(*message),
             (_, Some(Outcome::Received(delivery))) => delivery.message,
             _ => None,
         };
@@ -212,13 +212,13 @@ fn plainer(call: &Call) -> Vec<Call> {
     let mut plain = call.clone();
     match &mut plain {
         Call::Connect { administered: flag, .. }
-        | Call::Send { non_persistent: flag, .. }
+        | Call::Send(Sending { non_persistent: flag, .. })
         | Call::Acknowledge { first: flag, .. } => *flag = false,
         Call::CreateSession { ignored_mode: ignored_mode @ Some(_), .. } => *ignored_mode = None,
         Call::CreateSession { mode, .. } => *mode = Some(SessionMode::Auto),
         &mut Call::ReceiveNoWait { consumer } => plain = Call::Receive { consumer, wait: 0 },
         &mut Call::CreateDurable { session, consumer, topic, .. } => {
-            plain = Call::CreateConsumer { session, consumer, destination: topic.into() };
+            plain = Call::consumer(session, consumer, topic.into());
         }
         _ => {}
     }
@@ -249,7 +249,7 @@ fn with_own_destination(script: &Script, index: usize, call: &Call) -> Option<Ed
     let mut edit = Edit::default();
     for place in uses(script.calls, name_of(producer.into())) {
         let mut send = script.calls[place].clone();
-        if let Call::Send { destination, .. } = &mut send {
+        if let Call::Send(Sending { destination, .. }) = &mut send {
             first = first.or(destination.take());
             edit.replace.push((place, send));
         }
@@ -265,12 +265,12 @@ fn on_a_queue(script: &Script, topic: Name) -> Edit {
     Edit::replacing(uses(script.calls, topic).map(|index| {
         let mut call = script.calls[index].clone();
         match &mut call {
-            Call::CreateProducer { destination, .. } | Call::Send { destination, .. } => {
+            Call::CreateProducer { destination, .. } | Call::Send(Sending { destination, .. }) => {
                 *destination = Some(queue)
             }
             &mut (Call::CreateConsumer { session, consumer, .. }
             | Call::CreateDurable { session, consumer, .. }) => {
-                call = Call::CreateConsumer { session, consumer, destination: queue };
+                call = Call::consumer(session, consumer, queue);
             }
             _ => {}
         }

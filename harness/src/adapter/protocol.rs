@@ -2,7 +2,7 @@
 
 use crate::process::excerpt;
 use crate::{Names, Trouble};
-use jms_model::vocabulary::{Call, Method, Outcome, QueueId, TopicId};
+use jms_model::vocabulary::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -81,7 +81,7 @@ pub struct RealNames {
 impl RealNames {
     pub fn of(call: &Call, names: &Names) -> Self {
         let destination = match *call {
-            Call::CreateProducer { destination, .. } | Call::Send { destination, .. } => {
+            Call::CreateProducer { destination, .. } | Call::Send(Sending { destination, .. }) => {
                 destination
             }
             Call::CreateConsumer { destination, .. } => Some(destination),
@@ -95,7 +95,7 @@ impl RealNames {
         let mut real =
             Self { destination: destination.map(|it| names.destination(it)), ..Self::default() };
         match *call {
-            Call::Connect { connection, administered: true } => {
+            Call::Connect { connection, administered: true, .. } => {
                 real.client_id = Some(names.administered_id(connection));
             }
             Call::SetClientId { client_id, .. } => {
@@ -104,7 +104,7 @@ impl RealNames {
             Call::CreateDurable { name, .. } | Call::Unsubscribe { name, .. } => {
                 real.subscription = Some(names.subscription(name));
             }
-            Call::Send { message, .. } => real.tag = Some(names.tag(message)),
+            Call::Send(Sending { message, .. }) => real.tag = Some(names.tag(message)),
             _ => {}
         }
         real

@@ -126,7 +126,7 @@ impl History {
     /// consumer does once it is closed on its own is left to `receive`.
     fn is_closed(&self, call: &Call) -> bool {
         let session = match (call, call.subject()) {
-            (_, None) => return false,
+            (_, None | Some(Object::Browser(_))) => return false,
             (_, Some(Object::Connection(id))) => return self.connections[id.0 as usize].closed,
             (_, Some(Object::Session(id))) => id.0 as usize,
             (_, Some(Object::Producer(id))) => self.producers[id.0 as usize].0.into(),
@@ -188,12 +188,13 @@ impl History {
             Call::CreateProducer { session, producer, destination } => {
                 self.producers[producer.0 as usize] = (session.0 as u8, destination);
             }
-            Call::CreateConsumer { session, consumer, destination } => match destination {
+            Call::CreateConsumer { session, consumer, destination, .. } => match destination {
                 Destination::Queue(queue) => self.attach(session, consumer, queue.0 - 1),
                 Destination::Topic(topic) => {
                     self.resubscribe(DURABLE + consumer.0, Some(topic));
                     self.attach(session, consumer, DURABLE + consumer.0);
                 }
+                _ => {}
             },
             Call::CreateDurable { session, consumer, topic, .. } => {
                 self.check(OneActiveSubscriber, !self.is_read(DURABLE));
@@ -203,7 +204,7 @@ impl History {
                 self.attach(session, consumer, DURABLE);
             }
             Call::Unsubscribe { .. } => self.resubscribe(DURABLE, None),
-            Call::Send { producer, message, destination, .. } => {
+            Call::Send(Sending { producer, message, destination, .. }) => {
                 self.send(producer, message, destination);
             }
             Call::Receive { consumer, .. } => match outcome {
@@ -261,7 +262,7 @@ impl History {
                 self.sessions[id.0 as usize].closed = true;
             }
             Object::Consumer(id) => self.consumers[id.0 as usize].open = false,
-            Object::Producer(_) => {}
+            Object::Producer(_) | Object::Browser(_) => {}
         }
     }
 
@@ -274,7 +275,7 @@ impl History {
                 .filter(|(_, subscribed)| *subscribed == Some(topic))
                 .map(|(source, _)| copy(source, message))
                 .sum(),
-            None => 0,
+            _ => 0,
         }
     }
 

@@ -76,7 +76,7 @@ impl Machine {
     fn instantiate(&self, call: &Call, state: &State) -> Option<Call> {
         let mut call = call.clone();
         match &mut call {
-            Call::Send { message, .. } => {
+            Call::Send(Sending { message, .. }) => {
                 *message = state.next_message();
                 if message.0 > self.scope.messages {
                     return None;
@@ -102,7 +102,12 @@ fn outcomes(call: &Call, state: &State) -> Vec<Outcome> {
             for message in 1..state.next_message().0 {
                 outcomes.extend([(false, 1), (true, 2)].map(|(redelivered, count)| {
                     let (message, count) = (Some(MessageId(message)), Some(count));
-                    Outcome::Received(Delivery { message, redelivered, count, text: None })
+                    Outcome::Received(Delivery {
+                        message,
+                        redelivered,
+                        count,
+                        ..Delivery::default()
+                    })
                 }));
             }
         }

@@ -156,7 +156,7 @@ fn combined() -> Scope {
 }
 
 fn connect(connection: u32) -> Call {
-    Call::Connect { connection: ConnectionId(connection), administered: false }
+    Call::connect(ConnectionId(connection))
 }
 
 fn identify(connection: u32) -> Call {
@@ -189,16 +189,12 @@ fn producer(session: u32, producer: u32, destination: Option<Destination>) -> Ca
 }
 
 fn consumer(session: u32, consumer: u32, destination: Destination) -> Call {
-    Call::CreateConsumer {
-        session: SessionId(session),
-        consumer: ConsumerId(consumer),
-        destination,
-    }
+    Call::consumer(SessionId(session), ConsumerId(consumer), destination)
 }
 
 fn durable(session: u32, consumer: u32, topic: u32) -> Call {
     let (session, consumer) = (SessionId(session), ConsumerId(consumer));
-    Call::CreateDurable { session, consumer, topic: TopicId(topic), name: SubscriptionName(1) }
+    Call::durable(session, consumer, TopicId(topic), SubscriptionName(1))
 }
 
 fn unsubscribe(session: u32) -> Call {
@@ -207,7 +203,7 @@ fn unsubscribe(session: u32) -> Call {
 
 fn send(producer: u32, destination: Option<Destination>) -> Call {
     let (producer, message) = (ProducerId(producer), MessageId(0));
-    Call::Send { producer, message, destination, non_persistent: false }
+    Call::send(producer, message, destination)
 }
 
 fn receive(consumer: u32) -> Call {

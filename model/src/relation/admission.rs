@@ -73,7 +73,7 @@ impl State {
                 None => since(Version::V2_0),
                 Some(store) => self.may_delete(store),
             },
-            Call::Send { message, .. } => {
+            Call::Send(Sending { message, .. }) => {
                 require(!self.messages.contains_key(&message), SentTwice(message))
             }
             Call::Acknowledge { consumer, .. }
@@ -98,6 +98,7 @@ impl State {
             Object::Session(id) => self.sessions.contains_key(&id),
             Object::Producer(id) => self.producers.contains_key(&id),
             Object::Consumer(id) => self.consumers.contains_key(&id),
+            Object::Browser(_) => false,
         }
     }
 

@@ -25,7 +25,7 @@ impl Turn<'_> {
         let (must_throw, closes_again) = match closure.of {
             Object::Connection(_) => (CONN_012, CONN_013),
             Object::Session(_) => (SESS_007, SESS_008),
-            Object::Producer(_) | Object::Consumer(_) => return self.use_after_own_close(closure),
+            _ => return self.use_after_own_close(closure),
         };
         let call = &self.step.call;
         // Only real work shows that a child was left open. A getter that answers does not.
@@ -46,7 +46,7 @@ impl Turn<'_> {
                 let breach = Breach::new(must_throw, shape, IllegalStateException.to_string());
                 self.report_and_end(explain(breach).also(cascade));
             }
-            Call::Send { producer, message, destination, non_persistent } => {
+            Call::Send(Sending { producer, message, destination, non_persistent, .. }) => {
                 let misaddressed =
                     self.state[producer].destination.is_some() == destination.is_some();
                 if !(misaddressed && self.thrown() == Some(UnsupportedOperationException)) {
@@ -102,7 +102,7 @@ impl Turn<'_> {
             (&Call::Receive { consumer, .. } | &Call::ReceiveNoWait { consumer }, _) => {
                 self.withheld(self.state[consumer].store, SESS_012.into());
             }
-            (&Call::Send { producer, message, destination, non_persistent }, _) => {
+            (&Call::Send(Sending { producer, message, destination, non_persistent, .. }), _) => {
                 self.record_send(producer, message, destination, !non_persistent);
                 self.state[message].in_doubt = true;
                 self.dispatch(message);

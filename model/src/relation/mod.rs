@@ -30,7 +30,7 @@ pub use silence::Expectation;
 pub use state::State;
 pub use view::{DurableView, Source};
 
-use crate::vocabulary::{Call, Object, Outcome};
+use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use jms_specs::{Rule, Rules, Version};
 use provenance::Moment;
@@ -104,7 +104,9 @@ impl Turn<'_> {
             return self.use_after_close(closure);
         }
         match self.step.call {
-            Call::Connect { connection, administered } => self.connect(connection, administered),
+            Call::Connect { connection, administered, .. } => {
+                self.connect(connection, administered)
+            }
             Call::SetClientId { connection, client_id } => {
                 self.set_client_id(connection, client_id);
             }
@@ -121,14 +123,14 @@ impl Turn<'_> {
             Call::CreateProducer { session, producer, destination } => {
                 self.create_producer(session, producer, destination);
             }
-            Call::CreateConsumer { session, consumer, destination } => {
+            Call::CreateConsumer { session, consumer, destination, .. } => {
                 self.create_consumer(session, consumer, destination);
             }
-            Call::CreateDurable { session, consumer, topic, name } => {
+            Call::CreateDurable { session, consumer, topic, name, .. } => {
                 self.create_durable(session, consumer, topic, name);
             }
             Call::Unsubscribe { session, name } => self.unsubscribe(session, name),
-            Call::Send { producer, message, destination, non_persistent } => {
+            Call::Send(Sending { producer, message, destination, non_persistent, .. }) => {
                 self.send(producer, message, destination, !non_persistent);
             }
             Call::Receive { consumer, wait } => self.receive(consumer, Some(wait)),
@@ -139,7 +141,7 @@ impl Turn<'_> {
             Call::Recover { session } => self.recover(session),
             Call::Commit { session } => self.commit(session),
             Call::Rollback { session } => self.rollback(session),
-            Call::Invoke { .. } | Call::Pause { .. } => {}
+            _ => {}
         }
     }
 

@@ -185,6 +185,7 @@ impl State {
             Object::Session(id) => self[id].closed,
             Object::Producer(id) => self[id].closed,
             Object::Consumer(id) => self[id].closed,
+            Object::Browser(_) => None,
         }
     }
 

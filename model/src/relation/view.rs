@@ -142,7 +142,7 @@ impl State {
     /// The session of a producer or consumer, or the connection of a session.
     pub fn parent(&self, object: Object) -> Option<Object> {
         match object {
-            Object::Connection(_) => None,
+            Object::Connection(_) | Object::Browser(_) => None,
             Object::Session(id) => Some(self[id].connection.into()),
             Object::Producer(id) => Some(self[id].session.into()),
             Object::Consumer(id) => Some(self[id].session.into()),
@@ -185,6 +185,7 @@ impl State {
             }
             Object::Producer(id) => !self[self[id].session].uncommitted.is_empty(),
             Object::Consumer(id) => self.has_unsettled(id),
+            Object::Browser(_) => false,
         }
     }
 

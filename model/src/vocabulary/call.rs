@@ -1,7 +1,14 @@
 use super::*;
 use serde::{Deserialize, Serialize};
+use serde_with::apply;
 
 /// One call of the JMS API. A call that creates something gives it its name.
+///
+/// The connection's [`Api`] decides which Java method stands behind a call.
+#[apply(
+    Option => #[serde(default, skip_serializing_if = "is_default")],
+    bool => #[serde(default, skip_serializing_if = "is_default")],
+)]
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(tag = "call", rename_all = "kebab-case", deny_unknown_fields)]
 #[strum(serialize_all = "kebab-case")]
@@ -10,9 +17,14 @@ pub enum Call {
     Connect {
         connection: ConnectionId,
         /// Use a factory on which an administrator fixed a client identifier that nothing shares.
-        #[serde(default, skip_serializing_if = "is_default")]
         administered: bool,
+        #[serde(default, skip_serializing_if = "is_default")]
+        api: Api,
+        /// Connect in such a way that a `cut` can break this connection and no other.
+        fragile: bool,
     },
+    /// Connects as a user that does not exist, starts, creates a session, and closes again.
+    ConnectAsStranger {},
     SetClientId {
         connection: ConnectionId,
         client_id: ClientId,
@@ -30,50 +42,93 @@ pub enum Call {
     CreateSession {
         connection: ConnectionId,
         session: SessionId,
-        #[serde(default, skip_serializing_if = "is_default")]
         mode: Option<SessionMode>,
         /// The mode argument of a transacted session, in place of `SESSION_TRANSACTED`.
-        #[serde(default, skip_serializing_if = "is_default")]
         ignored_mode: Option<AcknowledgeMode>,
     },
-    /// `Session.getAcknowledgeMode()`.
+    /// `Session.getAcknowledgeMode()`. Of an XA session: transacted if `getTransacted()`, else auto.
     GetMode {
         session: SessionId,
+    },
+    /// `JMSContext.setAutoStart(on)`.
+    SetAutoStart {
+        session: SessionId,
+        on: bool,
+    },
+    /// `createTemporaryQueue()` or `createTemporaryTopic()`. It gives the name, as a string value.
+    CreateTemporary {
+        session: SessionId,
+        destination: Destination,
+    },
+    /// `delete()` on a temporary destination.
+    Delete {
+        destination: Destination,
     },
     CreateProducer {
         session: SessionId,
         producer: ProducerId,
-        #[serde(default, skip_serializing_if = "is_default")]
         destination: Option<Destination>,
     },
+    /// Calls one of the producer's setters.
+    Configure {
+        producer: ProducerId,
+        set: Setting,
+    },
+    /// Calls all the producer's getters.
+    GetSettings {
+        producer: ProducerId,
+    },
+    /// With no `selector` and no `no_local`, this is the overload that takes neither.
+    ///
+    /// In a trace, a selector may hold `${m1.id}` or `${m1.timestamp}` for a header of an earlier
+    /// send. A provider is given the selector with those filled in.
     CreateConsumer {
         session: SessionId,
         consumer: ConsumerId,
         destination: Destination,
+        selector: Option<String>,
+        no_local: bool,
     },
-    /// `Session.createDurableSubscriber(topic, name)`.
+    /// `createDurableSubscriber`, or with `as_consumer` `createDurableConsumer`.
     CreateDurable {
         session: SessionId,
         consumer: ConsumerId,
         topic: TopicId,
         name: SubscriptionName,
+        selector: Option<String>,
+        no_local: bool,
+        as_consumer: bool,
+    },
+    /// `createSharedConsumer` or `createSharedDurableConsumer`.
+    CreateShared {
+        session: SessionId,
+        consumer: ConsumerId,
+        topic: TopicId,
+        name: SubscriptionName,
+        selector: Option<String>,
+        durable: bool,
+    },
+    /// `getMessageSelector()`, as a string value or null.
+    GetSelector {
+        consumer: ConsumerId,
     },
     Unsubscribe {
         session: SessionId,
         name: SubscriptionName,
     },
-    /// Sends a text message whose text is the message's name.
-    Send {
-        producer: ProducerId,
-        message: MessageId,
-        /// Selects the overload of `send` that names a destination.
-        #[serde(default, skip_serializing_if = "is_default")]
-        destination: Option<Destination>,
-        #[serde(default, skip_serializing_if = "is_default")]
-        non_persistent: bool,
+    CreateBrowser {
+        session: SessionId,
+        browser: BrowserId,
+        destination: Destination,
+        selector: Option<String>,
     },
-    /// `receive(wait)`, in milliseconds. A provider never sees 0: in a trace that is yet to be
-    /// run it leaves the wait to the model.
+    /// `getEnumeration()`, read to its end.
+    Browse {
+        browser: BrowserId,
+    },
+    Send(Sending),
+    /// `receive(wait)`, in milliseconds. In a trace that is yet to be run, 0 leaves the wait to the
+    /// model. A provider sees 0 only within a `begin`, where it means `receive(0)`.
     Receive {
         consumer: ConsumerId,
         #[serde(default, skip_serializing_if = "is_default")]
@@ -82,20 +137,48 @@ pub enum Call {
     ReceiveNoWait {
         consumer: ConsumerId,
     },
-    /// `acknowledge()` on the message that the consumer received last.
+    /// `receive()`, which is made only within a `begin`.
+    ReceiveForEver {
+        consumer: ConsumerId,
+    },
+    /// `JMSConsumer.receiveBody(class, wait)`, which gives a body or nothing.
+    ReceiveBody {
+        consumer: ConsumerId,
+        class: BodyClass,
+        #[serde(default, skip_serializing_if = "is_default")]
+        wait: u64,
+    },
+    /// `acknowledge()` on the message that the consumer received last, or on its `JMSContext`.
     Acknowledge {
         consumer: ConsumerId,
         /// Call it on the first message that the consumer ever received instead.
-        #[serde(default, skip_serializing_if = "is_default")]
         first: bool,
     },
     /// Reads the message that the consumer received last once more.
     Read {
         consumer: ConsumerId,
     },
-    /// Clears the body of the message that the consumer received last, and writes `overwritten`.
+    /// Clears the body of the message that the consumer received last, and if it is a text message
+    /// writes `overwritten`.
     Overwrite {
         consumer: ConsumerId,
+    },
+    /// Creates an empty message object, such as with `createMapMessage()`.
+    CreateMessage {
+        session: SessionId,
+        draft: DraftId,
+        kind: BodyKind,
+    },
+    /// Names the message object that the consumer received last. This is no JMS call.
+    Keep {
+        consumer: ConsumerId,
+        draft: DraftId,
+    },
+    /// Calls a method of a message object.
+    Access {
+        draft: DraftId,
+        #[serde(rename = "do")]
+        access: Box<Access>,
     },
     Recover {
         session: SessionId,
@@ -106,10 +189,60 @@ pub enum Call {
     Rollback {
         session: SessionId,
     },
-    /// Any other method of an object whose session or connection is closed.
+    /// Any other method, where it must throw: of an object whose session or connection is closed,
+    /// or of a queue or topic session that the method does not suit.
     Invoke {
         object: Object,
         method: Method,
+    },
+    /// `setMessageListener`, with null if `remove`. The listener adds an [`Event::Entered`], and
+    /// then *holds* inside `onMessage`, making the calls of `within` steps, until a `return`.
+    SetListener {
+        consumer: ConsumerId,
+        remove: bool,
+    },
+    /// Makes a call on the thread of the session's listener or completion callback, which holds.
+    Within {
+        session: SessionId,
+        #[serde(rename = "do")]
+        inner: Box<Call>,
+    },
+    /// Lets the session's listener or callback return, or throw a `RuntimeException`.
+    Return {
+        session: SessionId,
+        throws: bool,
+    },
+    /// Starts a call that may block, on a new thread or `within` a listener, and does not wait for
+    /// it. Its end is an [`Event::Returned`].
+    Begin {
+        task: TaskId,
+        within: Option<SessionId>,
+        #[serde(rename = "do")]
+        inner: Box<Call>,
+    },
+    /// Gives the lane's oldest [`Event`] that no `await` has given, or nothing if none comes within
+    /// `wait` milliseconds. As in `receive`, 0 leaves the wait to the model.
+    Await {
+        #[serde(default, skip_serializing_if = "is_default")]
+        wait: u64,
+    },
+    /// Resets the socket of a fragile connection. With `before_reply`, the connection's next
+    /// request still reaches the broker, and the reset comes in place of the reply.
+    Cut {
+        connection: ConnectionId,
+        before_reply: bool,
+    },
+    /// The broker is killed and started again on the same store, which breaks every connection.
+    Crash {},
+    /// A call on the `XAResource` of an XA session.
+    Xa {
+        session: SessionId,
+        action: XaAction,
+        branch: BranchId,
+    },
+    /// `XAResource.recover`, as one whole scan. It gives this trace's branches and no others.
+    XaRecover {
+        session: SessionId,
     },
     /// Lets this many milliseconds pass.
     Pause {
@@ -117,45 +250,37 @@ pub enum Call {
     },
 }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum SessionMode {
-    Auto,
-    Client,
-    DupsOk,
-    Transacted,
-}
+/// The plainest form of the calls that have options.
+impl Call {
+    pub fn connect(connection: ConnectionId) -> Self {
+        Self::Connect { connection, administered: false, api: Api::Classic, fragile: false }
+    }
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::VariantArray,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum AcknowledgeMode {
-    Auto,
-    Client,
-    DupsOk,
+    pub fn session(connection: ConnectionId, session: SessionId, mode: SessionMode) -> Self {
+        Self::CreateSession { connection, session, mode: Some(mode), ignored_mode: None }
+    }
+
+    pub fn consumer(session: SessionId, consumer: ConsumerId, destination: Destination) -> Self {
+        Self::CreateConsumer { session, consumer, destination, selector: None, no_local: false }
+    }
+
+    pub fn durable(
+        session: SessionId,
+        consumer: ConsumerId,
+        topic: TopicId,
+        name: SubscriptionName,
+    ) -> Self {
+        let (selector, no_local, as_consumer) = (None, false, false);
+        Self::CreateDurable { session, consumer, topic, name, selector, no_local, as_consumer }
+    }
+
+    pub fn send(producer: ProducerId, message: MessageId, to: Option<Destination>) -> Self {
+        Self::Send(Sending { destination: to, ..Sending::new(producer, message) })
+    }
+
+    pub fn close(object: impl Into<Object>) -> Self {
+        Self::Close { object: object.into() }
+    }
 }
 
 impl Call {
@@ -164,64 +289,138 @@ impl Call {
         self.into()
     }
 
-    /// The call's name, or for `invoke` the method's.
+    /// The name of what is really called: the method, action or inner call, if there is one.
     pub fn label(&self) -> &'static str {
         match self {
             Self::Invoke { method, .. } => method.into(),
+            Self::Access { access, .. } => (&**access).into(),
+            Self::Xa { action, .. } => action.into(),
+            Self::Within { inner, .. } | Self::Begin { inner, .. } => inner.label(),
             _ => self.name(),
+        }
+    }
+
+    /// The call itself, or the one that a `within` or `begin` makes.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Within { inner, .. } | Self::Begin { inner, .. } => inner.innermost(),
+            _ => self,
         }
     }
 
     /// The object that the call is made on.
     pub fn subject(&self) -> Option<Object> {
         match *self {
-            Self::Connect { .. } | Self::Pause { .. } => None,
+            Self::Connect { .. }
+            | Self::ConnectAsStranger {}
+            | Self::Delete { .. }
+            | Self::Access { .. }
+            | Self::Await { .. }
+            | Self::Crash {}
+            | Self::Pause { .. } => None,
+            Self::Within { ref inner, .. } | Self::Begin { ref inner, .. } => inner.subject(),
             Self::Close { object } | Self::Invoke { object, .. } => Some(object),
             Self::SetClientId { connection, .. }
             | Self::Start { connection }
             | Self::Stop { connection }
+            | Self::Cut { connection, .. }
             | Self::CreateSession { connection, .. } => Some(connection.into()),
             Self::GetMode { session }
+            | Self::SetAutoStart { session, .. }
+            | Self::CreateTemporary { session, .. }
             | Self::CreateProducer { session, .. }
             | Self::CreateConsumer { session, .. }
             | Self::CreateDurable { session, .. }
+            | Self::CreateShared { session, .. }
+            | Self::CreateBrowser { session, .. }
+            | Self::CreateMessage { session, .. }
             | Self::Unsubscribe { session, .. }
             | Self::Recover { session }
             | Self::Commit { session }
-            | Self::Rollback { session } => Some(session.into()),
-            Self::Send { producer, .. } => Some(producer.into()),
+            | Self::Rollback { session }
+            | Self::Return { session, .. }
+            | Self::Xa { session, .. }
+            | Self::XaRecover { session } => Some(session.into()),
+            Self::Send(Sending { producer, .. })
+            | Self::Configure { producer, .. }
+            | Self::GetSettings { producer } => Some(producer.into()),
             Self::Receive { consumer, .. }
             | Self::ReceiveNoWait { consumer }
+            | Self::ReceiveForEver { consumer }
+            | Self::ReceiveBody { consumer, .. }
+            | Self::GetSelector { consumer }
+            | Self::SetListener { consumer, .. }
             | Self::Acknowledge { consumer, .. }
             | Self::Read { consumer }
+            | Self::Keep { consumer, .. }
             | Self::Overwrite { consumer } => Some(consumer.into()),
+            Self::Browse { browser } => Some(browser.into()),
         }
     }
 
     /// The object that the call creates if it succeeds.
     pub fn creates(&self) -> Option<Object> {
-        match *self {
+        match *self.innermost() {
             Self::Connect { connection, .. } => Some(connection.into()),
             Self::CreateSession { session, .. } => Some(session.into()),
             Self::CreateProducer { producer, .. } => Some(producer.into()),
-            Self::CreateConsumer { consumer, .. } | Self::CreateDurable { consumer, .. } => {
-                Some(consumer.into())
-            }
+            Self::CreateConsumer { consumer, .. }
+            | Self::CreateDurable { consumer, .. }
+            | Self::CreateShared { consumer, .. } => Some(consumer.into()),
+            Self::CreateBrowser { browser, .. } => Some(browser.into()),
+            _ => None,
+        }
+    }
+
+    /// The selector that the call supplies.
+    pub fn selector_mut(&mut self) -> Option<&mut Option<String>> {
+        match self {
+            Self::CreateConsumer { selector, .. }
+            | Self::CreateDurable { selector, .. }
+            | Self::CreateShared { selector, .. }
+            | Self::CreateBrowser { selector, .. } => Some(selector),
+            Self::Within { inner, .. } => inner.selector_mut(),
             _ => None,
         }
     }
 
     /// Whether the outcome is of a kind that this call can have at all.
     pub fn can_give(&self, outcome: &Outcome) -> bool {
+        use Outcome::*;
         match (self, outcome) {
-            (Self::Pause { .. }, _) => *outcome == Outcome::Ok,
-            (_, Outcome::Threw(_) | Outcome::Unsupported(_)) => true,
-            (Self::Receive { .. } | Self::ReceiveNoWait { .. }, _) => {
-                matches!(outcome, Outcome::Nothing | Outcome::Received(_))
+            (Self::Pause { .. }, _) => *outcome == Ok,
+            (_, Unsupported(_)) => true,
+            (Self::Await { .. }, _) => matches!(outcome, Nothing | Event(_)),
+            (
+                Self::Begin { .. }
+                | Self::Return { .. }
+                | Self::Keep { .. }
+                | Self::Cut { .. }
+                | Self::Crash {},
+                _,
+            ) => *outcome == Ok,
+            (_, Threw(_) | Hung) => true,
+            (Self::Within { inner, .. }, _) => inner.can_give(outcome),
+            (
+                Self::Receive { .. } | Self::ReceiveNoWait { .. } | Self::ReceiveForEver { .. },
+                _,
+            ) => {
+                matches!(outcome, Nothing | Received(_))
             }
-            (Self::Read { .. }, _) => matches!(outcome, Outcome::Received(_)),
-            (Self::GetMode { .. }, _) => matches!(outcome, Outcome::Mode(_)),
-            _ => *outcome == Outcome::Ok,
+            (Self::ReceiveBody { .. }, _) => matches!(outcome, Nothing | Body(_)),
+            (Self::Read { .. }, _) => matches!(outcome, Received(_)),
+            (Self::GetMode { .. }, _) => matches!(outcome, Mode(_)),
+            (Self::GetSettings { .. }, _) => matches!(outcome, Settings(_)),
+            (Self::GetSelector { .. }, _) => matches!(outcome, Value(_)),
+            (Self::CreateTemporary { .. }, _) => matches!(outcome, Ok | Value(_)),
+            (Self::Browse { .. }, _) => matches!(outcome, Browsed(_)),
+            (Self::Send(_), _) => matches!(outcome, Ok | Sent(_)),
+            (Self::Access { .. }, _) => {
+                matches!(outcome, Ok | Nothing | Value(_) | Names(_) | Body(_))
+            }
+            (Self::Xa { action: XaAction::Prepare, .. }, _) => matches!(outcome, Ok | ReadOnly),
+            (Self::XaRecover { .. }, _) => matches!(outcome, Branches(_)),
+            _ => *outcome == Ok,
         }
     }
 }

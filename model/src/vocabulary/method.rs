@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 macro_rules! methods {
     ($($kind:ident $since:ident: $($variant:ident = $java:literal),*;)*) => {
-        /// A method that matters only because it must throw once its object is closed.
+        /// A method that matters only where it must throw.
         ///
         /// The caller passes harmless valid arguments: null for a listener, the default for a
         /// setting.
@@ -45,7 +45,13 @@ methods! {
         CreateTopic = "createTopic",
         CreateTemporaryQueue = "createTemporaryQueue",
         CreateTemporaryTopic = "createTemporaryTopic",
-        CreateBrowser = "createBrowser";
+        CreateBrowser = "createBrowser",
+        CreateDurableSubscriber = "createDurableSubscriber",
+        Unsubscribe = "unsubscribe";
+    Session V2_0:
+        CreateDurableConsumer = "createDurableConsumer",
+        CreateSharedConsumer = "createSharedConsumer",
+        CreateSharedDurableConsumer = "createSharedDurableConsumer";
     Producer V1_1:
         GetDestination = "getDestination",
         GetDeliveryMode = "getDeliveryMode",

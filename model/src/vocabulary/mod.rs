@@ -2,19 +2,24 @@
 //!
 //! Traces, the adapter protocol and the `Provider` trait all speak in these terms.
 
+mod access;
 mod call;
+mod choices;
 mod display;
+mod message;
 mod method;
 mod names;
 mod outcome;
+mod value;
 
-pub use call::{AcknowledgeMode, Call, SessionMode};
+pub use access::Access;
+pub use call::Call;
+pub use choices::*;
+pub use message::{Body, Content, Headers, Sending, Setting, Settings};
 pub use method::Method;
-pub use names::{
-    BadName, ClientId, ConnectionId, ConsumerId, Destination, MessageId, Object, ObjectKind,
-    ProducerId, QueueId, SessionId, SubscriptionName, TopicId,
-};
-pub use outcome::{Delivery, Exception, ExceptionClass, Outcome};
+pub use names::*;
+pub use outcome::{Delivery, Event, Exception, ExceptionClass, Outcome};
+pub use value::{BadValue, Value};
 
 /// Keeps fields at their default out of traces, which stay one readable line a step.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -46,12 +46,21 @@ numbered! {
     SessionId = "s";
     ProducerId = "p";
     ConsumerId = "c";
+    BrowserId = "b";
+    /// A message object in the application's hands.
+    DraftId = "d";
+    /// A call that was begun.
+    TaskId = "w";
+    /// A branch of a distributed transaction.
+    BranchId = "x";
     /// One send. The message carries this name, so a delivery says which send it came from.
     MessageId = "m";
     QueueId = "q";
     TopicId = "t";
+    TemporaryQueueId = "tq";
+    TemporaryTopicId = "tt";
     ClientId = "id";
-    /// The name of a durable subscription.
+    /// The name of a durable or shared subscription.
     SubscriptionName = "sub";
 }
 
@@ -92,15 +101,23 @@ macro_rules! one_of {
     };
 }
 
-one_of!(Destination, "q1 or t1", Queue(QueueId), Topic(TopicId));
+one_of!(
+    Destination,
+    "q1, t1, tq1 or tt1",
+    Queue(QueueId),
+    Topic(TopicId),
+    TemporaryQueue(TemporaryQueueId),
+    TemporaryTopic(TemporaryTopicId)
+);
 one_of!(
     /// Something that can be closed.
     Object,
-    "conn1, s1, p1 or c1",
+    "conn1, s1, p1, c1 or b1",
     Connection(ConnectionId),
     Session(SessionId),
     Producer(ProducerId),
-    Consumer(ConsumerId)
+    Consumer(ConsumerId),
+    Browser(BrowserId)
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
@@ -110,6 +127,17 @@ pub enum ObjectKind {
     Session,
     Producer,
     Consumer,
+    Browser,
+}
+
+impl Destination {
+    pub fn is_queue(self) -> bool {
+        matches!(self, Self::Queue(_) | Self::TemporaryQueue(_))
+    }
+
+    pub fn is_temporary(self) -> bool {
+        matches!(self, Self::TemporaryQueue(_) | Self::TemporaryTopic(_))
+    }
 }
 
 impl Object {
@@ -119,6 +147,7 @@ impl Object {
             Self::Session(_) => ObjectKind::Session,
             Self::Producer(_) => ObjectKind::Producer,
             Self::Consumer(_) => ObjectKind::Consumer,
+            Self::Browser(_) => ObjectKind::Browser,
         }
     }
 }

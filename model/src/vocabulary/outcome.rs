@@ -1,5 +1,6 @@
-use super::{MessageId, SessionMode, is_default};
+use super::*;
 use serde::{Deserialize, Serialize};
+use serde_with::apply;
 
 /// What a call did, as far as the client can tell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -7,31 +8,81 @@ use serde::{Deserialize, Serialize};
 pub enum Outcome {
     /// The call returned, with nothing to report.
     Ok,
-    /// A receive returned null.
+    /// A receive or `getBody` returned null, or no event came.
     Nothing,
     /// What a receive returned, or what reading that message again showed.
     Received(Delivery),
+    /// The headers of a described message's object, after a synchronous send that has such an object.
+    Sent(Box<Headers>),
+    /// The messages of an enumeration. `m0` stands for one that this trace did not send.
+    Browsed(Vec<MessageId>),
     Mode(SessionMode),
+    Settings(Settings),
+    Value(Value),
+    Names(Vec<String>),
+    Body(Body),
+    Event(Box<Event>),
+    /// `prepare` returned `XA_RDONLY`.
+    ReadOnly,
+    Branches(Vec<BranchId>),
     Threw(Exception),
+    /// The call had not returned when the harness gave it up.
+    Hung,
     /// The adapter has no way to make this call, for the reason given.
     Unsupported(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[apply(
+    Option => #[serde(default, skip_serializing_if = "is_default")],
+    bool => #[serde(default, skip_serializing_if = "is_default")],
+)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Delivery {
     /// Absent if this trace did not send it.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub message: Option<MessageId>,
     /// `JMSRedelivered`.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub redelivered: bool,
     /// `JMSXDeliveryCount`, if the message has it as an int.
-    #[serde(default, skip_serializing_if = "is_default")]
     pub count: Option<i32>,
-    /// The body. A trace may leave it out to say that it is as sent.
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// The body of a message that is not described. A trace may leave it out to say that it is as
+    /// sent, and likewise the next two.
     pub text: Option<String>,
+    /// What a described message holds, with the properties that the provider added.
+    pub content: Option<Box<Content>>,
+    pub headers: Option<Box<Headers>>,
+}
+
+/// Something that happened on another thread. A lane keeps its events in the order they happened.
+#[apply(
+    Option => #[serde(default, skip_serializing_if = "is_default")],
+    bool => #[serde(default, skip_serializing_if = "is_default")],
+)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Event {
+    /// A listener's `onMessage` began, at this time in milliseconds since 1970.
+    Entered { consumer: ConsumerId, delivery: Delivery, at: Option<u64> },
+    /// A call that was begun has ended.
+    Returned { task: TaskId, outcome: Outcome, at: Option<u64> },
+    /// The callback of an asynchronous send began: `onCompletion`, or with `failure` `onException`.
+    Completed {
+        message: MessageId,
+        failure: Option<Exception>,
+        on_sending_thread: bool,
+        /// Those of a described message, on completion.
+        headers: Option<Box<Headers>>,
+        /// The message is a `BytesMessage` whose `getBodyLength` threw.
+        unreadable: bool,
+    },
+    /// The `ExceptionListener`, which every connection has, was told of a cut or crash.
+    Notified {
+        connection: ConnectionId,
+        /// Another call of the same listener was still running.
+        overlapping: bool,
+        /// That very exception object was also thrown to a caller.
+        also_thrown: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,7 +94,8 @@ pub struct Exception {
     pub text: String,
 }
 
-/// The nearest standard class that an exception is, or extends.
+/// The nearest standard class that an exception is, or extends. In the simplified API, each
+/// JMS class stands for its unchecked twin.
 #[derive(
     Clone,
     Copy,
@@ -77,6 +129,8 @@ pub enum ExceptionClass {
     NullPointerException,
     NumberFormatException,
     UnsupportedOperationException,
+    /// With a rollback code, an `XAException` counts as a `TransactionRolledBackException`.
+    XAException,
     /// Anything else that was thrown.
     RuntimeException,
 }
@@ -91,6 +145,7 @@ impl ExceptionClass {
                 | Self::NullPointerException
                 | Self::NumberFormatException
                 | Self::UnsupportedOperationException
+                | Self::XAException
                 | Self::RuntimeException
         )
     }

@@ -23,6 +23,7 @@ impl Broker {
         let source = match destination {
             Destination::Queue(queue) => Source::Queue(queue),
             Destination::Topic(topic) => self.subscribe(topic, None),
+_ => return Ok(Outcome::Unsupported("not built".into())),
         };
         self.attach(session, consumer, source)
     }
@@ -67,6 +68,7 @@ impl Broker {
             redelivered: entry.redelivered,
             count: (self.version >= Version::V2_0).then_some(count),
             text: Some(entry.message.text.clone()),
+..Delivery::default()
         }
     }
 

@@ -105,6 +105,7 @@ impl Broker {
             Object::Session(name) => self.sessions.contains_key(&name),
             Object::Producer(name) => self.producers.contains_key(&name),
             Object::Consumer(name) => self.consumers.contains_key(&name),
+Object::Browser(_) => false,
         }
     }
 
@@ -135,7 +136,7 @@ impl Broker {
 
     fn answer(&mut self, call: &Call) -> Reply {
         match *call {
-            Call::Connect { connection, administered } => self.connect(connection, administered),
+            Call::Connect { connection, administered, .. } => self.connect(connection, administered),
             Call::SetClientId { connection, client_id } => {
                 self.set_client_id(connection, client_id)
             }
@@ -151,14 +152,14 @@ impl Broker {
             Call::CreateProducer { session, producer, destination } => {
                 self.create_producer(session, producer, destination)
             }
-            Call::CreateConsumer { session, consumer, destination } => {
+            Call::CreateConsumer { session, consumer, destination, .. } => {
                 self.create_consumer(session, consumer, destination)
             }
-            Call::CreateDurable { session, consumer, topic, name } => {
+            Call::CreateDurable { session, consumer, topic, name, .. } => {
                 self.create_durable(session, consumer, topic, name)
             }
             Call::Unsubscribe { session, name } => self.unsubscribe(session, name),
-            Call::Send { producer, message, destination, non_persistent } => {
+            Call::Send(Sending { producer, message, destination, non_persistent, .. }) => {
                 self.send(producer, destination, Message::new(message, !non_persistent))
             }
             Call::Receive { consumer, wait } => self.receive(consumer, wait),
@@ -174,6 +175,7 @@ impl Broker {
                 self.clock.advance(wait);
                 DONE
             }
+            _ => Ok(Outcome::Unsupported("not built".into())),
         }
     }
 
@@ -184,6 +186,7 @@ impl Broker {
                 Object::Session(session) => self.close_session(session),
                 Object::Producer(producer) => self[producer].open = false,
                 Object::Consumer(consumer) => self.close_consumer(consumer),
+Object::Browser(_) => {}
             }
         }
         DONE
@@ -195,6 +198,7 @@ impl Broker {
             Object::Session(name) => self[name].open,
             Object::Producer(name) => self[name].open,
             Object::Consumer(name) => self[name].open,
+Object::Browser(_) => false,
         }
     }
 

@@ -70,6 +70,7 @@ impl Broker {
                 let too_new = self.policy.routes_at_send.then_some(next_subscription);
                 self.fan_out(topic, entry, too_new);
             }
+_ => {}
         }
     }
 }

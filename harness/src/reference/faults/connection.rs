@@ -12,7 +12,7 @@ impl Saboteur {
             (ConnectionStartsItself, &Connect { connection, .. }) => {
                 broker.perform(call).inspect(|_| broker[connection].started = true)
             }
-            (SendNeedsStart, &Send { producer, .. })
+            (SendNeedsStart, &Send(Sending { producer, .. }))
                 if broker[producer].open && !broker.is_started(broker[producer].session) =>
             {
                 illegal_state("the connection is stopped")

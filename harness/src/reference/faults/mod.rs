@@ -72,7 +72,7 @@ fn is_listening(broker: &Broker, consumer: ConsumerId) -> bool {
 
 /// Where the call puts a message at once, if it is a valid send outside a transaction.
 fn direct_destination(broker: &Broker, call: &Call) -> Option<Destination> {
-    let &Call::Send { producer, destination, .. } = call else { return None };
+    let &Call::Send(Sending { producer, destination, .. }) = call else { return None };
     let producer = &broker[producer];
     let direct = producer.open && !broker[producer.session].is_transacted();
     producer.destination.xor(destination).filter(|_| direct)

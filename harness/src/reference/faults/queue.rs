@@ -15,12 +15,12 @@ impl Saboteur {
                 steal(broker, consumer, SessionMode::Client);
                 broker.perform(call)
             }
-            (QueueNeedsConsumer, Send { .. })
+            (QueueNeedsConsumer, Send(Sending { .. }))
                 if broker.readers(direct_queue(broker, call)?).next().is_none() =>
             {
                 DONE
             }
-            (BusyQueueStoresTwice, Send { .. }) => {
+            (BusyQueueStoresTwice, Send(Sending { .. })) => {
                 let queue = direct_queue(broker, call)?;
                 if broker.store.backlog(queue)?.is_empty() {
                     return None;
@@ -33,7 +33,7 @@ impl Saboteur {
 
     pub(super) fn on_order(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
         Some(match (self.fault, call) {
-            (SendOvertakes, &Send { message, .. }) => {
+            (SendOvertakes, &Send(Sending { message, .. })) => {
                 let reply = broker.perform(call);
                 for (_, backlog) in broker.store.backlogs() {
                     if let [.., earlier, later] = backlog.make_contiguous()
@@ -70,7 +70,7 @@ fn is_queue(source: Source) -> bool {
 fn direct_queue(broker: &Broker, call: &Call) -> Option<Source> {
     match direct_destination(broker, call)? {
         Destination::Queue(queue) => Some(Source::Queue(queue)),
-        Destination::Topic(_) => None,
+        _ => None,
     }
 }
 

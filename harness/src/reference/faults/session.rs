@@ -47,7 +47,7 @@ impl Saboteur {
                 broker[session].receipts.remove(0);
                 broker.perform(call)
             }
-            (ClosedSessionSwallowsSends, &Send { producer, .. })
+            (ClosedSessionSwallowsSends, &Send(Sending { producer, .. }))
                 if is_closed_on_its_own(broker, broker[producer].session) =>
             {
                 DONE
@@ -89,7 +89,7 @@ impl Saboteur {
                 }
                 broker.perform(call)
             }
-            (SendOverridesDestination, &Send { producer, destination: Some(_), .. }) => {
+            (SendOverridesDestination, &Send(Sending { producer, destination: Some(_), .. })) => {
                 let own = broker[producer].destination.take();
                 let reply = broker.perform(call);
                 broker[producer].destination = own;

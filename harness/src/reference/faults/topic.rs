@@ -8,7 +8,7 @@ use Fault::*;
 impl Saboteur {
     pub(super) fn on_topics(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
         Some(match (self.fault, call) {
-            (FanOutSkipsNewest, Send { .. }) => {
+            (FanOutSkipsNewest, Send(Sending { .. })) => {
                 let [_, .., newest] = audience(broker, call)?[..] else { return None };
                 publish_past(broker, call, |_, source| source == newest)?
             }
@@ -21,7 +21,7 @@ impl Saboteur {
             }
             (
                 ConnectionSharesSubscription,
-                &CreateConsumer { session, consumer, destination: Destination::Topic(topic) },
+                &CreateConsumer { session, consumer, destination: Destination::Topic(topic), .. },
             ) => {
                 let on_topic = broker.topics.select(|s| s.topic == topic && s.durable.is_none());
                 let shared = (broker.sessions_of(broker[session].connection).into_iter())
@@ -33,7 +33,7 @@ impl Saboteur {
                     broker[consumer].source = shared;
                 })
             }
-            (StoppedSubscriberMisses, Send { .. }) => {
+            (StoppedSubscriberMisses, Send(Sending { .. })) => {
                 publish_past(broker, call, |broker, source| {
                     broker.topics.is_non_durable(source)
                         && !broker.readers(source).any(|consumer| is_listening(broker, consumer))
@@ -48,7 +48,7 @@ impl Saboteur {
                     }
                 })
             }
-            (SlowSubscriberLosesOldest, Send { .. } | Commit { .. }) => {
+            (SlowSubscriberLosesOldest, Send(Sending { .. }) | Commit { .. }) => {
                 let reply = broker.perform(call);
                 for (source, backlog) in broker.store.backlogs() {
                     if broker.topics.is_non_durable(source) {
@@ -84,7 +84,7 @@ impl Saboteur {
                 broker[connection].identifier = None;
                 reply
             }
-            (InactiveDurableMisses, Send { .. }) => {
+            (InactiveDurableMisses, Send(Sending { .. })) => {
                 publish_past(broker, call, |broker, source| {
                     broker.readers(source).next().is_none()
                 })?
@@ -138,7 +138,7 @@ fn publish_past(
     call: &Call,
     missed: impl Fn(&Broker, Source) -> bool,
 ) -> Option<Reply> {
-    let &Send { message, .. } = call else { return None };
+    let &Send(Sending { message, .. }) = call else { return None };
     let mut sources = audience(broker, call)?;
     sources.retain(|&source| missed(broker, source));
     Some(broker.perform(call).inspect(|_| discard(broker, message, sources)))

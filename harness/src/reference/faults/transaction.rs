@@ -16,7 +16,7 @@ impl Saboteur {
             {
                 illegal_state("no transaction is in progress")
             }
-            (TransactedSendIsImmediate, &Send { producer, .. }) => {
+            (TransactedSendIsImmediate, &Send(Sending { producer, .. })) => {
                 let reply = broker.perform(call);
                 release(broker, broker[producer].session, |_| true);
                 reply
@@ -36,7 +36,7 @@ impl Saboteur {
                 broker[session].outbox.retain(|outgoing| outgoing.destination == first);
                 broker.perform(call)
             }
-            (TopicsEscapeTransaction, &Send { producer, message, .. })
+            (TopicsEscapeTransaction, &Send(Sending { producer, message, .. }))
                 if has_used_a_queue(broker, broker[producer].session) =>
             {
                 let reply = broker.perform(call);

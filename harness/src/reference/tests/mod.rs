@@ -22,7 +22,7 @@ struct Client<'a>(Box<dyn Lane + 'a>);
 impl<'a> Client<'a> {
     fn new(provider: &'a Reference, mode: SessionMode) -> Self {
         let mut client = Self(provider.open_lane(Names::new(0, 0)).unwrap());
-        client.ok(Call::Connect { connection: CONN, administered: false });
+        client.ok(Call::connect(CONN));
         client.ok(Call::SetClientId { connection: CONN, client_id: ClientId(1) });
         client.ok(Call::Start { connection: CONN });
         client.session(SESSION, mode);
@@ -56,7 +56,7 @@ impl<'a> Client<'a> {
     }
 
     fn consumer(&mut self, consumer: ConsumerId, destination: Destination) {
-        self.ok(Call::CreateConsumer { session: SESSION, consumer, destination });
+        self.ok(Call::consumer(SESSION, consumer, destination));
     }
 
     fn close(&mut self, object: impl Into<Object>) {
@@ -66,7 +66,7 @@ impl<'a> Client<'a> {
     fn send(&mut self, destination: Destination, messages: impl IntoIterator<Item = u32>) {
         for message in messages.into_iter().map(MessageId) {
             let destination = Some(destination);
-            self.ok(Call::Send { producer: PRODUCER, message, destination, non_persistent: false });
+            self.ok(Call::Send(Sending { producer: PRODUCER, message, destination, non_persistent: false, .. }));
         }
     }
 
@@ -85,7 +85,7 @@ impl<'a> Client<'a> {
 }
 
 fn durable(consumer: ConsumerId, topic: u32) -> Call {
-    Call::CreateDurable { session: SESSION, consumer, topic: TopicId(topic), name: SUB }
+    Call::durable(SESSION, consumer, TopicId(topic), SUB)
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn receipts_outlive_their_consumer_but_not_their_session() {
     let provider = Reference::default();
     let mut client = Client::new(&provider, SessionMode::Client);
     client.consumer(C1, QUEUE);
-    client.ok(Call::CreateConsumer { session: SessionId(0), consumer: C2, destination: QUEUE });
+    client.ok(Call::consumer(SessionId(0), C2, QUEUE));
     client.send(QUEUE, 1..=2);
     client.receive(C1);
     client.close(C1);
@@ -184,11 +184,11 @@ fn an_identifier_is_free_once_its_holder_closes() {
     let mut client = Client::new(&provider, SessionMode::Auto);
     let connection = ConnectionId(2);
     let claim = Call::SetClientId { connection, client_id: ClientId(1) };
-    client.ok(Call::Connect { connection, administered: false });
+    client.ok(Call::connect(connection));
     client.throws(claim.clone(), InvalidClientIDException);
     client.close(connection);
     client.close(CONN);
-    client.ok(Call::Connect { connection, administered: false });
+    client.ok(Call::connect(connection));
     client.ok(claim);
 }
 
@@ -270,7 +270,7 @@ fn a_close_after_a_rollback_can_forget_the_marks_of_messages_not_received_again(
     client.ok(Call::Rollback { session: SESSION });
     client.receive(C1);
     client.close(SESSION);
-    client.ok(Call::CreateConsumer { session: SessionId(0), consumer: C2, destination: QUEUE });
+    client.ok(Call::consumer(SessionId(0), C2, QUEUE));
     assert_eq!(client.drain(C2), "m1* m2");
 }
 

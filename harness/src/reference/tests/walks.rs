@@ -42,22 +42,22 @@ impl Walker {
                 Call::CreateProducer { session, producer, destination }
             }
             (Object::Session(session), 4..7) => {
-                Call::CreateConsumer { session, consumer, destination }
+                Call::consumer(session, consumer, destination)
             }
             (Object::Session(session), 7..10) => {
-                Call::CreateDurable { session, consumer, topic, name }
+                Call::durable(session, consumer, topic, name)
             }
             (Object::Session(session), 10) => Call::Unsubscribe { session, name },
             (Object::Session(session), 11) => Call::GetMode { session },
             (Object::Session(session), 12..15) => Call::Recover { session },
             (Object::Session(session), 15..18) => Call::Commit { session },
             (Object::Session(session), 18..21) => Call::Rollback { session },
-            (Object::Producer(producer), kind) => Call::Send {
+            (Object::Producer(producer), kind) => Call::Send(Sending {
                 producer,
                 message: MessageId(number),
                 destination: (kind > 6).then_some(destination),
                 non_persistent: rng.u8(..4) == 0,
-            },
+           , .. }),
             (Object::Consumer(consumer), 1..13) => Call::Receive { consumer, wait: 1000 },
             (Object::Consumer(consumer), 13..16) => Call::ReceiveNoWait { consumer },
             (Object::Consumer(consumer), 16..20) => {

@@ -1,0 +1,90 @@
+use super::*;
+use serde::{Deserialize, Serialize};
+use serde_with::apply;
+
+/// A method of a message object. An absent `name` is null. A setter is the typed one for its value
+/// (the string one for null), or with `as_object` the one that takes an `Object`.
+///
+/// The caller overwrites each array or list that it passed in once the method has returned, and
+/// each that it got back once it has noted it. A later read then shows whether it was copied.
+#[apply(
+    Option => #[serde(default, skip_serializing_if = "is_default")],
+    bool => #[serde(default, skip_serializing_if = "is_default")],
+)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(tag = "method", rename_all = "kebab-case", deny_unknown_fields)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Access {
+    SetProperty {
+        name: Option<String>,
+        value: Value,
+        as_object: bool,
+    },
+    GetProperty {
+        name: String,
+        #[serde(rename = "as")]
+        read_as: ValueType,
+    },
+    /// Gives a boolean value, as do `item-exists` and `is-body-assignable-to`.
+    PropertyExists {
+        name: String,
+    },
+    /// Gives names, as does `map-names`.
+    PropertyNames {},
+    ClearProperties {},
+    SetHeader {
+        header: Header,
+        value: Value,
+    },
+    GetHeader {
+        header: Header,
+    },
+    ClearBody {},
+    /// `TextMessage.setText` or `ObjectMessage.setObject`.
+    SetPayload {
+        value: Value,
+    },
+    /// `TextMessage.getText` or `ObjectMessage.getObject`.
+    GetPayload {},
+    /// A setter of a `MapMessage`.
+    SetItem {
+        name: Option<String>,
+        value: Value,
+        as_object: bool,
+    },
+    GetItem {
+        name: String,
+        #[serde(rename = "as")]
+        read_as: ValueType,
+    },
+    ItemExists {
+        name: String,
+    },
+    MapNames {},
+    /// A write to a `StreamMessage` or `BytesMessage`, where a string is `writeUTF`.
+    Write {
+        value: Value,
+        as_object: bool,
+    },
+    /// A typed read of either, other than of bytes.
+    ReadNext {
+        #[serde(rename = "as")]
+        read_as: ValueType,
+    },
+    /// `readBytes` into an array of this size, with the `length` argument if there is one. It gives
+    /// the bytes that were copied, or the int that was returned if that is negative.
+    ReadBytes {
+        buffer: u32,
+        length: Option<i32>,
+    },
+    /// `BytesMessage.getBodyLength`, as a long value.
+    BodyLength {},
+    Reset {},
+    /// Gives nothing for null, and otherwise a body of the message's own kind.
+    GetBody {
+        class: BodyClass,
+    },
+    IsBodyAssignableTo {
+        class: BodyClass,
+    },
+}
