@@ -16,6 +16,25 @@ pub trait Provider: Send + Sync {
     fn has_virtual_clock(&self) -> bool {
         false
     }
+
+    /// Whether a connection can be made fragile, so that [`Call::Cut`] breaks it.
+    fn can_cut(&self) -> bool {
+        false
+    }
+
+    /// Whether the broker may be crashed.
+    fn can_crash(&self) -> bool {
+        false
+    }
+
+    /// Kills the broker outright, restarts it on the same store, and returns once it accepts
+    /// connections.
+    ///
+    /// The runner calls this once while every open lane waits, and then gives each of those lanes
+    /// [`Call::Crash`]. The default suits a provider whose lanes each have a broker of their own.
+    fn crash(&self) -> Result<(), Trouble> {
+        Ok(())
+    }
 }
 
 /// The objects of one trace. Dropping the lane closes what the trace left open, and removes its
@@ -29,6 +48,11 @@ pub trait Lane {
     /// The client's clock, in milliseconds since 1970.
     fn now(&self) -> u64 {
         SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+    }
+
+    /// Where the provider's threads are stuck, after a call has given [`Outcome::Hung`].
+    fn thread_dump(&mut self) -> Option<String> {
+        None
     }
 }
 

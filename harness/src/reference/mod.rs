@@ -63,6 +63,14 @@ impl Provider for Reference {
     fn has_virtual_clock(&self) -> bool {
         true
     }
+
+    fn can_cut(&self) -> bool {
+        true
+    }
+
+    fn can_crash(&self) -> bool {
+        true
+    }
 }
 
 struct ReferenceLane {
