@@ -4,6 +4,7 @@
 //! and [`machines`] explores everything that it allows.
 
 mod assumptions;
+pub mod conversion;
 mod judge;
 pub mod machines;
 pub mod relation;
