@@ -25,6 +25,16 @@ pub struct Assumptions {
     pub prompt_subscriptions: bool,
     /// No resource limit or retention policy drops a message (L-33).
     pub keeps_messages: bool,
+    /// No administrator overrides delivery mode, priority, time to live or delay (MSG-011).
+    pub keeps_headers: bool,
+    /// A selector or browser looks at least this many messages deep (L-06).
+    pub selector_depth: usize,
+    /// The clocks of client and broker differ by no more than this (L-40).
+    #[serde(with = "humantime_serde")]
+    pub clock_tolerance: Duration,
+    /// A provider that delivers a message this long after it expired disregards expiry (L-39).
+    #[serde(with = "humantime_serde")]
+    pub expiry_tolerance: Duration,
 }
 
 impl Default for Assumptions {
@@ -37,6 +47,10 @@ impl Default for Assumptions {
             unacknowledged_limit: 100,
             prompt_subscriptions: true,
             keeps_messages: true,
+            keeps_headers: true,
+            selector_depth: 100,
+            clock_tolerance: Duration::from_millis(50),
+            expiry_tolerance: Duration::from_secs(5),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Feeds recorded outcomes through the relation.
 
 use crate::relation::{Breach, Certainty, Context, Misuse, State};
+use crate::vocabulary::Outcome;
 use crate::{Step, Trace};
 use jms_specs::Rules;
 
@@ -73,6 +74,9 @@ impl<'a> Judge<'a> {
         if !step.call.can_give(outcome) {
             let (call, outcome) = (step.call.name(), outcome.to_string());
             return Err(Malformed::WrongOutcome { call, outcome });
+        }
+        if let Outcome::Event(event) = outcome {
+            self.state.admits_event(event)?;
         }
         let ruling = self.state.advance(self.context, step, outcome);
         let judgement = &mut self.judgement;

@@ -1,5 +1,6 @@
 //! Acknowledgement and recovery (section 6.2.10).
 
+use super::delivery::OF_A_RECEIPT;
 use super::provenance::{Ground, when};
 use super::state::Receipt;
 use super::store::{MessageCopy, Presence, StoreId};
@@ -13,26 +14,34 @@ impl Turn<'_> {
     pub(super) fn consume(&mut self, consumer: ConsumerId, mut copy: MessageCopy) {
         let (session, store) = (self.state[consumer].session, self.state[consumer].store);
         (copy.lazy_in, copy.released, copy.recovered_from) = (None, false, None);
-        match self.state[session].mode {
-            SessionMode::Auto => {
-                let ground = Ground::new(self.now().did("received and so acknowledged"), ACK_001);
-                self.settle(session, Receipt { store, consumer, copy }, ground);
-            }
-            // Nothing says when the lazy acknowledgement happens (L-23).
-            SessionMode::DupsOk => {
-                (copy.presence, copy.lazy_in) = (Presence::Maybe, Some(session));
-                copy.story.promise = Ground::new(self.now().did("received"), ACK_004);
-                self.state[store].waiting.push_back(copy);
-            }
-            SessionMode::Client | SessionMode::Transacted => {
-                self.state[session].unsettled.push(Receipt { store, consumer, copy });
-            }
+        let receipt = Receipt { store, consumer, copy, branch: self.state[session].branch };
+        // A listener's message is acknowledged only when `onMessage` returns.
+        if self.state.is_automatic(session) && !self.state[consumer].listening {
+            let ground = Ground::new(self.now().did("received and so acknowledged"), ACK_001);
+            self.acknowledge_automatically(session, receipt, ground);
+        } else {
+            self.state[session].unsettled.push(receipt);
+        }
+    }
+
+    pub(super) fn acknowledge_automatically(&mut self, session: SessionId, receipt: Receipt, ground: Ground) {
+        if self.state[session].mode == SessionMode::Auto {
+            self.state[session].last_consumed = Some((receipt.store, receipt.copy.message));
+            return self.settle(session, receipt, ground);
+        }
+        // Nothing says when the lazy acknowledgement happens (L-23).
+        let Receipt { store, mut copy, .. } = receipt;
+        (copy.presence, copy.lazy_in) = (Presence::Maybe, Some(session));
+        copy.story.promise = Ground::new(self.now().did("received"), ACK_004);
+        if let Some(store) = self.state.stores.get_mut(&store) {
+            store.waiting.push_back(copy);
         }
     }
 
     pub(super) fn acknowledge(&mut self, consumer: ConsumerId) {
         let id = self.state[consumer].session;
-        let orphaned = when(self.state[consumer].closed.is_some(), SESS_013) | self.orphans(id);
+        let on_context = when(self.acknowledges_context(), CTX_006);
+        let orphaned = when(self.state[consumer].closed.is_some(), SESS_013) | self.orphans(id) | on_context;
         let rule = if self.state[id].mode == SessionMode::Client { ACK_002 } else { ACK_005 };
         if !self.returned_or(rule, |breach| breach.amid(orphaned)) {
             return;
@@ -44,7 +53,7 @@ impl Turn<'_> {
             }
             return;
         }
-        self.settle_receipts(id, Ground::new(self.now().did("acknowledged"), ACK_002));
+        self.settle_receipts(id, Ground::new(self.now().did("acknowledged"), ACK_002).amid(on_context));
 
         // It settles nothing that is still to be consumed, and nothing of other sessions.
         let State { stores, sessions, consumers, .. } = &mut *self.state;
@@ -62,13 +71,21 @@ impl Turn<'_> {
         }
     }
 
+    pub(super) fn acknowledges_context(&self) -> bool {
+        matches!(*self.call, Call::Acknowledge { consumer, first: false } if self.state.is_simplified(self.state[consumer].session))
+    }
+
     pub(super) fn recover(&mut self, id: SessionId) {
         if self.state[id].mode == SessionMode::Transacted {
             return self.must_refuse(ACK_009, ExceptionClass::IllegalStateException, |it| it);
         }
         let orphaned = self.orphans(id);
         if self.returned_or(ACK_008, |breach| breach.amid(orphaned)) {
+            // Within an AUTO listener, the current message may return or not (L-30).
+            let current = self.state[id].unsettled.last().filter(|_| self.state.is_automatic(id));
+            let current = current.map(|it| (it.store, it.copy.message));
             self.undo_receipts(id, Ground::new(self.now().did("recovered"), ACK_008), false);
+            self.state.excuse(current);
         }
     }
 
@@ -95,13 +112,13 @@ impl Turn<'_> {
         }
     }
 
-    fn settle(&mut self, session: SessionId, receipt: Receipt, ground: Ground) {
+    pub(super) fn settle(&mut self, session: SessionId, receipt: Receipt, ground: Ground) {
         let Some(store) = self.state.stores.get_mut(&receipt.store) else { return };
         let story = &receipt.copy.story;
-        let ground = ground.amid(story.promise.circumstances & SESS_013);
+        let ground = ground.amid(story.promise.circumstances & OF_A_RECEIPT);
         store.past.settled.push((receipt.copy.message, ground));
 
-        let rules = ground.rules() | ACK_007 | (story.on_trial & (QUEUE_001 | TX_007));
+        let rules = ground.rules() | ACK_007 | (story.on_trial & (QUEUE_001 | TX_007 | SHARED_003));
         let settled = &mut *self.state[session].settled;
         match settled.iter_mut().find(|(store, _)| *store == receipt.store) {
             Some((_, on_trial)) => *on_trial |= rules,
@@ -112,19 +129,23 @@ impl Turn<'_> {
     /// Makes the session's unacknowledged messages deliverable again, oldest first.
     pub(super) fn undo_receipts(&mut self, id: SessionId, promise: Ground, closing: bool) {
         let mut undone: Vec<StoreId> = Vec::new();
-        for Receipt { store, consumer, mut copy } in
+        for Receipt { store, consumer, mut copy, .. } in
             std::mem::take(&mut self.state[id].unsettled).into_iter().rev()
         {
             let circumstances = copy.story.promise.circumstances;
             let promise = match store {
                 // Only durable subscriptions recover reliably (section 4.2.8).
-                StoreId::NonDurable(_) => Ground::new(promise.event, TOPIC_008),
+                StoreId::NonDurable(_) if promise.rule != LISTEN_004 => Ground::new(promise.event, TOPIC_008),
                 _ => promise,
             };
             copy.story.promise = promise.amid(circumstances);
             copy.recovered_from = (!closing).then_some(consumer);
             copy.presence = self.presence_again(store, &copy);
             let orphaned = self.state[consumer].closed.is_some();
+            // Nothing need pass to the other consumers of a shared subscription (L-13).
+            if matches!(store, StoreId::NonDurable(_)) && (closing || orphaned) {
+                copy.presence = Presence::Maybe;
+            }
             let Some(it) = self.state.stores.get_mut(&store) else { continue };
             it.waiting.push_front(copy);
             if orphaned && !undone.contains(&store) {
@@ -153,13 +174,38 @@ impl Turn<'_> {
         let assumptions = &self.context.assumptions;
         let persistent = self.state[copy.message].persistent;
         let inactive = matches!(store, StoreId::Durable(_)) && !self.state.is_active(store);
-        if !assumptions.keeps_messages || (inactive && !persistent) {
+        let failed = self.state.stores.get(&store).is_some_and(|it| it.past.failure.is_some());
+        if !assumptions.keeps_messages || ((inactive || failed) && !persistent) {
             Presence::Maybe
         } else if persistent && !matches!(store, StoreId::NonDurable(_)) {
             Presence::Owed
         } else {
             Presence::Expected
         }
+    }
+}
+
+impl State {
+    pub(super) fn is_automatic(&self, session: SessionId) -> bool {
+        matches!(self[session].mode, SessionMode::Auto | SessionMode::DupsOk)
+    }
+
+    pub(super) fn copy_mut(&mut self, (store, message): (StoreId, MessageId)) -> Option<&mut MessageCopy> {
+        self.stores.get_mut(&store)?.waiting.iter_mut().find(|copy| copy.message == message)
+    }
+
+    /// These waiting copies may arrive or not.
+    pub(super) fn excuse(&mut self, copies: impl IntoIterator<Item = (StoreId, MessageId)>) {
+        for copy in copies {
+            if let Some(copy) = self.copy_mut(copy) {
+                copy.presence = Presence::Maybe;
+            }
+        }
+    }
+
+    /// The copies that the session has consumed and not settled.
+    pub(super) fn held_by(&self, session: SessionId) -> Vec<(StoreId, MessageId)> {
+        self[session].unsettled.iter().map(|it| (it.store, it.copy.message)).collect()
     }
 }
 

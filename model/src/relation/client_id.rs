@@ -1,6 +1,6 @@
 //! Client identifiers (section 6.1.2).
 
-use super::provenance::{Event, when};
+use super::provenance::{Deed, when};
 use super::state::{Awaited, Connection, Identity};
 use super::store::StoreId;
 use super::{Breach, Certainty, Ruling, Severity, Turn};
@@ -43,7 +43,7 @@ impl Turn<'_> {
         self.state[id].identity = Identity::Refused;
         // Trying must lose nothing of the holder's.
         for (store, it) in self.state.stores.iter_mut() {
-            if matches!(store, StoreId::Durable((owner, _)) if *owner == client_id) {
+            if matches!(store, StoreId::Durable((Some(owner), _)) if *owner == client_id) {
                 it.must_survive(CONN_017.into());
             }
         }
@@ -70,7 +70,7 @@ impl Turn<'_> {
         self.state.suspicions.clear();
         self.ruling.ends_trace =
             ends_trace || suspects || undecided.is_some() || !breaches.is_empty();
-        let Some(Object::Consumer(consumer)) = self.step.call.subject() else { return };
+        let Some(Object::Consumer(consumer)) = self.call.subject() else { return };
         if let StoreId::Durable(_) = self.state[consumer].store {
             for twice in breaches.into_iter().filter(|breach| breach.basis == ACK_007) {
                 let shape = "two connections with one identifier were given the same message";
@@ -112,12 +112,16 @@ impl Turn<'_> {
     }
 
     /// Closing releases what a connection held, though nothing says how soon (L-37).
-    pub(super) fn still_held(&mut self, awaited: Awaited, shape: &str, close: Event, of: Object) {
-        let breach = Breach::new(CONN_021, shape, "a normal return")
-            .because(close, of)
-            .assuming("loss_deadline");
-        let waited = self.now().time.saturating_sub(close.at.time);
-        if u128::from(waited) >= self.context.assumptions.loss_deadline.as_millis() {
+    pub(super) fn still_held(&mut self, awaited: Awaited, shape: &str, close: Deed, of: Object) {
+        let context = when(self.state[self.state.root_of(of)].api == Api::Simplified, CTX_005);
+        let breach = Breach::new(CONN_021, shape, "a normal return").amid(context).because(close, of);
+        self.still_wrong(awaited, breach, close);
+    }
+
+    /// What should have followed from the deed has not, which is proof once the deadline is past.
+    pub(super) fn still_wrong(&mut self, awaited: Awaited, breach: Breach, since: Deed) {
+        let breach = breach.assuming("loss_deadline");
+        if self.is_final(self.now().time.saturating_sub(since.at.time)) {
             self.state.clear_suspicion(awaited);
             self.report_and_end(breach);
         } else {

@@ -12,7 +12,7 @@ impl State {
     pub(super) fn closure_met_by(&self, call: &Call) -> Option<Closure> {
         match *call {
             // Messages stay usable, and acknowledgement belongs to the session.
-            Call::Read { .. } | Call::Overwrite { .. } => None,
+            Call::Read { .. } | Call::Overwrite { .. } | Call::Keep { .. } => None,
             Call::Acknowledge { consumer, .. } => self[self[consumer].session].closed,
             _ => self.closure(call.subject()?),
         }
@@ -27,10 +27,15 @@ impl Turn<'_> {
             Object::Session(_) => (SESS_007, SESS_008),
             _ => return self.use_after_own_close(closure),
         };
-        let call = &self.step.call;
+        let call = self.call;
+        // A closed browser may do anything (L-45).
+        if let Call::Browse { .. } = call {
+            return;
+        }
         // Only real work shows that a child was left open. A getter that answers does not.
         let on_child = call.subject().is_some_and(|subject| subject != closure.of);
-        let cascade = when(must_throw == CONN_012 && on_child, CONN_007);
+        let cascade = when(must_throw == CONN_012 && on_child, CONN_007)
+            | when(self.state[self.state.root_of(closure.of)].api == Api::Simplified, CTX_005);
 
         match *call {
             Call::Close { .. } => {
@@ -39,22 +44,26 @@ impl Turn<'_> {
                 }
             }
             Call::Acknowledge { consumer, .. } => self.acknowledge_after_close(consumer, closure),
-            Call::Receive { .. } | Call::ReceiveNoWait { .. }
+            Call::Receive { .. } | Call::ReceiveNoWait { .. } | Call::ReceiveForEver { .. }
                 if matches!(self.outcome, Outcome::Received(_)) =>
             {
                 let shape = "a consumer delivered after its session or connection closed";
                 let breach = Breach::new(must_throw, shape, IllegalStateException.to_string());
                 self.report_and_end(explain(breach).also(cascade));
             }
-            Call::Send(Sending { producer, message, destination, non_persistent, .. }) => {
-                let misaddressed =
-                    self.state[producer].destination.is_some() == destination.is_some();
-                if !(misaddressed && self.thrown() == Some(UnsupportedOperationException)) {
-                    self.refuse_work(must_throw, cascade, closure);
+            Call::Send(ref sending) => {
+                let misaddressed = self.state[sending.producer].destination.is_some() == sending.destination.is_some();
+                self.record_send(sending);
+                let gone = self.state[sending.message].destination.is_some_and(|it| self.state.is_deleted(it));
+                // When errors coincide, any of their exceptions will do (L-42).
+                match self.thrown() {
+                    Some(UnsupportedOperationException) if misaddressed => {}
+                    Some(ExceptionClass::InvalidDestinationException) if gone => {}
+                    _ => self.refuse_work(must_throw, cascade, closure),
                 }
-                self.record_send(producer, message, destination, !non_persistent);
-                self.destroy(message, Ground::new(self.now().did("failed to send"), must_throw));
+                self.refuse_send(sending.message, must_throw);
             }
+            Call::CreateTemporary { .. } | Call::CreateMessage { .. } => self.refuse_work(must_throw, cascade, closure),
             _ if call.creates().is_some() => self.refuse_work(must_throw, cascade, closure),
             Call::Commit { .. } | Call::Unsubscribe { .. } | Call::SetClientId { .. } => {
                 self.must_refuse(must_throw, IllegalStateException, explain);
@@ -82,6 +91,7 @@ impl Turn<'_> {
         let explain = |breach: Breach| breach.because(*closure.event, closure.of);
         if self.state[self.state[consumer].session].mode == SessionMode::Client {
             self.must_refuse(ACK_006, IllegalStateException, explain);
+            self.amid(when(self.acknowledges_context(), CTX_006));
         } else if self.thrown() != Some(IllegalStateException) {
             // One passage says that it is ignored, another that it throws (L-53).
             let shape = "acknowledge after close did not throw IllegalStateException, in a mode \
@@ -93,7 +103,7 @@ impl Turn<'_> {
 
     /// A producer or consumer that was closed on its own may do anything but deliver (L-45).
     fn use_after_own_close(&mut self, closure: Closure) {
-        match (&self.step.call, self.outcome) {
+        match (self.call, self.outcome) {
             (Call::Receive { .. } | Call::ReceiveNoWait { .. }, Outcome::Received(_)) => {
                 let shape = "a closed consumer delivered a message";
                 let breach = Breach::new(SESS_012, shape, "null, or an exception");
@@ -102,10 +112,10 @@ impl Turn<'_> {
             (&Call::Receive { consumer, .. } | &Call::ReceiveNoWait { consumer }, _) => {
                 self.withheld(self.state[consumer].store, SESS_012.into());
             }
-            (&Call::Send(Sending { producer, message, destination, non_persistent, .. }), _) => {
-                self.record_send(producer, message, destination, !non_persistent);
-                self.state[message].in_doubt = true;
-                self.dispatch(message);
+            (Call::Send(sending), _) => {
+                self.record_send(sending);
+                self.state[sending.message].in_doubt = true;
+                self.dispatch(sending.message);
             }
             _ => {}
         }

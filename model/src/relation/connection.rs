@@ -1,17 +1,18 @@
 //! Connections (section 6.1).
 
-use super::Turn;
-use super::provenance::{Aside, when};
+use super::{State, Turn};
+use super::provenance::{Aside, Deed, when};
 use super::state::{Closure, Connection, Identity};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
 impl Turn<'_> {
-    pub(super) fn connect(&mut self, id: ConnectionId, administered: bool) {
+    pub(super) fn connect(&mut self, id: ConnectionId, administered: bool, api: Api, fragile: bool) {
         if self.thrown().is_some() {
             return self.leave_undecided();
         }
         let connection = Connection {
+api, fragile,
             identity: if administered { Identity::Administered } else { Identity::Unset },
             switched: Aside(self.now().did("created, and nothing started,")),
             ..Connection::default()
@@ -19,40 +20,34 @@ impl Turn<'_> {
         self.state.connections.insert(id, connection);
     }
 
-    pub(super) fn start(&mut self, id: ConnectionId) {
-        let resumes = *self.state[id].ever_started;
-        if self.switch(id, true) {
-            *self.state[id].ever_started = true;
-            self.put_consumers_on_trial(id, when(resumes, CONN_006));
-        } else {
-            self.put_consumers_on_trial(id, CONN_003.into());
+    /// A provider that lets a stranger in has refused nothing.
+    pub(super) fn connect_as_stranger(&mut self) {
+        if self.thrown().is_some() {
+            self.must_refuse(CONN_020, ExceptionClass::JMSSecurityException, |breach| breach);
         }
+    }
+
+    pub(super) fn start(&mut self, id: ConnectionId) {
+        let (resumes, redundant) = (*self.state[id].ever_started, self.state[id].started);
+        self.switch(id, true);
+        self.put_consumers_on_trial(id, if redundant { CONN_003.into() } else { when(resumes, CONN_006) });
     }
 
     pub(super) fn stop(&mut self, id: ConnectionId) {
         self.switch(id, false);
     }
 
-    /// Whether the call changed anything: a redundant start or stop is ignored.
-    fn switch(&mut self, id: ConnectionId, started: bool) -> bool {
+    /// A redundant start or stop is ignored.
+    fn switch(&mut self, id: ConnectionId, started: bool) {
         let redundant = self.state[id].started == started;
         let (rule, did) = if started { (CONN_006, "started") } else { (CONN_004, "stopped") };
-        if !self.returned(if redundant { CONN_003 } else { rule }) {
-            return false;
+        if self.returned(if redundant { CONN_003 } else { rule }) {
+            self.exercise(when(redundant, CONN_003));
+            self.state.switch(id, started, self.now().did(did));
         }
-        self.exercise(when(redundant, CONN_003));
-        let event = self.now().did(did);
-        let connection = &mut self.state[id];
-        connection.used = true;
-        *connection.switched_again = redundant;
-        if !redundant {
-            connection.started = started;
-            *connection.switched = event;
-        }
-        !redundant
     }
 
-    fn put_consumers_on_trial(&mut self, id: ConnectionId, rules: jms_specs::Rules) {
+    pub(super) fn put_consumers_on_trial(&mut self, id: ConnectionId, rules: jms_specs::Rules) {
         for (_, consumer) in self.state.consumers.iter_mut() {
             if self.state.sessions[&consumer.session].connection == id {
                 *consumer.on_trial |= rules;
@@ -61,17 +56,35 @@ impl Turn<'_> {
     }
 
     pub(super) fn close_connection(&mut self, id: ConnectionId) {
-        if self.state[id].identity != Identity::Refused && !self.returned(CONN_007) {
-            return;
+        if self.state[id].identity == Identity::Refused || self.returned(CONN_007) {
+            self.end_connection(id, Closure { of: id.into(), event: Aside(self.now().did("closed")) });
         }
-        let closure = Closure { of: id.into(), event: Aside(self.now().did("closed")) };
+    }
+
+    pub(super) fn end_connection(&mut self, id: ConnectionId, closure: Closure) {
         let connection = &mut self.state[id];
         connection.closed = Some(closure);
         (connection.started, connection.used) = (false, true);
-        let open = (self.state.sessions.iter())
-            .filter(|(_, session)| session.connection == id && session.closed.is_none());
-        for session in open.map(|(&session, _)| session).collect::<Vec<_>>() {
+        for session in self.state.open_sessions_of(id) {
             self.end_session(session, closure);
+        }
+        self.delete_temporaries_of(id);
+    }
+}
+
+impl State {
+    pub(super) fn switch(&mut self, id: ConnectionId, started: bool, deed: Deed) {
+        let connection = &mut self[id];
+        connection.used = true;
+        *connection.ever_started |= started;
+        *connection.switched_again = connection.started == started;
+        if connection.started != started {
+            (connection.started, *connection.switched) = (started, deed);
+        }
+        for session in self.open_sessions_of(id) {
+            let listens = self.listeners_of(session).next().is_some();
+            let session = &mut self[session];
+            session.dedicated = (started && (listens || session.dedicated)) || (session.dedicated && session.holding.is_some());
         }
     }
 }

@@ -1,45 +1,97 @@
 //! A receive that returns a message (sections 3.4.7, 4.1.2, 4.2.2, 6.2.11 and 6.2.12).
 
+use super::failure::Failure;
 use super::provenance::{Ground, when};
 use super::state::{Awaited, Fate, Received};
 use super::store::{MessageCopy, StoreId};
-use super::{Breach, Severity, Turn};
+use super::{Breach, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
+use jms_specs::Rules;
+
+/// Circumstances of a receipt that may be why it does not stay settled, or stay with its session.
+pub(super) const OF_A_RECEIPT: Rules = enumset::enum_set!(SESS_013 | CTX_013 | LISTEN_006 | LISTEN_007 | XA_005);
 
 impl Turn<'_> {
-    pub(super) fn deliver(&mut self, consumer: ConsumerId, delivery: &Delivery) {
+    /// Judges a delivery that had happened by the time given.
+    pub(super) fn deliver(&mut self, consumer: ConsumerId, delivery: &Delivery, by: u64) {
         let (session, store) = (self.state[consumer].session, self.state[consumer].store);
         if !self.state.connection_of(session).started {
-            return self.report_and_end(self.while_stopped(self.state[session].connection));
+            return self.report_and_end(self.while_stopped(session));
         }
-        let waiting = &self.state[store].waiting;
-        let Some(place) = waiting.iter().position(|copy| Some(copy.message) == delivery.message)
-        else {
+        let place_of = |turn: &Self| {
+            turn.state[store].waiting.iter().position(|copy| Some(copy.message) == delivery.message)
+        };
+        let place = place_of(self).or_else(|| {
+            self.anticipate_tasks();
+            place_of(self)
+        });
+        let Some(place) = place else {
             return self.report_and_end(self.not_available(consumer, delivery));
         };
+        let message = self.state[store].waiting[place].message;
+        if let Some(breach) = self.unwanted(consumer, message) {
+            self.report(breach);
+        }
         self.check_order(consumer, place, delivery);
         let Some(mut copy) = self.state[store].waiting.remove(place) else { return };
         self.check_mark(store, &copy, delivery);
         self.check_count(&copy, delivery);
-        self.check_content(&copy, delivery);
+        self.check_timing(consumer, &copy, by);
+        let intact = self.check_content(&copy, delivery);
 
-        let (message, event) = (copy.message, self.now().did("delivered"));
+        copy.story.last_count = delivery.count;
+        self.state[consumer].has_received = true;
+        let (content, headers) = (delivery.content.clone(), delivery.headers.clone());
+        let event = self.now().did("delivered");
+        *self.state[consumer].last_received =
+            Some(Received { message, intact, overwritten: false, out_of_reach: false, content, headers, event });
+        self.hand_over(consumer, copy, Rules::empty());
+    }
+
+    /// Consumes the first waiting message, whose object the application does not get.
+    pub(super) fn take_unseen(&mut self, consumer: ConsumerId, circumstances: Rules) {
+        let store = self.state[consumer].store;
+        if let Some(received) = self.state[consumer].last_received.as_mut() {
+            received.out_of_reach = true;
+        }
+        if let Some(copy) = self.state[store].waiting.pop_front() {
+            self.hand_over(consumer, copy, circumstances);
+        }
+    }
+
+    fn hand_over(&mut self, consumer: ConsumerId, mut copy: MessageCopy, circumstances: Rules) {
+        let (store, message) = (self.state[consumer].store, copy.message);
         let story = &mut *copy.story;
         let on_trial = std::mem::take(&mut story.on_trial);
         let consumer_on_trial = std::mem::take(&mut *self.state[consumer].on_trial);
         self.exercise(story.promise.rules() | on_trial | consumer_on_trial);
-        story.promise.circumstances.clear();
-        (story.last_delivery, story.last_count) = (Some(event), delivery.count);
-        copy.seen = true;
+        story.promise.circumstances = circumstances;
+        story.last_delivery = Some(self.now().did("delivered"));
+        (copy.seen, copy.if_confirmed) = (true, None);
 
         self.state.clear_suspicion(Awaited::Message(store, message));
-        self.state[consumer].has_received = true;
-        let intact = delivery.text.as_ref().is_none_or(|text| *text == message.to_string());
-        *self.state[consumer].last_received =
-            Some(Received { message, intact, overwritten: false, event });
+        self.resolve_ties(store, message);
         self.note_arrival(store, message);
         self.consume(consumer, copy);
+    }
+
+    /// The breach, if this consumer must not be given a message that others may.
+    fn unwanted(&mut self, consumer: ConsumerId, id: MessageId) -> Option<Breach> {
+        let (it, message) = (&self.state[consumer], &self.state[id]);
+        let store = &self.state[it.store];
+        let local = self.state[message.session].connection == self.state[it.session].connection
+            && it.created.step < message.sent.at.step;
+        if local && store.definition.no_local && !store.vaguely_local {
+            let shape = "a subscriber with noLocal got its own connection's message";
+            return Some(Breach::new(DUR_014, shape, format!("no {id}")).because(*message.sent, id));
+        }
+        let selection = self.state.selection(consumer, id)?;
+        if selection.matches == Some(false) {
+            return Some(self.mismatch(id, &selection, format!("no {id}")).perhaps(QUEUE_003));
+        }
+        self.exercise(selection.rules);
+        None
     }
 
     /// What an arrival in one store means for the others, and for the sender's next messages.
@@ -62,11 +114,12 @@ impl Turn<'_> {
         }
     }
 
-    fn while_stopped(&self, id: ConnectionId) -> Breach {
+    pub(super) fn while_stopped(&self, session: SessionId) -> Breach {
+        let id = self.state[session].connection;
         let connection = &self.state[id];
         let rule = if *connection.ever_started { CONN_004 } else { CONN_001 };
         Breach::new(rule, "a stopped connection delivered a message", "null")
-            .amid(when(*connection.switched_again, CONN_003))
+            .amid(when(*connection.switched_again, CONN_003) | self.state.kept_stopped_by(session))
             .because(*connection.switched, id)
     }
 
@@ -74,6 +127,7 @@ impl Turn<'_> {
     fn not_available(&self, consumer: ConsumerId, delivery: &Delivery) -> Breach {
         let store = self.state[consumer].store;
         let misrouted = if let StoreId::Queue(_) = store { QUEUE_001 } else { TOPIC_001 };
+let past = &self.state[store].past;
         let allowed = self.receivable(store);
         let known = delivery.message.and_then(|id| Some((id, self.state.messages.get(&id)?)));
         let Some((id, message)) = known else {
@@ -85,7 +139,14 @@ impl Turn<'_> {
                 .amid(ground.circumstances)
                 .because(ground.event, id)
         };
-        let origin = self.state[store].past.origin;
+        let origin = past.origin;
+if let Some(&(_, ground)) = past.excluded.iter().find(|(message, _)| *message == id) {
+ let selection = self.state[store].definition.filter.as_ref().map(|filter| filter.select(message));
+ return match selection.filter(|_| ground.rule == SEL_001) {
+ Some(selection) => self.mismatch(id, &selection, allowed).also(ground.also),
+ None => forbidden(ground, "a subscriber with noLocal got a local message"),
+ };
+}
         let predates = |released: usize| origin.filter(|it| released < it.event.at.step);
 
         match &message.fate {
@@ -101,16 +162,18 @@ impl Turn<'_> {
             Fate::Destroyed(ground) => {
                 forbidden(**ground, "a rolled-back or refused send was delivered")
             }
-            Fate::Released(at) if message.destination != Some(self.state[store].destination) => {
+            Fate::Released(at) if message.destination != Some(self.state[store].destination()) => {
                 let ground = predates(at.step).filter(|origin| origin.rule != TOPIC_003).unwrap_or(
                     Ground::new(message.sent.at.did("sent to another destination"), misrouted),
                 );
-                let replaced = origin.is_some_and(|origin| origin.rule == DUR_007);
-                let circumstances = when(replaced, DUR_007) | self.namesakes(store);
+                let replaced = origin.map(|origin| origin.rules() & (DUR_007 | SHARED_007));
+                let temporary = message.destination.is_some_and(Destination::is_temporary);
+                let circumstances = replaced.unwrap_or_default() | when(temporary, TEMP_001) | self.namesakes(store);
                 forbidden(ground.amid(circumstances), "a message arrived from another destination")
             }
             Fate::Released(at) => match predates(at.step) {
                 Some(origin) => forbidden(origin, "a subscription had a message older than itself")
+                    .amid(when(message.due().is_some(), DELAY_003))
                     .because(*message.sent, id)
                     .assuming("prompt_subscriptions"),
                 None => self.second_delivery(consumer, id, delivery.redelivered, allowed.clone()),
@@ -133,14 +196,24 @@ impl Turn<'_> {
             StoreId::NonDurable(_) => QUEUE_006 | when(self.state[id].persistent, TOPIC_010),
             StoreId::Durable(_) => QUEUE_006 | TOPIC_001,
         };
+        let shared = when(self.state[store].definition.shared.is_some(), SHARED_003);
         // With no mark and no close or recovery, nothing suggests a redelivery.
         let second_copy = !marked && !past.disturbed;
 
         if let Some((_, ground)) = past.settled.iter().rfind(|(message, _)| *message == id) {
             let cause = if second_copy { exactly_once } else { ground.rules() };
-            return Breach::new(ACK_007, "an acknowledged message was delivered again", allowed)
-                .amid(cause)
-                .because(ground.event, id);
+            let shape = "an acknowledged message was delivered again";
+            let failure = past.failure.filter(|(deed, _)| self.state[id].sent.at.step < deed.at.step && ground.event.at.step < self.state.reopened_after(deed));
+            let breach = match failure {
+                Some((deed, failure)) => {
+                    let once = if self.state[id].persistent { FAULT_001 } else { FAULT_002 };
+                    let after = if failure == Failure::Crash { "crash" } else { "cut" };
+                    Breach::new(ACK_007, format!("{shape} after a {after}"), allowed)
+                        .also(once).perhaps(cause).because(deed, id)
+                }
+                None => Breach::new(ACK_007, shape, allowed).amid(cause).perhaps(shared),
+            };
+            return breach.because(ground.event, id);
         }
         let mut receipts = self.state.sessions.values().flat_map(|session| &session.unsettled);
         let held = receipts.find(|it| it.store == store && it.copy.message == id);
@@ -149,6 +222,8 @@ impl Turn<'_> {
         let holder = self.state[held.consumer].session;
         let breach = if held.consumer == consumer {
             Breach::new(QUEUE_006, shape, allowed).also(exactly_once)
+        } else if !shared.is_empty() {
+            Breach::new(SHARED_003, shape, allowed).also(when(self.state[holder].mode == SessionMode::Transacted, TX_007))
         } else if self.state[holder].mode == SessionMode::Transacted {
             let in_queue = matches!(store, StoreId::Queue(_));
             Breach::new(TX_007, shape, allowed).also(when(in_queue, QUEUE_001))
@@ -157,7 +232,8 @@ impl Turn<'_> {
         };
         let delivered = held.copy.story.last_delivery.unwrap_or_default().at;
         breach
-            .amid(held.copy.story.promise.circumstances & SESS_013)
+            .amid(held.copy.story.promise.circumstances & OF_A_RECEIPT)
+.perhaps(when(held.branch.is_some(), XA_004))
             .because(delivered.did("delivered, and nothing has recovered,"), id)
     }
 
@@ -167,76 +243,4 @@ impl Turn<'_> {
         listed.collect::<String>() + if waiting.len() > 5 { "a later one or null" } else { "null" }
     }
 
-    fn check_mark(&mut self, store: StoreId, copy: &MessageCopy, delivery: &Delivery) {
-        let (id, promise) = (copy.message, copy.story.promise);
-        let delivered = copy.story.last_delivery.unwrap_or_default();
-        if copy.lazy_in.is_some() && !copy.released {
-            let shape = "a DUPS_OK message was repeated with no failure, recovery or close";
-            let breach = Breach::new(ACK_004, shape, "no repeat").because(delivered, id);
-            self.report(breach.at_most(Severity::Note));
-        }
-        match (copy.seen, delivery.redelivered) {
-            (true, true) => self.exercise(ACK_010),
-            (true, false) => {
-                let lazy = promise.rule == ACK_004;
-                let rule = if promise.rule == TX_006 { TX_006 } else { ACK_010 };
-                let cause = match promise.rule {
-                    _ if lazy => "lazy acknowledgement",
-                    ACK_008 | TOPIC_008 | TX_006 => "recovery or rollback",
-                    _ => "a close",
-                };
-                let shape = format!("a redelivery after {cause} was not marked");
-                let breach = Breach::new(rule, shape, format!("{id} redelivered=true"))
-                    .also(ACK_010)
-                    .showing("no mark")
-                    .amid(promise.circumstances & SESS_013)
-                    .because(delivered, id);
-                self.report(if lazy { breach } else { breach.because(promise.event, id) });
-            }
-            (false, true) if !self.state[store].past.disturbed => {
-                let shape = "a first delivery was marked, with no close or recovery before it";
-                self.report(Breach::new(ACK_011, shape, format!("{id} redelivered=false")));
-            }
-            (false, _) => {}
-        }
-    }
-
-    /// Section 3.5.11. Only the count's presence and its floor are firm (L-27).
-    fn check_count(&mut self, copy: &MessageCopy, delivery: &Delivery) {
-        if !self.context.applies(ACK_012) {
-            return;
-        }
-        let Some(count) = delivery.count else {
-            let shape = "a message had no int JMSXDeliveryCount";
-            return self.report(Breach::new(ACK_012, shape, "a count"));
-        };
-        self.exercise(ACK_012);
-        if delivery.redelivered && count < 2 {
-            let shape = "a marked message had a delivery count below 2";
-            self.report(Breach::new(ACK_014, shape, "a count of 2 or more"));
-        } else if delivery.redelivered {
-            self.exercise(ACK_014);
-        } else if !copy.seen && count != 1 {
-            let shape = "an unmarked first delivery had a count other than 1";
-            self.report(Breach::new(ACK_012, shape, "count=1").at_most(Severity::Warning));
-        }
-        match (copy.story.last_count, copy.story.last_delivery) {
-            (Some(last), Some(delivered)) if count <= last => {
-                let shape = "a redelivery did not raise the delivery count";
-                let breach = Breach::new(ACK_013, shape, format!("a count above {last}"));
-                self.report(breach.because(delivered, copy.message));
-            }
-            (last, _) => self.exercise(when(last.is_some(), ACK_013)),
-        }
-    }
-
-    fn check_content(&mut self, copy: &MessageCopy, delivery: &Delivery) {
-        let id = copy.message;
-        if delivery.text.as_ref().is_some_and(|text| *text != id.to_string()) {
-            let rule = if copy.seen { ACK_015 } else { BODY_001 };
-            let breach = Breach::new(rule, "the body differed", format!("the text \"{id}\""))
-                .amid(when(!copy.seen, copy.story.promise.circumstances & TOPIC_002));
-            self.report(breach.because(*self.state[id].sent, id));
-        }
-    }
 }

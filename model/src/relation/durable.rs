@@ -1,27 +1,38 @@
-//! Unshared durable subscriptions (section 8.3.3).
+//! Durable subscriptions (sections 8.3.3 and 8.3.4).
 
+use super::failure::Failure;
 use super::provenance::{Ground, when};
-use super::state::{Awaited, Identity};
-use super::store::{DurableKey, StoreId};
-use super::{Breach, Severity, Turn};
+use super::state::Awaited;
+use super::store::{Definition, Key, Presence, StoreId};
+use super::{Breach, Severity, State, Turn};
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
-use jms_specs::Rule::*;
+use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
+
+impl State {
+    pub(super) fn key(&self, session: SessionId, name: SubscriptionName) -> Key {
+        (self.client_id(self[session].connection), name)
+    }
+}
 
 impl Turn<'_> {
     pub(super) fn create_durable(
         &mut self,
         session: SessionId,
         consumer: ConsumerId,
-        topic: TopicId,
         name: SubscriptionName,
+        definition: Definition,
     ) {
-        let Identity::Set(client_id) = self.state.connection_of(session).identity else {
-            return self.must_refuse(DUR_002, IllegalStateException, |breach| breach);
-        };
-        let key = (client_id, name);
+        let key = self.state.key(session, name);
         let store = StoreId::Durable(key);
+        let shared = self.state.stores.get(&store).is_some_and(|it| it.definition.shared.is_some());
+        if key.0.is_none() {
+            let class = if shared { JMSException } else { IllegalStateException };
+            return self.must_refuse(DUR_002, class, |breach| breach);
+        } else if shared {
+            return self.refuse_other_kind(store);
+        }
         let active = self.state.consumers_on(store).find(|(_, it)| it.closed.is_none());
         if let Some((active, created)) = active.map(|(id, it)| (id, *it.created)) {
             if self.state.contested && self.thrown().is_none() {
@@ -31,124 +42,155 @@ impl Turn<'_> {
                 |it: Breach| it.because(created.did("created, and nothing closed,"), active);
             return self.must_refuse(DUR_006, JMSException, explain);
         }
-        let opened = match self.state.stores.get(&store) {
-            None => self.begin_subscription(key, topic),
-            Some(old) if old.destination == topic.into() => self.resume_subscription(session, key),
-            Some(_) => self.replace_subscription(session, key, topic),
-        };
-        if opened {
-            self.state.clear_suspicion(Awaited::Subscription(key));
+        if self.open_durable(session, key, definition) {
             self.attach(session, consumer, store);
             let namesakes = self.namesakes(store);
             *self.state[consumer].on_trial |= namesakes;
         }
     }
 
-    fn begin_subscription(&mut self, key: DurableKey, topic: TopicId) -> bool {
-        let store = StoreId::Durable(key);
+    /// Begins, resumes or replaces a subscription that has no consumer, and says whether it did.
+    pub(super) fn open_durable(&mut self, session: SessionId, key: Key, new: Definition) -> bool {
+        let opened = match self.state.stores.get(&StoreId::Durable(key)).map(|it| it.definition.clone()) {
+            None => self.begin_subscription(key, new),
+            Some(old) if old == new => self.resume_subscription(session, key),
+            Some(old) => self.replace_subscription(session, key, &old, new),
+        };
+        if opened {
+            self.state.clear_suspicion(Awaited::Subscription(key));
+        }
+        opened
+    }
+
+    fn begin_subscription(&mut self, key: Key, definition: Definition) -> bool {
+        let shared = definition.shared.is_some();
         let deleted = self.state.unsubscribed.iter().any(|(other, _)| *other == key);
-        let circumstances = self.namesakes(store)
-            | when(deleted, DUR_010)
-            | when(key.1 == SubscriptionName::LONGEST, DUR_013);
-        let rule = if circumstances.contains(DUR_013) { DUR_013 } else { DUR_003 };
+        let kin = self.kin(key, shared, true);
+        let circumstances = kin | when(deleted, DUR_010) | when(key.1 == SubscriptionName::LONGEST, DUR_013);
+        let (keyed, collects) = if shared { (SHARED_001, SHARED_006) } else { (DUR_001, DUR_003) };
+        let rule = if circumstances.contains(DUR_013) { DUR_013 } else { collects };
         if !self.returned_or(rule, |breach| breach.amid(circumstances)) {
             return false;
         }
         self.exercise(circumstances & DUR_013);
-        let origin = match self.state.unsubscribed.iter().rfind(|(other, _)| *other == key) {
-            Some(_) => Ground::new(
-                self.now().did("subscribed afresh, after unsubscribing and after"),
-                DUR_010,
-            ),
-            None => Ground::new(self.now().did("made a new subscription after"), DUR_001),
+        let origin = match deleted {
+            true => Ground::new(self.now().did("subscribed afresh, after unsubscribing and after"), DUR_010),
+            false => Ground::new(self.now().did("made a new subscription after"), keyed).amid(kin & SHARED_009),
         };
-        self.subscribe(store, topic, origin);
+        self.subscribe(StoreId::Durable(key), definition, origin);
         true
     }
 
-    fn resume_subscription(&mut self, session: SessionId, key: DurableKey) -> bool {
-        if !self.reopened(session, key, DUR_005) {
+    fn resume_subscription(&mut self, session: SessionId, key: Key) -> bool {
+        let store = StoreId::Durable(key);
+        let shared = self.state[store].definition.shared.is_some();
+        if !self.reopened(session, key, if shared { SHARED_006 } else { DUR_005 }) {
             return false;
         }
-        for copy in &mut self.state[StoreId::Durable(key)].waiting {
-            copy.story.promise.also |= DUR_003 | DUR_005;
+        for copy in &mut self.state[store].waiting {
+            copy.story.promise.also |= if shared { SHARED_006.into() } else { DUR_003 | DUR_005 };
         }
         true
     }
 
-    /// Another topic is the same as unsubscribing and subscribing anew.
-    fn replace_subscription(
-        &mut self,
-        session: SessionId,
-        key: DurableKey,
-        topic: TopicId,
-    ) -> bool {
-        if !self.reopened(session, key, DUR_007) {
+    /// Another definition is the same as unsubscribing and subscribing anew.
+    fn replace_subscription(&mut self, session: SessionId, key: Key, old: &Definition, new: Definition) -> bool {
+        let only_local = Definition { no_local: old.no_local, ..new.clone() } == *old;
+        let rule = match () {
+            () if new.shared.is_some() => SHARED_007,
+            () if only_local && self.context.applies(DUR_008) => DUR_008,
+            () => DUR_007,
+        };
+        if !self.reopened(session, key, rule) {
             return false;
         }
         let (store, now) = (StoreId::Durable(key), self.now());
+        let respelt = old.destination == new.destination
+            && old.filter.as_ref().zip(new.filter.as_ref()).is_some_and(|(old, new)| old.respells(new));
+        // Either may count as a change or not (L-14, and JMS 1.1 on noLocal).
+        if respelt || (only_local && rule == DUR_007) {
+            let store = &mut self.state[store];
+            store.vaguely_local |= old.no_local != new.no_local;
+            store.definition = new;
+            for copy in &mut store.waiting {
+                (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
+            }
+            return true;
+        }
         let had_backlog = self.state[store].most_due().is_some();
-        self.subscribe(
-            store,
-            topic,
-            Ground::new(now.did("replaced the subscription after"), DUR_007),
-        );
-        self.state[store].forbid(when(had_backlog, DUR_007), now);
+        self.subscribe(store, new, Ground::new(now.did("replaced the subscription after"), rule));
+        self.state[store].forbid(when(had_backlog, rule), now);
         true
     }
 
     /// Whether an inactive subscription opened again, as it must once its last user has let go.
-    fn reopened(&mut self, session: SessionId, key: DurableKey, rule: jms_specs::Rule) -> bool {
+    fn reopened(&mut self, session: SessionId, key: Key, rule: Rule) -> bool {
         let store = StoreId::Durable(key);
-        let last = self.state.consumers_on(store).max_by_key(|(_, it)| it.created.step);
-        let last_connection = last.map(|(_, it)| self.state[it.session].connection);
-        let released = last_connection
-            .filter(|&connection| connection != self.state[session].connection)
-            .and_then(|connection| self.state[connection].closed);
-        let namesake_in_use = self.state.durables().any(|it| it.active && it.name == key.1);
-        if let (Some(closure), Some(_), false) = (released, self.thrown(), namesake_in_use) {
+        let own = self.state[session].connection;
+        let others = self.state.consumers_on(store).map(|(_, it)| it);
+        let released = (others.filter(|it| self.state[it.session].connection != own))
+            .filter_map(|it| self.state.connection_of(it.session).closed)
+            .max_by_key(|closure| closure.event.at.step);
+        let namesake_in_use = self.state.subscriptions().any(|it| it.active && it.name == key.1);
+        let crashed = matches!(self.state[store].past.failure, Some((_, Failure::Crash)));
+        let forgotten = crashed && self.thrown() == Some(InvalidDestinationException);
+        if let (Some(closure), Some(_), false) = (released, self.thrown(), namesake_in_use || forgotten) {
             let shape = "a durable subscription stayed in use after its connection closed";
             self.still_held(Awaited::Subscription(key), shape, *closure.event, closure.of);
             return false;
         }
         let orphaned = self.state.consumers_on(store).any(|(id, _)| self.state.has_unsettled(id));
-        let circumstances = when(orphaned, SESS_013) | self.namesakes(store);
+        let circumstances = when(orphaned, SESS_013) | when(forgotten, FAULT_003) | self.namesakes(store);
         self.returned_or(rule, |breach| breach.amid(circumstances))
     }
 
     pub(super) fn unsubscribe(&mut self, session: SessionId, name: SubscriptionName) {
-        let key = match self.state.connection_of(session).identity {
-            Identity::Set(client_id) => Some((client_id, name)),
-            _ => None,
-        };
-        let Some(key) = key.filter(|&key| self.state.stores.contains_key(&StoreId::Durable(key)))
-        else {
-            return self.unsubscribe_unknown();
-        };
-        let store = StoreId::Durable(key);
-        if self.reopened(session, key, DUR_010) {
+        let key = self.state.key(session, name);
+        if !self.state.stores.contains_key(&StoreId::Durable(key)) {
+            self.unsubscribe_unknown(key);
+        } else if self.reopened(session, key, DUR_010) {
             self.state.clear_suspicion(Awaited::Subscription(key));
-            self.state.stores.remove(&store);
+            self.state.stores.remove(&StoreId::Durable(key));
             let event = self.now().did("unsubscribed");
             self.state.unsubscribed.push((key, event));
         }
     }
 
-    fn unsubscribe_unknown(&mut self) {
+    fn unsubscribe_unknown(&mut self, key: Key) {
         let Some(mut breach) = self.unless_refused(DUR_011, InvalidDestinationException) else {
             return;
         };
         breach.shape += " for a name with no subscription";
+        let breach = breach.amid(self.kin(key, false, true) & SHARED_009);
         // A well-formed name that names nothing may not count as invalid (L-54).
         let returned = self.thrown().is_none();
         self.report(if returned { breach.at_most(Severity::Note) } else { breach });
     }
 
-    /// DUR-001, if another durable subscription has half of this one's key.
+    /// Whether the call's name is that of a subscription that exists.
+    pub(super) fn names_a_subscription(&self) -> bool {
+        let (Call::CreateDurable { name, .. } | Call::CreateShared { name, .. }) = *self.call else {
+            return false;
+        };
+        self.state.subscriptions().any(|it| it.name == name)
+    }
+
+    /// The rules that keep this subscription apart from others with a like key.
     pub(super) fn namesakes(&self, store: StoreId) -> Rules {
-        let StoreId::Durable((client_id, name)) = store else { return Rules::empty() };
-        let mut stores = self.state.stores.keys();
-        let shares_half = |other: &StoreId| matches!(*other, StoreId::Durable(other) if (other.0 == client_id) != (other.1 == name));
-        when(stores.any(shares_half), DUR_001)
+        match (store, self.state.stores.get(&store).and_then(|it| it.definition.shared)) {
+            (StoreId::Durable(key), shared) => self.kin(key, shared.is_some(), true),
+            (_, Some(key)) => self.kin(key, true, false),
+            _ => Rules::empty(),
+        }
+    }
+
+    pub(super) fn kin(&self, (client_id, name): Key, shared: bool, durable: bool) -> Rules {
+        let keyed = if shared { SHARED_001 } else { DUR_001 };
+        let apart = |other: super::SubscriptionView| match (other.client_id == client_id, other.name == name) {
+            (true, true) => when(other.durable != durable, SHARED_009),
+            (false, false) => Rules::empty(),
+            _ => when(other.durable == durable, keyed),
+        };
+        self.state.subscriptions().map(apart).collect()
     }
 }

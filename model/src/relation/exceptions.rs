@@ -3,8 +3,9 @@
 use super::provenance::when;
 use super::{Breach, Certainty, Turn};
 use crate::vocabulary::ExceptionClass::{self, *};
-use crate::vocabulary::{Call, Outcome};
+use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
+use jms_specs::Rules;
 
 impl Turn<'_> {
     pub(super) fn thrown(&self) -> Option<ExceptionClass> {
@@ -25,14 +26,14 @@ impl Turn<'_> {
         let by_policy = match class {
             JMSSecurityException | ResourceAllocationException => true,
             InvalidDestinationException => {
-                !matches!(self.step.call, Call::Unsubscribe { .. }) && rule != DUR_013
+                !matches!(self.call, Call::Unsubscribe { .. }) && ![DUR_013, TEMP_002, TEMP_004, TEMP_006].contains(&rule)
             }
             _ => false,
         };
         if by_policy {
             self.leave_undecided();
         } else {
-            let shape = format!("{} threw {class}", self.step.call.label());
+            let shape = format!("{} threw {class}", self.call.label());
             let breach = Breach::new(rule, shape, "a normal return");
             self.report_and_end(blame(breach).certainty(Certainty::IfRepeated));
         }
@@ -40,13 +41,13 @@ impl Turn<'_> {
     }
 
     pub(super) fn leave_undecided(&mut self) {
-        self.ruling.undecided = Some(format!("{} {}", self.step.call.label(), self.outcome));
+        self.ruling.undecided = Some(format!("{} {}", self.call.label(), self.outcome));
         self.ruling.ends_trace = true;
     }
 
     /// The breach, unless the call threw `class` or a subclass, as `rule` says it must.
     pub(super) fn unless_refused(&mut self, rule: Rule, class: ExceptionClass) -> Option<Breach> {
-        let label = self.step.call.label();
+        let label = self.call.label();
         match self.thrown() {
             Some(thrown) if thrown == class || (class == JMSException && thrown.is_jms()) => {
                 self.exercise(rule);
@@ -73,15 +74,48 @@ impl Turn<'_> {
         }
     }
 
+    /// A call that the harness gave up on. Flow control may block a send (L-05).
+    pub(super) fn hang(&mut self) {
+        let waited = self.now().time.saturating_sub(self.began);
+        match self.state.rule_for_returning(self.call).filter(|_| self.is_final(waited)) {
+            Some(rule) => self.report_and_end(self.never_returned(rule, self.call)),
+            None => self.leave_undecided(),
+        }
+    }
+
+    pub(super) fn never_returned(&self, rule: Rule, call: &Call) -> Breach {
+        let of = call.subject().map(|it| format!(" on a {}", it.kind())).unwrap_or_default();
+        Breach::new(rule, format!("{}{of} never returned", call.label()), self.within_deadline("a return"))
+            .assuming("loss_deadline")
+    }
+
     /// The adapter could not make the call, so nothing happened.
     pub(super) fn lacks_support(&mut self) {
-        self.ruling.unsupported = match self.step.call {
-            Call::Connect { administered, .. } => when(administered, CONN_015),
+        let area = |area| Rule::select(area).unwrap_or_default();
+        self.ruling.unsupported = match *self.call.innermost() {
+            Call::Connect { administered: true, .. } => CONN_015.into(),
+            Call::Connect { api: Api::Queue, .. } => SESS_016.into(),
+            Call::Connect { api: Api::Topic, .. } => SESS_017.into(),
+            Call::Connect { api: Api::Simplified, .. } => area("CTX"),
+            Call::Connect { api: Api::Xa, .. } | Call::Xa { .. } => area("XA"),
+            Call::ConnectAsStranger {} => CONN_020.into(),
+            Call::CreateSession { connection, .. } if self.state[connection].api == Api::Simplified => area("CTX"),
             Call::CreateSession { mode, .. } => when(mode.is_none(), SESS_002),
-            Call::CreateDurable { .. } | Call::Unsubscribe { .. } => {
-                Rule::select("DUR").unwrap_or_default()
-            }
-            _ => Default::default(),
+            Call::CreateDurable { .. } | Call::Unsubscribe { .. } => area("DUR"),
+            Call::CreateShared { .. } => area("SHARED"),
+            Call::CreateTemporary { .. } => area("TEMP") | SESS_015,
+            Call::CreateBrowser { .. } => area("BROWSE"),
+            Call::SetListener { .. } => area("LISTEN"),
+            Call::Configure { set: Setting::DeliveryDelay(_), .. } => area("DELAY") | BROWSE_005,
+            Call::Send(Sending { callback: Some(_), .. }) => area("ASYNC") | CTX_010,
+            Call::Send(Sending { body_only: true, .. }) => CTX_009.into(),
+            Call::ReceiveBody { .. } => CTX_011 | CTX_012 | CTX_013,
+            Call::Access { ref access, .. } => match **access {
+                Access::GetBody { .. } => BODY_017.into(),
+                Access::IsBodyAssignableTo { .. } => BODY_018.into(),
+                _ => Rules::empty(),
+            },
+            _ => Rules::empty(),
         };
     }
 }

@@ -6,34 +6,57 @@
 
 mod acknowledgement;
 mod admission;
+mod asynchronous;
+mod blocking;
+mod browser;
 mod client_id;
 mod closed;
 mod connection;
 mod consumer;
+mod content;
 mod delivery;
+mod doubt;
+mod draft;
 mod durable;
 mod exceptions;
+mod failure;
+mod headers;
+mod listener;
+mod marks;
 mod order;
 mod producer;
 mod provenance;
+mod routing;
 mod ruling;
+mod selection;
 mod session;
+mod shared;
 mod silence;
+mod simplified;
 mod state;
 mod store;
+mod temporary;
+mod timing;
 mod transaction;
 mod view;
+mod xa;
 
 pub use admission::Misuse;
 pub use ruling::{Breach, Certainty, Reason, Ruling, Severity};
 pub use silence::Expectation;
 pub use state::State;
-pub use view::{DurableView, Source};
+pub use view::{Source, SubscriptionView};
+pub use xa::Phase;
 
 use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use jms_specs::{Rule, Rules, Version};
 use provenance::Moment;
+use std::time::Duration;
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
 
 /// What the relation is told about the provider. It never learns the provider's name.
 #[derive(Clone, Debug)]
@@ -65,16 +88,21 @@ impl Context {
 impl State {
     /// Takes one step, whose call the state must [admit](State::admits).
     pub fn advance(&mut self, context: &Context, step: &Step, outcome: &Outcome) -> Ruling {
-        let took = step.took.unwrap_or(match (&step.call, outcome) {
-            (Call::Receive { wait, .. }, Outcome::Nothing) | (Call::Pause { wait }, _) => *wait,
+        let call = &step.call;
+        let took = step.took.unwrap_or(match (call, outcome) {
+            (
+                Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait },
+                Outcome::Nothing,
+            )
+            | (Call::Pause { wait }, _) => *wait,
+            (_, Outcome::Hung) => millis(context.assumptions.loss_deadline),
             _ => 0,
         });
         let began = step.at.unwrap_or(self.now.time);
         *self.now = Moment { step: self.now.step + 1, time: began.saturating_add(took) };
 
-        let mut turn =
-            Turn { state: self, context, step, outcome, took, ruling: Ruling::default() };
-        let contested = turn.state.contested;
+        let (contested, stalled, ruling) = (self.contested, step.stalled, Ruling::default());
+        let mut turn = Turn { state: self, context, call, outcome, began, stalled, ruling };
         turn.judge();
         if contested {
             turn.excuse_eviction();
@@ -85,63 +113,143 @@ impl State {
     }
 }
 
-/// One step being judged. Each module of the relation adds the part that is its concern.
+/// One call being judged. Each module of the relation adds the part that is its concern.
 struct Turn<'a> {
     state: &'a mut State,
     context: &'a Context,
-    step: &'a Step,
+    call: &'a Call,
     outcome: &'a Outcome,
-    took: u64,
+    began: u64,
+    stalled: bool,
     ruling: Ruling,
 }
 
 impl Turn<'_> {
     fn judge(&mut self) {
-        if let Outcome::Unsupported(_) = self.outcome {
-            return self.lacks_support();
+        match (self.call, self.outcome) {
+            (_, Outcome::Unsupported(_)) => return self.lacks_support(),
+            (Call::Within { session, inner }, _) => return self.within(*session, inner),
+            (Call::Begin { task, within, inner }, _) => return self.begin(*task, *within, inner),
+            (Call::Return { session, throws }, _) => return self.let_return(*session, *throws),
+            (_, Outcome::Hung) => return self.hang(),
+            _ => {}
         }
-        if let Some(closure) = self.state.closure_met_by(&self.step.call) {
-            return self.use_after_close(closure);
+        let connection = self.call.subject().map(|subject| self.state.root_of(subject));
+        if let Some(closure) = self.state.closure_met_by(self.call) {
+            self.use_after_close(closure);
+        } else if let Some(broken) = connection.filter(|&id| self.state[id].broken.is_some()) {
+            self.use_broken(broken);
+        } else {
+            self.judge_on_open_objects();
         }
-        match self.step.call {
-            Call::Connect { connection, administered, .. } => {
-                self.connect(connection, administered)
+        if let Some(connection) = connection.filter(|&id| self.state[id].api == Api::Simplified) {
+            self.note_simplified(connection);
+        }
+    }
+
+    fn judge_on_open_objects(&mut self) {
+        match *self.call {
+            Call::Connect { connection, administered, api, fragile } => {
+                self.connect(connection, administered, api, fragile);
             }
+            Call::ConnectAsStranger {} => self.connect_as_stranger(),
             Call::SetClientId { connection, client_id } => {
                 self.set_client_id(connection, client_id);
             }
             Call::Start { connection } => self.start(connection),
             Call::Stop { connection } => self.stop(connection),
-            Call::Close { object: Object::Connection(id) } => self.close_connection(id),
-            Call::Close { object: Object::Session(id) } => self.close_session(id),
-            Call::Close { object: Object::Producer(id) } => self.close_producer(id),
-            Call::Close { object: Object::Consumer(id) } => self.close_consumer(id),
+            Call::Close { object } => self.close(object),
             Call::CreateSession { connection, session, mode, .. } => {
                 self.create_session(connection, session, mode);
             }
             Call::GetMode { session } => self.get_mode(session),
+            Call::SetAutoStart { session, on } => self.set_auto_start(session, on),
+            Call::CreateTemporary { session, destination } => {
+                self.create_temporary(session, destination);
+            }
+            Call::Delete { destination } => self.delete(destination),
             Call::CreateProducer { session, producer, destination } => {
                 self.create_producer(session, producer, destination);
             }
-            Call::CreateConsumer { session, consumer, destination, .. } => {
-                self.create_consumer(session, consumer, destination);
+            Call::Configure { producer, set } => self.configure(producer, set),
+            Call::GetSettings { producer } => self.get_settings(producer),
+            Call::CreateConsumer { session, consumer, destination, ref selector, no_local } => {
+                if let Some(definition) = self.define(destination, selector, no_local) {
+                    self.create_consumer(session, consumer, definition);
+                }
             }
-            Call::CreateDurable { session, consumer, topic, name, .. } => {
-                self.create_durable(session, consumer, topic, name);
+            Call::CreateDurable { session, consumer, topic, name, ref selector, no_local, .. } => {
+                if let Some(definition) = self.define(topic.into(), selector, no_local) {
+                    self.create_durable(session, consumer, name, definition);
+                }
             }
+            Call::CreateShared { session, consumer, topic, name, ref selector, durable } => {
+                if let Some(definition) = self.define(topic.into(), selector, false) {
+                    self.create_shared(session, consumer, name, durable, definition);
+                }
+            }
+            Call::GetSelector { consumer } => self.get_selector(consumer),
             Call::Unsubscribe { session, name } => self.unsubscribe(session, name),
-            Call::Send(Sending { producer, message, destination, non_persistent, .. }) => {
-                self.send(producer, message, destination, !non_persistent);
+            Call::CreateBrowser { session, browser, destination, ref selector } => {
+                if let Some(definition) = self.define(destination, selector, false) {
+                    self.create_browser(session, browser, definition);
+                }
             }
+            Call::Browse { browser } => self.browse(browser),
+            Call::Send(ref sending) => self.send(sending),
             Call::Receive { consumer, wait } => self.receive(consumer, Some(wait)),
+            Call::ReceiveForEver { consumer } => self.receive(consumer, Some(0)),
             Call::ReceiveNoWait { consumer } => self.receive(consumer, None),
+            Call::ReceiveBody { consumer, class, wait } => self.receive_body(consumer, class, wait),
             Call::Acknowledge { consumer, .. } => self.acknowledge(consumer),
             Call::Read { consumer } => self.read(consumer),
             Call::Overwrite { consumer } => self.overwrite(consumer),
+            Call::CreateMessage { session, draft, kind } => self.create_message(session, draft, kind),
+            Call::Keep { consumer, draft } => self.keep(consumer, draft),
+            Call::Access { draft, ref access } => self.access(draft, access),
             Call::Recover { session } => self.recover(session),
             Call::Commit { session } => self.commit(session),
             Call::Rollback { session } => self.rollback(session),
-            _ => {}
+            Call::Invoke { object, .. } => self.use_across_domains(object),
+            Call::SetListener { consumer, remove } => self.set_listener(consumer, remove),
+            Call::Await { wait } => self.await_event(wait),
+            Call::Cut { connection, .. } => self.cut(connection),
+            Call::Crash {} => self.crash(),
+            Call::Xa { session, action, branch } => self.xa(session, action, branch),
+            Call::XaRecover { .. } => self.xa_recover(),
+            Call::Within { .. } | Call::Begin { .. } | Call::Return { .. } | Call::Pause { .. } => {}
+        }
+    }
+
+    fn close(&mut self, object: Object) {
+        if self.state.receives_ended_by(object).next().is_some() {
+            return self.close_on_pending_receive(object);
+        }
+        match object {
+            Object::Connection(id) => self.close_connection(id),
+            Object::Session(id) => self.close_session(id),
+            Object::Producer(id) => self.close_producer(id),
+            Object::Consumer(id) => self.close_consumer(id),
+            Object::Browser(id) => self.close_browser(id),
+        }
+    }
+
+    /// Judges part of this step as a call of its own, which began at the time given.
+    fn nested(&mut self, call: &Call, outcome: &Outcome, began: u64, judge: impl FnOnce(&mut Turn)) {
+        let (context, stalled) = (self.context, self.stalled);
+        let ruling = std::mem::take(&mut self.ruling);
+        let mut turn = Turn { state: self.state, context, call, outcome, began, stalled, ruling };
+        judge(&mut turn);
+        self.ruling = turn.ruling;
+    }
+
+    /// Notes circumstances that the step's breaches may be due to, and that it otherwise tests.
+    fn amid(&mut self, circumstances: Rules) {
+        let breaches = std::mem::take(&mut self.ruling.breaches).into_iter();
+        let (context, step) = (self.context, self.now().step);
+        self.ruling.breaches = breaches.map(|it| it.amid(circumstances).finish(context, step)).collect();
+        if self.ruling.breaches.is_empty() && !self.ruling.ends_trace {
+            self.exercise(circumstances);
         }
     }
 
@@ -157,7 +265,12 @@ impl Turn<'_> {
     /// Records a breach after which the state is still known.
     fn report(&mut self, breach: Breach) {
         let breach = breach.finish(self.context, self.now().step);
-        self.ruling.breaches.push(breach);
+        // An older version says nothing here, so nobody can say what the provider did.
+        if self.context.applies(breach.rule) || breach.severity == Severity::Note {
+            self.ruling.breaches.push(breach);
+        } else {
+            self.ruling.ends_trace = true;
+        }
     }
 
     /// Records a breach after which nothing more can be judged.

@@ -2,9 +2,10 @@
 //!
 //! A message that is overtaken may simply be lost, so the verdict waits until it turns up.
 
-use super::provenance::{Aside, Event, when};
+use super::provenance::{Aside, Deed, when};
 use super::state::{Fate, Message};
 use super::store::{MessageCopy, Presence};
+use super::timing::Span;
 use super::{Breach, Severity, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -17,12 +18,17 @@ pub(super) struct Overtaking {
     /// No other consumer could have had the overtaken message then.
     passed_over: bool,
     same_producer: bool,
-    by: Aside<(MessageId, Event)>,
+    by: Aside<(MessageId, Deed)>,
 }
 
-/// Order is promised only within one session's sends of one delivery mode.
-fn is_ordered(earlier: &Message, later: &Message) -> bool {
-    earlier.session == later.session && earlier.persistent == later.persistent
+/// Order is promised only within one session's sends of one delivery mode, and not against a
+/// higher priority or an earlier delivery time.
+pub(super) fn is_ordered(earlier: &Message, later: &Message) -> bool {
+    let due_first = |due: Span| later.due().is_some_and(|later| due.latest < later.earliest);
+    earlier.session == later.session
+        && earlier.persistent == later.persistent
+        && earlier.settings().priority >= later.settings().priority
+        && earlier.due().is_none_or(due_first)
 }
 
 fn in_one_transaction(a: &Message, b: &Message) -> bool {
@@ -45,6 +51,7 @@ impl Turn<'_> {
             if breaches.is_empty() {
                 self.exercise(self.shown_in_order(consumer, id));
             }
+            breaches.extend(self.check_priority(consumer, place));
             self.overtake(consumer, place);
         }
         self.state[store].waiting[place].overtaken.clear();
@@ -56,11 +63,17 @@ impl Turn<'_> {
     fn overtake(&mut self, consumer: ConsumerId, place: usize) {
         let (alone, event) = (!self.state.has_rival(consumer), self.now().did("delivered"));
         let store = self.state[consumer].store;
+        let filter = self.state[consumer].filter.clone();
         let (messages, stores) = (&self.state.messages, &mut self.state.stores);
         let waiting = &mut stores[&store].waiting;
         let id = waiting[place].message;
         for copy in waiting.range_mut(..place).filter(|copy| !copy.seen) {
             let (earlier, later) = (&messages[&copy.message], &messages[&id]);
+            if filter.as_ref().is_some_and(|filter| filter.select(earlier).matches != Some(true)) {
+                copy.story.on_trial |= QUEUE_003 | QUEUE_004;
+                copy.story.promise.circumstances |= QUEUE_003;
+                continue;
+            }
             let overtaking = Overtaking {
                 at: consumer,
                 passed_over: alone && !copy.released,
@@ -96,7 +109,9 @@ impl Turn<'_> {
         } else {
             Breach::new(ORDER_001, "first deliveries were out of send order", allowed).amid(
                 when(in_one_transaction(earlier_send, later_send), ORDER_008)
-                    | when(!overtaking.passed_over, ORDER_009),
+                    | when(!overtaking.passed_over, ORDER_009)
+                    | when(self.state[overtaking.at].filter.is_some(), QUEUE_004)
+                    | when(earlier_send.asynchronous || later_send.asynchronous, ASYNC_005),
             )
         };
         let explained = breach.because(*earlier_send.sent, id).because(*later_send.sent, later);
@@ -105,7 +120,7 @@ impl Turn<'_> {
 
     /// The rules that this delivery keeps by following the consumer's previous one.
     fn shown_in_order(&self, consumer: ConsumerId, id: MessageId) -> Rules {
-        let Some(previous) = *self.state[consumer].last_received else { return Rules::empty() };
+        let Some(previous) = &*self.state[consumer].last_received else { return Rules::empty() };
         let (earlier, later) = (&self.state[previous.message], &self.state[id]);
         let both_were_sent = later.sent.at.step < previous.event.at.step;
         let follows = earlier.producer == later.producer
@@ -115,8 +130,32 @@ impl Turn<'_> {
             follows && both_were_sent,
             ORDER_001
                 | when(in_one_transaction(earlier, later), ORDER_008)
-                | when(self.state.has_rival(consumer), ORDER_009),
+                | when(self.state.has_rival(consumer), ORDER_009)
+                | when(earlier.asynchronous != later.asynchronous, ASYNC_005),
         )
+    }
+
+    /// Of the messages that waited before the sole consumer came, the expedited should go first.
+    fn check_priority(&mut self, consumer: ConsumerId, place: usize) -> Option<Breach> {
+        let (it, store) = (&self.state[consumer], &self.state[self.state[consumer].store]);
+        if !store.past.has_had_expedited || it.filter.is_some() || self.state.has_rival(consumer) {
+            return None;
+        }
+        let waited = |copy: &&MessageCopy| {
+            let message = &self.state[copy.message];
+            copy.presence == Presence::Owed && !copy.seen && !copy.released
+                && message.due().is_none() && message.is_ripe(self.context, self.began)
+                && matches!(message.fate, Fate::Released(at) if at.step < it.created.step)
+        };
+        let id = Some(&store.waiting[place]).filter(waited)?.message;
+        let mut others = store.waiting.iter().take(self.context.assumptions.selector_depth).filter(waited);
+        let other = others.find(|copy| self.state[copy.message].is_expedited() != self.state[id].is_expedited())?.message;
+        if self.state[id].is_expedited() {
+            self.exercise(when(self.state[other].sent.at.step < self.state[id].sent.at.step, ORDER_005));
+            return None;
+        }
+        let breach = Breach::new(ORDER_005, "a normal message came before an expedited one", format!("{other} first"));
+        Some(breach.because(*self.state[other].sent, other))
     }
 
     /// Read literally, recovery restarts with the oldest unacknowledged message (L-20).
@@ -127,6 +166,7 @@ impl Turn<'_> {
             copy.recovered_from == Some(consumer)
                 && copy.presence == Presence::Owed
                 && is_ordered(&self.state[copy.message], fresh)
+                && self.state[copy.message].is_ripe(self.context, self.began)
         })?;
         let shape = "a fresh message came before a recovered one";
         let breach = Breach::new(ACK_008, shape, format!("{} first", skipped.message))

@@ -43,14 +43,14 @@ pub(super) struct Moment {
 }
 
 impl Moment {
-    pub fn did(self, did: &'static str) -> Event {
-        Event { at: self, did }
+    pub fn did(self, did: &'static str) -> Deed {
+        Deed { at: self, did }
     }
 }
 
 /// What a step did, worded to be followed by the name of what it did it to.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Event {
+pub(super) struct Deed {
     pub at: Moment,
     pub did: &'static str,
 }
@@ -58,7 +58,7 @@ pub(super) struct Event {
 /// Why a message must arrive, or must not.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ground {
-    pub event: Event,
+    pub event: Deed,
     /// The most specific rule that says so.
     pub rule: Rule,
     /// The other rules that say so.
@@ -68,7 +68,7 @@ pub(super) struct Ground {
 }
 
 impl Ground {
-    pub fn new(event: Event, rule: Rule) -> Self {
+    pub fn new(event: Deed, rule: Rule) -> Self {
         Self { event, rule, also: Rules::empty(), circumstances: Rules::empty() }
     }
 

@@ -1,7 +1,7 @@
 //! What the relation says of one step.
 
 use super::Context;
-use super::provenance::Event;
+use super::provenance::Deed;
 use jms_specs::{Level, Rule, Rules};
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
@@ -140,6 +140,12 @@ impl Breach {
         self
     }
 
+    /// Names circumstances that may be to blame, but are no more specific than the rule.
+    pub(super) fn perhaps(self, circumstances: impl Into<Rules>) -> Self {
+        let rule = self.rule;
+        Self { rule, ..self.amid(circumstances) }
+    }
+
     pub(super) fn showing(mut self, symptom: &'static str) -> Self {
         self.symptom = Some(symptom);
         self
@@ -155,7 +161,7 @@ impl Breach {
         self
     }
 
-    pub(super) fn because(mut self, event: Event, subject: impl Display) -> Self {
+    pub(super) fn because(mut self, event: Deed, subject: impl Display) -> Self {
         self.because.push(Reason { step: event.at.step, did: format!("{} {subject}", event.did) });
         self
     }
@@ -172,6 +178,9 @@ impl Breach {
             self.severity = Severity::Note;
             self.also |= self.rule;
             self.rule = Rule::SESS_013;
+        }
+        if !context.applies(self.rule) && self.circumstances.contains(self.rule) && self.severity != Severity::Note {
+            self.rule = (self.circumstances & context.applicable).iter().next().unwrap_or(self.basis);
         }
         self.also = (self.also & context.applicable) - self.rule;
         self.because.sort_by_key(|reason| reason.step);

@@ -1,26 +1,39 @@
 //! Queues and subscriptions: where copies of messages wait (sections 4.1.2 and 4.2.2).
 
+use super::failure::Failure;
 use super::order::Overtaking;
-use super::provenance::{Aside, Event, Ground, Moment, when};
-use super::state::Fate;
-use super::{Context, State, Turn};
+use super::provenance::{Aside, Deed, Ground, Moment};
+use super::selection::Filter;
+use super::{Context, State};
 use crate::vocabulary::*;
-use jms_specs::{Rule::*, Rules};
+use jms_specs::Rules;
 use std::collections::VecDeque;
 
-/// An unshared durable subscription is keyed by client identifier and name alone (DUR-001).
-pub(super) type DurableKey = (ClientId, SubscriptionName);
+/// A named subscription is keyed by client identifier and name alone (DUR-001, SHARED-001).
+pub(super) type Key = (Option<ClientId>, SubscriptionName);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum StoreId {
-    Queue(QueueId),
+    Queue(Destination),
+    /// Named after the consumer that made it.
     NonDurable(ConsumerId),
-    Durable(DurableKey),
+    Durable(Key),
+}
+
+/// What a consumer asks for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Definition {
+    pub destination: Destination,
+    pub filter: Option<Filter>,
+    pub no_local: bool,
+    pub shared: Option<Key>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Store {
-    pub(super) destination: Destination,
+    pub(super) definition: Definition,
+    /// Its noLocal changed, which JMS 1.1 may or may not honour.
+    pub(super) vaguely_local: bool,
     /// What some consumer may receive next. Copies that nobody has seen are in order of arrival.
     pub(super) waiting: VecDeque<MessageCopy>,
     /// Sending sessions that have reached it, tracked only if subscriptions are not prompt (L-10).
@@ -34,7 +47,12 @@ pub(super) struct Past {
     pub origin: Option<Ground>,
     /// A close or recovery has happened, which may mark messages that nobody saw (L-26).
     pub disturbed: bool,
+    /// The last cut or crash that touched it.
+    pub failure: Option<(Deed, Failure)>,
     pub settled: Vec<(MessageId, Ground)>,
+    /// Messages to its topic that its selector or noLocal kept out.
+    pub excluded: Vec<(MessageId, Ground)>,
+    pub has_had_expedited: bool,
     /// Rules that forbid some delivery from here, and that a long enough silence will exercise.
     pub on_trial: Rules,
     pub on_trial_since: u64,
@@ -45,6 +63,8 @@ pub(super) struct Past {
 pub(super) struct MessageCopy {
     pub message: MessageId,
     pub presence: Presence,
+    /// The presence that it will have once a callback or the rest of its transaction confirms it.
+    pub if_confirmed: Option<Presence>,
     /// An application has received it.
     pub seen: bool,
     /// The DUPS_OK session that consumed it and may not have acknowledged it yet.
@@ -75,7 +95,7 @@ pub(super) struct Story {
     pub promise: Ground,
     /// Further rules that its arrival will show to be kept.
     pub on_trial: Rules,
-    pub last_delivery: Option<Event>,
+    pub last_delivery: Option<Deed>,
     pub last_count: Option<i32>,
 }
 
@@ -86,6 +106,7 @@ impl MessageCopy {
         Self {
             message,
             presence,
+            if_confirmed: None,
             seen: false,
             lazy_in: None,
             released: false,
@@ -98,13 +119,18 @@ impl MessageCopy {
 }
 
 impl Store {
-    pub fn new(destination: Destination) -> Self {
+    pub(super) fn new(definition: Definition) -> Self {
         Self {
-            destination,
+            definition,
+            vaguely_local: false,
             waiting: VecDeque::new(),
             steady_for: Vec::new(),
             past: Aside::default(),
         }
+    }
+
+    pub(super) fn destination(&self) -> Destination {
+        self.definition.destination
     }
 
     /// The copy whose absence would be most serious, and of those the oldest.
@@ -116,7 +142,7 @@ impl Store {
     /// Puts rules on trial that a silence from now on would show to be kept.
     pub(super) fn forbid(&mut self, rules: Rules, now: Moment) {
         self.past.on_trial |= rules;
-        self.past.on_trial_since = now.time;
+        self.past.on_trial_since = self.past.on_trial_since.max(now.time);
     }
 
     /// Notes a circumstance that must not cost any waiting message.
@@ -138,6 +164,9 @@ impl Store {
                 if copy.undone >= limit {
                     copy.presence = Presence::Maybe;
                 }
+            } else if copy.if_confirmed.is_some() && limit < u32::MAX {
+                copy.undone += 1;
+                copy.if_confirmed.take_if(|_| copy.undone >= limit);
             }
         }
     }
@@ -146,12 +175,13 @@ impl Store {
 impl State {
     /// The queue itself, or every subscription on the topic.
     pub(super) fn stores_of(&mut self, destination: Destination) -> Vec<StoreId> {
-        if let Destination::Queue(queue) = destination {
-            let id = StoreId::Queue(queue);
-            self.stores.entry(id).or_insert_with(|| Store::new(destination));
+        if destination.is_queue() {
+            let id = StoreId::Queue(destination);
+            let definition = Definition { destination, filter: None, no_local: false, shared: None };
+            self.stores.entry(id).or_insert_with(|| Store::new(definition));
             return vec![id];
         }
-        let subscribed = self.stores.iter().filter(|(_, store)| store.destination == destination);
+        let subscribed = self.stores.iter().filter(|(_, store)| store.destination() == destination);
         subscribed.map(|(&id, _)| id).collect()
     }
 
@@ -160,96 +190,3 @@ impl State {
     }
 }
 
-impl Turn<'_> {
-    /// Starts an empty subscription.
-    pub(super) fn subscribe(&mut self, id: StoreId, topic: TopicId, origin: Ground) {
-        let destination = Destination::Topic(topic);
-        let mut store = Store::new(destination);
-        store.past.origin = Some(origin);
-
-        // Section 4.2.3 lets it see what is still in transit. Nothing confirms that a
-        // NON_PERSISTENT message has landed, so that holds even of prompt subscriptions.
-        let prompt = self.context.assumptions.prompt_subscriptions;
-        let mut older: Vec<_> = (self.state.messages.iter())
-            .filter(|(_, it)| it.destination == Some(destination))
-            .filter(|(_, it)| matches!(it.fate, Fate::Released(_)))
-            .collect();
-        older.sort_by_key(|(_, it)| it.sent.at.step);
-        for (&message, it) in older {
-            if prompt && it.persistent && !it.in_doubt {
-                store.forbid(origin.rules(), self.now());
-            } else {
-                let mut copy =
-                    MessageCopy::new(message, Presence::Maybe, Ground::new(*it.sent, TOPIC_007));
-                copy.released = true;
-                store.waiting.push_back(copy);
-            }
-        }
-        self.state.stores.insert(id, store);
-
-        let State { sessions, messages, .. } = &mut *self.state;
-        for send in sessions.iter_mut().flat_map(|(_, session)| &mut session.uncommitted) {
-            let on_topic = messages[&send.message].destination == Some(destination);
-            if on_topic && !send.newer_subscriptions.contains(&id) {
-                send.newer_subscriptions.push(id);
-            }
-        }
-    }
-
-    /// Puts a copy of a message that was just sent or committed in each store that takes it.
-    pub(super) fn release(&mut self, id: MessageId, commit: Option<Ground>, newer: &[StoreId]) {
-        self.state[id].fate = Fate::Released(Aside(self.now()));
-        let Some(destination) = self.state[id].destination else { return };
-        for store in self.state.stores_of(destination) {
-            let message = &self.state[id];
-            let (rule, also) = match store {
-                StoreId::Queue(_) => (QUEUE_002, Rules::empty()),
-                StoreId::NonDurable(_) => {
-                    (TOPIC_001, TOPIC_004 | when(message.persistent, TOPIC_010))
-                }
-                StoreId::Durable(_) => (DUR_003, TOPIC_001.into()),
-            };
-            let promise = match commit {
-                Some(commit) => commit,
-                None => Ground::new(*message.sent, rule).also(also),
-            };
-            let presence =
-                if newer.contains(&store) { Presence::Maybe } else { self.presence(id, store) };
-
-            let mut copy = MessageCopy::new(id, presence, promise);
-            copy.story.on_trial = *message.on_trial | rule | also;
-            // A close can take effect late, so its consumer may yet be sent this message.
-            copy.released = self.state.consumers_on(store).any(|(_, consumer)| {
-                consumer.closed.is_some()
-                    && self.state.connection_of(consumer.session).closed.is_none()
-            });
-            self.state[store].waiting.push_back(copy);
-        }
-    }
-
-    fn presence(&self, message: MessageId, store: StoreId) -> Presence {
-        let (message, assumptions) = (&self.state[message], &self.context.assumptions);
-        let steady = matches!(store, StoreId::Queue(_))
-            || assumptions.prompt_subscriptions
-            || self.state[store].steady_for.contains(&message.session);
-        let inactive = matches!(store, StoreId::Durable(_)) && !self.state.is_active(store);
-        if message.in_doubt || !steady || !assumptions.keeps_messages {
-            Presence::Maybe
-        } else if message.persistent {
-            Presence::Owed
-        } else if inactive {
-            Presence::Maybe
-        } else {
-            Presence::Expected
-        }
-    }
-
-    /// Records that a refused or rolled-back message must never be delivered.
-    pub(super) fn destroy(&mut self, message: MessageId, ground: Ground) {
-        self.state[message].fate = Fate::Destroyed(Aside(ground));
-        let now = self.now();
-        for store in self.state[message].destination.map_or(vec![], |it| self.state.stores_of(it)) {
-            self.state[store].forbid(ground.rules(), now);
-        }
-    }
-}

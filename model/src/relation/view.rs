@@ -14,14 +14,29 @@ pub enum Source {
     Durable,
 }
 
-/// A durable subscription that exists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A durable or shared subscription that exists.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct DurableView {
-    pub client_id: ClientId,
+pub struct SubscriptionView {
+    pub client_id: Option<ClientId>,
     pub name: SubscriptionName,
     pub topic: TopicId,
+    pub selector: Option<String>,
+    pub no_local: bool,
+    pub shared: bool,
+    pub durable: bool,
     pub active: bool,
+}
+
+impl SubscriptionView {
+    /// The call that opens it as it is.
+    pub fn open(&self, session: SessionId, consumer: ConsumerId) -> Call {
+        let Self { name, topic, selector, no_local, shared, durable, .. } = self.clone();
+        match shared {
+            true => Call::CreateShared { session, consumer, topic, name, selector, durable },
+            false => Call::CreateDurable { session, consumer, topic, name, selector, no_local, as_consumer: false },
+        }
+    }
 }
 
 fn after(last: Option<u32>) -> u32 {
@@ -51,9 +66,10 @@ impl State {
             .chain(self.sessions().map(Object::from))
             .chain(self.producers().map(Object::from))
             .chain(self.consumers().map(Object::from))
+            .chain(self.browsers.keys().map(|&id| id.into()))
     }
 
-    /// A name that no connection has had. Likewise the next four.
+    /// A name that no connection has had. Likewise the others that begin with `next`.
     pub fn next_connection(&self) -> ConnectionId {
         ConnectionId(after(self.connections.last().map(|(id, _)| id.0)))
     }
@@ -70,6 +86,23 @@ impl State {
         ConsumerId(after(self.consumers.last().map(|(id, _)| id.0)))
     }
 
+    pub fn next_browser(&self) -> BrowserId {
+        BrowserId(after(self.browsers.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn next_draft(&self) -> DraftId {
+        DraftId(after(self.drafts.last().map(|(id, _)| id.0)))
+    }
+
+    pub fn next_branch(&self) -> BranchId {
+        BranchId(after(self.branches.last().map(|(id, _)| id.0)))
+    }
+
+    /// A name that no pending task has.
+    pub fn next_task(&self) -> TaskId {
+        TaskId(after(self.tasks.last().map(|(id, _)| id.0)))
+    }
+
     pub fn next_message(&self) -> MessageId {
         MessageId(after(self.messages.last().map(|(id, _)| id.0)))
     }
@@ -81,39 +114,65 @@ impl State {
     /// The queues that have been sent to or read.
     pub fn queues(&self) -> impl Iterator<Item = QueueId> {
         self.stores.keys().filter_map(|id| match id {
-            StoreId::Queue(queue) => Some(*queue),
+            StoreId::Queue(Destination::Queue(queue)) => Some(*queue),
             _ => None,
         })
     }
 
-    pub fn durables(&self) -> impl Iterator<Item = DurableView> {
-        self.stores.keys().filter_map(|&id| self.durable(id))
+    pub fn subscriptions(&self) -> impl Iterator<Item = SubscriptionView> {
+        self.stores.keys().filter_map(|&id| self.subscription(id))
     }
 
-    /// The durable subscription that the consumer reads or used to read, if it still exists.
-    pub fn durable_of(&self, id: ConsumerId) -> Option<DurableView> {
-        self.durable(self[id].store)
+    /// The named subscription that the consumer reads or used to read, if it still exists.
+    pub fn subscription_of(&self, id: ConsumerId) -> Option<SubscriptionView> {
+        self.subscription(self[id].store)
     }
 
-    fn durable(&self, id: StoreId) -> Option<DurableView> {
-        match (id, self.stores.get(&id)?.destination) {
-            (StoreId::Durable((client_id, name)), Destination::Topic(topic)) => {
-                Some(DurableView { client_id, name, topic, active: self.is_active(id) })
-            }
-            _ => None,
-        }
+    fn subscription(&self, id: StoreId) -> Option<SubscriptionView> {
+        let definition = &self.stores.get(&id)?.definition;
+        let Destination::Topic(topic) = definition.destination else { return None };
+        let durable = if let StoreId::Durable(key) = id { Some(key) } else { None };
+        let (client_id, name) = durable.or(definition.shared)?;
+        Some(SubscriptionView {
+            client_id,
+            name,
+            topic,
+            selector: definition.filter.as_ref().map(|filter| filter.text.to_string()),
+            no_local: definition.no_local,
+            shared: definition.shared.is_some(),
+            durable: durable.is_some(),
+            active: self.is_active(id),
+        })
+    }
+
+    /// The temporary destinations, each with whether it still exists.
+    pub fn temporaries(&self) -> impl Iterator<Item = (Destination, bool)> {
+        self.temporaries.iter().map(|(&id, it)| (id, it.deleted.is_none()))
+    }
+
+    pub fn api(&self, id: ConnectionId) -> Api {
+        self[id].api
+    }
+
+    pub fn is_fragile(&self, id: ConnectionId) -> bool {
+        self[id].fragile
+    }
+
+    /// The message that the consumer received last, with what it was sent with.
+    pub fn last_received(&self, id: ConsumerId) -> Option<(MessageId, Option<Content>)> {
+        let message = self[id].last_received.as_ref()?.message;
+        Some((message, self.content_of(message)))
     }
 
     /// The consumer's destination, unless its subscription has ended.
     pub fn read_by(&self, id: ConsumerId) -> Option<Destination> {
-        self.stores.get(&self[id].store).map(|store| store.destination)
+        self.stores.get(&self[id].store).map(|store| store.destination())
     }
 
     /// Whether the object is open and fit for use.
     pub fn is_open(&self, object: impl Into<Object>) -> bool {
         let object = object.into();
-        let refused = matches!(object, Object::Connection(id) if self.was_refused(id));
-        self.closure(object).is_none() && !refused
+        self.closure(object).is_none() && !self.was_refused(self.root_of(object))
     }
 
     pub fn is_closed(&self, object: impl Into<Object>) -> bool {
@@ -142,7 +201,8 @@ impl State {
     /// The session of a producer or consumer, or the connection of a session.
     pub fn parent(&self, object: Object) -> Option<Object> {
         match object {
-            Object::Connection(_) | Object::Browser(_) => None,
+            Object::Connection(_) => None,
+Object::Browser(id) => Some(self[id].session.into()),
             Object::Session(id) => Some(self[id].connection.into()),
             Object::Producer(id) => Some(self[id].session.into()),
             Object::Consumer(id) => Some(self[id].session.into()),

@@ -372,7 +372,33 @@ impl Call {
         }
     }
 
+    /// The destinations that the call names, its message's `JMSReplyTo` included.
+    pub fn destinations(&self) -> impl Iterator<Item = Destination> + use<> {
+        let reply_to = |content: &Option<Box<Content>>| content.as_ref()?.reply_to;
+        let named = match *self.innermost() {
+            Self::CreateTemporary { destination, .. }
+            | Self::Delete { destination }
+            | Self::CreateConsumer { destination, .. }
+            | Self::CreateBrowser { destination, .. } => [Some(destination), None, None],
+            Self::CreateProducer { destination, .. } => [destination, None, None],
+            Self::CreateDurable { topic, .. } | Self::CreateShared { topic, .. } => [Some(topic.into()), None, None],
+            Self::Send(ref it) => [it.destination, reply_to(&it.content), reply_to(&it.stamp)],
+            _ => [None; 3],
+        };
+        named.into_iter().flatten()
+    }
+
     /// The selector that the call supplies.
+    pub fn selector(&self) -> Option<&str> {
+        match self.innermost() {
+            Self::CreateConsumer { selector, .. }
+            | Self::CreateDurable { selector, .. }
+            | Self::CreateShared { selector, .. }
+            | Self::CreateBrowser { selector, .. } => selector.as_deref(),
+            _ => None,
+        }
+    }
+
     pub fn selector_mut(&mut self) -> Option<&mut Option<String>> {
         match self {
             Self::CreateConsumer { selector, .. }

@@ -1,4 +1,4 @@
-use super::ObjectKind;
+use super::{Api, ObjectKind};
 use jms_specs::Version;
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,19 @@ macro_rules! methods {
             }
         }
     };
+}
+
+impl Method {
+    /// Whether a session of this API must refuse it, as belonging to the other domain.
+    pub fn misfits(self, api: Api) -> bool {
+        use Method::*;
+        match self {
+            CreateQueue | CreateTemporaryQueue | CreateBrowser => api == Api::Topic,
+            CreateTopic | CreateTemporaryTopic | Unsubscribe | CreateDurableSubscriber
+            | CreateDurableConsumer | CreateSharedConsumer | CreateSharedDurableConsumer => api == Api::Queue,
+            _ => false,
+        }
+    }
 }
 
 methods! {

@@ -1,0 +1,192 @@
+//! Message listeners (sections 6.2.13 and 8.7).
+
+use super::provenance::{Aside, Deed, Ground, when};
+use super::store::Presence;
+use super::{Breach, State, Turn};
+use crate::vocabulary::ExceptionClass::IllegalStateException;
+use crate::vocabulary::*;
+use jms_specs::Rule::*;
+use jms_specs::Rules;
+
+/// Application code that a session has called, and that has yet to return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Holding {
+    /// The consumer whose listener it is, or the producer whose callback.
+    pub of: Object,
+    /// It has been given this message before, so the provider may now give up (L-28).
+    pub retry: bool,
+    pub entered: Aside<Deed>,
+}
+
+impl State {
+    pub(super) fn listeners_of(&self, session: SessionId) -> impl Iterator<Item = ConsumerId> {
+        self.listeners().filter(move |&id| self[id].session == session)
+    }
+
+    /// The open consumers that have a listener.
+    pub fn listeners(&self) -> impl Iterator<Item = ConsumerId> {
+        self.consumers.iter().filter(|(_, it)| it.listening && it.closed.is_none()).map(|(&id, _)| id)
+    }
+
+    /// The sessions whose listener or callback holds, each with that consumer or producer.
+    pub fn holders(&self) -> impl Iterator<Item = (SessionId, Object)> {
+        self.sessions.iter().filter_map(|(&id, it)| Some((id, it.holding?.of)))
+    }
+
+    /// Whether a listener of the session is running, or could be without our knowing yet.
+    pub(super) fn may_be_in_listener(&self, session: SessionId) -> bool {
+        self[session].holding.is_some()
+            || (self[session].dedicated && self.listeners_of(session).any(|id| self.has_backlog(id)))
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn set_listener(&mut self, id: ConsumerId, remove: bool) {
+        let session = self.state[id].session;
+        let further = when(self.state[session].dedicated, CTX_014);
+        if self.returned_or(LISTEN_001, |breach| breach.amid(further)) {
+            self.state[session].dedicated |= !remove && self.state.connection_of(session).started;
+            self.state[id].listening = !remove;
+            *self.state[id].on_trial |= further | LISTEN_001;
+        }
+    }
+
+    pub(super) fn enter(&mut self, id: ConsumerId, delivery: &Delivery, at: Option<u64>) {
+        let (session, store) = (self.state[id].session, self.state[id].store);
+        if self.state.connection_of(session).broken.is_some() {
+            self.ruling.ends_trace = true;
+            return;
+        }
+        if let Some(breach) = self.forbidden_entry(id) {
+            return self.report_and_end(breach);
+        }
+        let copy = self.state[store].waiting.iter().find(|copy| Some(copy.message) == delivery.message);
+        let retry = copy.is_some_and(|copy| copy.seen) || delivery.redelivered;
+        // Unless the event has a time, it may have waited to be asked for since long before.
+        let (began, by) = at.map_or((0, self.now().time), |at| (at, at));
+        self.nested(self.call, self.outcome, began, |turn| turn.deliver(id, delivery, by));
+        let entered = Aside(self.now().did("entered, and nothing returned from, the listener of"));
+        self.state[session].holding = Some(Holding { of: id.into(), retry, entered });
+    }
+
+    fn forbidden_entry(&self, id: ConsumerId) -> Option<Breach> {
+        let consumer = &self.state[id];
+        if let Some(closure) = consumer.closed {
+            let rule = match closure.of.kind() {
+                ObjectKind::Connection => CONN_007,
+                ObjectKind::Session => SESS_007,
+                _ => SESS_012,
+            };
+            let breach = Breach::new(rule, "a listener was entered after a close", "no event");
+            return Some(breach.because(*closure.event, closure.of));
+        }
+        if !consumer.listening {
+            return Some(Breach::new(LISTEN_001, "a listener that was removed was entered", "no event"));
+        }
+        let running = self.state[consumer.session].holding?;
+        let breach = Breach::new(LISTEN_002, "two listener calls of one session overlapped", "no event");
+        Some(breach.because(*running.entered, running.of))
+    }
+
+    /// A call that a listener or callback makes on its own thread.
+    pub(super) fn within(&mut self, session: SessionId, call: &Call) {
+        let Some(Holding { of, .. }) = self.state[session].holding else { return };
+        let object = match *call {
+            Call::Close { object } => Some(object),
+            Call::Stop { connection } => Some(connection.into()),
+            _ => None,
+        };
+        let own = object.filter(|&object| self.state.encloses(object, of));
+        let awaited = when(self.state.is_awaited(session), LISTEN_009);
+        self.nested(call, self.outcome, self.began, |turn| match (of, own) {
+            (Object::Producer(_), _) => turn.call_from_callback(of),
+            (_, Some(Object::Consumer(consumer))) => turn.close_own_consumer(consumer),
+            (_, Some(_)) => turn.halt_own_delivery(),
+            (_, None) => {
+                turn.judge();
+                turn.amid(awaited);
+            }
+        });
+    }
+
+    fn close_own_consumer(&mut self, id: ConsumerId) {
+        if *self.outcome == Outcome::Hung {
+            return self.report_and_end(self.never_returned(LISTEN_013, self.call));
+        }
+        if self.returned(LISTEN_013) {
+            self.exercise(LISTEN_013);
+            self.judge();
+            let session = self.state[id].session;
+            if let Some(current) = self.state[session].unsettled.last_mut() {
+                current.copy.story.promise.circumstances |= LISTEN_013;
+            }
+        }
+    }
+
+    /// A listener's stop or close of its own connection or session may be refused (L-09).
+    fn halt_own_delivery(&mut self) {
+        let rule = if matches!(self.call, Call::Stop { .. }) { LISTEN_010 } else { LISTEN_011 };
+        if *self.outcome == Outcome::Hung {
+            self.report_and_end(self.never_returned(rule, self.call));
+        } else if self.thrown() == Some(IllegalStateException) {
+            self.exercise(rule);
+            // The contexts that were closed before the refusal stay closed.
+            let several = matches!(*self.call, Call::Close { object: Object::Connection(id) }
+                if self.state[id].api == Api::Simplified && self.state.open_sessions_of(id).len() > 1);
+            self.ruling.ends_trace |= several;
+        } else if self.returned(rule) {
+            self.exercise(rule);
+            self.judge();
+        }
+    }
+
+    /// A session that its own listener closes still acknowledges that listener's message.
+    pub(super) fn settle_current_message(&mut self, session: SessionId) {
+        if self.state[session].holding.is_some() && self.state.is_automatic(session) {
+            let deed = self.now().did("closed the session from the listener that had");
+            self.acknowledge_current(session, Ground::new(deed, LISTEN_012));
+        }
+    }
+
+    fn acknowledge_current(&mut self, session: SessionId, ground: Ground) {
+        for receipt in std::mem::take(&mut self.state[session].unsettled) {
+            let ground = ground.amid(receipt.copy.story.promise.circumstances & LISTEN_013);
+            self.acknowledge_automatically(session, receipt, ground);
+        }
+    }
+
+    pub(super) fn let_return(&mut self, session: SessionId, throws: bool) {
+        let Some(Holding { of: Object::Consumer(id), retry, .. }) = self.state[session].holding.take() else {
+            return;
+        };
+        let next: Rules = match (self.state[session].mode, throws) {
+            (SessionMode::Client, true) => LISTEN_006.into(),
+            (SessionMode::Transacted, true) => LISTEN_007.into(),
+            (SessionMode::Client | SessionMode::Transacted, false) => return,
+            (_, true) => return self.redeliver_after_throw(session, retry),
+            (_, false) => {
+                let deed = self.now().did("returned from the listener, and so acknowledged");
+                return self.acknowledge_current(session, Ground::new(deed, ACK_001));
+            }
+        };
+        *self.state[id].on_trial |= next;
+        if let Some(current) = self.state[session].unsettled.last_mut() {
+            current.copy.story.promise.circumstances |= next;
+        }
+    }
+
+    fn redeliver_after_throw(&mut self, session: SessionId, retry: bool) {
+        let current = self.state.held_by(session);
+        let promise = Ground::new(self.now().did("threw from the listener that had"), LISTEN_004);
+        self.undo_receipts(session, promise, false);
+        for copy in current {
+            let persistent = self.state[copy.1].persistent;
+            let Some(copy) = self.state.copy_mut(copy) else { continue };
+            copy.presence = match copy.presence {
+                _ if retry => Presence::Maybe,
+                Presence::Expected if persistent => Presence::Owed,
+                presence => presence,
+            };
+        }
+    }
+}

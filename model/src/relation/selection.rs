@@ -1,0 +1,150 @@
+//! Consumers' selectors (section 3.8.1).
+
+use super::provenance::when;
+use super::state::Message;
+use super::store::Definition;
+use super::{Breach, Misuse, Severity, State, Turn};
+use crate::selector::{Selectable, Selector, SelectorError};
+use crate::vocabulary::ExceptionClass::InvalidSelectorException;
+use crate::vocabulary::*;
+use jms_specs::{Rule, Rule::*, Rules};
+use std::sync::Arc;
+
+/// A selector that a provider has accepted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Filter {
+    /// As the trace spells it.
+    pub text: Arc<str>,
+    selector: Arc<Selector>,
+}
+
+pub(super) struct Selection {
+    /// Absent where the specification does not say (L-49).
+    pub matches: Option<bool>,
+    /// The most specific of the rules that decide it.
+    pub rule: Rule,
+    pub rules: Rules,
+}
+
+impl Filter {
+    pub fn select(&self, message: &Message) -> Selection {
+        let plain = Content::default();
+        let content = message.detail.as_ref().map_or(Some(&plain), |it| it.content.as_ref());
+        let Some(content) = content else {
+            return Selection { matches: None, rule: SEL_001, rules: Rules::empty() };
+        };
+        let (Settings { non_persistent, priority, .. }, headers) = (message.settings(), message.headers());
+        let result = self.selector.evaluate(&Selectable { content, non_persistent, priority, headers });
+        let rules = when(result.matches.is_some(), result.rules | self.selector.syntax_rules());
+        Selection { matches: result.matches, rule: result.rule, rules }
+    }
+
+    /// The same selector, spelt otherwise (L-14).
+    pub fn respells(&self, other: &Self) -> bool {
+        self.text != other.text && self.selector == other.selector
+    }
+}
+
+impl State {
+    /// The selector with each `${m1.id}` and `${m1.timestamp}` filled in.
+    pub fn fill_in(&self, selector: &str) -> Result<String, Misuse> {
+        let mut pieces = selector.split("${m");
+        let mut filled = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let header = piece.split_once('}').and_then(|(reference, rest)| {
+                let (number, header) = reference.split_once('.')?;
+                let headers = self.messages.get(&MessageId(number.parse().ok()?))?.headers()?;
+                match header {
+                    "id" => Some(headers.id.as_ref()?.replace('\'', "''") + rest),
+                    "timestamp" => Some(headers.timestamp.to_string() + rest),
+                    _ => None,
+                }
+            });
+            filled += &header.ok_or(Misuse::Undefined("no earlier send gave that header"))?;
+        }
+        Ok(filled)
+    }
+
+    pub(super) fn parse(&self, text: &str) -> Result<Result<Filter, SelectorError>, Misuse> {
+        match Selector::parse(&self.fill_in(text)?) {
+            Err(SelectorError::TooLong) => Err(Misuse::Undefined("the selector is longer than jmscheck reads")),
+            Err(SelectorError::TooDeep) => Err(Misuse::Undefined("the selector nests deeper than jmscheck reads")),
+            parsed => Ok(parsed.map(|it| Filter { text: text.into(), selector: Arc::new(it) })),
+        }
+    }
+
+    /// What a queue consumer's selector makes of a message. A subscription has applied its own.
+    pub(super) fn selection(&self, consumer: ConsumerId, message: MessageId) -> Option<Selection> {
+        Some(self[consumer].filter.as_ref()?.select(&self[message]))
+    }
+}
+
+impl Turn<'_> {
+    /// What the call asks for, unless its selector settles the call's result.
+    pub(super) fn define(
+        &mut self,
+        destination: Destination,
+        selector: &Option<String>,
+        no_local: bool,
+    ) -> Option<Definition> {
+        let mut definition = Definition { destination, filter: None, no_local, shared: None };
+        let refused = self.thrown() == Some(InvalidSelectorException);
+        let text = match selector.as_deref() {
+            Some("") if refused => return self.returned(SEL_002).then_some(definition),
+            Some("") | None => return Some(definition),
+            Some(text) => text,
+        };
+        match self.state.parse(text).ok()? {
+            Ok(filter) if !refused => {
+                definition.filter = Some(filter);
+                return Some(definition);
+            }
+            Ok(filter) if filter.selector.may_be_refused() => {}
+            Ok(filter) => {
+                let breach = Breach::new(SEL_001, "a valid selector was refused", "a normal return");
+                self.report(breach.amid(filter.selector.syntax_rules()));
+            }
+            Err(error) => self.refuse_selector(&error),
+        }
+        // A refusal may come after the old subscription is gone, or after a context has started.
+        let named = matches!(self.call, Call::CreateDurable { .. } | Call::CreateShared { .. });
+        self.ruling.ends_trace |= named && self.names_a_subscription();
+        None
+    }
+
+    fn refuse_selector(&mut self, error: &SelectorError) {
+        let contested = matches!(error, SelectorError::Contested(_));
+        if contested && self.thrown().is_some() {
+            return;
+        }
+        let Some(mut breach) = self.unless_refused(SEL_003, InvalidSelectorException) else { return };
+        breach.shape = match (self.thrown(), contested) {
+            (Some(class), _) => format!("a bad selector gave {class}"),
+            (None, false) => "a selector with bad syntax was accepted".to_owned(),
+            (None, true) => "a selector outside the standard syntax was accepted".to_owned(),
+        };
+        self.report_and_end(if contested { breach.at_most(Severity::Note) } else { breach });
+    }
+
+    pub(super) fn get_selector(&mut self, id: ConsumerId) {
+        let store = &self.state[self.state[id].store];
+        let selects = self.state[id].filter.is_some() || store.definition.filter.is_some();
+        match self.outcome {
+            Outcome::Value(_) if selects => {}
+            Outcome::Value(Value::Null) => self.exercise(SEL_002),
+            Outcome::Value(_) => {
+                let shape = "a null or empty selector did not read back as null";
+                self.report(Breach::new(SEL_002, shape, "null").because(self.state[id].created.did("created"), id));
+            }
+            _ => _ = self.returned(SEL_002),
+        }
+    }
+
+    /// The breach of delivering or showing a message that the selector rejects.
+    pub(super) fn mismatch(&self, id: MessageId, selection: &Selection, allowed: String) -> Breach {
+        Breach::new(SEL_001, "a selector let through a message that does not match", allowed)
+            .amid(selection.rule)
+            .perhaps(selection.rules)
+            .because(*self.state[id].sent, id)
+    }
+}

@@ -1,0 +1,121 @@
+//! What `JMSContext` adds to the classic API (sections 6.1.4, 6.1.8 and 8.6).
+
+use super::provenance::when;
+use super::state::Closure;
+use super::{Breach, State, Turn};
+use crate::vocabulary::ExceptionClass::MessageFormatException;
+use crate::vocabulary::*;
+use jms_specs::Rule::*;
+use jms_specs::Rules;
+
+/// Whether `receiveBody` can give this body as this class, if the specification says.
+pub(super) fn is_assignable(body: &Body, class: BodyClass) -> Option<bool> {
+    use BodyClass::*;
+    let own = match body {
+        Body::None | Body::Stream(_) | Body::Text(Value::Null) | Body::Object(Value::Null) => return Some(false),
+        Body::Bytes(Value::Bytes(bytes)) if bytes.is_empty() => return None,
+        Body::Map(map) if map.is_empty() => return None,
+        // `byte[]` is serialisable, and so are most maps.
+        Body::Bytes(_) | Body::Map(_) if class == Serializable => return None,
+        Body::Text(_) | Body::Object(Value::String(_)) => String,
+        Body::Bytes(_) | Body::Object(Value::Bytes(_)) => Bytes,
+        Body::Map(_) => Map,
+        Body::Object(Value::Int(_)) => Integer,
+        Body::Object(_) => Serializable,
+    };
+    Some([own, Serializable, Object].contains(&class))
+}
+
+impl State {
+    pub(super) fn is_simplified(&self, session: SessionId) -> bool {
+        self.connection_of(session).api == Api::Simplified
+    }
+
+    /// The rules by which a context's connection is still stopped.
+    pub(super) fn kept_stopped_by(&self, session: SessionId) -> Rules {
+        let connection = self[session].connection;
+        let siblings = self.sessions.values().filter(|it| it.connection == connection).count();
+        when(self.is_simplified(session), when(!self[session].auto_start, CTX_003) | when(siblings > 1, CTX_004))
+    }
+}
+
+impl Turn<'_> {
+    /// Whatever a context does wrong may be due to its being one.
+    pub(super) fn note_simplified(&mut self, connection: ConnectionId) {
+        let opens = matches!(self.call, Call::CreateSession { .. } | Call::SetClientId { .. });
+        self.state[connection].used |= !opens;
+        for breach in self.ruling.breaches.iter_mut().filter(|it| it.rule.area() != "CTX") {
+            *breach = breach.clone().perhaps(CTX_001).finish(self.context, breach.step);
+        }
+        self.exercise(when(self.thrown().is_some() && !self.ruling.exercised.is_empty(), CTX_001));
+
+        // A consumer that is refused may have started the connection or not.
+        let refused = self.thrown().is_some() && matches!(self.call.creates(), Some(Object::Consumer(_)));
+        let stopped = !self.state[connection].started && self.state[connection].closed.is_none();
+        self.ruling.ends_trace |= refused && stopped;
+    }
+
+    pub(super) fn set_auto_start(&mut self, id: SessionId, on: bool) {
+        if self.returned(CTX_003) {
+            self.state[id].auto_start = on;
+            let connection = self.state[id].connection;
+            self.put_consumers_on_trial(connection, when(self.state[connection].started, CTX_003));
+        }
+    }
+
+    /// Creating a consumer starts a context's connection.
+    pub(super) fn auto_start(&mut self, consumer: ConsumerId) {
+        let session = self.state[consumer].session;
+        let connection = self.state[session].connection;
+        if self.state.is_simplified(session) && self.state[session].auto_start && !self.state[connection].started {
+            self.state.switch(connection, true, self.now().did("created a consumer, and so started"));
+            self.put_consumers_on_trial(connection, CTX_003.into());
+        }
+    }
+
+    /// The last context to close takes the connection with it, and no other does.
+    pub(super) fn after_context_closed(&mut self, connection: ConnectionId) {
+        if self.state.open_sessions_of(connection).is_empty() {
+            let event = super::provenance::Aside(self.now().did("closed the last context of"));
+            self.end_connection(connection, Closure { of: connection.into(), event });
+        } else {
+            self.put_consumers_on_trial(connection, CTX_005.into());
+        }
+    }
+
+    /// The one message that waits for this consumer is the one whose body it gets or is refused.
+    pub(super) fn receive_body(&mut self, id: ConsumerId, class: BodyClass, wait: u64) {
+        let (session, store) = (self.state[id].session, self.state[id].store);
+        let Some(message) = self.state[store].waiting.front().map(|copy| copy.message) else { return };
+        let Some(body) = self.state.content_of(message).and_then(|it| it.body) else { return };
+        let sent = *self.state[message].sent;
+        match (self.outcome, is_assignable(&body, class) == Some(true)) {
+            (Outcome::Nothing, _) => self.time_out(id, wait),
+            // An object message that holds a string looks like a text message.
+            (Outcome::Body(got), true) if *got == body || payload(got).is_some() && payload(got) == payload(&body) => {
+                self.take_unseen(id, Rules::empty());
+            }
+            (Outcome::Body(_), true) => {
+                let breach = Breach::new(BODY_001, "receiveBody gave another body", body.to_string());
+                self.report_and_end(breach.because(sent, message));
+            }
+            (_, true) => _ = self.returned_or(CTX_011, |breach| breach.because(sent, message)),
+            (_, false) => {
+                self.must_refuse(CTX_011, MessageFormatException, |it| it.because(sent, message));
+                self.ruling.ends_trace |= self.thrown() != Some(MessageFormatException);
+                if matches!(self.state[session].mode, SessionMode::Client | SessionMode::Transacted) {
+                    self.take_unseen(id, CTX_013.into());
+                } else if let Some(copy) = self.state[store].waiting.front_mut() {
+                    copy.story.promise.circumstances |= CTX_012;
+                }
+            }
+        }
+    }
+}
+
+fn payload(body: &Body) -> Option<&Value> {
+    match body {
+        Body::Text(value) | Body::Bytes(value) | Body::Object(value) => Some(value),
+        _ => None,
+    }
+}

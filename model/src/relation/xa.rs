@@ -1,0 +1,123 @@
+//! Distributed transactions (sections 6.1.8 and 11.3.5).
+//!
+//! A branch's work stays with the session that did it, marked with the branch, even once that
+//! session has closed.
+
+use super::provenance::{Aside, Deed, when};
+use super::{Breach, State, Turn};
+use crate::vocabulary::*;
+use jms_specs::Rule::*;
+use jms_specs::Rules;
+
+/// How far a branch has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    Active,
+    Suspended,
+    Ended,
+    Prepared,
+    Finished,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Branch {
+    pub(super) session: SessionId,
+    pub(super) phase: Phase,
+    since: Aside<Deed>,
+}
+
+impl State {
+    /// Every branch so far, with the session that started it.
+    pub fn branches(&self) -> impl Iterator<Item = (BranchId, SessionId, Phase)> {
+        self.branches.iter().map(|(&id, it)| (id, it.session, it.phase))
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn xa(&mut self, session: SessionId, action: XaAction, id: BranchId) {
+        use XaAction::*;
+        let old = self.state.branches.get(&id).cloned();
+        let owner = old.as_ref().map_or(session, |it| it.session);
+        let orphaned = when(self.state.is_closed(owner) && self.state.connection_of(owner).broken.is_none(), XA_005);
+        // Until it has prepared, a provider may always give a branch up, if it says so.
+        let gave_up = self.thrown() == Some(ExceptionClass::TransactionRolledBackException)
+            && (action == Rollback || matches!(action, Prepare | CommitOnePhase) && orphaned.is_empty());
+        let explain = |breach: Breach| match &old {
+            Some(old) => breach.amid(orphaned).because(*old.since, id),
+            None => breach,
+        };
+        if !gave_up && !self.returned_or(XA_004, explain) {
+            return;
+        }
+        let (phase, did) = match action {
+            _ if gave_up || action == Rollback => {
+                self.finish_branch(id, false, orphaned);
+                (Phase::Finished, "rolled back")
+            }
+            Start | Resume => (Phase::Active, "started"),
+            Suspend => (Phase::Suspended, "suspended"),
+            End => (Phase::Ended, "ended"),
+            Prepare if *self.outcome != Outcome::ReadOnly => (Phase::Prepared, "prepared"),
+            _ => {
+                self.finish_branch(id, true, orphaned);
+                (Phase::Finished, "committed")
+            }
+        };
+        if matches!(action, Start | Resume | Suspend | End) {
+            let current = &mut self.state[session].branch;
+            *current = if phase == Phase::Active { Some(id) } else { current.filter(|&it| it != id) };
+        }
+        self.state.branches.insert(id, Branch { session: owner, phase, since: Aside(self.now().did(did)) });
+    }
+
+    /// Ends the branch's work like a local transaction, and leaves the session's other work alone.
+    fn finish_branch(&mut self, id: BranchId, commit: bool, circumstances: Rules) {
+        let session = self.state[id].session;
+        let it = &mut self.state[session];
+        let receipts: Vec<_> = it.unsettled.extract_if(.., |it| it.branch != Some(id)).collect();
+        let sends: Vec<_> = it.uncommitted.extract_if(.., |it| it.branch != Some(id)).collect();
+        let closed = it.closed.is_some();
+        match commit {
+            true => self.apply_transaction(session, circumstances | XA_004),
+            false => self.undo_transaction(session, circumstances | XA_004, closed),
+        }
+        let now = self.now();
+        for (store, rules) in std::mem::take(&mut *self.state[session].settled) {
+            if let Some(store) = self.state.stores.get_mut(&store) {
+                store.forbid(rules, now);
+            }
+        }
+        (self.state[session].unsettled, self.state[session].uncommitted) = (receipts, sends);
+    }
+
+    pub(super) fn leave_to_transaction_manager(&mut self, session: SessionId) {
+        let healthy = self.state.connection_of(session).broken.is_none();
+        for receipt in &mut self.state[session].unsettled {
+            receipt.copy.story.promise.circumstances |= when(healthy, XA_005);
+        }
+    }
+
+    pub(super) fn lose_unprepared_branches(&mut self) {
+        let unprepared = self.state.branches().filter(|(_, _, phase)| !matches!(phase, Phase::Prepared | Phase::Finished));
+        for (id, session, _) in unprepared.collect::<Vec<_>>() {
+            self.finish_branch(id, false, Rules::empty());
+            (self.state[id].phase, self.state[session].branch) = (Phase::Finished, None);
+        }
+    }
+
+    pub(super) fn xa_recover(&mut self) {
+        let Outcome::Branches(listed) = self.outcome else { return _ = self.returned(XA_004) };
+        let prepared = |id: &BranchId| self.state.branches.get(id).is_some_and(|it| it.phase == Phase::Prepared);
+        let missing = self.state.branches.keys().find(|id| prepared(id) && !listed.contains(id));
+        let (id, shape, allowed) = match (missing, listed.iter().find(|id| !prepared(id))) {
+            (Some(&id), _) => (id, "recover omitted a prepared branch", format!("{id} among them")),
+            (_, Some(&id)) => (id, "recover listed a branch that is not prepared", format!("no {id}")),
+            _ => return self.exercise(when(!listed.is_empty(), XA_004)),
+        };
+        let breach = Breach::new(XA_004, shape, allowed);
+        self.report_and_end(match self.state.branches.get(&id) {
+            Some(it) => breach.amid(when(missing.is_some() && self.state.is_closed(it.session) && self.state.connection_of(it.session).broken.is_none(), XA_005)).because(*it.since, id),
+            None => breach,
+        });
+    }
+}
