@@ -8,6 +8,7 @@ pub mod conversion;
 mod judge;
 pub mod machines;
 pub mod relation;
+pub mod selector;
 mod trace;
 pub mod vocabulary;
 

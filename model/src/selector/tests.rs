@@ -1,0 +1,1 @@
+//! Selectors against the facts of section 3.8.1.
