@@ -10,10 +10,15 @@ use strum::VariantArray;
 
 fn proof_of(fault: Fault) -> Finding {
     let report = verify(&Reference::default().with_fault(fault), &generated(3000));
-    let level = if fault.target().level() == Level::Must { Severity::Violation } else { Severity::Warning };
-    let proofs = report.findings.iter().filter(|it| it.level == level && it.rules().contains(fault.target()));
+    let level =
+        if fault.target().level() == Level::Must { Severity::Violation } else { Severity::Warning };
+    let proofs = report
+        .findings
+        .iter()
+        .filter(|it| it.level == level && it.rules().contains(fault.target()));
     let shortest = proofs.min_by_key(|it| (it.steps, it.rule));
-    let proof = shortest.unwrap_or_else(|| panic!("{fault} was not caught under {}:\n{report}", fault.target()));
+    let proof = shortest
+        .unwrap_or_else(|| panic!("{fault} was not caught under {}:\n{report}", fault.target()));
     let unbroken: Rules = proof.rules() - fault.breaks();
     assert!(!unbroken.contains(proof.rule), "{fault} does not break {}:\n{proof}", proof.rule);
     proof.clone()
@@ -29,20 +34,31 @@ fn every_fault_is_caught(#[values(0, 1, 2, 3)] quarter: usize) {
 
         let files = [saved(&proof.evidence)];
         assert!(has_like(&judge(&files, &options).unwrap(), &proof), "{fault} is judged otherwise");
-        assert!(has_like(&replay(&faulty, &files, &options).unwrap(), &proof), "{fault} does not replay");
+        assert!(
+            has_like(&replay(&faulty, &files, &options).unwrap(), &proof),
+            "{fault} does not replay"
+        );
         let on_correct = replay(&Reference::default(), &files, &options).unwrap();
         assert_ne!(on_correct.verdict, Verdict::DoesNotConform, "{fault}:\n{on_correct}");
 
         // How often it was seen changes with every change to the generator.
         proof.shrunk_from = None;
-        insta::assert_snapshot!(fault.to_string(), console::strip_ansi_codes(&proof.to_string()), fault.description());
+        insta::assert_snapshot!(
+            fault.to_string(),
+            console::strip_ansi_codes(&proof.to_string()),
+            fault.description()
+        );
     }
 }
 
 #[test]
 fn a_shallow_fault_leaves_the_other_rules_tested() {
-    let report = verify(&Reference::default().with_fault(Fault::SecondStartThrows), &generated(3000));
+    let report =
+        verify(&Reference::default().with_fault(Fault::SecondStartThrows), &generated(3000));
     let occurrences = report.findings[0].occurrences;
-    assert!(report.rules.iter().all(|rule| rule.status != jmscheck::Status::NotExercised), "{report}");
+    assert!(
+        report.rules.iter().all(|rule| rule.status != jmscheck::Status::NotExercised),
+        "{report}"
+    );
     assert!(occurrences < report.traces / 2, "{report}");
 }

@@ -49,14 +49,15 @@ pub fn shrink(
     let mut shrinker =
         Shrinker { bench, out_of_time, best: original.clone(), tries: 1, spent: HashSet::new() };
     let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
-    let Some(first) = shrinker.reproduce(Patience::Brief) else {
+    let Some(first) = shrinker.reproduce(Patience::Brief, shrinker.calls()) else {
         return unshrunk(Reproduction { times: 0, of: REPLAYS as u32 });
     };
     if first.times < first.of {
         shrinker.tries = REPLAYS;
     }
     let minimal = shrinker.minimise();
-    match shrinker.reproduce(Patience::Full) {
+    let mut proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
+    match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls)) {
         Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
         // Brief waits are no evidence of a loss. Any other outcome is proof as it was recorded.
         None if original.breach.assumptions.contains(&"loss_deadline") => {
@@ -89,9 +90,19 @@ impl Shrinker<'_> {
         self.best.asked().map(call).collect()
     }
 
-    /// Runs the best trace again, and keeps a recording in which it fails.
-    fn reproduce(&mut self, patience: Patience) -> Option<Reproduction> {
+    /// If pauses and retries confirmed the failure, the calls with one pause before one try.
+    fn paused_first(&self) -> Option<Vec<Call>> {
+        let (last_asked, _) = self.best.asked().last()?;
+        let retries = &self.best.steps[last_asked + 1..];
+        retries.iter().find(|step| matches!(step.call, Call::Pause { .. }))?;
+        let deadline = self.bench.context().assumptions().loss_deadline;
         let mut calls = self.calls();
+        calls.insert(calls.len() - 1, Call::Pause { wait: deadline.as_millis() as u64 });
+        Some(calls)
+    }
+
+    /// Runs the calls of the best trace again, and keeps a recording in which it fails.
+    fn reproduce(&mut self, patience: Patience, mut calls: Vec<Call>) -> Option<Reproduction> {
         names::renumber(&mut calls);
         let replay =
             |_: &()| Evidence::like(&self.best.breach, &self.bench.replay(patience, &calls));
