@@ -1,9 +1,11 @@
 //! Producers and sending (chapter 7).
 
-use super::Turn;
 use super::provenance::{Aside, Ground, when};
 use super::state::{Closure, Fate, Message, Producer, UncommittedSend};
-use crate::vocabulary::ExceptionClass::{IllegalStateException, UnsupportedOperationException};
+use super::{Severity, Turn};
+use crate::vocabulary::ExceptionClass::{
+    IllegalStateException, InvalidDestinationException, UnsupportedOperationException,
+};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
@@ -36,7 +38,10 @@ impl Turn<'_> {
         self.record_send(producer, id, named, persistent);
         let Producer { session, destination, .. } = self.state[producer];
         if destination.is_some() == named.is_some() {
-            self.must_refuse(SESS_014, UnsupportedOperationException, |breach| breach);
+            // The Javadoc also names this exception for a producer whose destination is invalid.
+            let contested = named.is_none() && self.thrown() == Some(InvalidDestinationException);
+            let severity = if contested { Severity::Note } else { Severity::Violation };
+            self.must_refuse(SESS_014, UnsupportedOperationException, |it| it.at_most(severity));
             return self.destroy(id, Ground::new(self.now().did("failed to send"), SESS_014));
         }
         let stopped = !self.state.connection_of(session).started;
