@@ -20,7 +20,8 @@ fn scenarios_are_the_current_witnesses() {
             }
             let (name, text) = (format!("{}-{property}", machine.name()), trace.to_string());
             let (calls, _assumptions) = text.split_once("\n[assumptions]").unwrap();
-            expect_test::expect_file![format!("../../specs/scenarios/{name}.toml")].assert_eq(calls);
+            expect_test::expect_file![format!("../../specs/scenarios/{name}.toml")]
+                .assert_eq(calls);
             names.push(name);
         }
     }

@@ -40,7 +40,11 @@ fn a_file_as_people_save_it_reads_like_a_clean_one(#[case] text: String) {
 #[case("format = 1", "format = 2\nlater = true", "this trace has format 2")]
 #[case("format = 1", "jms = \"4.0\"", "line 1: ")]
 #[case("]\n", "", "line ")]
-fn a_malformed_trace_is_refused_with_its_cause(#[case] from: &str, #[case] to: &str, #[case] cause: &str) {
+fn a_malformed_trace_is_refused_with_its_cause(
+    #[case] from: &str,
+    #[case] to: &str,
+    #[case] cause: &str,
+) {
     let error = CLEAN.replace(from, to).parse::<Trace>().unwrap_err().to_string();
     assert!(error.starts_with(cause), "{error}");
 }

@@ -19,7 +19,7 @@ use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use enumset::EnumSet;
 use history::History;
-use jms_specs::{Level, Version};
+use jms_specs::{Level, Rule, Version};
 use std::sync::Arc;
 
 type Relation = dyn Fn(&mut State, &Context, &Step, &Outcome) -> Ruling + Send + Sync;
@@ -145,7 +145,10 @@ impl stateright::Model for Machine {
         let outcome = step.outcome.as_ref()?;
         let mut model = state.model.clone();
         let ruling = (self.relation)(&mut model, &self.context, &step, outcome);
+        // These two rules look at a past that states leave out. To prune by them would make the
+        // search depend on which path reached a state first.
         let forbidden = (ruling.breaches.iter())
+            .filter(|it| !matches!(it.rule, Rule::ACK_011 | Rule::ACK_013))
             .any(|it| it.severity == Severity::Violation || it.rule.level() == Level::Should);
         (!forbidden && !ruling.ends_trace)
             .then(|| MachineState { model, history: state.history.after(&step.call, outcome) })

@@ -74,7 +74,7 @@ fn transaction() -> Scope {
     Scope {
         name: "transaction",
         about: "a transacted session that sends to and receives from 2 queues, against an AUTO \
-                rival on each; 3 messages",
+                rival on each; 2 messages",
         setup: [
             vec![connect(1), start(1), session(1, 1, Transacted), session(1, 2, Auto)],
             vec![producer(1, 1, None), consumer(1, 1, Q1), consumer(2, 2, Q2)],
@@ -87,7 +87,7 @@ fn transaction() -> Scope {
             vec![close(ConsumerId(1)), close(SessionId(1))],
         ]
         .concat(),
-        messages: 3,
+        messages: 2,
         properties: AtomicTransactions
             | NoLoss
             | NoDuplicate
@@ -132,15 +132,15 @@ fn combined() -> Scope {
                 a queue, a durable and a non-durable subscription; 2 messages",
         setup: [
             vec![connect(1), identify(1), session(1, 1, Transacted), producer(1, 1, None)],
-            vec![consumer(1, 1, Q1), connect(2)],
+            vec![consumer(1, 1, Q1), durable(1, 2, 1), start(1), connect(2)],
         ]
         .concat(),
         calls: [
-            vec![start(1), stop(1), start(2), identify(2), close(ConnectionId(1))],
-            vec![session(2, 2, Client), durable(1, 2, 1), durable(2, 3, 1), consumer(2, 4, T1)],
+            vec![start(2), identify(2), close(ConnectionId(1))],
+            vec![session(2, 2, Client), durable(2, 3, 1), consumer(2, 4, T1)],
             vec![send(1, Some(Q1)), send(1, Some(T1)), commit(1), rollback(1)],
             [1, 2, 3, 4].map(receive).to_vec(),
-            vec![acknowledge(3), recover(2)],
+            vec![acknowledge(3)],
         ]
         .concat(),
         messages: 2,

@@ -8,11 +8,11 @@ fn machine(name: &str) -> Machine {
 }
 
 #[rstest]
-#[case("connection", 0)]
-#[case("acknowledgement", 0)]
-#[case("transaction", 0)]
-#[case("durable", 0)]
-#[case("combined", 0)]
+#[case("connection", 150_298)]
+#[case("acknowledgement", 76_768)]
+#[case("transaction", 20_005)]
+#[case("durable", 222_636)]
+#[case("combined", 83_352)]
 fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states: usize) {
     let checked = machine(name).check(2, usize::MAX);
     for result in &checked.properties {
@@ -39,7 +39,7 @@ fn counterexample_length(machine: &Machine, property: Property) -> Option<usize>
 }
 
 #[rstest]
-#[case("connection", Property::SilenceWhileStopped, CONN_001 | CONN_004, 6)]
+#[case("connection", Property::SilenceWhileStopped, CONN_001 | CONN_004, 5)]
 #[case("connection", Property::FinalClose, CONN_012.into(), 2)]
 #[case("connection", Property::ExclusiveClientId, CONN_018.into(), 2)]
 #[case("acknowledgement", Property::NoLoss, ACK_008.into(), 4)]
