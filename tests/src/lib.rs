@@ -55,7 +55,11 @@ pub fn has_like(report: &Report, finding: &Finding) -> bool {
 }
 
 /// The steps, counted from 1, that the finding does not need. This does not use the shrinker.
-pub fn removable_steps(provider: &dyn Provider, finding: &Finding, options: &Options) -> Vec<usize> {
+pub fn removable_steps(
+    provider: &dyn Provider,
+    finding: &Finding,
+    options: &Options,
+) -> Vec<usize> {
     let fails_without = |number: &usize| {
         let mut shorter = finding.evidence.clone();
         shorter.steps.remove(number - 1);

@@ -16,7 +16,8 @@ fn words(line: &str) -> Vec<&str> {
 }
 
 fn report(folder: &TempDir) -> Value {
-    serde_json::from_slice(&fs::read(folder.path().join("jmscheck-out/report.json")).unwrap()).unwrap()
+    serde_json::from_slice(&fs::read(folder.path().join("jmscheck-out/report.json")).unwrap())
+        .unwrap()
 }
 
 const FAULTY: &str = "verify --seed 7 --traces 300 --fault rollback-leaves-unmarked";
@@ -28,16 +29,25 @@ fn a_finding_is_reported_saved_judged_and_replayed(folder: TempDir) {
     let verified = run(FAULTY);
     assert_eq!(verified.status, 1);
     let report = report(&folder);
-    assert_eq!((&report["format"], &report["seed"], &report["traces"]), (&1.into(), &7.into(), &300.into()));
+    assert_eq!(
+        (&report["format"], &report["seed"], &report["traces"]),
+        (&1.into(), &7.into(), &300.into())
+    );
     assert_eq!(report["provider"], "reference");
     assert!(report["steps"].is_u64() && report["seconds"].is_f64());
     let finding = &report["findings"][0];
     assert_eq!((&finding["rule"], &finding["also"][0]), (&"TX-006".into(), &"ACK-010".into()));
-    assert_eq!((&finding["level"], &finding["trace"]), (&"violation".into(), &"findings/TX-006-1.toml".into()));
-    let status = |id: &str| &report["rules"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap()["status"];
+    assert_eq!(
+        (&finding["level"], &finding["trace"]),
+        (&"violation".into(), &"findings/TX-006-1.toml".into())
+    );
+    let status = |id: &str| {
+        &report["rules"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap()["status"]
+    };
     assert_eq!((status("ACK-010"), status("CONN-001")), (&"failed".into(), &"passed".into()));
 
-    let printed = verified.stdout.lines().find_map(|line| line.strip_prefix("replay    jmscheck ")).unwrap();
+    let printed =
+        verified.stdout.lines().find_map(|line| line.strip_prefix("replay    jmscheck ")).unwrap();
     assert_eq!(run(printed).status, 1);
     assert_eq!(run(&format!("judge {FINDING}")).status, 1);
     assert_eq!(run(&format!("replay {FINDING}")).status, 0);
@@ -57,7 +67,11 @@ fn a_new_report_replaces_its_own_files_and_no_others(folder: TempDir) {
 
 #[rstest]
 #[case("verify --seed 1 --traces 500 --fault late-client-id-is-accepted", 0, "WARN CONN-016")]
-#[case("verify --seed 1 --traces 500 --fault late-client-id-is-accepted --strict", 1, "WARN CONN-016")]
+#[case(
+    "verify --seed 1 --traces 500 --fault late-client-id-is-accepted --strict",
+    1,
+    "WARN CONN-016"
+)]
 #[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only dur", 0, "CONFORMS")]
 #[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only tx-005", 1, "FAIL TX-005")]
 #[case("verify --traces 0", 3, "no rule exercised")]
@@ -66,7 +80,12 @@ fn a_new_report_replaces_its_own_files_and_no_others(folder: TempDir) {
 #[case("rules tx-006", 0, "--fault rollback-leaves-unmarked")]
 #[case("rules LISTEN", 0, "Not modelled yet")]
 #[case("rules l-20", 0, "contested")]
-fn the_status_tells_the_verdict(folder: TempDir, #[case] line: &str, #[case] status: i32, #[case] says: &str) {
+fn the_status_tells_the_verdict(
+    folder: TempDir,
+    #[case] line: &str,
+    #[case] status: i32,
+    #[case] says: &str,
+) {
     let output = jmscheck(folder.path(), &words(line));
     assert_eq!(output.status, status, "{output:?}");
     assert!(output.stdout.contains(says), "{output:?}");
@@ -87,7 +106,9 @@ fn the_status_tells_the_verdict(folder: TempDir, #[case] line: &str, #[case] sta
 #[case("judge unknown-object.toml", "unknown-object.toml: line 2: no earlier step created s1")]
 #[case("replay unknown-object.toml", "unknown-object.toml: line 2: no earlier step created s1")]
 fn bad_input_is_refused_with_its_cause(folder: TempDir, #[case] line: &str, #[case] cause: &str) {
-    let write = |name: &str, step: &str| fs::write(folder.path().join(name), format!("steps = [\n{step}\n]"));
+    let write = |name: &str, step: &str| {
+        fs::write(folder.path().join(name), format!("steps = [\n{step}\n]"))
+    };
     write("no-outcome.toml", r#"{ call = "connect", connection = "conn1" }"#).unwrap();
     write("unknown-object.toml", r#"{ call = "commit", session = "s1", outcome = "ok" }"#).unwrap();
     let output = jmscheck(folder.path(), &words(line));
@@ -102,7 +123,10 @@ fn a_trace_of_calls_alone_is_drained_judged_and_shrunk(folder: TempDir) {
     fs::write(folder.path().join("mine.toml"), example).unwrap();
     let run = |line: &str| jmscheck(folder.path(), &words(line));
     assert_eq!(run("replay mine.toml").status, 0);
-    assert_eq!(run("replay mine.toml --fault rollback-loses-receipts --shrink --out jmscheck-out").status, 1);
+    assert_eq!(
+        run("replay mine.toml --fault rollback-loses-receipts --shrink --out jmscheck-out").status,
+        1
+    );
     let finding = &report(&folder)["findings"][0];
     assert_eq!((&finding["rule"], &finding["minimal"]), (&"TX-006".into(), &true.into()));
 }
@@ -110,7 +134,10 @@ fn a_trace_of_calls_alone_is_drained_judged_and_shrunk(folder: TempDir) {
 #[cfg(unix)]
 #[rstest]
 #[case::dies("echo out of memory >&2; exit 9", "out of memory")]
-#[case::prints_junk("echo Picked up JAVA_TOOL_OPTIONS; cat >/dev/null", "Picked up JAVA_TOOL_OPTIONS")]
+#[case::prints_junk(
+    "echo Picked up JAVA_TOOL_OPTIONS; cat >/dev/null",
+    "Picked up JAVA_TOOL_OPTIONS"
+)]
 fn a_broken_adapter_is_inconclusive(folder: TempDir, #[case] script: &str, #[case] cause: &str) {
     let file = format!("name = 'broken'\n[adapter]\ncommand = ['sh', '-c', '{script}']");
     fs::write(folder.path().join("broken.toml"), file).unwrap();

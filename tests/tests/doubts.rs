@@ -36,7 +36,11 @@ impl Lane for OnceLane<'_> {
         let persistent = matches!(call, Call::Send { non_persistent: false, .. });
         let answer = self.1.call(call);
         let counts = persistent && answer == Ok(Outcome::Ok);
-        if counts && self.0.sends.fetch_add(1, Ordering::Relaxed) == 20 { self.0.answer.clone() } else { answer }
+        if counts && self.0.sends.fetch_add(1, Ordering::Relaxed) == 20 {
+            self.0.answer.clone()
+        } else {
+            answer
+        }
     }
 
     fn now(&self) -> u64 {
@@ -56,7 +60,8 @@ fn assert_inconclusive(report: &Report, reason: &str) {
 
 #[test]
 fn an_exception_that_never_comes_back_is_no_finding() {
-    let report = with_one(Ok(Outcome::threw(ExceptionClass::JMSException, "")), Reference::default());
+    let report =
+        with_one(Ok(Outcome::threw(ExceptionClass::JMSException, "")), Reference::default());
     assert_inconclusive(&report, "send threw JMSException, but no second run confirmed it");
 }
 

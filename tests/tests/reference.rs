@@ -42,9 +42,13 @@ fn no_personality_is_accused() {
 #[rstest]
 #[case(Personality::Lossy, "redelivery_limit")]
 #[case(Personality::LazySubscriptions, "prompt_subscriptions")]
-fn a_finding_names_the_assumption_that_it_rests_on(#[case] personality: Personality, #[case] setting: &str) {
+fn a_finding_names_the_assumption_that_it_rests_on(
+    #[case] personality: Personality,
+    #[case] setting: &str,
+) {
     let report = verify(&Reference::default().with_personality(personality), &generated(2000));
-    let violations: Vec<_> = report.findings.iter().filter(|it| it.level == Severity::Violation).collect();
+    let violations: Vec<_> =
+        report.findings.iter().filter(|it| it.level == Severity::Violation).collect();
     assert!(!violations.is_empty(), "{report}");
     for finding in violations {
         assert!(finding.assumptions.contains(&setting), "{finding}");

@@ -1,0 +1,65 @@
+//! Real brokers. Runs are bounded by traces and shrinking has ample time, so load changes nothing.
+
+use jms_harness::{Provider, ProviderFile};
+use jms_model::relation::Severity;
+use jms_model::vocabulary::{Call, Outcome};
+use jms_specs::Rule::{self, *};
+use jmscheck::{Finding, Options, Report, Status, verify};
+use jmscheck_tests::{generated, removable_steps};
+use rstest::rstest;
+use std::time::Duration;
+
+fn start(provider: &str, traces: u64) -> (Box<dyn Provider>, Options) {
+    let file = ProviderFile::find(provider).unwrap();
+    let mut options = generated(traces);
+    options.assumptions = file.assumptions();
+    (file.start(&|_| {}).unwrap(), options)
+}
+
+fn violations(report: &Report) -> impl Iterator<Item = &Finding> {
+    report.findings.iter().filter(|finding| finding.level == Severity::Violation)
+}
+
+fn delivers_unmarked(finding: &Finding) -> bool {
+    let last = &finding.evidence.steps[finding.steps - 1];
+    matches!(&last.outcome, Some(Outcome::Received(delivery)) if !delivery.redelivered)
+}
+
+fn delivers_without_waiting(finding: &Finding) -> bool {
+    let last = &finding.evidence.steps[finding.steps - 1];
+    matches!((&last.call, &last.outcome), (Call::ReceiveNoWait { .. }, Some(Outcome::Received(_))))
+}
+
+#[test]
+#[ignore = "needs Java and Debian's libactivemq-java"]
+fn generation_finds_the_known_faults_of_activemq_5_17() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
+    let (provider, mut options) = start(file, 2000);
+    options.shrink_time = Duration::from_secs(600);
+    let report = verify(&*provider, &options);
+
+    let read_against_the_specification = CONN_015 | SESS_012 | SESS_014 | ACK_010 | TX_006;
+    for finding in violations(&report) {
+        assert!(read_against_the_specification.contains(finding.rule), "{finding}");
+    }
+    let assert_found = |rule: Rule, ends_so: fn(&Finding) -> bool| {
+        let proofs = violations(&report).filter(|it| it.rules().contains(rule) && ends_so(it));
+        let proof = proofs.filter(|it| it.minimal).min_by_key(|it| it.steps);
+        let proof = proof.unwrap_or_else(|| panic!("no minimal proof of {rule}:\n{report}"));
+        assert_eq!(removable_steps(&*provider, proof, &options), [0; 0], "{proof}");
+    };
+    assert_found(ACK_010, delivers_unmarked);
+    assert_found(SESS_012, delivers_without_waiting);
+}
+
+#[rstest]
+#[ignore = "needs Java and Maven"]
+fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &str) {
+    let (provider, options) = start(name, 300);
+    let report = verify(&*provider, &options);
+    assert_eq!((report.provider.as_str(), report.traces), (name, 300), "{report}");
+    let status = |id: Rule| report.rules.iter().find(|rule| rule.id == id).map(|rule| rule.status);
+    for rule in [CONN_001, QUEUE_002, TOPIC_001, TX_005] {
+        assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
+    }
+}
