@@ -88,9 +88,16 @@ impl Lane for ReferenceLane {
         if let Some(reason) = self.broker.cannot_make(call) {
             return Ok(Outcome::Unsupported(reason.to_owned()));
         }
-        let faulty = self.saboteur.as_mut().and_then(|s| s.intercept(&mut self.broker, call));
-        let reply = faulty.unwrap_or_else(|| self.broker.perform(call));
-        self.broker.dispatch();
+        let (caller, call) = match call {
+            Call::Within { session, inner } => (Some(*session), &**inner),
+            _ => (None, call),
+        };
+        let reply = self.broker.as_caller(caller, |broker| {
+            let faulty =
+                self.saboteur.as_mut().and_then(|saboteur| saboteur.intercept(broker, call));
+            faulty.unwrap_or_else(|| broker.perform(call))
+        });
+        self.broker.settle();
         Ok(reply.unwrap_or_else(Outcome::Threw))
     }
 

@@ -1,29 +1,49 @@
 //! Time and chance, both repeatable.
 
+use std::collections::BTreeSet;
+
 /// Milliseconds since 1970. They pass only while a client waits.
-pub struct Clock(u64);
+pub struct Clock {
+    now: u64,
+    /// The future times at which something may happen unasked.
+    alarms: BTreeSet<u64>,
+}
 
 impl Default for Clock {
     fn default() -> Self {
-        Self(1_700_000_000_000)
+        Self { now: 1_700_000_000_000, alarms: BTreeSet::new() }
     }
 }
 
 impl Clock {
     pub fn now(&self) -> u64 {
-        self.0
+        self.now
     }
 
     pub fn after(&self, wait: u64) -> u64 {
-        self.0.saturating_add(wait)
+        self.now.saturating_add(wait)
     }
 
-    pub fn advance(&mut self, wait: u64) {
-        self.0 = self.after(wait);
+    pub fn set_alarm(&mut self, time: u64) {
+        if time > self.now {
+            self.alarms.insert(time);
+        }
     }
 
-    pub fn advance_to(&mut self, time: u64) {
-        self.0 = self.0.max(time);
+    /// Sets an alarm, and gives its time.
+    pub fn alarm_after(&mut self, wait: u64) -> u64 {
+        self.set_alarm(self.after(wait));
+        self.after(wait)
+    }
+
+    /// Moves on to the next alarm or the deadline, unless the deadline has come.
+    pub fn advance_towards(&mut self, deadline: u64) -> bool {
+        let is_early = self.now < deadline;
+        if is_early {
+            self.now = self.alarms.first().map_or(deadline, |&alarm| alarm.min(deadline));
+            self.alarms.remove(&self.now);
+        }
+        is_early
     }
 }
 

@@ -11,6 +11,8 @@ pub enum Identifier {
 
 pub struct Connection {
     pub identifier: Option<Identifier>,
+    pub api: Api,
+    pub link: Link,
     pub open: bool,
     pub started: bool,
     /// Whether any call was made on it, which ends the time to set an identifier.
@@ -18,9 +20,10 @@ pub struct Connection {
 }
 
 impl Broker {
-    pub(super) fn connect(&mut self, name: ConnectionId, administered: bool) -> Reply {
+    pub(super) fn connect(&mut self, name: ConnectionId, administered: bool, api: Api) -> Reply {
         let identifier = administered.then_some(Identifier::Administered(name));
-        let connection = Connection { identifier, open: true, started: false, used: false };
+        let connection =
+            Connection { identifier, api, link: Link::Up, open: true, started: false, used: false };
         self.connections.insert(name, connection);
         DONE
     }
@@ -56,6 +59,9 @@ impl Broker {
         for session in self.sessions_of(connection) {
             self.close_session(session);
         }
+        for destination in self.temporaries_of(connection) {
+            self.remove_temporary(destination);
+        }
         self[connection].open = false;
         self[connection].started = false;
         if let Some(identifier) = self[connection].identifier {
@@ -67,6 +73,25 @@ impl Broker {
     pub fn sessions_of(&self, connection: ConnectionId) -> Vec<SessionId> {
         let open = self.sessions.iter().filter(|(_, s)| s.open && s.connection == connection);
         open.map(|(&name, _)| name).collect()
+    }
+
+    pub fn api(&self, object: impl Into<Object>) -> Api {
+        self[self.connection_of(object)].api
+    }
+
+    pub fn is_simplified(&self, object: impl Into<Object>) -> bool {
+        self.api(object) == Api::Simplified
+    }
+
+    /// In the simplified API, there is no connection until there is a context.
+    pub(super) fn is_established(&self, connection: ConnectionId) -> bool {
+        !self.is_simplified(connection)
+            || self.sessions.values().any(|s| s.connection == connection)
+    }
+
+    /// Whether the session is a `JMSContext` that no other shares a connection with.
+    pub fn is_last_context(&self, session: SessionId) -> bool {
+        self.is_simplified(session) && self.sessions_of(self[session].connection) == [session]
     }
 
     pub fn is_started(&self, session: SessionId) -> bool {

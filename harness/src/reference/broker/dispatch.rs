@@ -5,48 +5,107 @@ use std::mem;
 
 impl Broker {
     /// Fills prefetch buffers, whether or not their connections are started.
-    pub fn dispatch(&mut self) {
+    pub(super) fn dispatch(&mut self) {
         let Policy { prefetch, favours_newest_consumer, .. } = self.policy;
         if prefetch == 0 {
             return;
         }
-        for (source, backlog) in self.store.backlogs() {
-            while !backlog.is_empty() {
-                let mut hungry = (self.consumers.values_mut())
-                    .filter(|c| c.open && c.source == source && c.prefetched.len() < prefetch);
-                let chosen = if favours_newest_consumer {
-                    hungry.next_back()
-                } else {
-                    hungry.min_by_key(|consumer| consumer.prefetched.len())
-                };
-                let Some(consumer) = chosen else { break };
-                consumer.prefetched.extend(backlog.pop_front());
+        let open = self.consumers.iter().filter(|(_, consumer)| consumer.open);
+        let mut hungry: Vec<_> = open.map(|(&name, _)| name).collect();
+        loop {
+            hungry.retain(|&consumer| self[consumer].prefetched.len() < prefetch);
+            let chosen = if favours_newest_consumer {
+                hungry.last()
+            } else {
+                hungry.iter().min_by_key(|&&consumer| self[consumer].prefetched.len())
+            };
+            let Some(&consumer) = chosen else { break };
+            match self.take_waiting(consumer) {
+                Some(entry) => self[consumer].prefetched.push_back(entry),
+                None => hungry.retain(|&other| other != consumer),
             }
         }
     }
 
-    /// Takes the entry that the consumer gets first, if one is due by the deadline.
-    pub(super) fn take_next(&mut self, consumer: ConsumerId, deadline: u64) -> Option<Entry> {
-        let (now, expedite) = (self.clock.now(), self.policy.expedites_non_persistent);
+    /// Takes the entry that the consumer gets next, if one is ready.
+    pub(super) fn take_next(&mut self, consumer: ConsumerId) -> Option<Entry> {
+        loop {
+            let entry = match self[consumer].prefetched.pop_front() {
+                Some(entry) => entry,
+                None => self.take_waiting(consumer)?,
+            };
+            if !self.has_expired(&entry.message) {
+                return Some(entry);
+            }
+        }
+    }
+
+    fn take_waiting(&mut self, consumer: ConsumerId) -> Option<Entry> {
+        let (source, now) = (self[consumer].source, self.clock.now());
+        let owed = self[consumer].owed.take().and_then(|place| self.store.take(source, place));
+        let entry = owed.or_else(|| {
+            let (mut passed, mut found, mut unbroken) = (None, None, true);
+            for entry in self.store.unpassed(source, consumer) {
+                if !self.wants(consumer, entry) {
+                    passed = if unbroken { Some(entry.place()) } else { passed };
+                } else if entry.due <= now && !self.is_reserved(consumer, entry) {
+                    found = Some(entry.place());
+                    break;
+                } else {
+                    unbroken = false;
+                }
+            }
+            if let Some(place) = passed {
+                self.store.pass(source, consumer, place);
+            }
+            self.store.take(source, found?)
+        })?;
+        if let Some(group) = self.group(source, &entry) {
+            self.groups.insert(group, consumer);
+        }
+        Some(Entry { recovered_by: None, ..entry })
+    }
+
+    /// A subscription applied its selector when the entry arrived.
+    fn wants(&self, consumer: ConsumerId, entry: &Entry) -> bool {
+        let Consumer { source, filter, .. } = &self[consumer];
+        matches!(source, Source::Subscription(_)) || filter.admits(&entry.message)
+    }
+
+    /// Whether the entry is kept for a rival: one whose session recovered it, or that has its group.
+    fn is_reserved(&self, consumer: ConsumerId, entry: &Entry) -> bool {
         let Consumer { session, source, .. } = self[consumer];
-        let rivals: Vec<_> = (self.readers(source).map(|reader| self[reader].session))
-            .filter(|&rival| rival != session && self.policy.prefetch == 0)
-            .collect();
-        let entries = if self[consumer].prefetched.is_empty() {
-            self.store.backlog(source)?
+        let recovered = entry.recovered_by.filter(|&by| by != session && self.policy.prefetch == 0);
+        let pinned = self.group(source, entry).and_then(|group| self.groups.get(&group));
+        recovered.is_some_and(|by| {
+            self.readers(source).any(|rival| self[rival].session == by && self.wants(rival, entry))
+        }) || pinned.is_some_and(|&rival| rival != consumer && self.wants(rival, entry))
+    }
+
+    fn group(&self, source: Source, entry: &Entry) -> Option<(Source, String)> {
+        let properties = self.policy.pins_groups.then_some(&entry.message.content.properties)?;
+        Some((source, properties.get("JMSXGroupID")?.to_string()))
+    }
+
+    pub fn has_expired(&self, message: &Message) -> bool {
+        let expiration = message.headers.expiration as u64;
+        expiration != 0 && expiration.saturating_add(self.policy.expiry_lag) <= self.clock.now()
+    }
+
+    /// Returns an entry that the consumer has just taken, so that it comes next again.
+    pub(super) fn give_back(&mut self, consumer: ConsumerId, entry: Entry) {
+        if self.policy.prefetch > 0 && self[consumer].open {
+            self[consumer].prefetched.push_front(entry);
         } else {
-            &mut self[consumer].prefetched
-        };
-        let (place, _) = (entries.iter().enumerate())
-            .filter(|(_, entry)| entry.due <= deadline)
-            .filter(|(_, entry)| entry.recovered_by.is_none_or(|owner| !rivals.contains(&owner)))
-            .min_by_key(|(_, entry)| (entry.due.max(now), expedite && entry.message.persistent))?;
-        entries.remove(place).map(|entry| Entry { recovered_by: None, ..entry })
+            self[consumer].owed = Some(entry.place());
+            self.store.put(self[consumer].source, entry);
+        }
     }
 
     pub(super) fn release_prefetched(&mut self, consumer: ConsumerId) {
         let source = self[consumer].source;
-        for mut entry in mem::take(&mut self[consumer].prefetched) {
+        self[consumer].owed = None;
+        for mut entry in mem::take(&mut self[consumer].prefetched).into_iter().rev() {
             if self.policy.marks_prefetched {
                 entry.count_undone_delivery();
             }
@@ -57,12 +116,15 @@ impl Broker {
     /// Undoes a delivery, so that the message can be delivered again.
     pub fn redeliver(&mut self, Receipt { source, mut entry }: Receipt) {
         entry.count_undone_delivery();
-        let dead = self.policy.redelivery_limit.is_some_and(|limit| entry.undone >= limit);
         let forgotten =
             self.policy.forgets_non_durable_receipts && self.topics.is_non_durable(source);
-        if !dead && !forgotten {
-            entry.due = self.clock.after(self.dice.up_to(self.policy.back_off));
+        if !self.is_dead(&entry) && !forgotten {
+            entry.due = self.clock.alarm_after(self.dice.up_to(self.policy.back_off));
             self.store.put(source, entry);
         }
+    }
+
+    pub(super) fn is_dead(&self, entry: &Entry) -> bool {
+        self.policy.redelivery_limit.is_some_and(|limit| entry.undone >= limit)
     }
 }

@@ -1,34 +1,22 @@
 //! Messages at rest.
 
 use super::subscription::SubscriptionId;
-use jms_model::vocabulary::{MessageId, QueueId, SessionId};
-use std::collections::{BTreeMap, VecDeque};
-
-/// A message as it was sent.
-#[derive(Clone, Debug)]
-pub struct Message {
-    pub id: MessageId,
-    pub text: String,
-    pub persistent: bool,
-}
-
-impl Message {
-    pub fn new(id: MessageId, persistent: bool) -> Self {
-        Self { id, text: id.to_string(), persistent }
-    }
-}
+use super::*;
+use std::cmp::Reverse;
 
 /// What a consumer reads from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
-    Queue(QueueId),
+    Queue(Destination),
     Subscription(SubscriptionId),
 }
 
 /// One source's copy of a message. It is in a backlog, a prefetch buffer or a session's receipts.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    pub message: Message,
+    pub message: Rc<Message>,
+    /// A higher rank goes first.
+    pub rank: i32,
     /// The order of arrival at the broker, which a returned entry takes up again.
     pub sequence: u64,
     /// The earliest time at which a consumer can have it.
@@ -40,32 +28,42 @@ pub struct Entry {
     pub recovered_by: Option<SessionId>,
 }
 
+/// Where an entry stands in its backlog.
+pub type Place = (Reverse<i32>, u64);
+
 impl Entry {
+    pub fn place(&self) -> Place {
+        (Reverse(self.rank), self.sequence)
+    }
+
     pub fn count_undone_delivery(&mut self) {
         self.undone = self.undone.saturating_add(1);
         self.redelivered = true;
     }
 }
 
-/// The entries that no consumer holds, oldest first.
+/// The entries that no consumer holds, by their places.
 pub type Backlog = VecDeque<Entry>;
 
 #[derive(Default)]
 pub struct Store {
     backlogs: BTreeMap<Source, Backlog>,
+    /// The place up to which a consumer's selector rejects everything, so that it need not look again.
+    passed: BTreeMap<Source, BTreeMap<ConsumerId, Place>>,
     arrivals: u64,
-    last_due: u64,
+    last_arrival: u64,
 }
 
 impl Store {
-    /// Gives a message its place. It is never due before an earlier one, so jitter keeps order.
-    pub fn admit(&mut self, message: Message, due: u64) -> Entry {
+    /// Gives a message its place. It never arrives before an earlier one, so jitter keeps order.
+    pub fn admit(&mut self, rank: i32, message: Rc<Message>, arrival: u64) -> Entry {
         self.arrivals += 1;
-        self.last_due = self.last_due.max(due);
+        self.last_arrival = self.last_arrival.max(arrival);
         Entry {
+            due: self.last_arrival.max(message.delivery_time()),
             message,
+            rank,
             sequence: self.arrivals,
-            due: self.last_due,
             undone: 0,
             redelivered: false,
             recovered_by: None,
@@ -90,11 +88,37 @@ impl Store {
         self.backlogs.iter_mut().map(|(&source, backlog)| (source, backlog))
     }
 
+    pub fn waiting(&self, source: Source) -> impl Iterator<Item = &Entry> {
+        self.backlogs.get(&source).into_iter().flatten()
+    }
+
+    /// The waiting entries that the consumer has not passed over for good.
+    pub fn unpassed(&self, source: Source, consumer: ConsumerId) -> impl Iterator<Item = &Entry> {
+        let passed = self.passed.get(&source).and_then(|places| places.get(&consumer));
+        self.backlogs.get(&source).into_iter().flat_map(move |backlog| {
+            backlog.range(
+                passed.map_or(0, |&place| backlog.partition_point(|it| it.place() <= place))..,
+            )
+        })
+    }
+
+    pub fn pass(&mut self, source: Source, consumer: ConsumerId, place: Place) {
+        self.passed.entry(source).or_default().insert(consumer, place);
+    }
+
+    pub fn take(&mut self, source: Source, place: Place) -> Option<Entry> {
+        let backlog = self.backlog(source)?;
+        backlog.remove(backlog.binary_search_by_key(&place, Entry::place).ok()?)
+    }
+
     /// Files the entry in its place, or drops it if its source is gone.
     pub fn put(&mut self, source: Source, entry: Entry) {
+        let place = entry.place();
+        if let Some(places) = self.passed.get_mut(&source) {
+            places.retain(|_, passed| *passed < place);
+        }
         if let Some(backlog) = self.backlog(source) {
-            let place = backlog.partition_point(|other| other.sequence <= entry.sequence);
-            backlog.insert(place, entry);
+            backlog.insert(backlog.partition_point(|other| other.place() <= place), entry);
         }
     }
 }

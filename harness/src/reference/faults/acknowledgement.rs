@@ -122,15 +122,10 @@ impl Saboteur {
             (RedeliverySharesBody, &Overwrite { consumer }) => {
                 let reply = broker.perform(call);
                 let (session, source) = (broker[consumer].session, broker[consumer].source);
-                if let Some(Delivery { message: Some(id), text: Some(text), .. }) =
-                    broker[consumer].last.clone()
-                {
-                    (broker[session].receipts.iter_mut())
-                        .filter(|receipt| {
-                            receipt.source == source && receipt.entry.message.id == id
-                        })
-                        .for_each(|receipt| receipt.entry.message.text.clone_from(&text));
-                }
+                let copy = broker[consumer].last.as_ref()?.borrow().message.clone();
+                (broker[session].receipts.iter_mut())
+                    .filter(|it| it.source == source && it.entry.message.id == copy.id)
+                    .for_each(|receipt| receipt.entry.message = copy.clone());
                 reply
             }
             _ => return None,
@@ -141,8 +136,13 @@ impl Saboteur {
 /// Performs the call, and changes the delivery count of any message that it shows.
 fn recount(broker: &mut Broker, call: &Call, change: fn(i32) -> Option<i32>) -> Reply {
     let mut reply = broker.perform(call);
-    if let Ok(Outcome::Received(delivery)) = &mut reply {
+    if let Some(delivery) = delivery_in(&mut reply) {
         delivery.count = delivery.count.and_then(change);
+        if let Some(content) = &mut delivery.content {
+            content.properties.remove("JMSXDeliveryCount");
+            let property = delivery.count.map(|n| ("JMSXDeliveryCount".to_owned(), Value::Int(n)));
+            content.properties.extend(property);
+        }
     }
     reply
 }

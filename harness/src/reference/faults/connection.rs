@@ -101,7 +101,7 @@ impl Saboteur {
             }
             (RefusedClaimDropsBacklog, &SetClientId { client_id, .. }) => {
                 if_taken(broker, call, |broker, refusal| {
-                    let owner = Identifier::Chosen(client_id);
+                    let owner = Some(Identifier::Chosen(client_id));
                     let owned = |s: &Subscription| s.durable.is_some_and(|key| key.owner == owner);
                     for source in broker.topics.select(owned) {
                         empty(broker, source);

@@ -72,10 +72,10 @@ fn is_listening(broker: &Broker, consumer: ConsumerId) -> bool {
 
 /// Where the call puts a message at once, if it is a valid send outside a transaction.
 fn direct_destination(broker: &Broker, call: &Call) -> Option<Destination> {
-    let &Call::Send(Sending { producer, destination, .. }) = call else { return None };
-    let producer = &broker[producer];
+    let Call::Send(sending) = call else { return None };
+    let producer = &broker[sending.producer];
     let direct = producer.open && !broker[producer.session].is_transacted();
-    producer.destination.xor(destination).filter(|_| direct)
+    broker.destination_of(sending).filter(|&to| direct && broker.require_valid(to).is_ok())
 }
 
 /// Removes the message from the backlogs of these sources.
@@ -120,4 +120,21 @@ fn perform_unmarked(broker: &mut Broker, session: SessionId, call: &Call) -> Rep
     let reply = broker.perform(call);
     alter_returned(broker, &receipts, |entry| entry.redelivered = false);
     reply
+}
+
+/// The event that an `await` gave.
+fn event_in(reply: &mut Reply) -> Option<&mut Event> {
+    if let Ok(Outcome::Event(event)) = reply { Some(event) } else { None }
+}
+
+/// The message that a reply shows, whichever thread received it.
+fn delivery_in(reply: &mut Reply) -> Option<&mut Delivery> {
+    if let Ok(Outcome::Received(delivery)) = reply {
+        return Some(delivery);
+    }
+    match event_in(reply)? {
+        Event::Entered { delivery, .. }
+        | Event::Returned { outcome: Outcome::Received(delivery), .. } => Some(delivery),
+        _ => None,
+    }
 }

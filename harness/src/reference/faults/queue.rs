@@ -15,17 +15,22 @@ impl Saboteur {
                 steal(broker, consumer, SessionMode::Client);
                 broker.perform(call)
             }
-            (QueueNeedsConsumer, Send(Sending { .. }))
+            (QueueNeedsConsumer, &Send(Sending { message, .. }))
                 if broker.readers(direct_queue(broker, call)?).next().is_none() =>
             {
-                DONE
+                let queue = direct_queue(broker, call)?;
+                broker.perform(call).inspect(|_| discard(broker, message, [queue]))
             }
             (BusyQueueStoresTwice, Send(Sending { .. })) => {
                 let queue = direct_queue(broker, call)?;
-                if broker.store.backlog(queue)?.is_empty() {
-                    return None;
-                }
-                broker.perform(call).and_then(|_| broker.perform(call))
+                broker.store.waiting(queue).next()?;
+                broker.perform(call).inspect(|_| {
+                    let sent = broker.store.waiting(queue).max_by_key(|entry| entry.sequence);
+                    if let Some(Entry { rank, message, .. }) = sent.cloned() {
+                        let copy = broker.store.admit(rank, message, 0);
+                        broker.store.put(queue, copy);
+                    }
+                })
             }
             _ => return None,
         })
@@ -68,15 +73,13 @@ fn is_queue(source: Source) -> bool {
 }
 
 fn direct_queue(broker: &Broker, call: &Call) -> Option<Source> {
-    match direct_destination(broker, call)? {
-        Destination::Queue(queue) => Some(Source::Queue(queue)),
-        _ => None,
-    }
+    direct_destination(broker, call).filter(|to| to.is_queue()).map(Source::Queue)
 }
 
-/// Redeliveries stay put, since their order is free and their marks must stay with them.
+/// Only entries whose order is promised change places: no redeliveries, and none that differ in
+/// priority or delivery time.
 fn swap_undelivered(one: &mut Entry, other: &mut Entry) {
-    if !one.redelivered && !other.redelivered {
+    if !one.redelivered && !other.redelivered && (one.rank, one.due) == (other.rank, other.due) {
         mem::swap(&mut one.message, &mut other.message);
     }
 }

@@ -21,9 +21,13 @@ impl Saboteur {
             }
             (
                 ConnectionSharesSubscription,
-                &CreateConsumer { session, consumer, destination: Destination::Topic(topic), .. },
+                &CreateConsumer { session, consumer, destination, selector: None, no_local: false },
             ) => {
-                let on_topic = broker.topics.select(|s| s.topic == topic && s.durable.is_none());
+                let on_topic = broker.topics.select(|s| {
+                    s.definition
+                        == Definition { destination, filter: Filter::default(), no_local: false }
+                        && s.durable.or(s.shared).is_none()
+                });
                 let shared = (broker.sessions_of(broker[session].connection).into_iter())
                     .flat_map(|sibling| broker.consumers_of(sibling))
                     .map(|other| broker[other].source)
@@ -66,9 +70,11 @@ impl Saboteur {
             (DurableIgnoresClientId, &CreateDurable { session, name, .. })
                 if broker[session].open =>
             {
-                let key = broker.durable_key(session, name)?;
+                let key = broker.key(session, name);
+                key.owner?;
                 let mut subscriptions = broker.topics.subscriptions.values_mut();
-                let namesake = subscriptions.find(|s| s.durable.is_some_and(|k| k.name == name))?;
+                let namesake = subscriptions
+                    .find(|s| s.shared.is_none() && s.durable.is_some_and(|k| k.name == name))?;
                 let owner = namesake.durable.replace(key);
                 let taken = broker.topics.find_durable(key)?;
                 broker.perform(call).inspect_err(|_| {
@@ -76,7 +82,7 @@ impl Saboteur {
                 })
             }
             (DurableNeedsNoClientId, &CreateDurable { session, name, .. })
-                if broker.durable_key(session, name).is_none() =>
+                if broker.key(session, name).owner.is_none() =>
             {
                 let connection = broker[session].connection;
                 broker[connection].identifier = Some(Identifier::Administered(connection));
@@ -98,11 +104,13 @@ impl Saboteur {
             {
                 let existing = broker.durable(session, name)?;
                 broker.readers(existing).next()?;
-                broker.attach(session, consumer, existing)
+                let filter = broker.topics.subscriptions[&existing].definition.filter.clone();
+                broker.attach(session, consumer, existing, filter)
             }
             (ChangedTopicKeepsBacklog, &CreateDurable { session, name, topic, .. }) => {
                 let existing = inactive_durable(broker, session, name)?;
-                broker.topics.subscriptions.get_mut(&existing)?.topic = topic;
+                broker.topics.subscriptions.get_mut(&existing)?.definition.destination =
+                    topic.into();
                 broker.perform(call)
             }
             (UnsubscribeIsIgnored, &Unsubscribe { session, name }) => {
@@ -117,7 +125,7 @@ impl Saboteur {
             (LongSubscriptionNameIsRefused, &CreateDurable { session, name, .. })
                 if name == SubscriptionName::LONGEST
                     && broker[session].open
-                    && broker.durable_key(session, name).is_some() =>
+                    && broker.key(session, name).owner.is_some() =>
             {
                 throw(InvalidDestinationException, "the name is too long")
             }
@@ -128,8 +136,8 @@ impl Saboteur {
 
 /// The subscriptions that the call publishes to at once, oldest first.
 fn audience(broker: &Broker, call: &Call) -> Option<Vec<Source>> {
-    let Destination::Topic(topic) = direct_destination(broker, call)? else { return None };
-    Some(broker.topics.select(|subscription| subscription.topic == topic))
+    let topic = direct_destination(broker, call).filter(|to| !to.is_queue())?;
+    Some(broker.topics.select(|subscription| subscription.definition.destination == topic))
 }
 
 /// Performs a direct send to a topic, which the `missed` subscriptions do not get.

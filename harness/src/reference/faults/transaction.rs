@@ -75,7 +75,7 @@ impl Saboteur {
             {
                 let (session, source) = (broker[consumer].session, broker[consumer].source);
                 let Source::Queue(queue) = source else { return None };
-                let own = broker[session].outbox.iter().find(|o| o.destination == queue.into())?;
+                let own = broker[session].outbox.iter().find(|o| o.destination == queue)?;
                 let own = own.message.id;
                 if broker.store.backlog(source).is_none_or(|backlog| backlog.is_empty()) {
                     release(broker, session, |sent| sent.message.id == own);

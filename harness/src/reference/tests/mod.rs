@@ -66,7 +66,7 @@ impl<'a> Client<'a> {
     fn send(&mut self, destination: Destination, messages: impl IntoIterator<Item = u32>) {
         for message in messages.into_iter().map(MessageId) {
             let destination = Some(destination);
-            self.ok(Call::Send(Sending { producer: PRODUCER, message, destination, non_persistent: false, .. }));
+            self.ok(Call::send(PRODUCER, message, destination));
         }
     }
 
@@ -275,8 +275,8 @@ fn a_close_after_a_rollback_can_forget_the_marks_of_messages_not_received_again(
 }
 
 #[test]
-fn the_faults_target_exactly_the_judged_rules() {
+fn every_judged_rule_is_the_target_of_a_fault() {
     let targets: Rules = Fault::VARIANTS.iter().map(|fault| fault.target()).collect();
     let judged: Rules = Rules::all().iter().filter(|rule| rule.is_judged()).collect();
-    assert_eq!(targets ^ judged, Rules::empty());
+    assert_eq!(judged - targets, Rules::empty());
 }

@@ -22,7 +22,12 @@ impl Walker {
         let (consumer, producer) = (ConsumerId(number), ProducerId(number));
         let Some(&object) = self.objects.get(rng.usize(..=self.objects.len())) else {
             let administered = rng.u8(..4) == 0;
-            return Some(Call::Connect { connection: ConnectionId(number), administered });
+            return Some(Call::Connect {
+                connection: ConnectionId(number),
+                administered,
+                api: Api::Classic,
+                fragile: false,
+            });
         };
         Some(match (object, rng.u8(..24)) {
             (_, 0) => Call::Close { object },
@@ -41,23 +46,18 @@ impl Walker {
                 let destination = (rng.u8(..3) == 0).then_some(destination);
                 Call::CreateProducer { session, producer, destination }
             }
-            (Object::Session(session), 4..7) => {
-                Call::consumer(session, consumer, destination)
-            }
-            (Object::Session(session), 7..10) => {
-                Call::durable(session, consumer, topic, name)
-            }
+            (Object::Session(session), 4..7) => Call::consumer(session, consumer, destination),
+            (Object::Session(session), 7..10) => Call::durable(session, consumer, topic, name),
             (Object::Session(session), 10) => Call::Unsubscribe { session, name },
             (Object::Session(session), 11) => Call::GetMode { session },
             (Object::Session(session), 12..15) => Call::Recover { session },
             (Object::Session(session), 15..18) => Call::Commit { session },
             (Object::Session(session), 18..21) => Call::Rollback { session },
             (Object::Producer(producer), kind) => Call::Send(Sending {
-                producer,
-                message: MessageId(number),
                 destination: (kind > 6).then_some(destination),
                 non_persistent: rng.u8(..4) == 0,
-           , .. }),
+                ..Sending::new(producer, MessageId(number))
+            }),
             (Object::Consumer(consumer), 1..13) => Call::Receive { consumer, wait: 1000 },
             (Object::Consumer(consumer), 13..16) => Call::ReceiveNoWait { consumer },
             (Object::Consumer(consumer), 16..20) => {

@@ -1,0 +1,104 @@
+//! Lost connections and crashes (sections 6.1.7, 6.2.11, 6.2.12 and 9.1).
+
+use super::*;
+
+/// The state of a connection's socket.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    Up,
+    /// It breaks in place of the reply to the next request.
+    Doomed,
+    /// The broker has let go of the connection, and the client has yet to close it.
+    Broken,
+}
+
+pub fn connection_lost() -> Exception {
+    Exception { class: ExceptionClass::JMSException, text: "the connection was lost".to_owned() }
+}
+
+impl Broker {
+    pub fn is_broken(&self, object: impl Into<Object>) -> bool {
+        self[self.connection_of(object)].link == Link::Broken
+    }
+
+    pub(super) fn cut(&mut self, connection: ConnectionId, before_reply: bool) -> Reply {
+        if before_reply && self[connection].open {
+            self[connection].link = Link::Doomed;
+        } else {
+            self.sever(connection);
+        }
+        DONE
+    }
+
+    /// Whether the client waits for the broker's reply to this call.
+    pub(super) fn is_request(&self, call: &Call) -> bool {
+        match *call {
+            Call::Acknowledge { consumer, .. } => {
+                self[self[consumer].session].mode == SessionMode::Client
+            }
+            Call::Send(_) | Call::Commit { .. } | Call::Rollback { .. } | Call::Xa { .. } => true,
+            _ => false,
+        }
+    }
+
+    /// Answers a request whose reply never comes, so that the client cannot tell what became of it.
+    pub(super) fn lose_reply(&mut self, connection: ConnectionId, call: &Call) -> Reply {
+        let is_asynchronous = matches!(call, Call::Send(sending) if self.is_asynchronous(sending));
+        let reply = if self.policy.drops_interrupted_requests && !is_asynchronous {
+            DONE
+        } else {
+            self.answer(call)
+        };
+        self.sever(connection);
+        match call {
+            Call::Xa { .. } => throw(ExceptionClass::XAException, "the connection was lost"),
+            _ if is_asynchronous => reply,
+            _ => reply.and(Err(connection_lost())),
+        }
+    }
+
+    /// The broker undoes what the connection left open, and the client is told.
+    fn sever(&mut self, connection: ConnectionId) {
+        if !self[connection].open || !self.is_established(connection) {
+            return;
+        }
+        for session in self.sessions_of(connection) {
+            if let Some(branch) = self.detach_branch(session, Phase::Ended) {
+                self.roll_back_branch(branch);
+            }
+            if let Some(receipt) = self[session].settled_last.take() {
+                self.redeliver(receipt);
+            }
+            for completion in &mut self[session].completions {
+                (completion.failure, completion.headers) = (Some(connection_lost()), None);
+                completion.due = 0;
+            }
+        }
+        self.close_connection(connection);
+        self[connection].link = Link::Broken;
+        for _ in 0..=self.policy.repeated_notices {
+            self.events.push_back(Event::Notified {
+                connection,
+                overlapping: false,
+                also_thrown: false,
+            });
+        }
+    }
+
+    pub(super) fn crash(&mut self) -> Reply {
+        for connection in self.connections.keys().copied().collect::<Vec<_>>() {
+            self.sever(connection);
+        }
+        for branch in self.branches_in(|phase| phase != Phase::Prepared) {
+            self.roll_back_branch(branch);
+        }
+        if !self.policy.stores_non_persistent {
+            for (_, backlog) in self.store.backlogs() {
+                backlog.retain(|entry| entry.message.is_persistent());
+            }
+        }
+        self.topics.in_transit.clear();
+        self.lingering.clear();
+        DONE
+    }
+}

@@ -1,0 +1,96 @@
+//! Branches of distributed transactions (chapter 11).
+
+use super::*;
+use std::mem;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Its newest work is with the session that started or resumed it.
+    Active,
+    Suspended,
+    Ended,
+    Prepared,
+}
+
+pub struct Branch {
+    pub phase: Phase,
+    pub outbox: Vec<Outgoing>,
+    pub receipts: Vec<Receipt>,
+}
+
+impl Broker {
+    pub(super) fn xa(&mut self, session: SessionId, action: XaAction, name: BranchId) -> Reply {
+        use {Phase::*, XaAction::*};
+        self.require_resource(session)?;
+        let (current, phase) = (self[session].branch, self.branches.get(&name).map(|it| it.phase));
+        match (action, phase) {
+            (Start, None) | (Resume, Some(Suspended)) if current.is_none() => {
+                let new = Branch { phase: Active, outbox: vec![], receipts: vec![] };
+                self.branches.entry(name).or_insert(new).phase = Active;
+                self[session].branch = Some(name);
+            }
+            (End | Suspend, Some(Active)) if current == Some(name) => {
+                self.detach_branch(session, if action == End { Ended } else { Suspended });
+            }
+            (End, Some(Suspended)) => self.branch(name).phase = Ended,
+            (Prepare, Some(Ended)) => {
+                let branch = self.branch(name);
+                branch.phase = Prepared;
+                if branch.outbox.is_empty()
+                    && branch.receipts.is_empty()
+                    && self.policy.votes_read_only
+                {
+                    self.branches.remove(&name);
+                    return Ok(Outcome::ReadOnly);
+                }
+            }
+            (Commit, Some(Prepared)) | (CommitOnePhase, Some(Ended)) => {
+                let outbox = mem::take(&mut self.branch(name).outbox);
+                self.branches.remove(&name);
+                self.release(outbox);
+            }
+            (Rollback, Some(Suspended | Ended | Prepared)) => self.roll_back_branch(name),
+            (_, None) => return throw(ExceptionClass::XAException, "XAER_NOTA: no such branch"),
+            _ => return throw(ExceptionClass::XAException, "XAER_PROTO: not in this state"),
+        }
+        DONE
+    }
+
+    pub(super) fn xa_recover(&self, session: SessionId) -> Reply {
+        self.require_resource(session)?;
+        Ok(Outcome::Branches(self.branches_in(|phase| phase == Phase::Prepared)))
+    }
+
+    fn require_resource(&self, session: SessionId) -> Result<(), Exception> {
+        if self[session].open {
+            Ok(())
+        } else {
+            throw(ExceptionClass::XAException, "XAER_RMFAIL: the session is closed")
+        }
+    }
+
+    fn branch(&mut self, name: BranchId) -> &mut Branch {
+        self.branches.get_mut(&name).expect("the branch has a phase")
+    }
+
+    pub fn branches_in(&self, chosen: impl Fn(Phase) -> bool) -> Vec<BranchId> {
+        self.branches.iter().filter(|(_, it)| chosen(it.phase)).map(|(&name, _)| name).collect()
+    }
+
+    /// Moves the session's work to its active branch, if it has one, and leaves that in this phase.
+    pub fn detach_branch(&mut self, session: SessionId, phase: Phase) -> Option<BranchId> {
+        let session = self.sessions.get_mut(&session)?;
+        let name = session.branch.take()?;
+        let branch = self.branches.get_mut(&name)?;
+        branch.phase = phase;
+        branch.outbox.append(&mut session.outbox);
+        branch.receipts.append(&mut session.receipts);
+        Some(name)
+    }
+
+    pub fn roll_back_branch(&mut self, name: BranchId) {
+        for receipt in self.branches.remove(&name).into_iter().flat_map(|it| it.receipts).rev() {
+            self.redeliver(receipt);
+        }
+    }
+}
