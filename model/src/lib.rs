@@ -7,6 +7,7 @@ mod assumptions;
 pub mod conversion;
 mod judge;
 pub mod machines;
+pub mod message_object;
 pub mod relation;
 pub mod selector;
 mod trace;
