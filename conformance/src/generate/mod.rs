@@ -3,6 +3,7 @@
 mod objects;
 mod plan;
 mod refusals;
+mod selectors;
 mod steering;
 mod traffic;
 

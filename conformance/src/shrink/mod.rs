@@ -3,6 +3,7 @@
 mod edit;
 mod names;
 mod passes;
+mod selector;
 
 use crate::evidence::Evidence;
 use crate::run::{Bench, Patience, telling_wait};

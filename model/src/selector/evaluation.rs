@@ -90,7 +90,7 @@ struct Evaluator<'a> {
 
 pub fn evaluate(expr: &Expr, spelling: Spelling, message: &Selectable) -> Evaluation {
     let [(matches, rules), (when_widest, _)] = [Width::AsInJava, Width::Widest].map(|width| {
-        let mut evaluator = Evaluator { message, width, rules: Rules::new(), may_abort: false };
+        let mut evaluator = Evaluator::new(message, width);
         let matches = match evaluator.condition(expr) {
             TRUE if !evaluator.may_abort => Some(true),
             Bounds(_, Truth::True) => None,
@@ -110,7 +110,26 @@ pub fn evaluate(expr: &Expr, spelling: Spelling, message: &Selectable) -> Evalua
     }
 }
 
+impl Expr {
+    /// The value of an arithmetic expression, if it has one, with literals typed as in Java.
+    pub fn number(&self, message: &Selectable) -> Option<Value> {
+        let Operand::Number(number) = Evaluator::new(message, Width::AsInJava).operand(self) else {
+            return None;
+        };
+        Some(match number {
+            Number::Int(value) => Value::Int(value),
+            Number::Long(value) => Value::Long(value),
+            Number::Float(value) => Value::float(value),
+            Number::Double(value) => Value::double(value),
+        })
+    }
+}
+
 impl<'a> Evaluator<'a> {
+    fn new(message: &'a Selectable<'a>, width: Width) -> Self {
+        Self { message, width, rules: Rules::new(), may_abort: false }
+    }
+
     fn erroneous<T>(&mut self, result: T) -> T {
         self.may_abort = true;
         result
@@ -143,11 +162,10 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Like { name, negated, pattern, escape } => {
                 self.rules |= SEL_023;
-                let like = |text: &str, escape| Pattern::new(pattern, escape)?.matches(text);
                 let mut escaped = false;
                 let result = self.test(name, |text| {
                     escaped = escape.is_some_and(|it| pattern.contains(it));
-                    like(text, *escape)
+                    Pattern::new(pattern, *escape)?.matches(text)
                 });
                 if escaped {
                     self.rules |= SEL_024;

@@ -104,6 +104,11 @@ pub fn words(text: &str) -> Vec<&str> {
     token::Lexer::new(text).map(|(word, _)| word).collect()
 }
 
+/// Whatever its case. `NULL`, `TRUE` and `FALSE` count.
+pub fn is_keyword(word: &str) -> bool {
+    token::keyword(word).is_some()
+}
+
 fn contested<T>(what: impl Into<String>) -> Result<T, SelectorError> {
     Err(SelectorError::Contested(what.into()))
 }

@@ -79,9 +79,12 @@ fn continues_name(character: char) -> bool {
         || matches!(character.general_category(), DecimalNumber | NonspacingMark | SpacingMark)
 }
 
+pub fn keyword(word: &str) -> Option<&'static str> {
+    KEYWORDS.into_iter().find(|it| it.eq_ignore_ascii_case(word))
+}
+
 fn word(text: &str) -> Scanned<'_> {
     let word = &text[..text.find(|it| !continues_name(it)).unwrap_or(text.len())];
-    let keyword = |word: &str| KEYWORDS.into_iter().find(|it| it.eq_ignore_ascii_case(word));
     let token = if word.is_ascii() {
         Ok(keyword(word).map_or(Token::Name(word), Token::Fixed))
     } else if word.chars().any(|it| it.len_utf16() > 1) {

@@ -1,0 +1,282 @@
+//! Smaller and plainer selectors.
+
+use jms_model::selector::{Expr, Literal, Selector, SelectorError, is_keyword, words};
+use std::mem::discriminant;
+
+const MOST: usize = 16;
+
+/// Only so many of a selector's joints are tried as the ends of a part.
+const JOINTS: usize = 24;
+
+/// Each puts one aspect of a valid selector's spelling in its plain form.
+const TIDIERS: [fn(&str) -> String; 3] = [tidy_gaps, tidy_keywords, tidy_numbers];
+
+/// Candidates, boldest first, that are valid or invalid as the selector is. Taking one after
+/// another always comes to an end.
+pub fn plainer(selector: &str) -> Vec<String> {
+    // As a name, a placeholder needs no value.
+    let text = selector.replace("${m", "$$m").replace(".timestamp}", "_timestamp$$");
+    let text = text.replace(".id}", "_id$$");
+    let candidates = match Selector::parse(&text) {
+        Ok(selector) => plainer_valid(&selector),
+        Err(SelectorError::TooLong) => vec![],
+        Err(error) => fewer_words(&text, &error),
+    };
+    let mut kept = Vec::new();
+    for candidate in candidates {
+        let text = candidate.replace("$$m", "${m");
+        let text = text.replace("_timestamp$$", ".timestamp}").replace("_id$$", ".id}");
+        if kept.len() < MOST && !kept.contains(&text) {
+            kept.push(text);
+        }
+    }
+    kept
+}
+
+fn fewer_words(text: &str, error: &SelectorError) -> Vec<String> {
+    let all = words(text);
+    let sizes = [all.len() / 2, all.len() / 4, 2, 1].into_iter().filter(|&size| size > 0);
+    let cuts = sizes.flat_map(|size| (0..all.len()).step_by(size).map(move |at| (at, size)));
+    let without = |(at, size): (usize, usize)| {
+        [&all[..at], &all[all.len().min(at + size)..]].concat().join(" ")
+    };
+    let fails_alike = |text: &String| {
+        !text.is_empty()
+            && words(text).len() < all.len()
+            && Selector::parse(text).is_err_and(|it| discriminant(&it) == discriminant(error))
+    };
+    cuts.map(without).filter(fails_alike).take(2 * MOST).collect()
+}
+
+fn plainer_valid(selector: &Selector) -> Vec<String> {
+    let (text, tree) = (selector.to_string(), selector.expression());
+    let trees = |edit| edits(tree, edit).map(|it| it.to_string());
+    let texts = parts(&text, tree)
+        .into_iter()
+        .chain([tree.to_string()])
+        .chain(trees(fewer_nodes))
+        .chain(TIDIERS.map(|tidy| tidy(&text)))
+        .chain(trees(smaller_leaves));
+    let (limit, refusable) = (weight(selector), selector.may_be_refused());
+    let is_plainer = |it: &Selector| weight(it) < limit && (refusable || !it.may_be_refused());
+    texts.filter(|it| Selector::parse(it).is_ok_and(|it| is_plainer(&it))).take(3 * MOST).collect()
+}
+
+/// What every candidate has less of: nodes, then oddities of spelling, then text.
+fn weight(selector: &Selector) -> (usize, usize, usize, String) {
+    fn nodes(expr: &Expr) -> usize {
+        1 + expr.operands().into_iter().map(nodes).sum::<usize>()
+    }
+    let text = selector.to_string();
+    let tidied = TIDIERS.map(|tidy| tidy(&text));
+    let oddities =
+        tidied.iter().chain([&selector.expression().to_string()]).filter(|it| **it != text).count();
+    (nodes(selector.expression()), oddities, text.len(), text)
+}
+
+/// Each word with the white space before it.
+fn spaced_words(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    words(text).into_iter().scan(text, |rest, word| {
+        let (gap, from_word) = rest.split_at(rest.len() - rest.trim_ascii_start().len());
+        *rest = &from_word[word.len()..];
+        Some((gap, word))
+    })
+}
+
+/// The shortest stretches between logical operators and brackets that are conditions. They keep
+/// their spelling, which may be what the provider gets wrong.
+fn parts(text: &str, tree: &Expr) -> Vec<String> {
+    let (mut starts, mut ends, mut at) = (vec![0], vec![text.len()], 0);
+    for (gap, word) in spaced_words(text) {
+        let end = at;
+        at += gap.len() + word.len();
+        if ["AND", "OR", "NOT", "(", ")"].iter().any(|it| it.eq_ignore_ascii_case(word)) {
+            starts.push(at);
+            ends.push(end);
+        }
+    }
+    let mut wanted = conditions(tree);
+    let stretches =
+        |&start: &usize| ends.iter().take(JOINTS).filter_map(move |&end| text.get(start..end));
+    let mut parts: Vec<_> =
+        starts.iter().take(JOINTS).flat_map(stretches).map(str::trim_ascii).collect();
+    parts.sort_by_key(|it| it.len());
+    parts.retain(|part| {
+        let found = Selector::parse(part)
+            .ok()
+            .and_then(|it| wanted.iter().position(|&one| one == it.expression()));
+        found.map(|at| wanted.swap_remove(at)).is_some()
+    });
+    parts.into_iter().take(MOST / 2).map(str::to_owned).collect()
+}
+
+/// This condition, and those that its logical operators join.
+fn conditions(expr: &Expr) -> Vec<&Expr> {
+    let mut all = vec![expr];
+    if matches!(expr, Expr::And(_) | Expr::Or(_) | Expr::Not(_)) {
+        all.extend(expr.operands().into_iter().flat_map(conditions));
+    }
+    all
+}
+
+/// The tree with each edit made at each node, from the root down.
+fn edits<'a>(expr: &'a Expr, edit: fn(&Expr) -> Vec<Expr>) -> Box<dyn Iterator<Item = Expr> + 'a> {
+    let below = expr.operands().into_iter().enumerate().flat_map(move |(at, operand)| {
+        edits(operand, edit).map(move |edited| {
+            let mut whole = expr.clone();
+            *whole.operands_mut()[at] = edited;
+            whole
+        })
+    });
+    Box::new(edit(expr).into_iter().chain(below))
+}
+
+fn fewer_nodes(expr: &Expr) -> Vec<Expr> {
+    use jms_model::selector::Comparison::*;
+    let shorter = |all: &[Expr], join: fn(Vec<Expr>) -> Expr| {
+        let rests = omissions(all).into_iter();
+        rests.map(|mut rest| if rest.len() == 1 { rest.remove(0) } else { join(rest) }).collect()
+    };
+    match expr {
+        Expr::And(all) => shorter(all, Expr::And),
+        Expr::Or(all) => shorter(all, Expr::Or),
+        Expr::Between { value, negated, low, high } => {
+            let [above, below] =
+                if *negated { [Less, Greater] } else { [GreaterOrEqual, LessOrEqual] };
+            let compare = |comparison, bound: &Expr| {
+                Expr::Compare(value.clone(), comparison, bound.clone().into())
+            };
+            vec![compare(above, low), compare(below, high)]
+        }
+        Expr::Compare(..) => vec![],
+        _ => expr.operands().into_iter().cloned().collect(),
+    }
+}
+
+/// The list without each item, or if it is long, without each third.
+fn omissions<T: Clone>(items: &[T]) -> Vec<Vec<T>> {
+    let size = if items.len() > 6 { items.len().div_ceil(3) } else { 1 };
+    let without = |at: usize| [&items[..at], &items[items.len().min(at + size)..]].concat();
+    (0..items.len()).step_by(size).map(without).collect()
+}
+
+fn shorter_texts(text: &str) -> Vec<String> {
+    if text.contains("$$m") {
+        return vec![];
+    }
+    omissions(&Vec::from_iter(text.chars())).into_iter().map(String::from_iter).collect()
+}
+
+fn smaller_leaves(expr: &Expr) -> Vec<Expr> {
+    let mut leaves = Vec::new();
+    let mut affirmed = expr.clone();
+    if let Expr::Between { negated, .. }
+    | Expr::In { negated, .. }
+    | Expr::Like { negated, .. }
+    | Expr::IsNull { negated, .. } = &mut affirmed
+        && std::mem::take(negated)
+    {
+        leaves.push(affirmed);
+    }
+    match expr.clone() {
+        Expr::In { name, negated, list } => {
+            let with = |list| Expr::In { name: name.clone(), negated, list };
+            leaves.extend(omissions(&list).into_iter().map(with));
+        }
+        Expr::Like { name, negated, pattern, escape } => {
+            let with =
+                |pattern, escape| Expr::Like { name: name.clone(), negated, pattern, escape };
+            leaves.push(with(pattern.clone(), None));
+            leaves.extend(shorter_texts(&pattern).into_iter().map(|it| with(it, escape)));
+        }
+        Expr::Literal(literal) => {
+            leaves.extend(smaller_literals(&literal).into_iter().map(Expr::Literal))
+        }
+        _ => {}
+    }
+    leaves
+}
+
+fn smaller_literals(literal: &Literal) -> Vec<Literal> {
+    let exact = |value: i64| {
+        let literal = |it: i64| it.try_into().map_or(Literal::Long(it), Literal::Int);
+        [0, 1, value / 2, value].map(literal).to_vec()
+    };
+    match *literal {
+        Literal::Boolean(_) => vec![],
+        Literal::String(ref text) => shorter_texts(text).into_iter().map(Literal::String).collect(),
+        Literal::Int(value) => exact(value.into()),
+        Literal::Long(value) => exact(value),
+        Literal::Float(bits) | Literal::Double(bits) => {
+            let value = f64::from_bits(bits);
+            let approximate = [value.trunc(), value].map(|it| Literal::Double(it.to_bits()));
+            [&exact(value as i64)[..], &approximate].concat()
+        }
+    }
+}
+
+fn tidy_gaps(text: &str) -> String {
+    let tidy =
+        |(gap, word): (&str, &str)| format!("{}{word}", if gap.is_empty() { "" } else { " " });
+    spaced_words(text.trim_ascii()).map(tidy).collect()
+}
+
+fn tidy_words(text: &str, tidy: impl Fn(&str) -> Option<String>) -> String {
+    let each =
+        |(gap, word): (&str, &str)| format!("{gap}{}", tidy(word).as_deref().unwrap_or(word));
+    spaced_words(text).map(each).collect::<String>() + &text[text.trim_ascii_end().len()..]
+}
+
+fn tidy_keywords(text: &str) -> String {
+    tidy_words(text, |word| is_keyword(word).then(|| word.to_ascii_uppercase()))
+}
+
+fn tidy_numbers(text: &str) -> String {
+    tidy_words(text, |word| {
+        Some(Selector::parse(word).ok().filter(|_| !is_keyword(word))?.expression().to_string())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Takes the first candidate that still has the fault, until there is none.
+    fn shrink(selector: &str, has_fault: impl Fn(&str) -> bool) -> String {
+        let next = |text: &String| {
+            let candidates = plainer(text);
+            assert!(candidates.len() <= MOST);
+            candidates.into_iter().find(|it| has_fault(it))
+        };
+        let path: Vec<_> =
+            std::iter::successors(Some(selector.to_owned()), next).take(100).collect();
+        assert!(path.len() < 100, "{selector} never ends");
+        path[path.len() - 1].clone()
+    }
+
+    #[test]
+    fn only_what_the_fault_needs_is_left() {
+        let selector = "not (a In ('x', 'yz') oR\t-(i + 0x10) / 2 >= 3.5E0) AND s not like 'a%b' \
+                        AND JMSTimestamp BETWEEN ${m2.timestamp} AND 9 AND JMSMessageID='${m1.id}'";
+        for (needle, expected) in [
+            ("i / ", "i / 1 >= 0"),
+            ("'yz'", "a IN ('yz')"),
+            ("%", "s LIKE '%'"),
+            ("not like", "s not like 'a%b'"),
+            ("${m2.timestamp}", "JMSTimestamp >= ${m2.timestamp}"),
+            ("JMSMessageID", "JMSMessageID = '${m1.id}'"),
+        ] {
+            let has_fault = |text: &str| needle.split(' ').all(|it| text.contains(it));
+            assert_eq!(shrink(selector, has_fault), expected);
+        }
+    }
+
+    #[test]
+    fn an_invalid_selector_loses_words_and_stays_invalid() {
+        let selector = "a = 1 AND b LIKE 'c d' AN e > 2";
+        for candidate in plainer(selector) {
+            assert!(matches!(Selector::parse(&candidate), Err(SelectorError::Syntax(_))));
+        }
+        assert_eq!(shrink(selector, |it| it.starts_with("a = 1 ")).split(' ').count(), 4);
+    }
+}
