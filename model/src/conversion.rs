@@ -200,3 +200,6 @@ fn in_decimal(hexadecimal: &str) -> Option<String> {
     let decimal: String = decimal.iter().rev().map(|it| char::from(it + b'0')).collect();
     Some(format!("{decimal}e{}", power.min(0)))
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,5 +1,7 @@
 //! Generates a trace while it runs: each intent resolves against the model's state.
 
+mod accesses;
+mod contents;
 mod objects;
 mod plan;
 mod refusals;

@@ -1,5 +1,6 @@
 //! Cuts a failing trace down until no call can go, keeping only candidates that fail alike.
 
+mod content;
 mod edit;
 mod names;
 mod passes;

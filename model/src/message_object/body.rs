@@ -1,6 +1,6 @@
 //! Bodies and their modes (section 3.11), and the methods that read a body whole.
 
-use super::answer::{Answer, Mode, Refusal, Stored, UNJUDGED, Verdict};
+use super::answer::{Answer, Mismatch, Mode, Refusal, Stored, UNJUDGED, Verdict};
 use super::bytes::Bytes;
 use super::differences::same_body;
 use super::stream::Stream;
@@ -77,7 +77,7 @@ impl MessageBody {
         })
     }
 
-    pub fn is_sequential(&self) -> bool {
+    fn is_sequential(&self) -> bool {
         matches!(self.kind, BodyKind::Bytes | BodyKind::Stream)
     }
 
@@ -212,10 +212,16 @@ impl MessageBody {
         {
             refusals.push((BODY_015, IndexOutOfBoundsException));
         }
+        let answer = Answer::to("reading a body", outcome);
         match &mut self.held {
             _ if self.mode == Mode::Either => UNJUDGED,
+            _ if self.mode != Mode::Writable
+                && answer.thrown() == Some(MessageNotReadableException) =>
+            {
+                let shape = "a received or reset body was write-only";
+                Err(Mismatch::new(BODY_005, shape, "a readable body").losing_state())
+            }
             _ if !refusals.is_empty() => {
-                let answer = Answer::to("reading a body", outcome);
                 let verdict = answer.throws(&refusals);
                 verdict.map_err(|it| if answer.thrown().is_some() { it } else { it.losing_state() })
             }

@@ -64,13 +64,7 @@ impl MessageObject {
             body: MessageBody::received(content.body.as_ref()),
         };
         let headers = HeaderFields::received(content, headers);
-        let mut message = Self { headers, parts, suspects: Vec::new() };
-        if message.parts.body.is_sequential() {
-            message.suspect(BODY_005, "a received body was not reset", |it| {
-                it.body.mode = Mode::Writable;
-            });
-        }
-        message
+        Self { headers, parts, suspects: Vec::new() }
     }
 
     /// Refuses a call that this message does not have, or that has no defined result. The answer
