@@ -2,6 +2,7 @@
 
 use crate::run::Recording;
 use jms_model::Step;
+use jms_model::vocabulary::Call;
 use jms_model::relation::{Breach, Certainty};
 
 #[derive(Clone, Debug)]
@@ -10,6 +11,8 @@ pub struct Evidence {
     pub steps: Vec<Step>,
     pub follow_ups: Vec<usize>,
     pub breach: Breach,
+    /// Where the provider's threads were, if a call hung.
+    pub threads: Option<String>,
 }
 
 impl Evidence {
@@ -19,6 +22,7 @@ impl Evidence {
             steps: recording.steps[..breach.step].to_vec(),
             follow_ups: follow_ups.collect(),
             breach: breach.clone(),
+threads: recording.threads.clone().filter(|_| breach.step == recording.steps.len()),
         }
     }
 
@@ -28,6 +32,10 @@ impl Evidence {
         let found =
             breaches.find(|it| it.resembles(breach) && it.certainty != Certainty::Overdue)?;
         Some(Self::new(recording, found))
+    }
+
+    pub fn has_crash(&self) -> bool {
+        self.steps.iter().any(|step| step.call == Call::Crash {})
     }
 
     /// The steps that were asked for, as against those that confirmed a suspicion.

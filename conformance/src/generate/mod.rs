@@ -1,12 +1,19 @@
 //! Generates a trace while it runs: each intent resolves against the model's state.
 
 mod accesses;
+mod callbacks;
+mod consumers;
 mod contents;
+mod failures;
+mod listeners;
+mod messages;
 mod objects;
 mod plan;
 mod refusals;
 mod selectors;
 mod steering;
+mod temporaries;
+mod timing;
 mod traffic;
 
 pub use plan::Plan;
@@ -15,31 +22,68 @@ pub use steering::Move;
 use crate::run::Run;
 use jms_model::relation::State;
 use jms_model::vocabulary::*;
-use plan::{Dice, Mix, Operation};
+use jms_specs::Version;
+use plan::{Dice, Feature, Mix, Operation, Source};
+use selectors::Selection;
 
 struct Generator<'r, 'a> {
     run: &'r mut Run<'a>,
-    mix: &'r Mix,
+    mix: Mix,
     dice: Dice,
     avoided: Vec<Move>,
+    /// Selectors, and messages on both sides of them.
+    selection: Option<Selection>,
 }
 
 impl Plan {
     /// Carries the plan out. Each list in `known` holds moves that a known finding needs.
-    pub fn carry_out(&self, run: &mut Run, known: &[Vec<Move>]) {
-        let avoided = steering::avoid(known, self.steering);
-        let mut generator = Generator { run, mix: &self.mix, dice: Dice::default(), avoided };
-        for &(operation, dice) in &self.intents {
-            if generator.run.is_over() {
-                return;
+    pub fn carry_out(self, run: &mut Run, known: &[Vec<Move>]) {
+        let Self { mix, intents, mut dice, crashes, backlog } = self;
+        let avoided = steering::avoid(known, &mut dice);
+        let mix = mix.fitted_to(run);
+        let selection = mix.features.contains(Feature::Selectors).then(|| dice.draw(selectors::selection()));
+        let mut generator = Generator { run, mix, dice, avoided, selection };
+        generator.pile_up(backlog);
+
+        let (mut intents, parts) = (intents.into_iter(), crashes + 1);
+        for part in 0..parts {
+            let share = intents.len().div_ceil(parts - part);
+            for (operation, dice) in intents.by_ref().take(share) {
+                if generator.run.is_over() {
+                    return;
+                }
+                generator.dice = dice;
+                generator.resolve(operation);
+                generator.attend_to_events();
             }
-            generator.dice = dice;
-            generator.resolve(operation);
+            if part < crashes {
+                generator.crash();
+            }
         }
         // No intent found anything to work on.
         if generator.state().connections().next().is_none() {
             generator.receive();
         }
+    }
+}
+
+impl Mix {
+    /// The mix without what the provider's version, or the mix's own API, rules out.
+    fn fitted_to(mut self, run: &Run) -> Self {
+        let old = run.context().jms() < Version::V2_0;
+        if old && self.api == Api::Simplified {
+            self.api = Api::Classic;
+        }
+        for source in &mut self.sources {
+            *source = match (*source, self.api) {
+                (_, Api::Queue) => Source::Queue,
+                (Source::Queue, Api::Topic) => Source::NonDurable,
+                (Source::Shared, _) if old => Source::NonDurable,
+                (Source::SharedDurable, _) if old => Source::Durable,
+                (source, _) => source,
+            };
+        }
+        self
     }
 }
 
@@ -50,7 +94,7 @@ impl Generator<'_, '_> {
             Operation::Send => self.send(),
             Operation::Receive => self.receive(),
             Operation::ReceiveNoWait => self.receive_no_wait(),
-            Operation::Listen => self.listen(),
+            Operation::ReceiveInVain => self.receive_in_vain(),
             Operation::Acknowledge => self.acknowledge(),
             Operation::Recover => self.recover(),
             Operation::Commit => self.end_transaction(|session| Call::Commit { session }),
@@ -70,7 +114,34 @@ impl Generator<'_, '_> {
             Operation::Misidentify => self.misidentify(),
             Operation::Misuse => self.misuse(),
             Operation::UseClosed => self.use_closed(),
+            Operation::UseApi => self.use_api(),
+            Operation::Select => self.select(),
+            Operation::Misselect => self.misselect(),
+            Operation::SendLocally => self.send_locally(),
+            Operation::Configure => self.configure(),
+            Operation::Compose => self.compose(),
+            Operation::Dissect => self.dissect(),
+            Operation::Prioritise => self.prioritise(),
+            Operation::Expire => self.expire(),
+            Operation::Delay => self.delay(),
+            Operation::Request => self.request(),
+            Operation::UseTemporary => self.use_temporary(),
+            Operation::Browse => self.browse(),
+            Operation::Listen => self.listen(),
+            Operation::Unlisten => self.unlisten(),
+            Operation::Block => self.block(),
+            Operation::SendAsynchronously => self.send_asynchronously(),
+            Operation::Cut => self.cut(),
+            Operation::Conclude => self.conclude_branch(),
         }
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        self.mix.features.contains(feature)
+    }
+
+    fn has_jms2(&self) -> bool {
+        self.run.context().jms() >= Version::V2_0
     }
 
     fn state(&self) -> &State {
@@ -78,9 +149,33 @@ impl Generator<'_, '_> {
     }
 
     fn call(&mut self, call: Call) -> Option<()> {
+        let works = matches!(call, Call::Send(_) | Call::Receive { .. } | Call::ReceiveNoWait { .. });
+        if self.has(Feature::Xa) && works && self.run.admits(&call).is_err() {
+            let Some(Object::Session(session)) = self.state().parent(call.subject()?) else { return None };
+            self.run.enlist(session);
+        }
         self.run.admits(&call).ok()?;
         let avoided = self.avoided.contains(&Move::of(&call, self.state()));
         (!avoided && self.run.perform(call)).then_some(())
+    }
+
+    /// Makes a call that may have to wait for listeners or callbacks, and sees it through.
+    fn call_blocking(&mut self, call: Call) -> Option<()> {
+        if let Call::Close { object } = call {
+            self.run.end_branches(object);
+        }
+        let called = self.call(self.run.unblocking(call));
+        self.attend_to_events();
+        called
+    }
+
+    /// Whether the session is open and not given over to its listeners.
+    fn is_usable(&self, session: SessionId) -> bool {
+        self.state().is_open(session) && self.run.admits(&Call::GetMode { session }).is_ok()
+    }
+
+    fn connection_of(&self, object: impl Into<Object>) -> ConnectionId {
+        self.state().root_of(object.into())
     }
 
     fn open<T: Copy + Into<Object>>(&self, objects: impl Iterator<Item = T>) -> Vec<T> {

@@ -1,9 +1,7 @@
 //! Opening, switching and closing things. Whatever an operation needs is opened on the way.
 
-use super::Generator;
-use jms_model::relation::Source;
+use super::{Feature, Generator, Source};
 use jms_model::vocabulary::*;
-use jms_specs::Version;
 use strum::VariantArray;
 
 /// More open objects than these add calls and no new kind of meeting.
@@ -11,7 +9,7 @@ const MOST_CONNECTIONS: usize = 3;
 const MOST_SESSIONS: usize = 4;
 
 impl Generator<'_, '_> {
-    fn number_up_to(&mut self, most: usize) -> u32 {
+    pub(super) fn number_up_to(&mut self, most: usize) -> u32 {
         self.dice.below(most) as u32 + 1
     }
 
@@ -31,7 +29,7 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn subscription_name(&mut self) -> SubscriptionName {
-        if self.run.context().jms() >= Version::V2_0 && self.dice.one_in(16) {
+        if self.has_jms2() && self.dice.one_in(16) {
             return SubscriptionName::LONGEST;
         }
         SubscriptionName(self.number_up_to(self.mix.keys))
@@ -43,16 +41,51 @@ impl Generator<'_, '_> {
         self.dice.pick(&holders)
     }
 
-    pub(super) fn new_connection(&mut self, client_id: Option<ClientId>) -> Option<ConnectionId> {
-        let connection = self.state().next_connection();
-        self.call(Call::connect(connection))?;
-        if let Some(client_id) = client_id {
-            self.call(Call::SetClientId { connection, client_id })?;
+    fn api_for(&mut self, client_id: Option<ClientId>) -> Api {
+        // A second claim may have to be retried, which a context cannot do.
+        let claimed = client_id.is_some() && self.state().connections().any(|id| self.state().client_id(id) == client_id);
+        match self.mix.api {
+            _ if self.has(Feature::Xa) && !self.dice.one_in(4) => Api::Xa,
+            Api::Simplified if claimed => Api::Classic,
+            api => api,
         }
-        if !self.dice.one_in(4) {
+    }
+
+    pub(super) fn new_connection(&mut self, client_id: Option<ClientId>) -> Option<ConnectionId> {
+        let (connection, api) = (self.state().next_connection(), self.api_for(client_id));
+        let connect = |fragile| Call::Connect { connection, administered: false, api, fragile };
+        let fragile = self.has(Feature::Cuts) && self.run.admits(&connect(true)).is_ok();
+        if self.call(connect(fragile)).is_none() {
+            return self.without(api).and_then(|()| self.new_connection(client_id));
+        }
+        let mut starts = !self.dice.one_in(4);
+        if api == Api::Simplified {
+            let Some(session) = self.new_session(connection) else {
+                return self.without(api).and_then(|()| self.new_connection(client_id));
+            };
+            starts = self.dice.one_in(4);
+            self.claim(connection, client_id)?;
+            if self.dice.one_in(4) {
+                self.call(Call::SetAutoStart { session, on: false });
+            }
+        } else {
+            self.claim(connection, client_id)?;
+        }
+        if starts {
             self.call(Call::Start { connection })?;
         }
         Some(connection)
+    }
+
+    fn claim(&mut self, connection: ConnectionId, client_id: Option<ClientId>) -> Option<()> {
+        client_id.map_or(Some(()), |client_id| self.call(Call::SetClientId { connection, client_id }))
+    }
+
+    /// Goes on with the classic API, if it was another that failed.
+    fn without(&mut self, api: Api) -> Option<()> {
+        self.mix.api = Api::Classic;
+        self.mix.features -= Feature::Xa;
+        (api != Api::Classic).then_some(())
     }
 
     /// A connection that has the client identifier, if one is given.
@@ -69,11 +102,15 @@ impl Generator<'_, '_> {
         let session = self.state().next_session();
         let (mut mode, mut ignored_mode) = (self.dice.pick(&self.mix.modes), None);
         let unusual = self.dice.one_in(4);
+        let api = self.state().api(connection);
+        let first = self.state().sessions().all(|id| self.state().connection_behind(id) != connection);
+        let has_default = if api == Api::Simplified { first } else { api == Api::Classic && self.has_jms2() };
         match mode {
-            Some(SessionMode::Auto) if unusual && self.run.context().jms() >= Version::V2_0 => {
+            _ if api == Api::Xa => mode = Some(SessionMode::Transacted),
+            Some(SessionMode::Auto) if has_default && (unusual || api == Api::Simplified) => {
                 mode = None
             }
-            Some(SessionMode::Transacted) if unusual => {
+            Some(SessionMode::Transacted) if unusual && api != Api::Simplified => {
                 ignored_mode = self.dice.pick(AcknowledgeMode::VARIANTS);
             }
             _ => {}
@@ -86,70 +123,36 @@ impl Generator<'_, '_> {
         let state = self.state();
         let mut open = self.open(state.sessions());
         open.retain(|&id| {
-            client_id.is_none() || state.client_id(state.connection_behind(id)) == client_id
+            self.is_usable(id) && (client_id.is_none() || state.client_id(state.connection_behind(id)) == client_id)
         });
         let another = open.len() < MOST_SESSIONS && self.dice.one_in(2);
         self.dice.pick(&open).filter(|_| !another).or_else(|| {
-            let connection = self.some_connection(client_id)?;
-            self.new_session(connection)
+            let (fresh, connection) = (self.state().next_session(), self.some_connection(client_id)?);
+            // A new context comes with a session.
+            let has_one = self.state().next_session() != fresh;
+            if has_one { Some(fresh) } else { self.new_session(connection) }
         })
     }
 
     pub(super) fn new_producer(&mut self) -> Option<ProducerId> {
-        let (session, producer) = (self.some_session(None)?, self.state().next_producer());
+        let session = self.some_session(None)?;
         let destination = Some(self.destination()).filter(|_| !self.dice.one_in(3));
+        self.producer_on(session, destination)
+    }
+
+    pub(super) fn producer_on(&mut self, session: SessionId, destination: Option<Destination>) -> Option<ProducerId> {
+        let producer = self.state().next_producer();
         self.call(Call::CreateProducer { session, producer, destination })?;
         Some(producer)
     }
 
     pub(super) fn some_producer(&mut self) -> Option<ProducerId> {
-        let open = self.open(self.state().producers());
+        let mut open = self.open(self.state().producers());
+        open.retain(|&id| {
+            let temporary = self.state().producer_destination(id).is_some_and(Destination::is_temporary);
+            self.is_usable(self.state().session_of_producer(id)) && !temporary
+        });
         self.dice.pick(&open).or_else(|| self.new_producer())
-    }
-
-    pub(super) fn new_consumer(&mut self) -> Option<ConsumerId> {
-        match self.dice.pick(&self.mix.sources)? {
-            Source::Durable => {
-                let (client_id, name) = (self.client_id(), self.subscription_name());
-                let mut existing = self.state().durables();
-                let old = existing.find(|it| (it.client_id, it.name) == (client_id, name));
-                drop(existing);
-                let kept = old.map(|it| it.topic).filter(|_| !self.dice.one_in(3));
-                let topic = kept.unwrap_or_else(|| self.topic());
-                self.subscribe(client_id, name, topic)
-            }
-            Source::NonDurable => {
-                let topic = self.topic();
-                self.consume(topic.into())
-            }
-            _ => {
-                let queue = QueueId(self.number_up_to(self.mix.destinations));
-                self.consume(queue.into())
-            }
-        }
-    }
-
-    fn consume(&mut self, destination: Destination) -> Option<ConsumerId> {
-        let (session, consumer) = (self.some_session(None)?, self.state().next_consumer());
-        self.call(Call::consumer(session, consumer, destination))?;
-        Some(consumer)
-    }
-
-    fn subscribe(
-        &mut self,
-        client_id: ClientId,
-        name: SubscriptionName,
-        topic: TopicId,
-    ) -> Option<ConsumerId> {
-        let (session, consumer) =
-            (self.some_session(Some(client_id))?, self.state().next_consumer());
-        self.call(Call::durable(session, consumer, topic, name))?;
-        Some(consumer)
-    }
-
-    pub(super) fn some_consumer(&mut self) -> Option<ConsumerId> {
-        let open = self.open(self.state().consumers());
-        self.prefer(&open, |state, id| state.has_backlog(id)).or_else(|| self.new_consumer())
     }
 
     pub(super) fn switch(&mut self, start: bool) -> Option<()> {
@@ -157,58 +160,14 @@ impl Generator<'_, '_> {
         let redundant = self.dice.one_in(4);
         let connection =
             self.prefer(&open, |state, id| (state.is_started(id) == start) == redundant)?;
-        self.call(if start { Call::Start { connection } } else { Call::Stop { connection } })
+        self.call_blocking(if start { Call::Start { connection } } else { Call::Stop { connection } })
     }
 
     pub(super) fn close(&mut self, kind: ObjectKind) -> Option<()> {
         let open = self.open(self.state().objects().filter(|object| object.kind() == kind));
         let object = self.prefer(&open, |state, object| state.has_work(object))?;
-        self.call(Call::Close { object })?;
+        self.call_blocking(Call::Close { object })?;
         self.dice.one_in(2).then(|| self.use_once_closed(object))?
-    }
-
-    /// Closes the consumer, its session or its connection.
-    fn close_around(&mut self, consumer: ConsumerId) -> Option<()> {
-        let session = self.state().session_behind(consumer);
-        let connection = self.state().connection_behind(session);
-        let object = self.dice.pick(&[consumer.into(), session.into(), connection.into()])?;
-        self.call(Call::Close { object })
-    }
-
-    pub(super) fn reopen(&mut self) -> Option<()> {
-        let open = self.open(self.state().consumers());
-        let consumer =
-            self.prefer(&open, |state, id| state.has_work(id) || state.has_backlog(id))?;
-        let (destination, durable) =
-            (self.state().read_by(consumer)?, self.state().durable_of(consumer));
-        self.close_around(consumer)?;
-        if self.dice.one_in(2) {
-            self.send();
-        }
-        match durable {
-            Some(old) => {
-                let topic = if self.dice.one_in(4) { self.topic() } else { old.topic };
-                self.subscribe(old.client_id, old.name, topic)?
-            }
-            None => self.consume(destination)?,
-        };
-        Some(())
-    }
-
-    pub(super) fn unsubscribe(&mut self) -> Option<()> {
-        let durables: Vec<_> = self.state().durables().collect();
-        let durable = self.prefer(&durables, |_, it| !it.active)?;
-        let open = self.open(self.state().consumers());
-        if let Some(&active) = open.iter().find(|&&id| self.state().durable_of(id) == Some(durable))
-        {
-            self.close_around(active)?;
-        }
-        let session = self.some_session(Some(durable.client_id))?;
-        self.call(Call::Unsubscribe { session, name: durable.name })?;
-        if self.dice.one_in(2) {
-            self.subscribe(durable.client_id, durable.name, durable.topic)?;
-        }
-        Some(())
     }
 
     pub(super) fn get_mode(&mut self) -> Option<()> {

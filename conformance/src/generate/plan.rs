@@ -1,84 +1,137 @@
 //! The proptest strategy: a mix of operations, and intents drawn from that mix.
 
-use jms_model::relation::Source;
-use jms_model::vocabulary::SessionMode;
+use enumset::{EnumSet, EnumSetType};
+use jms_model::vocabulary::{Api, SessionMode};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use strum::VariantArray;
 
-/// Something to do, on whatever objects exist when its turn comes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
-pub enum Operation {
-    Send,
-    Receive,
-    ReceiveNoWait,
-    /// Receive where nothing may come.
-    Listen,
-    Acknowledge,
-    Recover,
-    Commit,
-    Rollback,
-    Start,
-    Stop,
-    OpenProducer,
-    OpenConsumer,
-    /// Close a consumer, its session or its connection, and read the same source again.
-    Reopen,
-    CloseProducer,
-    CloseConsumer,
-    CloseSession,
-    CloseConnection,
-    Unsubscribe,
-    /// Read or overwrite a message that was received.
-    Handle,
-    GetMode,
-    /// Claim a client identifier that is held, administered or too late.
-    Misidentify,
-    /// Make a call that does not suit its session or producer.
-    Misuse,
-    UseClosed,
+/// A part of JMS beyond plain sends and receives. A trace has up to two, so that they cross.
+#[derive(Debug, EnumSetType)]
+pub enum Feature {
+    Selectors,
+    NoLocal,
+    Content,
+    Objects,
+    Timing,
+    Temporaries,
+    Browsers,
+    Listeners,
+    Blocking,
+    Callbacks,
+    Cuts,
+    Xa,
 }
 
-impl Operation {
-    fn weight(self) -> u32 {
-        use Operation::*;
-        match self {
-            Receive => 20,
-            Send => 12,
-            Acknowledge | Commit | Rollback | Recover | OpenConsumer | Reopen => 4,
-            Listen | UseClosed | ReceiveNoWait | Start | CloseConsumer | Unsubscribe | Handle => 3,
-            Stop | OpenProducer | CloseSession | CloseConnection | Misuse => 2,
-            CloseProducer | GetMode | Misidentify => 1,
+/// What a consumer reads from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Queue,
+    NonDurable,
+    Durable,
+    Shared,
+    SharedDurable,
+}
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $name:ident $weight:literal $($feature:ident)?,)*) => {
+        /// Something to do, on whatever objects exist when its turn comes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+        pub enum Operation { $($(#[$doc])* $name,)* }
+
+        impl Operation {
+            fn weight(self) -> usize {
+                match self { $(Self::$name => $weight,)* }
+            }
+
+            fn feature(self) -> Option<Feature> {
+                match self { $(Self::$name => None $(.or(Some(Feature::$feature)))?,)* }
+            }
         }
-    }
+    };
 }
 
-/// The choices that an intent leaves open, as the digits of one random number.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dice(u128);
+operations! {
+    Send 12,
+    Receive 20,
+    ReceiveNoWait 3,
+    /// Receive where nothing may come.
+    ReceiveInVain 3,
+    Acknowledge 4,
+    Recover 4,
+    Commit 4,
+    Rollback 4,
+    Start 3,
+    Stop 2,
+    OpenProducer 2,
+    OpenConsumer 4,
+    /// Close a consumer, its session or its connection, and read the same source again.
+    Reopen 4,
+    CloseProducer 1,
+    CloseConsumer 3,
+    CloseSession 2,
+    CloseConnection 2,
+    Unsubscribe 3,
+    /// Read or overwrite a message that was received.
+    Handle 3,
+    GetMode 1,
+    /// Claim a client identifier that is held, administered or too late, or log in as nobody.
+    Misidentify 1,
+    /// Make a call that does not suit its session or producer.
+    Misuse 2,
+    UseClosed 3,
+    /// Do what only the connection's API offers.
+    UseApi 8,
+    /// Open a consumer for each selector, and send each message.
+    Select 12 Selectors,
+    Misselect 5 Selectors,
+    SendLocally 14 NoLocal,
+    Configure 14 Content,
+    Compose 30 Objects,
+    Dissect 24 Objects,
+    Prioritise 6 Timing,
+    Expire 8 Timing,
+    Delay 8 Timing,
+    Request 14 Temporaries,
+    UseTemporary 20 Temporaries,
+    Browse 20 Browsers,
+    Listen 24 Listeners,
+    Unlisten 4 Listeners,
+    Block 16 Blocking,
+    SendAsynchronously 24 Callbacks,
+    Cut 14 Cuts,
+    Conclude 20 Xa,
+}
+
+/// The choices that an intent leaves open.
+#[derive(Clone, Debug)]
+pub struct Dice(fastrand::Rng);
 
 impl Dice {
     pub fn below(&mut self, sides: usize) -> usize {
-        let sides = sides.max(1) as u128;
-        let roll = self.0 % sides;
-        self.0 /= sides;
-        roll as usize
+        self.0.usize(..sides.max(1))
     }
 
     pub fn one_in(&mut self, sides: usize) -> bool {
-        self.below(sides) + 1 == sides
+        self.below(sides) == 0
     }
 
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
         items.get(self.below(items.len())).cloned()
+    }
+
+    pub fn draw<S: Strategy>(&mut self, strategy: S) -> S::Value {
+        sample(strategy, self.0.u64(..), 0)
     }
 }
 
 /// What one trace is about. Few names and few kinds make steps meet.
 #[derive(Clone, Debug)]
 pub struct Mix {
+    pub features: EnumSet<Feature>,
+    pub api: Api,
     pub modes: Vec<SessionMode>,
     pub sources: Vec<Source>,
     /// How many queues and topics there are, and how many client identifiers and subscription names.
@@ -92,59 +145,98 @@ pub struct Mix {
 pub struct Plan {
     pub mix: Mix,
     pub intents: Vec<(Operation, Dice)>,
-    /// For choosing which known findings to steer around.
-    pub steering: Dice,
+    /// For the choices of the trace as a whole.
+    pub dice: Dice,
+    /// How many times the broker crashes, and how many messages pile up at the start.
+    pub crashes: usize,
+    pub backlog: usize,
+}
+
+fn features() -> impl Strategy<Value = EnumSet<Feature>> {
+    use Feature::*;
+    let often = [Selectors, Selectors, Objects, Objects, Listeners, Listeners];
+    let one = || select(EnumSet::all().iter().chain(often).collect::<Vec<Feature>>());
+    prop_oneof![
+        4 => Just(EnumSet::empty()),
+        8 => one().prop_map(EnumSet::only),
+        3 => (one(), one()).prop_map(|(first, second)| first | second),
+    ]
 }
 
 fn mix() -> impl Strategy<Value = Mix> {
-    use SessionMode::*;
+    use {SessionMode::*, Source::*};
     let modes = subsequence(vec![Auto, Client, Client, DupsOk, Transacted, Transacted], 1..=3);
-    let sources = subsequence(
-        vec![Source::Queue, Source::Queue, Source::NonDurable, Source::Durable, Source::Durable],
-        1..=2,
-    );
-    (modes, sources, 1..=2usize, 1..=2usize, select(&[0, 0, 0, 0, 0, 1, 2, 4][..])).prop_map(
-        |(modes, sources, destinations, keys, non_persistent)| Mix {
-            modes,
-            sources,
-            destinations,
-            keys,
-            non_persistent,
+    let sources = subsequence(vec![Queue, Queue, Queue, NonDurable, Durable, Durable, Shared, SharedDurable], 1..=2);
+    let api = prop_oneof![20 => Just(Api::Classic), 8 => Just(Api::Simplified), 1 => Just(Api::Queue), 1 => Just(Api::Topic)];
+    let non_persistent = select(&[0, 0, 0, 0, 0, 1, 2, 4][..]);
+    (features(), api, modes, sources, 1..=2usize, 1..=2usize, non_persistent).prop_map(
+        |(features, api, modes, sources, destinations, keys, non_persistent)| Mix {
+            features, api, modes, sources, destinations, keys, non_persistent,
         },
     )
 }
 
 /// Each operation as often as its weight says, with some left out and some stressed. A fault that
 /// needs one operation to recur, or another to be absent, would seldom show under even odds.
-fn operations() -> impl Strategy<Value = Vec<Operation>> {
+fn operations(features: EnumSet<Feature>) -> impl Strategy<Value = Vec<Operation>> {
     let factors = prop::collection::vec(select(&[0, 0, 1, 1, 1, 3][..]), Operation::VARIANTS.len());
-    factors.prop_map(|factors| {
-        let copies = |(&operation, factor): (&Operation, u32)| {
-            let essential = matches!(operation, Operation::Send | Operation::Receive);
-            let factor = if essential { 1 } else { factor };
-            std::iter::repeat_n(operation, (operation.weight() * factor) as usize)
+    factors.prop_map(move |factors| {
+        let copies = |(&operation, factor): (&Operation, usize)| {
+            let factor = match operation.feature() {
+                Some(feature) => usize::from(features.contains(feature)) * factor.max(2),
+                None if matches!(operation, Operation::Send | Operation::Receive) => 1,
+                None => factor,
+            };
+            std::iter::repeat_n(operation, operation.weight() * factor)
         };
         Operation::VARIANTS.iter().zip(factors).flat_map(copies).collect()
     })
 }
 
 fn plan() -> impl Strategy<Value = Plan> {
-    let dice = || any::<u128>().prop_map(Dice);
-    let intents = operations().prop_flat_map(move |operations| {
-        prop::collection::vec((select(operations), dice()), 6..32)
-    });
-    (mix(), intents, dice()).prop_map(|(mix, intents, steering)| Plan { mix, intents, steering })
+    let dice = || any::<u64>().prop_map(|seed| Dice(fastrand::Rng::with_seed(seed)));
+    mix().prop_flat_map(move |mix| {
+        // A feature's operations make several calls each.
+        let length = if mix.features.is_empty() { 6..32 } else { 4..16 };
+        let intents = operations(mix.features)
+            .prop_flat_map(move |operations| prop::collection::vec((select(operations), dice()), length.clone()));
+        (Just(mix), intents, dice()).prop_map(|(mix, intents, dice)| Plan { mix, intents, dice, crashes: 0, backlog: 0 })
+    })
+}
+
+fn sample<S: Strategy>(strategy: S, seed: u64, index: u64) -> S::Value {
+    let mut key = [0; 32];
+    key[..8].copy_from_slice(&seed.to_le_bytes());
+    key[8..16].copy_from_slice(&index.to_le_bytes());
+    let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &key);
+    let config = Config { failure_persistence: None, ..Config::default() };
+    let tree = strategy.new_tree(&mut TestRunner::new_with_rng(config, rng));
+    tree.expect("the strategies reject nothing").current()
 }
 
 impl Plan {
     /// The same seed and index always give the same plan, whichever lane asks.
     pub fn draw(seed: u64, index: u64) -> Self {
-        let mut key = [0; 32];
-        key[..8].copy_from_slice(&seed.to_le_bytes());
-        key[8..16].copy_from_slice(&index.to_le_bytes());
-        let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &key);
-        let config = Config { failure_persistence: None, ..Config::default() };
-        let tree = plan().new_tree(&mut TestRunner::new_with_rng(config, rng));
-        tree.expect("the strategy rejects nothing").current()
+        sample(plan(), seed, index)
+    }
+
+    /// The plan with crashes. Every lane waits for this one, so it leaves out what is slow.
+    pub fn with_crashes(mut self, crashes: usize) -> Self {
+        use Feature::*;
+        self.mix.features &= Content | Callbacks | Xa | Listeners | NoLocal;
+        if self.dice.one_in(4) {
+            self.mix.features |= Xa;
+        }
+        let (features, refusals) = (self.mix.features, [Operation::Misidentify, Operation::Misuse, Operation::UseClosed]);
+        self.intents.retain(|(it, _)| it.feature().is_none_or(|it| features.contains(it)) && !refusals.contains(it));
+        self.intents.truncate(10);
+        Self { crashes, ..self }
+    }
+
+    /// The plan with a backlog that is past the usual prefetch and paging limits.
+    pub fn with_backlog(mut self) -> Self {
+        (self.mix.features, self.mix.destinations) = (EnumSet::empty(), 1);
+        self.intents.retain(|(operation, _)| operation.feature().is_none());
+        Self { backlog: 1100 + self.dice.below(1400), ..self }
     }
 }

@@ -7,7 +7,8 @@ use strum::VariantArray;
 impl Generator<'_, '_> {
     pub(super) fn misidentify(&mut self) -> Option<()> {
         let (client_id, connection) = (self.client_id(), self.state().next_connection());
-        match self.dice.below(3) {
+        match self.dice.below(4) {
+            3 => self.call(Call::ConnectAsStranger {}),
             0 => {
                 self.holder_of(client_id).or_else(|| self.new_connection(Some(client_id)))?;
                 let connection = self.state().next_connection();
@@ -68,6 +69,17 @@ impl Generator<'_, '_> {
         self.call(call)
     }
 
+    pub(super) fn use_api(&mut self) -> Option<()> {
+        let session = (self.mix.api != Api::Classic).then(|| self.some_session(None))??;
+        let api = self.state().api(self.connection_of(session));
+        if api == Api::Simplified {
+            return self.use_context(session);
+        }
+        let misfits: Vec<_> = Method::VARIANTS.iter().copied().filter(|method| method.misfits(api)).collect();
+        let method = self.dice.pick(&misfits)?;
+        self.call(Call::Invoke { object: session.into(), method })
+    }
+
     fn closed_objects(&self) -> Vec<Object> {
         self.state().objects().filter(|&object| self.state().is_closed(object)).collect()
     }
@@ -89,7 +101,7 @@ impl Generator<'_, '_> {
     pub(super) fn use_once_closed(&mut self, object: Object) -> Option<()> {
         let call = if self.dice.one_in(4) {
             let mut methods = Method::VARIANTS.to_vec();
-            methods.retain(|method| method.belongs_to() == object.kind());
+            methods.retain(|&method| self.run.admits(&Call::Invoke { object, method }).is_ok());
             Call::Invoke { object, method: self.dice.pick(&methods)? }
         } else {
             let calls = self.calls_on(object);
@@ -126,7 +138,7 @@ impl Generator<'_, '_> {
                     Call::Rollback { session },
                 ]
             }
-            Object::Browser(_) => vec![],
+            Object::Browser(browser) => vec![Call::Browse { browser }],
             Object::Producer(producer) => {
                 let (message, destination) =
                     (self.state().next_message(), self.destination_for(producer));

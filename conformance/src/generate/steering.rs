@@ -11,6 +11,8 @@ pub struct Move {
     call: &'static str,
     on: Option<ObjectKind>,
     closed: bool,
+    /// It is made by a listener or callback.
+    within: bool,
     /// It has an argument that most calls of its kind do not.
     unusual: bool,
 }
@@ -18,22 +20,26 @@ pub struct Move {
 impl Move {
     pub(super) fn of(call: &Call, state: &State) -> Self {
         let subject = call.subject();
-        let unusual = match *call {
-            Call::Connect { administered, .. } => administered,
+        let unusual = match *call.innermost() {
+            Call::Connect { administered, api, .. } => administered || api != Api::Classic,
+_ if call.selector().is_some() => true,
+Call::CreateConsumer { no_local, .. } => no_local,
+Call::Return { throws, .. } => throws,
             Call::CreateSession { mode, ignored_mode, .. } => {
                 mode.is_none() || ignored_mode.is_some()
             }
-            Call::CreateDurable { name, .. } => name == SubscriptionName::LONGEST,
+            Call::CreateDurable { name, no_local, .. } => no_local || name == SubscriptionName::LONGEST,
             Call::CreateProducer { destination, .. } => destination.is_none(),
-            Call::Send(Sending { non_persistent, .. }) => non_persistent,
+            Call::Send(ref it) => Sending { destination: it.destination, ..Sending::new(it.producer, it.message) } != *it,
             _ => false,
         };
         let closed = subject.is_some_and(|subject| state.is_closed(subject));
-        Self { call: call.label(), on: subject.map(Object::kind), closed, unusual }
+        let within = matches!(call, Call::Within { .. } | Call::Begin { within: Some(_), .. });
+        Self { call: call.label(), on: subject.map(Object::kind), closed, within, unusual }
     }
 
     fn is_essential(self) -> bool {
-        const NEEDED_FOR_ANY_DELIVERY: [&str; 7] = [
+        const NEEDED_FOR_ANY_DELIVERY: [&str; 9] = [
             "connect",
             "start",
             "create-session",
@@ -41,8 +47,10 @@ impl Move {
             "create-consumer",
             "send",
             "receive",
+"await",
+"return",
         ];
-        !self.closed && !self.unusual && NEEDED_FOR_ANY_DELIVERY.contains(&self.call)
+        !self.closed && !self.within && !self.unusual && NEEDED_FOR_ANY_DELIVERY.contains(&self.call)
     }
 
     /// The moves to choose from in order to stay clear of the finding that these steps end in.
@@ -66,7 +74,7 @@ impl Move {
 }
 
 /// One trace in four avoids nothing, so that what lies beside a known finding is still reached.
-pub(super) fn avoid(known: &[Vec<Move>], mut dice: Dice) -> Vec<Move> {
+pub(super) fn avoid(known: &[Vec<Move>], dice: &mut Dice) -> Vec<Move> {
     if dice.one_in(4) {
         return Vec::new();
     }

@@ -5,24 +5,41 @@ use jms_model::relation::Expectation;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {
-    fn burst(&mut self) -> usize {
+    pub(super) fn burst(&mut self) -> usize {
         self.dice.pick(&[1, 1, 2, 2, 3, 4]).unwrap_or(1)
     }
 
-    pub(super) fn send_with(
-        &mut self,
-        producer: ProducerId,
-        destination: Option<Destination>,
-    ) -> Option<()> {
-        let non_persistent = self.dice.below(4) < self.mix.non_persistent;
-        let message = self.state().next_message();
-        self.call(Call::Send(Sending {
-            producer,
-            message,
-            destination,
-            non_persistent,
-            ..Sending::new(producer, message)
-        }))
+    pub(super) fn send_with(&mut self, producer: ProducerId, destination: Option<Destination>) -> Option<()> {
+        let sending = self.sending(producer, destination);
+        self.call(Call::Send(sending))
+    }
+
+    /// Sends to the destination from a session that is free, and commits.
+    pub(super) fn feed(&mut self, destination: Destination, count: usize, alter: impl Fn(&mut Self, &mut Sending)) -> Option<()> {
+        let session = self.some_session(None)?;
+        let producer = self.producer_on(session, Some(destination))?;
+        for _ in 0..count {
+            let mut sending = self.sending(producer, None);
+            alter(self, &mut sending);
+            self.call(Call::Send(sending))?;
+        }
+        self.commit_if_transacted(session)
+    }
+
+    pub(super) fn commit_if_transacted(&mut self, session: SessionId) -> Option<()> {
+        match self.state().api(self.connection_of(session)) {
+            Api::Xa => self.commit_branch_of(session),
+            _ if self.state().mode(session) == SessionMode::Transacted => self.call_blocking(Call::Commit { session }),
+            _ => Some(()),
+        }
+    }
+
+    pub(super) fn pile_up(&mut self, backlog: usize) -> Option<()> {
+        if backlog == 0 {
+            return None;
+        }
+        let consumer = self.new_consumer()?;
+        self.feed(self.state().read_by(consumer)?, backlog, |_, _| {})
     }
 
     /// The destination that a send must name, if the producer has none.
@@ -39,11 +56,8 @@ impl Generator<'_, '_> {
             let destination = self.destination_for(producer);
             self.send_with(producer, destination)?;
         }
-        let Some(Object::Session(session)) = self.state().parent(producer.into()) else {
-            return None;
-        };
-        if self.state().mode(session) == SessionMode::Transacted && !self.dice.one_in(3) {
-            self.call(Call::Commit { session })?;
+        if !self.dice.one_in(3) {
+            self.commit_if_transacted(self.state().session_of_producer(producer))?;
         }
         Some(())
     }
@@ -57,14 +71,20 @@ impl Generator<'_, '_> {
         if !self.state().has_backlog(consumer) {
             self.send()?;
         }
-        let connection = self.state().connection_behind(self.state().session_behind(consumer));
+        let burst = self.burst();
+        self.receive_on(consumer, burst)
+    }
+
+    /// Starts the consumer's connection, and receives while a message may come.
+    pub(super) fn receive_on(&mut self, consumer: ConsumerId, most: usize) -> Option<()> {
+        let connection = self.connection_of(consumer);
         if !self.state().is_started(connection) {
             if self.dice.one_in(2) {
                 self.call(Call::Receive { consumer, wait: 0 });
             }
             self.call(Call::Start { connection })?;
         }
-        for _ in 0..self.burst() {
+        for _ in 0..most {
             if self.may_receive(consumer) {
                 self.call(Call::Receive { consumer, wait: 0 })?;
             }
@@ -77,7 +97,7 @@ impl Generator<'_, '_> {
         self.call(Call::ReceiveNoWait { consumer })
     }
 
-    pub(super) fn listen(&mut self) -> Option<()> {
+    pub(super) fn receive_in_vain(&mut self) -> Option<()> {
         let mut silent = self.open(self.state().consumers());
         silent.retain(|&consumer| !self.may_receive(consumer));
         let consumer = self.dice.pick(&silent).or_else(|| self.new_consumer())?;
@@ -110,7 +130,7 @@ impl Generator<'_, '_> {
 
     pub(super) fn session_that_is(&mut self, transacted: bool) -> Option<SessionId> {
         let mut open = self.open(self.state().sessions());
-        open.retain(|&id| (self.state().mode(id) == SessionMode::Transacted) == transacted);
+        open.retain(|&id| (self.state().mode(id) == SessionMode::Transacted) == transacted && self.is_usable(id));
         self.prefer(&open, |state, id| state.has_work(id))
     }
 
@@ -121,6 +141,6 @@ impl Generator<'_, '_> {
 
     pub(super) fn end_transaction(&mut self, call: fn(SessionId) -> Call) -> Option<()> {
         let session = self.session_that_is(true)?;
-        self.call(call(session))
+        self.call_blocking(call(session))
     }
 }

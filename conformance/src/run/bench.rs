@@ -1,5 +1,6 @@
 //! A provider, with all that its lanes share.
 
+use super::gate::Gate;
 use super::watchdog::Watchdog;
 use super::{Recording, Run};
 use jms_harness::{Identity, Lane, Names, Provider, Trouble};
@@ -22,7 +23,8 @@ pub enum Patience {
 }
 
 pub struct Bench<'a> {
-    provider: &'a dyn Provider,
+    pub provider: &'a dyn Provider,
+    pub gate: Gate,
     pub identity: Identity,
     pub(super) watchdog: Watchdog,
     normal: Context,
@@ -49,6 +51,7 @@ impl<'a> Bench<'a> {
         let free = provider.has_virtual_clock();
         let bench = Bench {
             provider,
+            gate: Gate::default(),
             watchdog: Watchdog::new(!free),
             normal: Context::new(identity.jms, assumptions.clone()),
             brief: waiting(if free { assumptions.loss_deadline } else { brief }),
@@ -57,7 +60,7 @@ impl<'a> Bench<'a> {
             run: RandomState::new().hash_one(()) as u32,
             lanes_opened: AtomicU64::new(0),
         };
-        bench.watchdog.watching(|| bench.open_lane(), || work(&bench))
+        bench.watchdog.watching(&bench.gate, || bench.open_lane(), || work(&bench))
     }
 
     pub fn has_virtual_clock(&self) -> bool {
@@ -74,9 +77,15 @@ impl<'a> Bench<'a> {
     }
 
     /// Records what `drive` does with a fresh lane.
-    pub fn record<'b>(
+    pub fn record<'b>(&'b self, patience: Patience, drive: impl FnOnce(Run<'b>) -> Run<'b>) -> Recording {
+        self.record_with_crashes(patience, 0, drive)
+    }
+
+    /// Likewise, for a trace that has this many crashes to share with other lanes.
+    pub fn record_with_crashes<'b>(
         &'b self,
         patience: Patience,
+        crashes: usize,
         drive: impl FnOnce(Run<'b>) -> Run<'b>,
     ) -> Recording {
         let context = match patience {
@@ -84,6 +93,7 @@ impl<'a> Bench<'a> {
             Patience::Brief => &self.brief,
             Patience::Full => &self.full,
         };
+        let pass = (!self.has_virtual_clock()).then(|| self.gate.enter(crashes));
         let lane = match self.open_lane() {
             Ok(lane) => lane,
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
@@ -92,6 +102,8 @@ impl<'a> Bench<'a> {
             bench: self,
             context,
             lane,
+pass,
+threads: None,
             judge: Judge::new(context),
             steps: Vec::new(),
             follow_ups: Vec::new(),
@@ -105,7 +117,8 @@ impl<'a> Bench<'a> {
     /// Makes those of the calls that have a defined result when their turn comes, to see whether
     /// the last one fails.
     pub fn replay(&self, patience: Patience, calls: &[Call]) -> Recording {
-        self.record(patience, |mut run| {
+        let crashes = calls.iter().filter(|call| **call == Call::Crash {}).count();
+        self.record_with_crashes(patience, crashes, |mut run| {
             for (index, call) in calls.iter().enumerate() {
                 let hurried = index + 1 < calls.len();
                 run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });

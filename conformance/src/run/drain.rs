@@ -1,14 +1,20 @@
 //! Ends a trace by reading everything, which exposes lost and resurrected messages.
 
 use super::Run;
-use jms_model::relation::{Expectation, Source};
+use jms_model::relation::{Expectation, Phase, Source};
 use jms_model::vocabulary::*;
 use std::collections::BTreeSet;
 
 impl Run<'_> {
     pub fn drain(&mut self) {
+        self.flush(Expectation::Owed);
+        for connection in self.state().broken().collect::<Vec<_>>() {
+            self.perform(Call::close(connection));
+        }
+        self.wait_out_delays();
         self.read_what_closing_would_destroy();
         self.close_connections();
+        self.commit_branches();
 
         let mut consumers = self.read_queues();
         let subscribers = self.resume_subscriptions();
@@ -17,32 +23,74 @@ impl Run<'_> {
 
         for (consumer, name) in subscribers {
             let session = self.state().session_behind(consumer);
-            self.perform(Call::Close { object: consumer.into() });
+            self.perform(Call::close(consumer));
             self.perform(Call::Unsubscribe { session, name });
         }
         self.close_connections();
     }
 
+    fn wait_out_delays(&mut self) {
+        let wait = self.state().all_due_at().saturating_sub(self.now());
+        if wait > 0 {
+            self.perform(Call::Pause { wait: wait + 1 });
+        }
+    }
+
     fn read_what_closing_would_destroy(&mut self) {
+        self.read_temporary_queues();
         let state = self.state();
-        let fleeting =
-            |&id: &ConsumerId| state.is_open(id) && state.source(id) == Source::NonDurable;
+        let fleeting = |&id: &ConsumerId| {
+            let temporary = state.read_by(id).is_some_and(Destination::is_temporary);
+            state.is_open(id) && (temporary || state.source(id) == Source::NonDurable)
+        };
         let consumers: Vec<_> = state.consumers().filter(fleeting).collect();
         for &consumer in &consumers {
-            let connection = self.state().connection_behind(self.state().session_behind(consumer));
+            let session = self.state().session_behind(consumer);
+            let connection = self.state().connection_behind(session);
             if !self.state().is_started(connection) {
                 self.perform(Call::Start { connection });
             }
+            self.enlist(session);
         }
+        self.flush(Expectation::Possible);
         self.read_dry(&consumers);
     }
 
-    fn close_connections(&mut self) {
+    fn read_temporary_queues(&mut self) {
         let state = self.state();
-        let open: Vec<_> = state.connections().filter(|&id| !state.is_closed(id)).collect();
-        for connection in open {
-            self.perform(Call::Close { object: connection.into() });
+        let unread = |&(queue, exists): &(Destination, bool)| {
+            exists && queue.is_queue() && !state.consumers().any(|id| state.is_open(id) && state.read_by(id) == Some(queue))
+        };
+        for (queue, _) in state.temporaries().filter(unread).collect::<Vec<_>>() {
+            let Some(connection) = self.state().owner_of(queue) else { continue };
+            let (session, consumer) = (self.state().next_session(), self.state().next_consumer());
+            self.perform(Call::session(connection, session, SessionMode::Auto));
+            self.perform(Call::consumer(session, consumer, queue));
         }
+    }
+
+    fn close_connections(&mut self) {
+        for connection in self.state().connections().collect::<Vec<_>>() {
+            if !self.state().is_closed(connection) {
+                self.close_fully(connection.into());
+            }
+        }
+    }
+
+    fn commit_branches(&mut self) {
+        let open: Vec<_> = self.state().branches().filter(|(.., phase)| *phase != Phase::Finished).collect();
+        let (connection, session) = (self.state().next_connection(), self.state().next_session());
+        if open.is_empty() {
+            return;
+        }
+        self.perform(Call::Connect { connection, administered: false, api: Api::Xa, fragile: false });
+        self.perform(Call::session(connection, session, SessionMode::Transacted));
+        self.perform(Call::XaRecover { session });
+        for (branch, _, phase) in open {
+            let action = if phase == Phase::Prepared { XaAction::Commit } else { XaAction::CommitOnePhase };
+            self.perform(Call::Xa { session, action, branch });
+        }
+        self.wait_out_delays();
     }
 
     fn fresh_session(&mut self, client_id: Option<ClientId>) -> Option<SessionId> {
@@ -70,15 +118,14 @@ impl Run<'_> {
     }
 
     fn resume_subscriptions(&mut self) -> Vec<(ConsumerId, SubscriptionName)> {
-        let durables: Vec<_> = self.state().durables().collect();
+        let durables: Vec<_> = self.state().subscriptions().filter(|it| it.durable).collect();
         let mut subscribers = Vec::new();
         for client_id in durables.iter().map(|it| it.client_id).collect::<BTreeSet<_>>() {
-            let Some(session) = self.fresh_session(Some(client_id)) else { continue };
+            let Some(session) = self.fresh_session(client_id) else { continue };
             for durable in durables.iter().filter(|it| it.client_id == client_id) {
-                let (consumer, topic, name) =
-                    (self.state().next_consumer(), durable.topic, durable.name);
-                if self.perform(Call::durable(session, consumer, topic, name)) {
-                    subscribers.push((consumer, name));
+                let consumer = self.state().next_consumer();
+                if self.perform(durable.open(session, consumer)) {
+                    subscribers.push((consumer, durable.name));
                 }
             }
         }
@@ -105,6 +152,12 @@ impl Run<'_> {
                     break;
                 }
             }
+        }
+        // What one consumer showed of a commit in doubt can make messages owed to another.
+        for &consumer in [consumers, consumers].concat().iter() {
+            while self.state().expectation(self.context, consumer) == Expectation::Owed
+                && self.perform(Call::Receive { consumer, wait: 0 })
+            {}
         }
     }
 }

@@ -2,11 +2,13 @@
 
 mod bench;
 mod drain;
+mod events;
+mod gate;
 mod waiting;
 mod watchdog;
 
 pub use bench::{Bench, Patience};
-pub use waiting::telling_wait;
+pub use waiting::{millis, telling_wait};
 
 use jms_harness::{Lane, Trouble};
 use jms_model::relation::{Breach, Context, Misuse, State};
@@ -18,12 +20,15 @@ pub struct Run<'a> {
     bench: &'a Bench<'a>,
     context: &'a Context,
     lane: Box<dyn Lane + 'a>,
+    /// After the lane, so that a crash waits for the lane to close.
+    pass: Option<gate::Pass<'a>>,
     judge: Judge<'a>,
     steps: Vec<Step>,
     follow_ups: Vec<usize>,
     is_known: &'a dyn Fn(&Breach) -> bool,
     abandoned: bool,
     trouble: Option<Trouble>,
+    threads: Option<String>,
 }
 
 /// A finished run.
@@ -36,6 +41,8 @@ pub struct Recording {
     /// Whether a finding or a doubt cut it short.
     pub ended_early: bool,
     pub trouble: Option<Trouble>,
+    /// Where the provider's threads were when a call hung.
+    pub threads: Option<String>,
 }
 
 impl<'a> Run<'a> {
@@ -57,7 +64,15 @@ impl<'a> Run<'a> {
     }
 
     pub fn admits(&self, call: &Call) -> Result<(), Misuse> {
-        self.state().admits(self.context, call)
+        match call {
+            Call::Connect { fragile: true, .. } if !self.bench.provider.can_cut() => {
+                Err(Misuse::Undefined("this provider file gives no way to cut a connection"))
+            }
+            Call::Crash {} if !self.bench.provider.can_crash() => {
+                Err(Misuse::Undefined("this provider file gives no way to crash the broker"))
+            }
+            _ => self.state().admits(self.context, call),
+        }
     }
 
     /// Makes the call if it has a defined result here, and says whether it gave what it is for:
@@ -66,15 +81,40 @@ impl<'a> Run<'a> {
         if self.is_over() || self.admits(&call).is_err() {
             return false;
         }
-        if let Call::Receive { consumer, wait } = &mut call {
-            *wait = self.wait_for(*consumer, *wait);
+        match &mut call {
+            Call::Receive { consumer, wait } | Call::ReceiveBody { consumer, wait, .. } => {
+                *wait = self.wait_for(self.state().expectation(self.context, *consumer), *wait);
+            }
+            Call::Await { wait } => *wait = self.wait_for(self.awaited(), *wait),
+            _ => {}
         }
         self.step(call.clone());
         let asked = self.steps.len();
         self.settle_suspicion(&call);
         self.follow_ups.extend(asked..self.steps.len());
-        let outcome = self.steps.last().and_then(|step| step.outcome.as_ref());
-        !self.is_over() && matches!(outcome, Some(Outcome::Ok | Outcome::Received(_)))
+        let in_vain = matches!(self.last_outcome(), Some(Outcome::Nothing | Outcome::Threw(_) | Outcome::Unsupported(_)));
+        !self.is_over() && !in_vain
+    }
+
+    pub fn last_outcome(&self) -> Option<&Outcome> {
+        self.steps.last()?.outcome.as_ref()
+    }
+
+    /// The lane's clock.
+    pub fn now(&self) -> u64 {
+        self.lane.now()
+    }
+
+    fn ask_provider(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+        if let (Call::Crash {}, Some(pass)) = (call, &mut self.pass) {
+            pass.meet(|| self.bench.provider.crash())?;
+        }
+        let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {
+            return self.lane.call(call);
+        };
+        let mut call = call.clone();
+        call.selector_mut().map(|selector| selector.replace(filled_in));
+        self.lane.call(&call)
     }
 
     fn step(&mut self, call: Call) {
@@ -82,16 +122,22 @@ impl<'a> Run<'a> {
             return;
         }
         let (at, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
-        let outcome = match self.lane.call(&call) {
+        let outcome = match self.ask_provider(&call) {
             Ok(outcome) => outcome,
             Err(trouble) => return self.trouble = Some(trouble),
         };
         let took = self.lane.now().saturating_sub(at);
-        let stalled = outcome == Outcome::Nothing && self.bench.watchdog.stalled(responsive, took);
+        let stalled = matches!(outcome, Outcome::Nothing | Outcome::Hung) && self.bench.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);
         (step.at, step.took, step.stalled) = (Some(at), Some(took), stalled);
         match self.judge.step(&step) {
-            Ok(()) => self.steps.push(step),
+            Ok(()) => {
+                let stuck = self.state().pending().next().is_some() && step.outcome == Some(Outcome::Nothing);
+                if self.judge.has_ended() && (stuck || step.outcome == Some(Outcome::Hung)) {
+                    self.threads = self.lane.thread_dump();
+                }
+                self.steps.push(step);
+            }
             Err(malformed) => {
                 let message = format!("the adapter's answer makes no sense: {malformed}");
                 self.trouble = Some(Trouble::Unavailable(message));
@@ -101,7 +147,8 @@ impl<'a> Run<'a> {
 
     pub fn finish(self) -> Recording {
         let ended_early = self.is_over();
-        let Self { steps, follow_ups, judge, trouble, .. } = self;
-        Recording { steps, follow_ups, judgement: judge.finish(), ended_early, trouble }
+        let Self { steps, follow_ups, judge, trouble, threads, lane, pass, .. } = self;
+        drop((lane, pass));
+        Recording { steps, follow_ups, judgement: judge.finish(), ended_early, trouble, threads }
     }
 }

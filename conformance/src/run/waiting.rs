@@ -12,7 +12,7 @@ const GLANCE_IF_FORBIDDEN: u64 = 30;
 /// A provider that stalls through this many long waits leaves the suspicion open.
 const CONFIRMATIONS: usize = 3;
 
-fn millis(duration: Duration) -> u64 {
+pub fn millis(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
@@ -23,8 +23,8 @@ pub fn telling_wait(context: &Context) -> u64 {
 
 impl Run<'_> {
     /// `asked` is the trace's own wait, or 0 if it has none.
-    pub(super) fn wait_for(&self, consumer: ConsumerId, asked: u64) -> u64 {
-        match self.state().expectation(self.context, consumer) {
+    pub(super) fn wait_for(&self, expectation: Expectation, asked: u64) -> u64 {
+        match expectation {
             Expectation::Owed => millis(self.context.assumptions().delivery_deadline).max(1),
             _ if asked > 0 => asked,
             Expectation::Possible => GLANCE_IF_POSSIBLE,
@@ -70,16 +70,23 @@ impl Run<'_> {
         let assumptions = self.context.assumptions();
         let (soon, deadline) =
             (millis(assumptions.delivery_deadline), millis(assumptions.loss_deadline));
-        if let Call::Receive { consumer, .. } = *call {
+        let wait = deadline.max(1);
+        let longer = match *call {
+            Call::Receive { consumer, .. } => Some(Call::Receive { consumer, wait }),
+            Call::ReceiveBody { consumer, class, .. } => Some(Call::ReceiveBody { consumer, class, wait }),
+            Call::Await { .. } => Some(Call::Await { wait }),
+            _ => None,
+        };
+        if let Some(longer) = longer {
             self.abandoned = (self.is_known)(suspicion);
             for _ in 0..CONFIRMATIONS {
-                if self.fresh_suspicion().is_some() {
-                    self.step(Call::Receive { consumer, wait: deadline.max(1) });
+                if self.fresh_suspicion().is_some() && self.admits(&longer).is_ok() {
+                    self.step(longer.clone());
                 }
             }
             return;
         }
-        // A client identifier or subscription is still held, which is usually over in a moment.
+        // Something is still held or not yet shown, which is usually over in a moment.
         let pauses = if soon < deadline { vec![soon / 50, soon, deadline] } else { vec![deadline] };
         for wait in pauses {
             let Some(suspicion) = self.fresh_suspicion() else { return };
@@ -90,9 +97,13 @@ impl Run<'_> {
 
     fn retry_after(&mut self, wait: u64, call: &Call) {
         if let Call::SetClientId { connection, .. } = *call {
+            // A context cannot be made again under the same name.
+            let api = self.state().api(connection);
+            self.abandoned |= api == Api::Simplified;
+            let fragile = self.state().is_fragile(connection);
             self.step(Call::Close { object: connection.into() });
             self.step(Call::Pause { wait });
-            self.step(Call::connect(connection));
+            self.step(Call::Connect { connection, administered: false, api, fragile });
         } else {
             self.step(Call::Pause { wait });
         }

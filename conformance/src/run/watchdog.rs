@@ -1,5 +1,6 @@
 //! Tells a lost message from a provider that has stopped answering anyone.
 
+use super::gate::Gate;
 use jms_harness::{Lane, Trouble};
 use jms_model::vocabulary::*;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -34,6 +35,7 @@ impl Watchdog {
 
     pub fn watching<'a, T>(
         &self,
+        gate: &Gate,
         open_lane: impl Fn() -> Result<Box<dyn Lane + 'a>, Trouble> + Send,
         work: impl FnOnce() -> T,
     ) -> T {
@@ -44,8 +46,9 @@ impl Watchdog {
             let (_working, finished) = channel();
             scope.spawn(move || {
                 while goes_on(&finished) {
+                    let Some(_pass) = gate.slip_in() else { continue };
                     // Trouble earns no credit, and the lanes that do the work will report it.
-                    let _ = open_lane().and_then(|mut lane| self.probe(&mut *lane, &finished));
+                    let _ = open_lane().and_then(|mut lane| self.probe(&mut *lane, gate, &finished));
                 }
             });
             work()
@@ -53,7 +56,7 @@ impl Watchdog {
     }
 
     /// A PERSISTENT send is the one call that no client can answer without its broker.
-    fn probe(&self, lane: &mut dyn Lane, finished: &Receiver<()>) -> Result<(), Trouble> {
+    fn probe(&self, lane: &mut dyn Lane, gate: &Gate, finished: &Receiver<()>) -> Result<(), Trouble> {
         let (connection, session) = (ConnectionId(1), SessionId(1));
         let (producer, consumer, queue) = (ProducerId(1), ConsumerId(1), QueueId(1).into());
         let mode = Some(SessionMode::Auto);
@@ -70,7 +73,7 @@ impl Watchdog {
         }
         for message in (1..).map(MessageId) {
             let began = Instant::now();
-            if !goes_on(finished) {
+            if !goes_on(finished) || gate.is_wanted() {
                 break;
             }
             lane.call(&Call::send(producer, message, None))?;

@@ -35,7 +35,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn browse(&mut self, id: BrowserId) {
-        let Outcome::Browsed(shown) = self.outcome else { return _ = self.returned(BROWSE_002) };
+        let Outcome::Browsed(shown) = self.outcome else { self.returned(BROWSE_002); return; };
         let breach = shown.iter().find_map(|&message| self.wrongly_shown(id, message));
         if let Some(breach) = breach.or_else(|| self.shown_out_of_order(id, shown)) {
             return self.report(breach);

@@ -1,6 +1,6 @@
 //! Using what has been closed (sections 6.1.8, 6.2.15 and 8.8).
 
-use super::provenance::{Ground, when};
+use super::provenance::when;
 use super::state::Closure;
 use super::{Breach, Severity, State, Turn};
 use crate::vocabulary::ExceptionClass::{IllegalStateException, UnsupportedOperationException};

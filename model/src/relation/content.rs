@@ -69,7 +69,7 @@ impl Turn<'_> {
         let received = (*self.state[id].last_received).clone();
         let Some(received) = received.filter(|it| it.intact) else { return };
         let rule = self.usable_under(id, BODY_001);
-        let Outcome::Received(read) = self.outcome else { return _ = self.returned(rule) };
+        let Outcome::Received(read) = self.outcome else { self.returned(rule); return; };
         let text =
             if received.overwritten { "overwritten".into() } else { received.message.to_string() };
         let same_content = match (&received.content, &read.content) {

@@ -203,7 +203,7 @@ if let Some(&(_, ground)) = past.excluded.iter().find(|(message, _)| *message ==
         if let Some((_, ground)) = past.settled.iter().rfind(|(message, _)| *message == id) {
             let cause = if second_copy { exactly_once } else { ground.rules() };
             let shape = "an acknowledged message was delivered again";
-            let failure = past.failure.filter(|(deed, _)| self.state[id].sent.at.step < deed.at.step && ground.event.at.step < self.state.reopened_after(deed));
+            let failure = past.failure.filter(|&(deed, _)| self.state[id].sent.at.step < deed.at.step && ground.event.at.step < self.state.reopened_after(deed));
             let breach = match failure {
                 Some((deed, failure)) => {
                     let once = if self.state[id].persistent { FAULT_001 } else { FAULT_002 };

@@ -114,7 +114,8 @@ impl Turn<'_> {
         let id = sending.message;
         self.record_send(sending);
         if self.thrown().is_some() {
-            *self.state.no_event_shows |= when(self.state[id].asynchronous, ASYNC_002);
+            let shown = when(self.state[id].asynchronous, ASYNC_002);
+*self.state.no_event_shows |= shown;
             self.state[id].in_doubt = true;
             return self.dispatch(id);
         }

@@ -19,7 +19,7 @@ impl Turn<'_> {
     pub(super) fn get_settings(&mut self, producer: ProducerId) {
         let expected = self.state[producer].settings;
         let rule = if expected == Settings::default() { MSG_003 } else { MSG_001 };
-        let &Outcome::Settings(read) = self.outcome else { return _ = self.returned(rule) };
+        let &Outcome::Settings(read) = self.outcome else { self.returned(rule); return; };
         // A provider that ignores a hint may say so (L-47).
         let hinted = Settings {
             disable_id: read.disable_id && expected.disable_id,

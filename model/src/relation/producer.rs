@@ -69,7 +69,8 @@ impl Turn<'_> {
     }
 
     pub(super) fn refuse_send(&mut self, id: MessageId, rule: jms_specs::Rule) {
-        *self.state.no_event_shows |= when(self.state[id].asynchronous, ASYNC_002);
+        let shown = when(self.state[id].asynchronous, ASYNC_002);
+*self.state.no_event_shows |= shown;
         self.destroy(id, Ground::new(self.now().did("failed to send"), rule));
     }
 

@@ -217,6 +217,10 @@ Object::Browser(id) => Some(self[id].session.into()),
         self[id].session
     }
 
+    pub fn session_of_producer(&self, id: ProducerId) -> SessionId {
+        self[id].session
+    }
+
     pub fn producer_destination(&self, id: ProducerId) -> Option<Destination> {
         self[id].destination
     }

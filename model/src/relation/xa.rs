@@ -106,7 +106,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn xa_recover(&mut self) {
-        let Outcome::Branches(listed) = self.outcome else { return _ = self.returned(XA_004) };
+        let Outcome::Branches(listed) = self.outcome else { self.returned(XA_004); return; };
         let prepared = |id: &BranchId| self.state.branches.get(id).is_some_and(|it| it.phase == Phase::Prepared);
         let missing = self.state.branches.keys().find(|id| prepared(id) && !listed.contains(id));
         let (id, shape, allowed) = match (missing, listed.iter().find(|id| !prepared(id))) {

@@ -1,0 +1,152 @@
+//! Listeners, what they do while they hold, and receives that block.
+
+use super::Generator;
+use jms_model::relation::Expectation;
+use jms_model::vocabulary::*;
+
+/// After this many events in a row, whatever holds just returns.
+const MOST_EVENTS: usize = 10;
+
+impl Generator<'_, '_> {
+    pub(super) fn listen(&mut self) -> Option<()> {
+        let listeners: Vec<_> = self.state().listeners().collect();
+        let consumer = match self.dice.pick(&listeners) {
+            Some(listener) if self.dice.one_in(3) => self.add_listener_beside(listener)?,
+            Some(listener) if !self.dice.one_in(3) => listener,
+            _ => {
+                let consumer = self.some_consumer()?;
+                self.call(Call::SetListener { consumer, remove: false })?;
+                consumer
+            }
+        };
+        let (count, connection) = (self.burst(), self.connection_of(consumer));
+        let early = self.dice.one_in(2);
+        if early && !self.state().is_started(connection) {
+            self.call(Call::Start { connection })?;
+        }
+        self.feed(self.state().read_by(consumer)?, count, |_, _| {})?;
+        if !self.state().is_started(connection) {
+            self.call(Call::Await { wait: 0 });
+            self.call(Call::Start { connection })?;
+        }
+        Some(())
+    }
+
+    /// Only a context takes another listener without being stopped.
+    fn add_listener_beside(&mut self, listener: ConsumerId) -> Option<ConsumerId> {
+        let (session, connection) = (self.state().session_behind(listener), self.connection_of(listener));
+        if self.state().api(connection) != Api::Simplified {
+            self.call_blocking(Call::Stop { connection })?;
+        }
+        let destination = if self.dice.one_in(2) { self.state().read_by(listener)? } else { self.destination() };
+        let consumer = self.consume(session, destination, None)?;
+        self.call(Call::SetListener { consumer, remove: false })?;
+        Some(consumer)
+    }
+
+    pub(super) fn unlisten(&mut self) -> Option<()> {
+        let consumer = self.dice.pick(&self.state().listeners().collect::<Vec<_>>())?;
+        self.call_blocking(Call::Stop { connection: self.connection_of(consumer) })?;
+        self.call(Call::SetListener { consumer, remove: true })?;
+        self.feed(self.state().read_by(consumer)?, 1, |_, _| {});
+        self.call(Call::Start { connection: self.connection_of(consumer) })?;
+        self.call(Call::Await { wait: 0 });
+        self.receive_on(consumer, 2)
+    }
+
+    /// Takes the events that are due, and acts within whatever holds.
+    pub(super) fn attend_to_events(&mut self) {
+        for _ in 0..MOST_EVENTS {
+            let holder = self.state().holders().next();
+            match holder {
+                Some((session, Object::Consumer(consumer))) => self.act_in_listener(session, consumer),
+                Some((session, Object::Producer(producer))) => self.act_in_callback(session, producer),
+                _ => {
+                    let rivals = self.run.awaited() == Expectation::Possible && self.state().listeners().nth(1).is_some();
+                    let due = rivals || self.run.awaited() == Expectation::Owed;
+                    if !due || !self.run.perform(Call::Await { wait: 0 }) {
+                        return;
+                    }
+                }
+            }
+        }
+        self.run.flush(Expectation::Owed);
+    }
+
+    pub(super) fn within(&mut self, session: SessionId, inner: Call) -> Option<()> {
+        self.call(Call::Within { session, inner: Box::new(inner) })
+    }
+
+    fn act_in_listener(&mut self, session: SessionId, consumer: ConsumerId) {
+        self.work_in_listener(session, consumer);
+        let (outside, inside) = (self.dice.one_in(4), self.has_jms2() && self.dice.one_in(6));
+        if outside && self.halt(consumer, None).is_some() || self.dice.one_in(4) {
+            self.call(Call::Await { wait: 0 });
+            self.work_in_listener(session, consumer);
+        }
+        if inside {
+            self.halt(consumer, Some(session));
+        }
+        let throws = self.dice.one_in(4);
+        if self.call(Call::Return { session, throws }).is_none() && !self.run.perform(Call::Return { session, throws: false }) {
+            // Its own call is still under way, and may be waiting for the other listeners.
+            self.run.flush(Expectation::Possible);
+        }
+    }
+
+    /// Stops or closes what the listener belongs to.
+    fn halt(&mut self, consumer: ConsumerId, within: Option<SessionId>) -> Option<()> {
+        let stop = Call::Stop { connection: self.connection_of(consumer) };
+        let inner = if self.dice.one_in(3) { stop } else { Call::close(self.around(consumer)?) };
+        match within {
+            Some(session) if inner == Call::close(consumer) => self.within(session, inner),
+            _ => self.call(Call::Begin { task: self.state().next_task(), within, inner: Box::new(inner) }),
+        }
+    }
+
+    fn work_in_listener(&mut self, session: SessionId, consumer: ConsumerId) -> Option<()> {
+        if self.dice.one_in(4) {
+            // Not to what it reads, or it would feed itself.
+            let away = if self.mix.api == Api::Topic { TopicId(3).into() } else { QueueId(3).into() };
+            let producer = self.state().next_producer();
+            self.within(session, Call::CreateProducer { session, producer, destination: Some(away) })?;
+            self.within(session, Call::send(producer, self.state().next_message(), None))?;
+        }
+        let call = match (self.state().mode(session), self.dice.below(8)) {
+            (SessionMode::Transacted, 0..3) => Call::Commit { session },
+            (SessionMode::Transacted, 3) => Call::Rollback { session },
+            (SessionMode::Client, 0..3) => Call::Acknowledge { consumer, first: false },
+            (_, 3) => Call::Recover { session },
+            _ => return None,
+        };
+        self.within(session, call)
+    }
+
+    /// Begins a receive, and ends it with a message or a close.
+    pub(super) fn block(&mut self) -> Option<()> {
+        let consumer = if self.dice.one_in(2) { self.new_consumer() } else { self.some_consumer() }?;
+        let (connection, destination) = (self.connection_of(consumer), self.state().read_by(consumer)?);
+        let inner = self.dice.pick(&[
+            Call::ReceiveForEver { consumer },
+            Call::Receive { consumer, wait: 0 },
+            Call::Receive { consumer, wait: super::messages::AN_HOUR },
+        ])?;
+        self.call(Call::Begin { task: self.state().next_task(), within: None, inner: Box::new(inner) })?;
+        let is_pending = |generator: &Self| generator.state().pending().next().is_some();
+        self.run.perform(Call::Await { wait: 0 });
+        if is_pending(self) && self.dice.one_in(2) {
+            self.feed(destination, 1, |_, _| {});
+            if !self.state().is_started(connection) {
+                self.call(Call::Start { connection });
+            }
+            if !self.dice.one_in(4) {
+                self.run.perform(Call::Await { wait: 0 });
+            }
+        }
+        let object = self.around(consumer)?;
+        if is_pending(self) && self.call(Call::Close { object }).is_none() {
+            self.run.perform(Call::close(connection));
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,55 @@
+//! Sees calls through that listeners, callbacks or XA branches stand in the way of.
+
+use super::Run;
+use jms_model::relation::{Expectation, Phase};
+use jms_model::vocabulary::*;
+
+impl Run<'_> {
+    pub fn awaited(&self) -> Expectation {
+        self.state().awaited(self.context)
+    }
+
+    /// Lets whatever holds return, and takes the events that are owed, or also those that may come.
+    pub fn flush(&mut self, down_to: Expectation) {
+        // A DUPS_OK session may repeat its messages for ever.
+        for _ in 0..4 * self.state().messages_sent() + 8 {
+            for (session, _) in self.state().holders().collect::<Vec<_>>() {
+                self.perform(Call::Return { session, throws: false });
+            }
+            let wanted = self.awaited() == Expectation::Owed || self.awaited() == down_to;
+            if !wanted || !self.perform(Call::Await { wait: 0 }) {
+                return;
+            }
+        }
+    }
+
+    /// Ends the branches that would be under way when the object closes.
+    pub fn end_branches(&mut self, closing: Object) {
+        let mut branches: Vec<_> = self.state().branches().collect();
+        branches.retain(|&(_, session, _)| closing == session.into() || closing == self.state().connection_behind(session).into());
+        for wanted in [Phase::Active, Phase::Suspended] {
+            for &(branch, session, _) in branches.iter().filter(|(.., phase)| *phase == wanted) {
+                self.perform(Call::Xa { session, action: XaAction::End, branch });
+            }
+        }
+    }
+
+    /// Starts a branch on the session, if it is an XA session that is in none.
+    pub fn enlist(&mut self, session: SessionId) {
+        self.perform(Call::Xa { session, action: XaAction::Start, branch: self.state().next_branch() });
+    }
+
+    /// The call, begun if it could otherwise block.
+    pub fn unblocking(&self, call: Call) -> Call {
+        if self.admits(&call).is_ok() {
+            return call;
+        }
+        Call::Begin { task: self.state().next_task(), within: None, inner: Box::new(call) }
+    }
+
+    pub(super) fn close_fully(&mut self, object: Object) {
+        self.end_branches(object);
+        self.perform(self.unblocking(Call::Close { object }));
+        self.flush(Expectation::Owed);
+    }
+}

@@ -1,0 +1,121 @@
+//! Lanes meet at a crash, so that one restart serves many traces and takes none by surprise.
+
+use jms_harness::Trouble;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// Lanes that were started together all arrive within this long.
+const MUSTER: Duration = Duration::from_millis(150);
+
+#[derive(Default)]
+pub struct Gate {
+    lanes: Mutex<Lanes>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Lanes {
+    open: usize,
+    /// Those that have a crash ahead of them, and those that have reached it.
+    bound: usize,
+    waiting: usize,
+    crashes: u64,
+    trouble: Option<Trouble>,
+}
+
+/// A lane's place among the open ones.
+pub struct Pass<'a> {
+    gate: &'a Gate,
+    crashes_ahead: usize,
+}
+
+impl Gate {
+    fn lanes(&self) -> MutexGuard<'_, Lanes> {
+        self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn crashes(&self) -> u64 {
+        self.lanes().crashes
+    }
+
+    /// Whether lanes are waiting for the others to end.
+    pub fn is_wanted(&self) -> bool {
+        self.lanes().waiting > 0
+    }
+
+    /// A lane with no crash ahead stays out until those that have one are through.
+    pub fn enter(&self, crashes_ahead: usize) -> Pass<'_> {
+        let closed = |lanes: &mut Lanes| crashes_ahead == 0 && lanes.bound + lanes.waiting > 0;
+        let mut lanes = self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
+        lanes.open += 1;
+        lanes.bound += usize::from(crashes_ahead > 0);
+        Pass { gate: self, crashes_ahead }
+    }
+
+    /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
+    pub fn slip_in(&self) -> Option<Pass<'_>> {
+        let mut lanes = self.lanes();
+        (lanes.waiting == 0).then(|| {
+            lanes.open += 1;
+            Pass { gate: self, crashes_ahead: 0 }
+        })
+    }
+}
+
+impl Pass<'_> {
+    /// Waits until every open lane is here, and has one of them do the crash.
+    pub fn meet(&mut self, crash: impl FnOnce() -> Result<(), Trouble>) -> Result<(), Trouble> {
+        let mut lanes = self.gate.lanes();
+        let before = lanes.crashes;
+        lanes.waiting += 1;
+        let mut crash = Some(crash);
+        while lanes.crashes == before {
+            let all_here = lanes.waiting == lanes.open;
+            lanes = self.gate.changed.wait_timeout(lanes, MUSTER).unwrap_or_else(PoisonError::into_inner).0;
+            let still_all_here = all_here && lanes.waiting == lanes.open && lanes.crashes == before;
+            if let Some(crash) = crash.take_if(|_| still_all_here) {
+                lanes.trouble = crash().err();
+                (lanes.crashes, lanes.waiting) = (before + 1, 0);
+            }
+        }
+        lanes.bound -= usize::from(self.crashes_ahead == 1);
+        self.crashes_ahead = self.crashes_ahead.saturating_sub(1);
+        self.gate.changed.notify_all();
+        lanes.trouble.clone().map_or(Ok(()), Err)
+    }
+}
+
+impl Drop for Pass<'_> {
+    fn drop(&mut self) {
+        let mut lanes = self.gate.lanes();
+        lanes.open -= 1;
+        lanes.bound -= usize::from(self.crashes_ahead > 0);
+        if self.crashes_ahead > 0 {
+            self.gate.changed.notify_all();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+    #[test]
+    fn one_crash_serves_every_lane_and_waits_for_those_that_want_none() {
+        let (gate, bystander_left) = (Gate::default(), AtomicBool::new(false));
+        let bystander = gate.enter(0);
+        let passes: Vec<_> = (0..8).map(|_| gate.enter(2)).collect();
+        std::thread::scope(|scope| {
+            for mut pass in passes {
+                let crash = || if bystander_left.load(SeqCst) { Ok(()) } else { Err(Trouble::LaneLost("early".into())) };
+                scope.spawn(move || (0..2).for_each(|_| pass.meet(crash).unwrap()));
+            }
+            std::thread::sleep(3 * MUSTER);
+            bystander_left.store(true, SeqCst);
+            drop(bystander);
+        });
+        assert_eq!(gate.crashes(), 2);
+        drop(gate.enter(0));
+    }
+}
