@@ -1,23 +1,36 @@
 //! A conformance suite for JMS (Jakarta Messaging) providers.
 //!
 //! ```
-//! use jms_harness::Reference;
-//! use jmscheck::{Options, Verdict, verify};
+//! use jmscheck::{Options, Reference, Verdict, verify};
 //!
 //! let mut options = Options::default();
 //! options.traces = Some(200);
 //! let report = verify(&Reference::default(), &options);
 //! assert_eq!(report.verdict, Verdict::Conforms, "{report}");
 //! ```
+//!
+//! To test a provider of your own, implement [`Provider`] and give it to a [`Suite`].
 
 mod evidence;
+mod expected;
+mod files;
 mod generate;
 mod report;
 mod run;
 mod saved;
 mod shrink;
+mod suite;
 mod verify;
 
-pub use report::{Doubt, Finding, Report, RuleResult, Status, Verdict};
-pub use saved::{BadTrace, TraceFile, judge, replay, replay_and_shrink};
-pub use verify::{Options, Progress, verify, verify_with_progress};
+pub use expected::{ExpectedFailure, ExpectedFailures};
+pub use files::BadFile;
+pub use report::{BadMerge, Doubt, Finding, Kind, Report, RuleResult, Status, Verdict};
+pub use saved::{TraceFile, judge, replay, replay_and_shrink};
+pub use suite::Suite;
+pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progress};
+
+// So that a provider's tests need this crate alone.
+pub use jms_harness::{Fault, Identity, Lane, Names, Provider, ProviderFile, Reference, Trouble};
+pub use jms_model::relation::Severity;
+pub use jms_model::{Assumptions, Trace, vocabulary};
+pub use jms_specs::{Rule, Rules, Version};

@@ -2,14 +2,16 @@
 
 use crate::Options;
 use crate::evidence::Evidence;
+use crate::files::{BadFile, read};
 use crate::report::{Doubt, Finding, Report, Tally};
 use crate::run::{Bench, Patience, Recording};
 use crate::shrink::shrink;
 use jms_harness::{Identity, Provider};
 use jms_model::relation::{Breach, Certainty, Misuse};
-use jms_model::{Judge, Reproduction, Trace, TraceError};
+use jms_model::{Judge, Reproduction, Trace};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+use walkdir::{DirEntry, WalkDir};
 
 /// A trace, and the file that it came from.
 #[derive(Clone, Debug)]
@@ -18,29 +20,45 @@ pub struct TraceFile {
     trace: Trace,
 }
 
-/// A trace that cannot be read, or that no provider could be judged by.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
-pub struct BadTrace {
-    path: PathBuf,
-    problem: String,
+const MOST_MIB: u64 = 16;
+
+pub(crate) fn read_trace(path: &Path) -> Result<Trace, BadFile> {
+    read(path, MOST_MIB)?.parse().map_err(|error| BadFile::new(path, error))
+}
+
+/// The `.toml` files in the folder and below it, in order. There must be one, so that a wrong path
+/// is no pass.
+pub(crate) fn traces_in(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
+    let is_hidden = |entry: &DirEntry| entry.file_name().as_encoded_bytes().starts_with(b".");
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let mut paths = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+        let path = entry.map_err(|error| BadFile::new(folder, error))?.into_path();
+        if path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+            paths.push(path);
+        }
+    }
+    if paths.is_empty() {
+        return Err(BadFile::new(folder, "this folder has no .toml file"));
+    }
+    Ok(paths)
 }
 
 impl TraceFile {
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, BadTrace> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, BadFile> {
         let path = path.as_ref().to_owned();
-        let text = std::fs::read_to_string(&path).map_err(|error| error.to_string());
-        match text.and_then(|text| text.parse().map_err(|error: TraceError| error.to_string())) {
-            Ok(trace) => Ok(Self { path, trace }),
-            Err(problem) => Err(BadTrace { path, problem }),
-        }
+        Ok(Self { trace: read_trace(&path)?, path })
     }
 
-    fn at_step(&self, index: usize, problem: impl std::fmt::Display) -> BadTrace {
-        BadTrace {
-            path: self.path.clone(),
-            problem: format!("line {}: {problem}", self.trace.lines[index]),
-        }
+    /// Reads one trace, or every `.toml` file in a folder and below it.
+    pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Self>, BadFile> {
+        let path = path.as_ref();
+        let paths = if path.is_dir() { traces_in(path)? } else { vec![path.to_owned()] };
+        paths.iter().map(Self::read).collect()
+    }
+
+    fn at_step(&self, index: usize, problem: impl std::fmt::Display) -> BadFile {
+        BadFile::new(&self.path, format!("line {}: {problem}", self.trace.lines[index]))
     }
 
     fn finding(&self, breach: &Breach, evidence: Trace) -> Finding {
@@ -65,7 +83,7 @@ impl TraceFile {
 }
 
 /// Judges recorded outcomes, with no provider. Each trace brings its own assumptions.
-pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadTrace> {
+pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> {
     let (began, mut tally) = (Instant::now(), Tally::default());
     for file in files {
         let judgement =
@@ -97,7 +115,7 @@ pub fn replay(
     provider: &dyn Provider,
     files: &[TraceFile],
     options: &Options,
-) -> Result<Report, BadTrace> {
+) -> Result<Report, BadFile> {
     replay_all(provider, files, options, false)
 }
 
@@ -106,7 +124,7 @@ pub fn replay_and_shrink(
     provider: &dyn Provider,
     files: &[TraceFile],
     options: &Options,
-) -> Result<Report, BadTrace> {
+) -> Result<Report, BadFile> {
     replay_all(provider, files, options, true)
 }
 
@@ -115,15 +133,16 @@ fn replay_all(
     files: &[TraceFile],
     options: &Options,
     shrinks: bool,
-) -> Result<Report, BadTrace> {
+) -> Result<Report, BadFile> {
     Bench::with(provider, &options.assumptions, |bench| {
         let (began, mut tally) = (Instant::now(), Tally::default());
-        for file in files {
+        for file in files.iter().take_while(|_| !options.is_interrupted()) {
             let (recording, skipped) = run(bench, file)?;
             let trace = bench.trace(recording.steps.clone());
             tally.count(&recording.judgement);
             for breach in &recording.judgement.breaches {
-                match confirm(bench, file, &Evidence::new(&recording, breach), shrinks)? {
+                let evidence = Evidence::new(&recording, breach);
+                match confirm(bench, file, &evidence, options, shrinks)? {
                     Some(finding) => tally.find(finding),
                     None => tally.doubt(file.doubt(Doubt::suspicion(breach, trace.clone()))),
                 }
@@ -143,7 +162,7 @@ fn replay_all(
 }
 
 /// Also gives the first step that had no defined result after what this provider answered.
-fn run(bench: &Bench, file: &TraceFile) -> Result<(Recording, Option<BadTrace>), BadTrace> {
+fn run(bench: &Bench, file: &TraceFile) -> Result<(Recording, Option<BadFile>), BadFile> {
     let mut skipped = Vec::new();
     let recording = bench.record(Patience::Normal, |mut run| {
         for (index, step) in file.trace.steps.iter().enumerate() {
@@ -172,8 +191,9 @@ fn confirm(
     bench: &Bench,
     file: &TraceFile,
     evidence: &Evidence,
+    options: &Options,
     shrinks: bool,
-) -> Result<Option<Finding>, BadTrace> {
+) -> Result<Option<Finding>, BadFile> {
     let breach = &evidence.breach;
     let mut trace = bench.trace(evidence.steps.clone());
     match breach.certainty {
@@ -183,10 +203,12 @@ fn confirm(
         }
         _ => return Ok(None),
     }
-    let shrunk =
-        shrinks.then(|| shrink(bench, evidence, &|| false)).filter(|shrunk| shrunk.minimal);
+    let shrunk = shrinks
+        .then(|| shrink(bench, evidence, &|| options.is_interrupted()))
+        .filter(|shrunk| shrunk.minimal);
     let Some(shrunk) = shrunk else { return Ok(Some(file.finding(breach, trace))) };
     (trace.steps, trace.reproduced) = (shrunk.evidence.steps, Some(shrunk.reproduced));
-    let finding = file.finding(&shrunk.evidence.breach, trace);
+    let mut finding = file.finding(&shrunk.evidence.breach, trace);
+    finding.note_origin(breach);
     Ok(Some(Finding { shrunk_from: Some(evidence.steps.len()), minimal: true, ..finding }))
 }

@@ -4,7 +4,8 @@ use std::time::Duration;
 /// What the checker takes for granted where the specification sets no bound.
 ///
 /// The defaults fit one healthy broker. A finding that rests on one of these names it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde_with::apply(Duration => #[schemars(with = "String")])]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Assumptions {

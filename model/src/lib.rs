@@ -10,9 +10,11 @@ pub mod machines;
 pub mod message_object;
 pub mod relation;
 pub mod selector;
+mod toml_text;
 mod trace;
 pub mod vocabulary;
 
 pub use assumptions::Assumptions;
 pub use judge::{Judge, Judgement, Malformed};
+pub use toml_text::{TomlError, TomlText};
 pub use trace::{Reproduction, Step, Trace, TraceError};

@@ -1,7 +1,7 @@
 //! Traces: calls with their outcomes, and the TOML that holds them.
 
-use crate::Assumptions;
 use crate::vocabulary::{Call, Outcome, is_default};
+use crate::{Assumptions, TomlError, TomlText};
 use jms_specs::Version;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -12,7 +12,13 @@ use toml_writer::{ToTomlValue, TomlStringBuilder};
 /// The newest trace format, and the one that is written.
 const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+const MOST_STEPS: usize = 100_000;
+
+/// A few characters can spell a huge value, so the size of a file does not bound its values.
+const MOST_REPEATED_BYTES: usize = 1 << 30;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[schemars(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Step {
     #[serde(flatten)]
@@ -44,7 +50,7 @@ impl From<Call> for Step {
 }
 
 /// Steps, with all that is needed to judge them again.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trace {
     /// Who gave these outcomes, for people.
@@ -60,15 +66,19 @@ pub struct Trace {
 }
 
 /// How often the trace's finding came back when its steps were run again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Reproduction {
     pub times: u32,
     pub of: u32,
 }
 
-#[derive(Deserialize)]
+/// Calls on a JMS provider, with their outcomes if they have been made.
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "Trace")]
 struct File {
     #[serde(rename = "format")]
     _format: Option<u32>,
@@ -77,23 +87,21 @@ struct File {
     jms: Version,
     drain: Option<bool>,
     reproduced: Option<Reproduction>,
+    #[schemars(with = "Vec<Step>")]
     steps: Vec<Spanned<toml::Table>>,
     #[serde(default)]
     assumptions: Assumptions,
 }
 
-#[derive(Deserialize)]
-struct Format {
-    format: Option<u32>,
-}
-
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum TraceError {
-    #[error("line {line}: {message}")]
-    Syntax { line: usize, message: String },
-    #[error("this trace has format {0}, and this jmscheck reads up to format {FORMAT}")]
-    NewerFormat(u32),
+    #[error(transparent)]
+    Toml(#[from] TomlError),
+    #[error("this trace has more than {MOST_STEPS} steps")]
+    TooLong,
+    #[error("line {0}: the repeated values of a trace may come to 1 GiB at most")]
+    TooLarge(usize),
     #[error("this trace has no steps")]
     Empty,
 }
@@ -103,32 +111,32 @@ impl Trace {
         let lines = Vec::new();
         Self { provider: None, jms, drain: true, reproduced: None, steps, assumptions, lines }
     }
+
+    /// The JSON Schema of a trace file.
+    pub fn schema() -> schemars::Schema {
+        schemars::schema_for!(File)
+    }
 }
 
 impl std::str::FromStr for Trace {
     type Err = TraceError;
 
     fn from_str(text: &str) -> Result<Self, TraceError> {
-        let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        let line_at = |offset: usize| line_ends.partition_point(|&end| end < offset) + 1;
-        let syntax = |line, error: toml::de::Error| TraceError::Syntax {
-            line,
-            message: error.message().escape_debug().to_string().replace("\\\"", "\""),
-        };
-        let located = |error: toml::de::Error| {
-            syntax(line_at(error.span().map_or(0, |span| span.start)), error)
-        };
-
-        // The format comes first: a newer file's other keys would only give a confusing error.
-        let Format { format } = toml::from_str(text).map_err(located)?;
-        if let Some(newer) = format.filter(|&format| format > FORMAT) {
-            return Err(TraceError::NewerFormat(newer));
+        let text = TomlText::new(text);
+        let file: File = text.parse("trace", FORMAT)?;
+        if file.steps.len() > MOST_STEPS {
+            return Err(TraceError::TooLong);
         }
-        let file: File = toml::from_str(text).map_err(located)?;
-        let (mut steps, mut lines) = (Vec::new(), Vec::new());
+        let (mut steps, mut lines, mut repeated) = (Vec::new(), Vec::new(), 0usize);
         for step in file.steps {
-            let line = line_at(step.span().start);
-            steps.push(step.into_inner().try_into().map_err(|error| syntax(line, error))?);
+            let line = text.line_at(step.span().start);
+            let step = toml::Value::Table(step.into_inner());
+            repeated = repeated.saturating_add(repeated_bytes(&step));
+            if repeated > MOST_REPEATED_BYTES {
+                return Err(TraceError::TooLarge(line));
+            }
+            let own_keys = ["outcome", "at", "took", "stalled"];
+            steps.push(step.try_into().map_err(|error| TomlError::at(line, &error, &own_keys))?);
             lines.push(line);
         }
         if steps.is_empty() {
@@ -137,6 +145,25 @@ impl std::str::FromStr for Trace {
         let File { provider, jms, reproduced, assumptions, .. } = file;
         let drain = file.drain.unwrap_or(true);
         Ok(Self { provider, jms, drain, reproduced, steps, assumptions, lines })
+    }
+}
+
+/// What the values that are spelt like `string*3:ab` come to.
+fn repeated_bytes(value: &toml::Value) -> usize {
+    let size = |spelling: &str| {
+        let rest = spelling.strip_prefix("string*").or(spelling.strip_prefix("bytes*"))?;
+        let (times, unit) = rest.split_once(':')?;
+        Some(unit.len().saturating_mul(times.parse().ok()?))
+    };
+    match value {
+        toml::Value::String(spelling) => size(spelling).unwrap_or(0),
+        toml::Value::Array(items) => {
+            items.iter().map(repeated_bytes).fold(0, usize::saturating_add)
+        }
+        toml::Value::Table(keys) => {
+            keys.values().map(repeated_bytes).fold(0, usize::saturating_add)
+        }
+        _ => 0,
     }
 }
 

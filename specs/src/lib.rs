@@ -2,10 +2,12 @@
 
 mod latitude;
 mod rule;
+mod spelling;
 mod version;
 
 pub use latitude::{Basis, LATITUDE, Latitude};
 pub use rule::{AREAS, Area, Coverage, Level, Rule, Rules, UnknownRule};
+pub use spelling::nearest;
 pub use version::Version;
 
 /// A data file that ships with this crate.

@@ -7,6 +7,8 @@ macro_rules! rules {
     ([$($id:ident,)*] [$($entry:expr,)*] [$($area:expr,)*]) => {
         /// One client-observable requirement.
         #[derive(Debug, Hash, PartialOrd, Ord, EnumSetType, SerializeDisplay, DeserializeFromStr)]
+        #[derive(schemars::JsonSchema)]
+        #[schemars(with = "String", extend("pattern" = "^[A-Za-z]+-[0-9]+$"))]
         #[allow(non_camel_case_types, reason = "spelt like the rule's id")]
         #[non_exhaustive]
         pub enum Rule { $($id,)* }
@@ -54,8 +56,20 @@ pub enum Coverage {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0:?} is not a rule or an area; `jmscheck rules` lists them")]
-pub struct UnknownRule(String);
+#[error("{found:?} is not {wanted}; the nearest is {nearest}, and `jmscheck rules` lists them all")]
+pub struct UnknownRule {
+    found: String,
+    wanted: &'static str,
+    nearest: &'static str,
+}
+
+impl UnknownRule {
+    fn new(found: &str, wanted: &'static str, areas: &[Area]) -> Self {
+        let names = ENTRIES.iter().map(|entry| entry.id).chain(areas.iter().map(|area| area.id));
+        let nearest = crate::nearest(found, names).unwrap_or_default();
+        Self { found: found.to_owned(), wanted, nearest }
+    }
+}
 
 impl Rule {
     fn entry(self) -> &'static Entry {
@@ -101,7 +115,11 @@ impl Rule {
         let named = |name: &str| name.eq_ignore_ascii_case(id_or_area);
         let rules: Rules =
             Rules::all().iter().filter(|rule| named(rule.id()) || named(rule.area())).collect();
-        if rules.is_empty() { Err(UnknownRule(id_or_area.to_owned())) } else { Ok(rules) }
+        if rules.is_empty() {
+            Err(UnknownRule::new(id_or_area, "a rule or an area", AREAS))
+        } else {
+            Ok(rules)
+        }
     }
 }
 
@@ -116,6 +134,6 @@ impl FromStr for Rule {
 
     fn from_str(id: &str) -> Result<Self, UnknownRule> {
         let found = Rules::all().iter().find(|rule| rule.id().eq_ignore_ascii_case(id));
-        found.ok_or_else(|| UnknownRule(id.to_owned()))
+        found.ok_or_else(|| UnknownRule::new(id, "a rule", &[]))
     }
 }

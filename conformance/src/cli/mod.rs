@@ -1,22 +1,27 @@
 //! The commands, and their exit statuses.
 
+mod gate;
+mod merge;
 mod model;
 mod output;
 mod provider;
 mod rules;
 mod saved;
+mod tooling;
 mod verify;
 
 use anyhow::Result;
 use jms_harness::Trouble;
 use jmscheck::Verdict;
 
+const OUT: &str = "jmscheck-out";
+
 /// Tells whether a JMS provider does what the specification says.
 #[derive(clap::Parser)]
 #[command(
     name = "jmscheck",
     version,
-    after_help = "Exit status: 0 conforms, 1 does not, 2 bad usage or input, 3 inconclusive."
+    after_help = "Exit status: 0 conforms or fails as expected, 1 does not conform, 2 bad usage or input, 3 inconclusive."
 )]
 pub enum Command {
     /// Run generated traces against a provider, and shrink those that fail.
@@ -25,10 +30,16 @@ pub enum Command {
     Replay(saved::Replay),
     /// Judge the outcomes recorded in saved traces, with no provider.
     Judge(saved::Judge),
+    /// Merge the reports of a run's shards.
+    Merge(merge::Merge),
     /// Model-check the specification's state machines.
     Model(model::Model),
     /// Show the rules, and which of them are judged.
     Rules(rules::Rules),
+    /// Print the JSON Schema of a format.
+    Schema(tooling::Schema),
+    /// Print a shell's completion script.
+    Completions(tooling::Completions),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,21 +53,25 @@ pub enum Exit {
 impl From<Verdict> for Exit {
     fn from(verdict: Verdict) -> Self {
         match verdict {
-            Verdict::Conforms => Self::Conforms,
+            _ if verdict.is_success() => Self::Conforms,
             Verdict::DoesNotConform => Self::DoesNotConform,
-            Verdict::Inconclusive => Self::Inconclusive,
+            _ => Self::Inconclusive,
         }
     }
 }
 
 impl Command {
     pub fn run(self) -> Result<Exit> {
+        output::honour_no_color();
         match self {
             Self::Verify(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Judge(command) => command.run(),
+            Self::Merge(command) => command.run(),
             Self::Model(command) => command.run(),
             Self::Rules(command) => command.run(),
+            Self::Schema(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

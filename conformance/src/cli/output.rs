@@ -1,6 +1,5 @@
 //! Printing.
 
-use anyhow::{Context, Result};
 use jmscheck::Report;
 use std::fmt::Display;
 use std::io::Write;
@@ -16,8 +15,12 @@ pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
 }
 
-pub fn save(report: &mut Report, folder: &Path) -> Result<()> {
-    report.save(folder).with_context(|| format!("cannot write the report to {}", folder.display()))
+/// `NO_COLOR` outranks a terminal and `CLICOLOR_FORCE` alike.
+pub fn honour_no_color() {
+    if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+        console::set_colors_enabled(false);
+        console::set_colors_enabled_stderr(false);
+    }
 }
 
 /// `folder` is what the report's paths are relative to, and `provider` the flags of a replay.
@@ -26,6 +29,9 @@ pub fn print(report: &Report, folder: &Path, provider: Option<&str>) {
     for finding in &report.findings {
         let trace = located(&finding.trace);
         match provider {
+            _ if finding.expected.is_some() => {
+                say(format!("{}\ntrace     {trace}\n", finding.headline()))
+            }
             Some(flags) => say(format!("{finding}replay    jmscheck replay {trace}{flags}\n")),
             None => say(format!("{finding}trace     {trace}\n")),
         }

@@ -1,18 +1,25 @@
 //! `jmscheck replay` and `jmscheck judge`.
 
+use super::Exit;
+use super::gate::{Gate, stop_on_signal};
 use super::provider::{REFERENCE, Variant};
-use super::{Exit, output};
 use anyhow::Result;
-use jmscheck::{Options, TraceFile};
-use std::path::{Path, PathBuf};
+use jmscheck::{Options, Report, TraceFile};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Judge {
+    /// Trace files, or folders of them.
     #[arg(required = true, value_name = "TRACE")]
     traces: Vec<PathBuf>,
     /// Fail on warnings and notes too.
     #[arg(long)]
     strict: bool,
+    /// Write a report and the failing traces here.
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    gate: Gate,
 }
 
 #[derive(clap::Args)]
@@ -25,9 +32,6 @@ pub struct Replay {
     /// Shrink each failure, for as long as that takes.
     #[arg(long)]
     shrink: bool,
-    /// Write report.json and the failing traces here.
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
     #[command(flatten)]
     variant: Variant,
 }
@@ -36,14 +40,19 @@ impl Judge {
     fn read(&self) -> Result<(Vec<TraceFile>, Options)> {
         let mut options = Options::default();
         options.strict = self.strict;
-        Ok((self.traces.iter().map(TraceFile::read).collect::<Result<_, _>>()?, options))
+        options.expected = self.gate.list()?.unwrap_or_default();
+        let mut files = Vec::new();
+        for path in &self.traces {
+            files.extend(TraceFile::read_all(path)?);
+        }
+        self.out.as_deref().map_or(Ok(()), Report::prepare)?;
+        Ok((files, options))
     }
 
     pub fn run(self) -> Result<Exit> {
         let (files, options) = self.read()?;
         let report = jmscheck::judge(&files, &options)?;
-        output::print(&report, Path::new(""), None);
-        Ok(report.verdict.into())
+        self.gate.finish(report, self.out.as_deref(), None)
     }
 }
 
@@ -54,13 +63,9 @@ impl Replay {
             self.variant.start(&self.provider, &|news| eprintln!("{news}"))?;
         options.assumptions = assumptions;
         let replay = if self.shrink { jmscheck::replay_and_shrink } else { jmscheck::replay };
-        let mut report = replay(&*provider, &files, &options)?;
-        let saved = self.out.as_deref().map_or(Ok(()), |folder| output::save(&mut report, folder));
-        output::print(
-            &report,
-            &self.out.unwrap_or_default(),
-            Some(&self.variant.flags(&self.provider)),
-        );
-        saved.map(|()| report.verdict.into())
+        stop_on_signal(&options)?;
+        let report = replay(&*provider, &files, &options)?;
+        let Judge { gate, out, .. } = self.judge;
+        gate.finish(report, out.as_deref(), Some(&self.variant.flags(&self.provider)))
     }
 }

@@ -1,15 +1,17 @@
 //! `jmscheck verify`.
 
+use super::Exit;
+use super::gate::{Gate, stop_on_signal};
 use super::provider::{REFERENCE, Variant};
-use super::{Exit, output};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use jms_specs::{Rule, Rules};
-use jmscheck::{Options, Progress, verify_with_progress};
+use jmscheck::{Options, Progress, Report, Shard, verify_with_progress};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ pub struct Verify {
     /// Run this many traces [default: 20000 for `reference`, otherwise as many as fit].
     #[arg(long, value_name = "N")]
     traces: Option<u64>,
-    /// How long shrinking may go on after the last trace [default: 15s].
+    /// How long shrinking may go on after the last trace [default: 15s, and 5m with --expected].
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     shrink_time: Option<Duration>,
     /// How many traces run at once [default: 96, and 1 for `reference`].
@@ -41,9 +43,14 @@ pub struct Verify {
     /// Run generated traces only, without the model checker's scenarios.
     #[arg(long)]
     no_scenarios: bool,
-    /// Where to write report.json and the failing traces.
-    #[arg(long, value_name = "DIR", default_value = "jmscheck-out")]
+    /// Run one share of the traces, such as 2/4. `jmscheck merge` adds the reports up.
+    #[arg(long, value_name = "I/N", requires = "seed")]
+    shard: Option<Shard>,
+    /// Where to write report.json, junit.xml, summary.md and the failing traces.
+    #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
+    #[command(flatten)]
+    gate: Gate,
     #[command(flatten)]
     variant: Variant,
 }
@@ -53,6 +60,10 @@ impl Verify {
         let mut options = Options::default();
         options.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
         (options.time, options.traces) = (self.time, self.traces);
+        options.shard = self.shard;
+        if let Some(list) = self.gate.list()? {
+            (options.expected, options.shrink_time) = (list, Options::AMPLE_SHRINK_TIME);
+        }
         options.shrink_time = self.shrink_time.unwrap_or(options.shrink_time);
         options.lanes = self.lanes.map(usize::from);
         (options.strict, options.scenarios) = (self.strict, !self.no_scenarios);
@@ -75,17 +86,18 @@ impl Verify {
         let (provider, assumptions) =
             self.variant.start(&self.provider, &|news| display.tell(news))?;
         options.assumptions = assumptions;
-        // Better to learn now than after the run.
-        std::fs::create_dir_all(&self.out)
-            .with_context(|| format!("cannot create {}", self.out.display()))?;
+        Report::prepare(&self.out)?;
 
+        stop_on_signal(&options)?;
         display.bar.reset_elapsed();
-        let mut report =
-            verify_with_progress(&*provider, &options, &|progress| display.show(progress));
+        let report = verify_with_progress(&*provider, &options, &|progress| {
+            if options.interrupt.load(Ordering::Relaxed) {
+                display.tell("interrupted: ending the traces in progress; interrupt again to quit");
+            }
+            display.show(progress);
+        });
         drop(display);
-        let saved = output::save(&mut report, &self.out);
-        output::print(&report, &self.out, Some(&self.variant.flags(&self.provider)));
-        saved.map(|()| report.verdict.into())
+        self.gate.finish(report, Some(&self.out), Some(&self.variant.flags(&self.provider)))
     }
 }
 

@@ -1,18 +1,32 @@
-//! Writes `report.json` and the traces that it points to.
+//! A report's folder: `report.json`, its other renderings, and the traces that it points to.
 
-use super::Report;
+use super::{FORMAT, Report, junit, markdown};
+use crate::files::{BadFile, read, write};
+use crate::saved::read_trace;
+use jms_model::Trace;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 const REPORT: &str = "report.json";
+const JUNIT: &str = "junit.xml";
+const MARKDOWN: &str = "summary.md";
 const FINDINGS: &str = "findings";
 const DOUBTS: &str = "doubts";
 
-/// The traces that an earlier report in the folder wrote.
-#[derive(Default, Deserialize)]
+const MOST_MIB: u64 = 64;
+
+/// What is read before the rest, which a newer format may have changed.
+#[derive(Deserialize)]
+struct Header {
+    format: u64,
+}
+
+/// As much of an earlier report as shows that it is one, and which traces it wrote.
+#[derive(Deserialize)]
 struct Earlier {
+    #[serde(rename = "format")]
+    _format: u64,
     findings: Vec<Saved>,
     doubts: Vec<Saved>,
 }
@@ -22,32 +36,53 @@ struct Saved {
     trace: Option<PathBuf>,
 }
 
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
-    file.write_all(text.as_bytes())?;
-    file.commit()
+/// Whether a report could have put a trace there.
+fn is_own(trace: &Path) -> bool {
+    [FINDINGS, DOUBTS].map(|it| Some(Path::new(it))).contains(&trace.parent())
+}
+
+/// What `recognise` makes of the file, if it exists. One that it does not know is someone else's.
+fn replaceable<T>(
+    path: &Path,
+    recognise: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, BadFile> {
+    if path.symlink_metadata().is_err() {
+        return Ok(None);
+    }
+    let known = read(path, MOST_MIB).ok().and_then(|text| recognise(&text));
+    let foreign =
+        "jmscheck did not write this file, and will not replace it; choose another folder";
+    known.map(Some).ok_or_else(|| BadFile::new(path, foreign))
+}
+
+/// Makes the folder ready, and gives the traces of the report that is in it.
+fn claim(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| BadFile::new(folder, format!("cannot create this folder: {error}")))?;
+    replaceable(&folder.join(JUNIT), |text| text.find(junit::MARK))?;
+    replaceable(&folder.join(MARKDOWN), |text| text.starts_with(markdown::MARK).then_some(()))?;
+    let earlier =
+        replaceable(&folder.join(REPORT), |text| serde_json::from_str::<Earlier>(text).ok())?;
+    let saved = earlier.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
+    Ok(saved.filter_map(|it| it.trace).filter(|trace| is_own(trace)).collect())
 }
 
 impl Report {
-    /// Saves the report and its traces in the folder, in place of an earlier report's. No other
-    /// file there is removed or overwritten.
-    pub fn save(&mut self, folder: &Path) -> io::Result<()> {
-        let earlier = std::fs::read(folder.join(REPORT)).unwrap_or_default();
-        let Earlier { findings, doubts } = serde_json::from_slice(&earlier).unwrap_or_default();
-        let is_ours = |path: &PathBuf| {
-            [FINDINGS, DOUBTS].map(|it| Some(Path::new(it))).contains(&path.parent())
-        };
-        let mut stale: Vec<_> =
-            findings.into_iter().chain(doubts).filter_map(|it| it.trace).filter(is_ours).collect();
+    /// Creates the folder, and fails now if [`save`](Self::save) would refuse it after a run.
+    pub fn prepare(folder: &Path) -> Result<(), BadFile> {
+        claim(folder).map(drop)
+    }
 
+    /// Writes `report.json`, `junit.xml`, `summary.md` and the traces to the folder, in place of an
+    /// earlier report's. No other file there is removed or overwritten.
+    pub fn save(&mut self, folder: &Path) -> Result<(), BadFile> {
+        let mut stale = claim(folder)?;
         let mut counts = BTreeMap::<String, u32>::new();
-        let mut save = |stem: String, trace: &jms_model::Trace| loop {
+        let mut save = |stem: String, trace: &Trace| loop {
             let count = counts.entry(stem.clone()).or_default();
             *count += 1;
             let path = PathBuf::from(format!("{stem}-{count}.toml"));
-            if stale.contains(&path) || !folder.join(&path).exists() {
+            if stale.contains(&path) || folder.join(&path).symlink_metadata().is_err() {
                 stale.retain(|other| *other != path);
                 return write(&folder.join(&path), &trace.to_string()).map(|()| path);
             }
@@ -55,14 +90,50 @@ impl Report {
         for finding in &mut self.findings {
             finding.trace = save(format!("{FINDINGS}/{}", finding.rule), &finding.evidence)?;
         }
-        for doubt in self.doubts.iter_mut().filter(|doubt| !doubt.evidence.steps.is_empty()) {
-            doubt.trace = Some(save(format!("{DOUBTS}/doubt"), &doubt.evidence)?);
+        for doubt in &mut self.doubts {
+            let saved = Some(&doubt.evidence).filter(|trace| !trace.steps.is_empty());
+            doubt.trace = saved.map(|trace| save(format!("{DOUBTS}/doubt"), trace)).transpose()?;
         }
-        write(&folder.join(REPORT), &(serde_json::to_string_pretty(self)? + "\n"))?;
+        let json =
+            serde_json::to_string_pretty(self).map_err(|error| BadFile::new(folder, error))?;
+        let xml = self.junit().map_err(|error| BadFile::new(folder, error))?;
+        for (name, text) in [(REPORT, json + "\n"), (JUNIT, xml), (MARKDOWN, self.markdown())] {
+            write(&folder.join(name), &text)?;
+        }
         for path in stale {
             // The user may have moved it, to keep it.
             let _ = std::fs::remove_file(folder.join(path));
         }
         Ok(())
+    }
+
+    /// Reads a saved report with its traces, given its folder or its `report.json`.
+    pub fn load(path: &Path) -> Result<Self, BadFile> {
+        let path = if path.is_dir() { path.join(REPORT) } else { path.to_owned() };
+        let text = read(&path, MOST_MIB)?;
+        let malformed = |error| BadFile::new(&path, format!("not a report: {error}"));
+        let Header { format } = serde_json::from_str(&text).map_err(malformed)?;
+        if format > FORMAT.into() {
+            let problem = format!(
+                "this report has format {format}, and this jmscheck reads up to format {FORMAT}"
+            );
+            return Err(BadFile::new(&path, problem));
+        }
+        let mut report: Self = serde_json::from_str(&text).map_err(malformed)?;
+
+        let evidence = |trace: &Path| match is_own(trace) {
+            true => read_trace(&path.with_file_name(trace)),
+            false => Err(BadFile::new(
+                &path,
+                format!("the trace {trace:?} is not in the report's folder"),
+            )),
+        };
+        for finding in &mut report.findings {
+            finding.evidence = evidence(&finding.trace)?;
+        }
+        for doubt in &mut report.doubts {
+            doubt.evidence = doubt.trace.as_deref().map(evidence).transpose()?.unwrap_or_default();
+        }
+        Ok(report)
     }
 }

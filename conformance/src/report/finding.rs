@@ -1,21 +1,40 @@
 //! What is proven against a provider, and what is left open.
 
+use crate::ExpectedFailure;
 use jms_harness::Trouble;
 use jms_model::relation::{Breach, Certainty, Reason, Severity};
 use jms_model::{Reproduction, Trace};
 use jms_specs::{Rule, Rules};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-#[derive(Clone, Debug, Serialize)]
+/// A failure as it looks whatever its circumstances.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Kind {
+    pub basis: Rule,
+    pub shape: String,
+}
+
+/// A proven breach of the specification.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// The most specific rule that is broken.
     pub rule: Rule,
     pub also: Vec<Rule>,
+    /// The rule that is broken whatever the cause. It is the `rule` of a violation that is not
+    /// fully shrunk, because only shrinking shows which circumstances matter.
+    pub basis: Rule,
     pub level: Severity,
     /// The kind of failure, in words that have no names or numbers.
     pub shape: String,
+    /// The other kinds of failure that shrinking turned into this one.
+    pub before_shrinking: Vec<Kind>,
+    /// The entry that keeps this finding from failing the run.
+    pub expected: Option<ExpectedFailure>,
     /// The length of the trace, whose last step fails.
     pub steps: usize,
     /// Where the trace is saved, relative to the report.
@@ -23,7 +42,7 @@ pub struct Finding {
     pub allowed: String,
     pub because: Vec<Reason>,
     /// The settings under `[assumptions]` that the finding rests on.
-    pub assumptions: Vec<&'static str>,
+    pub assumptions: Vec<String>,
     pub occurrences: u64,
     /// The length of the trace that shrinking began with.
     pub shrunk_from: Option<usize>,
@@ -40,18 +59,41 @@ impl Finding {
         Self {
             rule: breach.rule,
             also: breach.also.iter().collect(),
+            basis: breach.basis,
             level: breach.severity,
             shape: breach.shape.clone(),
+            before_shrinking: Vec::new(),
+            expected: None,
             steps: breach.step,
             trace: PathBuf::new(),
             allowed: breach.allowed.clone(),
             because: breach.because.clone(),
-            assumptions: breach.assumptions.clone(),
+            assumptions: breach.assumptions.iter().map(ToString::to_string).collect(),
             occurrences: 1,
             shrunk_from: None,
             minimal: false,
             reproduced: evidence.reproduced,
             evidence,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        Kind { basis: self.basis, shape: self.shape.clone() }
+    }
+
+    /// Every kind that this failure is known to have had.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
+        std::iter::once(self.kind()).chain(self.before_shrinking.iter().cloned())
+    }
+
+    /// Records a breach that shrinking traced to this finding.
+    pub(crate) fn note_origin(&mut self, breach: &Breach) {
+        self.note_kind(Kind { basis: breach.basis, shape: breach.shape.clone() });
+    }
+
+    pub(super) fn note_kind(&mut self, kind: Kind) {
+        if !self.kinds().any(|known| known == kind) {
+            self.before_shrinking.push(kind);
         }
     }
 
@@ -62,11 +104,16 @@ impl Finding {
 }
 
 /// Why a trace has no verdict. A doubt is never held against the provider.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Doubt {
     /// The rule that is under suspicion, if one is.
     pub rule: Option<Rule>,
+    /// The shape and level that the finding would have, if the suspicion were confirmed.
+    pub shape: Option<String>,
+    pub level: Option<Severity>,
+    /// The entry that lists what is suspected, so that this doubt leaves the verdict alone.
+    pub expected: Option<ExpectedFailure>,
     pub reason: String,
     pub occurrences: u64,
     /// Where the first such trace is saved, relative to the report, if it has any steps.
@@ -77,7 +124,16 @@ pub struct Doubt {
 
 impl Doubt {
     pub(crate) fn new(reason: String, evidence: Trace) -> Self {
-        Self { rule: None, reason, occurrences: 1, trace: None, evidence }
+        Self {
+            rule: None,
+            shape: None,
+            level: None,
+            expected: None,
+            reason,
+            occurrences: 1,
+            trace: None,
+            evidence,
+        }
     }
 
     pub(crate) fn suspicion(breach: &Breach, evidence: Trace) -> Self {
@@ -87,6 +143,8 @@ impl Doubt {
         };
         Self {
             rule: Some(breach.basis),
+            shape: Some(breach.shape.clone()),
+            level: Some(breach.severity),
             ..Self::new(format!("{}, but {unproven}", breach.shape), evidence)
         }
     }

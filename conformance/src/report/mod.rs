@@ -1,27 +1,41 @@
-//! What a run established. The terminal and `report.json` both render this one value.
+//! What a run established. The terminal, JSON, JUnit and Markdown all render this one value.
 
 mod files;
 mod finding;
+mod junit;
+mod markdown;
+mod merge;
 mod tally;
 mod terminal;
+mod verdict;
 
-pub use finding::{Doubt, Finding};
+pub use finding::{Doubt, Finding, Kind};
+pub use merge::BadMerge;
 pub(crate) use tally::Tally;
 
+use crate::{ExpectedFailure, Shard};
 use jms_model::Assumptions;
 use jms_specs::{Rule, Version};
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize)]
+/// The newest format of `report.json`, and the one that is written.
+const FORMAT: u32 = 1;
+
+/// What a run established.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     format: u32,
     pub verdict: Verdict,
+    /// False if the run was interrupted, or if shards are missing from a merge.
+    pub complete: bool,
     pub provider: String,
     pub product: String,
     pub jms: Version,
     /// Absent if no trace was generated.
     pub seed: Option<u64>,
+    pub shard: Option<Shard>,
     pub strict: bool,
     pub assumptions: Assumptions,
     pub traces: u64,
@@ -34,18 +48,24 @@ pub struct Report {
     /// The most serious first.
     pub findings: Vec<Finding>,
     pub doubts: Vec<Doubt>,
+    /// The expected failures that a complete run of generated traces did not meet.
+    pub stale: Vec<ExpectedFailure>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Verdict {
     Conforms,
+    /// The provider does not conform, but every failure is a listed one.
+    FailsAsExpected,
     DoesNotConform,
-    /// Nothing is proven against the provider, but a doubt is open or nothing was exercised.
+    /// Nothing is proven against the provider, but a doubt is open, nothing was exercised or the
+    /// run is incomplete.
     Inconclusive,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RuleResult {
     pub id: Rule,
@@ -55,13 +75,26 @@ pub struct RuleResult {
 }
 
 /// Only `Passed` is a pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
+    strum::VariantArray,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
     Passed,
     Failed,
+    /// It is broken, by listed failures only.
+    ExpectedFailure,
     /// A suspicion under this rule is open, or another rule's failure hides whether it is kept.
     Inconclusive,
     /// The provider lacks a call that the rule is about.

@@ -1,23 +1,20 @@
 //! Adds judgements up to a report.
 
-use super::{Doubt, Finding, Report, RuleResult, Status, Verdict};
+use super::{Doubt, FORMAT, Finding, Report, RuleResult, Status, Verdict};
 use crate::Options;
 use jms_harness::Identity;
 use jms_model::Judgement;
-use jms_model::relation::Severity;
 use jms_specs::{Level, Rule, Rules};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// The format of `report.json`.
-const FORMAT: u32 = 1;
-
 #[derive(Default)]
 pub(crate) struct Tally {
-    traces: u64,
-    steps: u64,
-    exercised: BTreeMap<Rule, u64>,
-    unsupported: Rules,
+    pub seed: Option<u64>,
+    pub(super) traces: u64,
+    pub(super) steps: u64,
+    pub(super) exercised: BTreeMap<Rule, u64>,
+    pub(super) unsupported: Rules,
     pub masked: Rules,
     findings: Vec<Finding>,
     doubts: Vec<Doubt>,
@@ -49,7 +46,7 @@ impl Tally {
             .iter_mut()
             .find(|other| other.rule == doubt.rule && gist(other) == gist(&doubt))
         {
-            Some(first) => first.occurrences += 1,
+            Some(first) => first.occurrences += doubt.occurrences,
             None => self.doubts.push(doubt),
         }
     }
@@ -57,17 +54,12 @@ impl Tally {
     pub fn report(mut self, identity: &Identity, options: &Options) -> Report {
         self.findings.retain(|finding| !finding.rules().is_disjoint(options.only));
         self.findings.sort_by_key(|it| (Reverse(it.level), it.rule, it.shape.clone()));
-        let fails_run = |finding: &Finding| options.strict || finding.level == Severity::Violation;
-        // A warning under a MUST rule is about a freedom at its edge, and leaves the rule kept.
-        let breaks = |finding: &Finding, rule: Rule| {
-            let warns = finding.level == Severity::Warning && rule.level() == Level::Should;
-            finding.rules().contains(rule) && (fails_run(finding) || warns)
-        };
+        let broken = |id| self.findings.iter().any(|it| it.breaks(id, options.strict));
         let result = |id: Rule| {
             let exercised = self.exercised.get(&id).copied().unwrap_or(0);
             let status = match () {
                 () if id.since() > identity.jms => Status::NotApplicable,
-                () if self.findings.iter().any(|finding| breaks(finding, id)) => Status::Failed,
+                () if broken(id) => Status::Failed,
                 () if !id.is_judged() => Status::NotModelled,
                 () if self.doubts.iter().any(|doubt| doubt.rule == Some(id)) => {
                     Status::Inconclusive
@@ -81,20 +73,15 @@ impl Tally {
         };
         let rules: Vec<_> =
             options.only.iter().filter(|rule| rule.level() != Level::May).map(result).collect();
-        let tested =
-            rules.iter().any(|rule| matches!(rule.status, Status::Passed | Status::Failed));
-        let verdict = match () {
-            () if self.findings.iter().any(fails_run) => Verdict::DoesNotConform,
-            () if tested && self.doubts.is_empty() => Verdict::Conforms,
-            () => Verdict::Inconclusive,
-        };
-        Report {
+        let mut report = Report {
             format: FORMAT,
-            verdict,
+            verdict: Verdict::Inconclusive,
+            complete: !options.is_interrupted(),
             provider: identity.name.clone(),
             product: identity.product.clone(),
             jms: identity.jms,
-            seed: None,
+            seed: self.seed,
+            shard: options.shard,
             strict: options.strict,
             assumptions: options.assumptions.clone(),
             traces: self.traces,
@@ -104,6 +91,9 @@ impl Tally {
             rules,
             findings: self.findings,
             doubts: self.doubts,
-        }
+            stale: Vec::new(),
+        };
+        report.expect(&options.expected);
+        report
     }
 }

@@ -1,8 +1,10 @@
 //! The report as people read it.
 
 use super::{Doubt, Finding, Report, Status, Verdict};
+use crate::ExpectedFailure;
 use console::style;
 use jms_model::relation::Severity;
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use strum::VariantArray;
 
@@ -19,6 +21,11 @@ fn inert(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
+/// The text without its colours.
+pub(super) fn plain(text: impl Display) -> String {
+    console::strip_ansi_codes(&text.to_string()).into_owned()
+}
+
 fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -31,6 +38,7 @@ impl Finding {
     /// The level, the rule and the kind of failure, on one line.
     pub fn headline(&self) -> String {
         let label = match self.level {
+            _ if self.expected.is_some() => style("EXPECTED").blue(),
             Severity::Violation => style("FAIL").red(),
             Severity::Warning => style("WARN").yellow(),
             Severity::Note => style("NOTE").cyan(),
@@ -90,6 +98,9 @@ impl Display for Finding {
                 listed(&self.assumptions)
             )?;
         }
+        if let Some(entry) = &self.expected {
+            writeln!(f, "listed    {}", inert(&entry.excuse()))?;
+        }
         let Some(from) = self.shrunk_from else { return Ok(()) };
         write!(f, "seen      {}; ", count(self.occurrences, "time"))?;
         if self.minimal {
@@ -109,50 +120,99 @@ impl Display for Finding {
 impl Display for Doubt {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let rule = self.rule.map(|rule| format!(" {rule}")).unwrap_or_default();
-        let (label, times) = (style("OPEN").magenta().bold(), count(self.occurrences, "time"));
+        let label = match self.expected {
+            Some(_) => style("EXPECTED").blue().bold(),
+            None => style("OPEN").magenta().bold(),
+        };
+        let times = count(self.occurrences, "time");
         writeln!(f, "{label}{rule} ({times}): {}", inert(&self.reason))
     }
 }
 
+impl Status {
+    pub(crate) fn in_words(self) -> String {
+        self.to_string().replace('-', " ")
+    }
+}
+
+impl Verdict {
+    fn label(self) -> console::StyledObject<&'static str> {
+        match self {
+            Self::Conforms => style("CONFORMS").green(),
+            Self::FailsAsExpected => style("FAILS AS EXPECTED").blue(),
+            Self::DoesNotConform => style("DOES NOT CONFORM").red(),
+            Self::Inconclusive => style("INCONCLUSIVE").magenta(),
+        }
+        .bold()
+    }
+}
+
 impl Report {
-    /// The figures, the rules by status, and the verdict.
+    /// The stale expected failures, the figures, the rules by status, and the verdict.
     pub fn summary(&self) -> String {
+        let stale = self.stale.iter().map(|entry| format!("{}\n", entry.stale_notice()));
+        format!("{}{}\n{}", stale.collect::<String>(), self.figures(), self.conclusion())
+    }
+
+    /// The verdict and each kind of finding, with no times, names, counts or colours. It stays the
+    /// same while the same failures are found, which suits a snapshot test.
+    pub fn stable_summary(&self) -> String {
+        let line = |finding: &Finding| match &finding.expected {
+            Some(entry) => format!("expected {}: {}\n", entry.rule, entry.shape),
+            // The more specific rule depends on how far shrinking got.
+            None => format!("{} {}: {}\n", finding.level, finding.basis, finding.shape),
+        };
+        let lines: BTreeSet<String> = self.findings.iter().map(line).collect();
+        format!("{}\n{}", plain(self.verdict.label()), String::from_iter(lines))
+    }
+
+    pub(super) fn figures(&self) -> String {
         let provider = inert(&format!("{} ({}, JMS {})", self.provider, self.product, self.jms));
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+        let shard = self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
         let (traces, steps) = (count(self.traces, "trace"), count(self.steps, "step"));
-        let mut lines = vec![format!("{provider}: {traces}, {steps}, {:.1} s{seed}", self.seconds)];
+        let mut lines =
+            vec![format!("{provider}: {traces}, {steps}, {:.1} s{seed}{shard}", self.seconds)];
         for &status in Status::VARIANTS {
             let rules: Vec<_> =
                 self.rules.iter().filter(|it| it.status == status).map(|it| it.id).collect();
-            let by_name =
-                matches!(status, Status::Failed | Status::Inconclusive | Status::Unsupported)
-                    || (status == Status::NotExercised && self.seed.is_some());
+            let by_name = match status {
+                Status::Passed | Status::NotApplicable | Status::NotModelled => false,
+                Status::NotExercised => self.seed.is_some(),
+                _ => true,
+            };
             let names = if by_name { format!(": {}", listed(&rules)) } else { String::new() };
             if !rules.is_empty() {
-                lines.push(format!(
-                    "{:>5} {}{names}",
-                    rules.len(),
-                    status.to_string().replace('-', " ")
-                ));
+                lines.push(format!("{:>5} {}{names}", rules.len(), status.in_words()));
             }
         }
-        let verdict = match self.verdict {
-            Verdict::Conforms => style("CONFORMS").green(),
-            Verdict::DoesNotConform => style("DOES NOT CONFORM").red(),
-            Verdict::Inconclusive => style("INCONCLUSIVE").magenta(),
-        };
-        let levels = [Severity::Violation, Severity::Warning, Severity::Note].map(|level| {
-            count(
-                self.findings.iter().filter(|it| it.level == level).count() as u64,
-                &level.to_string(),
-            )
-        });
-        let open = match self.doubts.len() {
-            0 if self.verdict == Verdict::Inconclusive => "no rule exercised".to_owned(),
-            doubts => count(doubts as u64, "open doubt"),
-        };
-        lines.push(format!("{}: {}, {open}", verdict.bold(), listed(levels)));
         lines.join("\n")
+    }
+
+    pub(super) fn conclusion(&self) -> String {
+        let (expected, new): (Vec<_>, Vec<_>) =
+            self.findings.iter().partition(|finding| finding.expected.is_some());
+        let of_level = |level: Severity| {
+            count(new.iter().filter(|it| it.level == level).count() as u64, &level.to_string())
+        };
+        let mut parts =
+            [Severity::Violation, Severity::Warning, Severity::Note].map(of_level).to_vec();
+        if !expected.is_empty() {
+            parts.push(count(expected.len() as u64, "expected failure"));
+        }
+        parts.push(match self.open_doubts().count() {
+            0 if !self.tested_anything() => "no rule exercised".to_owned(),
+            doubts => count(doubts as u64, "open doubt"),
+        });
+        let extent = if self.complete { "" } else { " (incomplete)" };
+        format!("{}{extent}: {}", self.verdict.label(), listed(parts))
+    }
+}
+
+impl ExpectedFailure {
+    pub(crate) fn stale_notice(&self) -> String {
+        let label = style("STALE").yellow().bold();
+        format!("{label} {}: {} (expected, but not seen)", self.rule, inert(&self.shape))
     }
 }
 

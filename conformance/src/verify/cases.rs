@@ -143,11 +143,13 @@ impl Cases {
             trace.reproduced = case.shrunk.as_ref().map(|it| it.reproduced);
             if let Some((_, finding)) = findings.iter_mut().find(|(other, _)| repeats(other)) {
                 finding.occurrences += case.occurrences;
+                finding.note_origin(&case.witness.breach);
             } else if case.is_confirmed() {
                 let mut finding = Finding::new(&breach, trace);
                 finding.occurrences = case.occurrences;
                 finding.shrunk_from = Some(case.witness.steps.len());
                 finding.minimal = is_minimal(case);
+                finding.note_origin(&case.witness.breach);
                 findings.push((breach, finding));
             } else {
                 doubts.push(Doubt::suspicion(&breach, trace));

@@ -2,8 +2,10 @@
 
 mod cases;
 mod options;
+mod shard;
 
 pub use options::Options;
+pub use shard::{BadShard, Shard};
 
 use crate::generate::Plan;
 use crate::report::{Doubt, Finding, Report, Tally};
@@ -122,9 +124,10 @@ impl Campaign<'_> {
     }
 
     fn run_next_trace(&self) -> bool {
-        let index = self.traces_begun.fetch_add(1, Relaxed);
+        let begun = self.traces_begun.fetch_add(1, Relaxed);
+        let index = self.options.shard.map_or(begun, |shard| shard.place(begun));
         let fraction = self.limits.fraction(self.began.elapsed(), index);
-        if fraction >= 1.0 || self.knowledge().aborted {
+        if fraction >= 1.0 || self.is_cut_short() {
             return false;
         }
         let is_known = |breach: &Breach| self.knowledge().cases.position(breach).is_some();
@@ -135,7 +138,7 @@ impl Campaign<'_> {
                     scenario.steps.iter().for_each(|step| _ = run.perform(step.call.clone()))
                 }
                 None => {
-                    let known = self.knowledge().cases.to_avoid(index);
+                    let known = self.knowledge().cases.to_avoid(begun);
                     Plan::draw(self.options.seed, index).carry_out(&mut run, &known);
                 }
             }
@@ -172,7 +175,11 @@ impl Campaign<'_> {
 
     fn out_of_time(&self) -> bool {
         let overdue = |end: &Instant| end.elapsed() >= self.options.shrink_time;
-        self.generated.get().is_some_and(overdue) || self.knowledge().aborted
+        self.generated.get().is_some_and(overdue) || self.is_cut_short()
+    }
+
+    fn is_cut_short(&self) -> bool {
+        self.options.is_interrupted() || self.knowledge().aborted
     }
 
     fn shrink_next(&self, at_least: Severity) -> bool {
@@ -202,8 +209,8 @@ impl Campaign<'_> {
         findings.into_iter().for_each(|finding| tally.find(finding));
         doubts.into_iter().for_each(|doubt| tally.doubt(doubt));
         tally.masked = cases.masked();
+        tally.seed = Some(self.options.seed);
         let mut report = tally.report(&self.bench.identity, self.options);
-        report.seed = Some(self.options.seed);
         report.seconds = self.began.elapsed().as_secs_f64();
         report.shrink_seconds = self.generated.get().map_or(0.0, |end| end.elapsed().as_secs_f64());
         report

@@ -1,5 +1,9 @@
+use super::Shard;
+use crate::ExpectedFailures;
 use jms_model::Assumptions;
 use jms_specs::Rules;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// How to test a provider, and what to hold it to.
@@ -24,6 +28,12 @@ pub struct Options {
     /// Whether to begin with the model checker's path to each witness.
     pub scenarios: bool,
     pub assumptions: Assumptions,
+    /// The failures that do not fail the run.
+    pub expected: ExpectedFailures,
+    /// The share of the traces to run. `traces` counts those of all shards.
+    pub shard: Option<Shard>,
+    /// Setting this ends the run, with an incomplete report, once the traces in progress have ended.
+    pub interrupt: Arc<AtomicBool>,
 }
 
 impl Default for Options {
@@ -38,6 +48,9 @@ impl Default for Options {
             strict: false,
             scenarios: true,
             assumptions: Assumptions::default(),
+            expected: ExpectedFailures::default(),
+            shard: None,
+            interrupt: Arc::default(),
         }
     }
 }
@@ -50,6 +63,14 @@ pub(super) struct Limits {
 }
 
 impl Options {
+    /// A `shrink_time` for runs with expected failures. Only a shrunk failure is sure to be told
+    /// from the listed ones, and a run takes no more of this time than it needs.
+    pub const AMPLE_SHRINK_TIME: Duration = Duration::from_secs(300);
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::Relaxed)
+    }
+
     pub(super) fn limits(&self, virtual_clock: bool) -> Limits {
         let unset = self.time.is_none() && self.traces.is_none();
         let time = self.time.or(unset.then_some(Duration::from_secs(45)));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 macro_rules! words {
     ($($(#[$attribute:meta])* pub enum $name:ident $variants:tt)*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(schemars::JsonSchema)]
         #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
         #[serde(rename_all = "kebab-case")]
         #[strum(serialize_all = "kebab-case")]

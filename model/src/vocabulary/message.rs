@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
     Option => #[serde(default, skip_serializing_if = "is_default")],
     bool => #[serde(default, skip_serializing_if = "is_default")],
 )]
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sending {
     pub producer: ProducerId,
@@ -73,7 +73,9 @@ impl Sending {
     Option => #[serde(default, skip_serializing_if = "is_default")],
     BTreeMap => #[serde(default, skip_serializing_if = "is_default")],
 )]
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Content {
     /// Absent for a text that is the message's name, such as `m1`.
@@ -86,7 +88,7 @@ pub struct Content {
     pub reply_to: Option<Destination>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Body {
     /// A plain `Message`.
@@ -119,7 +121,9 @@ impl Body {
     bool => #[serde(default, skip_serializing_if = "is_default")],
     i64 => #[serde(default, skip_serializing_if = "is_default")],
 )]
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Headers {
     /// Absent if `JMSDestination` is null, or is none of the trace's by kind and name.
@@ -134,7 +138,7 @@ pub struct Headers {
 }
 
 /// One of a producer's setters, with its argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Setting {
     NonPersistent(bool),
@@ -146,7 +150,7 @@ pub enum Setting {
 }
 
 /// What a producer's getters give. The default is that of a new producer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub non_persistent: bool,

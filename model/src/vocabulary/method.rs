@@ -9,6 +9,7 @@ macro_rules! methods {
         /// The caller passes harmless valid arguments: null for a listener, the default for a
         /// setting.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[derive(schemars::JsonSchema)]
         #[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
         #[non_exhaustive]
         pub enum Method {

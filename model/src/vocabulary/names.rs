@@ -14,7 +14,8 @@ macro_rules! numbered {
     ($($(#[$doc:meta])* $name:ident = $prefix:literal;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(SerializeDisplay, DeserializeFromStr)]
+        #[derive(SerializeDisplay, DeserializeFromStr, schemars::JsonSchema)]
+        #[schemars(with = "String", extend("pattern" = concat!("^", $prefix, "[0-9]+$")))]
         pub struct $name(pub u32);
 
         impl fmt::Display for $name {
@@ -73,7 +74,8 @@ macro_rules! one_of {
     ($(#[$doc:meta])* $name:ident, $expected:literal, $($variant:ident($id:ident)),*) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(SerializeDisplay, DeserializeFromStr)]
+        #[derive(SerializeDisplay, DeserializeFromStr, schemars::JsonSchema)]
+        #[schemars(untagged)]
         pub enum $name { $($variant($id)),* }
 
         $(impl From<$id> for $name {

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::apply;
 
 /// What a call did, as far as the client can tell.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     /// The call returned, with nothing to report.
@@ -36,7 +36,9 @@ pub enum Outcome {
     Option => #[serde(default, skip_serializing_if = "is_default")],
     bool => #[serde(default, skip_serializing_if = "is_default")],
 )]
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(deny_unknown_fields)]
 pub struct Delivery {
     /// Absent if this trace did not send it.
@@ -58,7 +60,7 @@ pub struct Delivery {
     Option => #[serde(default, skip_serializing_if = "is_default")],
     bool => #[serde(default, skip_serializing_if = "is_default")],
 )]
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Event {
     /// A listener's `onMessage` began, at this time in milliseconds since 1970.
@@ -85,7 +87,7 @@ pub enum Event {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Exception {
     pub class: ExceptionClass,
@@ -105,6 +107,7 @@ pub struct Exception {
     Hash,
     Serialize,
     Deserialize,
+    schemars::JsonSchema,
     strum::Display,
     strum::IntoStaticStr,
 )]

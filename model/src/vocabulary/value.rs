@@ -14,7 +14,10 @@ const LONGEST_UNIT: usize = 256;
 /// A value is spelt `null`, or as its type, a colon and its text: `boolean:true`, `int:-7`,
 /// `double:NaN`, `float:-0.0`, `double:-Infinity`, `char:65` (the UTF-16 unit), `string:any text`,
 /// `bytes:00ff` or `list:1,2`. `string*3:ab` and `bytes*3:00ff` repeat their text.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, SerializeDisplay, DeserializeFromStr, schemars::JsonSchema,
+)]
+#[schemars(with = "String")]
 pub enum Value {
     Null,
     Boolean(bool),

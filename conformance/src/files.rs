@@ -1,0 +1,41 @@
+//! Reading and writing the user's files.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+/// A file that cannot be read or written, or whose contents are wrong.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct BadFile {
+    path: PathBuf,
+    problem: String,
+}
+
+impl BadFile {
+    pub(crate) fn new(path: &Path, problem: impl Display) -> Self {
+        Self { path: path.to_owned(), problem: problem.to_string() }
+    }
+}
+
+/// Reads no further than the limit, so that an endless file is refused too.
+pub(crate) fn read(path: &Path, most_mib: u64) -> Result<String, BadFile> {
+    let (limit, mut bytes) = (most_mib << 20, Vec::new());
+    let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| BadFile::new(path, error))? as u64 > limit {
+        return Err(BadFile::new(path, format!("this file is over the limit of {most_mib} MiB")));
+    }
+    String::from_utf8(bytes).map_err(|error| BadFile::new(path, format!("not UTF-8 text: {error}")))
+}
+
+/// A reader sees the old file or the whole new one.
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), BadFile> {
+    let attempt = || -> io::Result<()> {
+        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+        file.write_all(text.as_bytes())?;
+        file.commit()
+    };
+    attempt().map_err(|error| BadFile::new(path, format!("cannot write: {error}")))
+}

@@ -1,0 +1,218 @@
+//! Conformance as `cargo test` tests.
+
+use crate::saved::traces_in;
+use crate::{BadFile, ExpectedFailures, Options, Report, Status, TraceFile, replay, verify};
+use jms_harness::{Provider, ProviderFile, Trouble};
+use jms_specs::{AREAS, Rule, Rules};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use std::env;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+const SEED: &str = "JMSCHECK_SEED";
+const REPLAY: &str = "JMSCHECK_REPLAY";
+
+/// The `main` of a test with `harness = false`. It has a test for each area of the specification,
+/// such as `area::TX`, and one for each regression trace.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     jmscheck::Suite::from_file("tests/provider.toml")
+///         .regressions("tests/regressions")
+///         .expected("tests/expected.toml")
+///         .run()
+/// }
+/// ```
+///
+/// The variable `JMSCHECK_SEED` sets the seed, and `JMSCHECK_REPLAY` runs one trace and no other
+/// test.
+#[must_use]
+pub struct Suite {
+    subject: Subject,
+    options: Options,
+    regressions: Option<PathBuf>,
+    expected: Option<PathBuf>,
+}
+
+enum Subject {
+    Running(Box<dyn Provider>),
+    /// It is started when a test needs it, so that listing the tests starts nothing.
+    Named(String),
+    Unavailable(Trouble),
+}
+
+/// What the tests share.
+struct Shared {
+    /// Tests take turns, because one that crashes the broker would disturb the others.
+    turn: Mutex<(Subject, Options)>,
+    /// One run serves all areas.
+    generated: OnceLock<Result<(Report, PathBuf), Failed>>,
+}
+
+impl Suite {
+    pub fn new(provider: impl Provider + 'static) -> Self {
+        Self::of(Subject::Running(Box::new(provider)))
+    }
+
+    /// Takes the path of a provider file, a built-in name or `NAME@VERSION`. The assumptions are
+    /// that file's.
+    pub fn from_file(provider: impl Into<String>) -> Self {
+        Self::of(Subject::Named(provider.into()))
+    }
+
+    fn of(subject: Subject) -> Self {
+        let options = Options { shrink_time: Options::AMPLE_SHRINK_TIME, ..Options::default() };
+        Self { subject, options, regressions: None, expected: None }
+    }
+
+    /// Makes each `.toml` trace in the folder a test, such as `regression::lost-commit`.
+    pub fn regressions(self, folder: impl Into<PathBuf>) -> Self {
+        Self { regressions: Some(folder.into()), ..self }
+    }
+
+    /// Names the file of expected failures.
+    pub fn expected(self, file: impl Into<PathBuf>) -> Self {
+        Self { expected: Some(file.into()), ..self }
+    }
+
+    pub fn configure(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.options);
+        self
+    }
+
+    /// Runs the tests that the command line selects.
+    pub fn run(self) -> ExitCode {
+        let arguments = Arguments::from_args();
+        match self.trials(&arguments) {
+            Ok(trials) => libtest_mimic::run(&arguments, trials).exit_code(),
+            Err(error) => {
+                eprintln!("error: {}", error.message().unwrap_or_default());
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    fn trials(self, arguments: &Arguments) -> Result<Vec<Trial>, Failed> {
+        let Self { subject, mut options, regressions, expected } = self;
+        if let Some(file) = expected {
+            options.expected = ExpectedFailures::read(file)?;
+        }
+        if let Ok(seed) = env::var(SEED) {
+            options.seed = seed.parse().map_err(|_| format!("{SEED}={seed:?} is not a number"))?;
+        }
+        let areas = areas(options.only);
+        let is_chosen = |name| !arguments.is_filtered_out(&Trial::test(name, || Ok(())));
+        let chosen: Rules = areas.iter().filter(|it| is_chosen(&it.0)).map(|it| it.1).collect();
+        let shared =
+            Arc::new(Shared { turn: Mutex::new((subject, options)), generated: OnceLock::new() });
+
+        let replaying = |name: String, path: PathBuf| {
+            let shared = Arc::clone(&shared);
+            Trial::test(name, move || shared.replay(&path))
+        };
+        if let Some(path) = env::var_os(REPLAY) {
+            return Ok(vec![replaying("replay".to_owned(), path.into())]);
+        }
+        let mut trials = Vec::new();
+        for (name, rules) in areas {
+            let shared = Arc::clone(&shared);
+            trials.push(Trial::ignorable_test(name, move || shared.check(rules, chosen)));
+        }
+        if let Some(folder) = &regressions {
+            for path in traces_in(folder)? {
+                let name = path.strip_prefix(folder)?.with_extension("");
+                let parts: Vec<_> = name.iter().map(|part| part.to_string_lossy()).collect();
+                trials.push(replaying(format!("regression::{}", parts.join("::")), path));
+            }
+        }
+        Ok(trials)
+    }
+}
+
+/// The test of each area that has a rule to judge.
+fn areas(only: Rules) -> Vec<(String, Rules)> {
+    let test = |area: &jms_specs::Area| {
+        let rules: Rules = only.iter().filter(|rule| rule.area() == area.id).collect();
+        rules.iter().any(Rule::is_judged).then(|| (format!("area::{}", area.id), rules))
+    };
+    AREAS.iter().filter_map(test).collect()
+}
+
+impl Shared {
+    fn with_provider<T>(
+        &self,
+        work: impl FnOnce(&dyn Provider, &Options) -> Result<T, BadFile>,
+    ) -> Result<T, Failed> {
+        let (subject, options) = &mut *self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            match subject {
+                Subject::Running(provider) => return Ok(work(&**provider, options)?),
+                Subject::Unavailable(trouble) => return Err(trouble.into()),
+                Subject::Named(name) => {
+                    let started = ProviderFile::find(name).and_then(|file| {
+                        options.assumptions = file.assumptions();
+                        file.start(&|_| {})
+                    });
+                    *subject = started.map_or_else(Subject::Unavailable, Subject::Running);
+                }
+            }
+        }
+    }
+
+    fn replay(&self, path: &Path) -> Result<(), Failed> {
+        let file = TraceFile::read(path)?;
+        let report = self.with_provider(|provider, options| replay(provider, &[file], options))?;
+        match report.verdict.is_success() {
+            true => Ok(()),
+            false => Err(format!("{report}\n{}", how_to_replay(path)).into()),
+        }
+    }
+
+    fn generate(&self, only: Rules) -> Result<(Report, PathBuf), Failed> {
+        // Beside the test's executable, in `target`. A runner may give each area its own process.
+        let name = if let [(name, _)] = &areas(only)[..] {
+            name.replace("::", "-")
+        } else {
+            "all".to_owned()
+        };
+        let folder = env::current_exe()?.with_extension("jmscheck").join(name);
+        self.with_provider(|provider, options| {
+            let mut report = verify(provider, &Options { only, ..options.clone() });
+            report.stale.iter().for_each(|entry| eprintln!("{}", entry.stale_notice()));
+            report.save(&folder).map(|()| (report, folder))
+        })
+    }
+
+    fn check(&self, rules: Rules, chosen: Rules) -> Result<Completion, Failed> {
+        let (report, folder) = self.generated.get_or_init(|| self.generate(chosen)).clone()?;
+        let mut wrong = String::new();
+        for finding in report.failures().filter(|it| !it.rules().is_disjoint(rules)) {
+            writeln!(wrong, "{finding}{}", how_to_replay(&folder.join(&finding.trace)))?;
+        }
+        for doubt in report.open_doubts().filter(|it| it.rule.is_none_or(|it| rules.contains(it))) {
+            let replay = doubt.trace.as_ref().map(|trace| how_to_replay(&folder.join(trace)));
+            writeln!(wrong, "{doubt}{}", replay.unwrap_or_default())?;
+        }
+        let statuses: Vec<Status> =
+            report.rules.iter().filter(|it| rules.contains(it.id)).map(|it| it.status).collect();
+        let lacks = |status| {
+            matches!(status, Status::Unsupported | Status::NotApplicable | Status::NotModelled)
+        };
+        if !wrong.is_empty() {
+            Err(format!("{wrong}report    {}", folder.display()).into())
+        } else if report.complete && statuses.iter().any(|status| status.is_tested()) {
+            Ok(Completion::Completed)
+        } else if statuses.into_iter().all(lacks) {
+            Ok(Completion::ignored_with("the provider lacks this area"))
+        } else {
+            Err(format!("the run did not put this area to the test\n{}", report.summary()).into())
+        }
+    }
+}
+
+fn how_to_replay(trace: &Path) -> String {
+    let path = trace.to_string_lossy();
+    format!("replay    {REPLAY}={} cargo test\n", shlex::try_quote(&path).unwrap_or_default())
+}
