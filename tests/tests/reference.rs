@@ -51,7 +51,7 @@ fn a_finding_names_the_assumption_that_it_rests_on(
         report.findings.iter().filter(|it| it.level == Severity::Violation).collect();
     assert!(!violations.is_empty(), "{report}");
     for finding in violations {
-        assert!(finding.assumptions.contains(&setting), "{finding}");
+        assert!(finding.assumptions.iter().any(|it| it == setting), "{finding}");
     }
 }
 
