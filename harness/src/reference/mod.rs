@@ -56,8 +56,9 @@ impl Provider for Reference {
     }
 
     fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        let broker = Broker::new(self.version, self.personality.policy());
-        Ok(Box::new(ReferenceLane { broker, saboteur: self.fault.map(Saboteur::new) }))
+        let mut broker = Broker::new(self.version, self.personality.policy());
+        let saboteur = self.fault.map(|fault| Saboteur::new(fault, &mut broker));
+        Ok(Box::new(ReferenceLane { broker, saboteur }))
     }
 
     fn has_virtual_clock(&self) -> bool {

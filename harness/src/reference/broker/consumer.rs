@@ -89,8 +89,7 @@ impl Broker {
 
     pub(super) fn receive_for_ever(&mut self, consumer: ConsumerId) -> Reply {
         self.require_open(consumer)?;
-        self.wait_for(threads::PATIENCE, |broker| broker.poll(consumer, None))
-            .unwrap_or(Ok(Outcome::Hung))
+        self.wait_for(PATIENCE, |broker| broker.poll(consumer, None)).unwrap_or(Ok(Outcome::Hung))
     }
 
     /// What a receive gives if a message is ready for it now.

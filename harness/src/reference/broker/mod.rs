@@ -26,10 +26,11 @@ pub use failure::Link;
 pub use filter::{Compiler, Filter};
 pub use message::Message;
 pub use message_object::{Handle, MessageObject};
-pub use producer::Outgoing;
+pub use producer::{Outgoing, sent};
 pub use session::Receipt;
 pub use store::{Entry, Source};
 pub use subscription::{Definition, Subscription};
+pub use threads::PATIENCE;
 pub use xa::Phase;
 
 use super::personality::Policy;

@@ -69,11 +69,10 @@ impl Broker {
         let outgoing = self.compose(sending)?;
         let message = outgoing.message.clone();
         self.submit(outgoing);
-        if is_asynchronous {
-            self.promise(sending, Ok(&message.headers));
-        } else if sending.is_described() && !sending.body_only {
-            return Ok(Outcome::Sent(Box::new(message.headers.clone())));
+        if !is_asynchronous {
+            return Ok(sent(sending, &message.headers));
         }
+        self.promise(sending, Ok(&message.headers));
         DONE
     }
 
@@ -196,6 +195,15 @@ impl Broker {
         } else {
             self.fan_out(destination, self.connection_of(producer), entry, too_new);
         }
+    }
+}
+
+/// The outcome of a synchronous send that set these headers.
+pub fn sent(sending: &Sending, headers: &Headers) -> Outcome {
+    if sending.is_described() && !sending.body_only {
+        Outcome::Sent(Box::new(headers.clone()))
+    } else {
+        Outcome::Ok
     }
 }
 

@@ -28,7 +28,7 @@ impl Task {
     }
 
     /// What the task stops or closes.
-    fn halts(&self) -> Option<Object> {
+    pub fn halts(&self) -> Option<Object> {
         match self.call {
             Call::Stop { connection } => Some(connection.into()),
             Call::Close { object } => Some(object),

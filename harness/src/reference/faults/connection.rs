@@ -4,7 +4,6 @@ use super::*;
 use Call::*;
 use ExceptionClass::{InvalidClientIDException, RuntimeException};
 use Fault::*;
-use std::mem;
 
 impl Saboteur {
     pub(super) fn on_connections(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
@@ -35,11 +34,7 @@ impl Saboteur {
             (RestartSkipsConsumers, &(Receive { consumer, .. } | ReceiveNoWait { consumer }))
                 if self.consumers.contains(&consumer) =>
             {
-                let connection = broker[broker[consumer].session].connection;
-                let started = mem::replace(&mut broker[connection].started, false);
-                let reply = broker.perform(call);
-                broker[connection].started = started;
-                reply
+                starve(broker, consumer, call)
             }
             (ConnectionCloseSparesSessions, &Close { object: Object::Connection(connection) }) => {
                 let sessions = broker.sessions_of(connection);
@@ -77,6 +72,9 @@ impl Saboteur {
                 if !broker[connection].open =>
             {
                 illegal_state("the connection is already closed")
+            }
+            (StrangerIsRefusedUnchecked, ConnectAsStranger {}) => {
+                throw(RuntimeException, "no such user")
             }
             (MessageDiesWithSession, &Read { consumer })
                 if !broker.is_open(broker[consumer].session) =>

@@ -2,18 +2,33 @@
 //! or after it answers, or answering in its place.
 
 mod acknowledgement;
+mod blocking;
+mod body;
+mod browser;
 mod catalogue;
+mod completion;
 mod connection;
+mod context;
+mod failure;
+mod header;
+mod listener;
+mod property;
 mod queue;
+mod selector;
 mod session;
+mod shared;
+mod temporary;
+mod timing;
 mod topic;
 mod transaction;
+mod xa;
 
 pub use catalogue::Fault;
 
 use super::broker::*;
 use jms_model::vocabulary::*;
 use std::collections::{BTreeMap, BTreeSet};
+use std::{mem, rc::Rc};
 
 /// A fault at work in one broker, with what it remembers from call to call.
 pub struct Saboteur {
@@ -21,15 +36,28 @@ pub struct Saboteur {
     consumers: BTreeSet<ConsumerId>,
     modes: BTreeMap<SessionId, SessionMode>,
     receipts: BTreeMap<SessionId, Vec<Receipt>>,
+    messages: BTreeSet<MessageId>,
+    delayed: Vec<Rc<Message>>,
+    temporaries: BTreeMap<Destination, SessionId>,
+    branches: BTreeMap<BranchId, ConnectionId>,
 }
 
 impl Saboteur {
-    pub fn new(fault: Fault) -> Self {
+    /// Seeds the fault in a new broker.
+    pub fn new(fault: Fault, broker: &mut Broker) -> Self {
+        timing::misconfigure(fault, &mut broker.policy);
+        if fault.target().area() == "SEL" {
+            broker.compiler = Box::new(move |text| selector::miscompile(fault, text));
+        }
         Self {
             fault,
             consumers: BTreeSet::new(),
             modes: BTreeMap::new(),
             receipts: BTreeMap::new(),
+            messages: BTreeSet::new(),
+            delayed: vec![],
+            temporaries: BTreeMap::new(),
+            branches: BTreeMap::new(),
         }
     }
 
@@ -46,6 +74,21 @@ impl Saboteur {
             Self::on_order,
             Self::on_topics,
             Self::on_durables,
+            Self::on_filters,
+            Self::on_shared,
+            Self::on_temporaries,
+            Self::on_browsers,
+            Self::on_timing,
+            Self::on_headers,
+            Self::on_properties,
+            Self::on_bodies,
+            Self::on_selectors,
+            Self::on_contexts,
+            Self::on_blocking,
+            Self::on_listeners,
+            Self::on_completions,
+            Self::on_failures,
+            Self::on_xa,
         ];
         areas.iter().find_map(|area| area(self, broker, call))
     }
@@ -137,4 +180,74 @@ fn delivery_in(reply: &mut Reply) -> Option<&mut Delivery> {
         | Event::Returned { outcome: Outcome::Received(delivery), .. } => Some(delivery),
         _ => None,
     }
+}
+
+/// Gives another reply in place of an exception of this class.
+fn instead_of(class: ExceptionClass, reply: Reply, other: impl FnOnce() -> Reply) -> Reply {
+    reply.or_else(|thrown| if thrown.class == class { other() } else { Err(thrown) })
+}
+
+/// Performs a receive as if the consumer's connection were stopped.
+fn starve(broker: &mut Broker, consumer: ConsumerId, call: &Call) -> Reply {
+    let connection = broker.connection_of(consumer);
+    let started = mem::replace(&mut broker[connection].started, false);
+    let reply = broker.perform(call);
+    broker[connection].started = started;
+    reply
+}
+
+/// Makes a valid synchronous send, altering the provider's copy and the headers that the sender sees.
+fn send_altered(
+    broker: &mut Broker,
+    sending: &Sending,
+    alter: impl FnOnce(&mut Message, &mut Headers),
+) -> Option<Reply> {
+    if broker.is_asynchronous(sending)
+        || broker[broker.connection_of(sending.producer)].link != Link::Up
+    {
+        return None;
+    }
+    let mut outgoing = broker.compose(sending).ok()?;
+    let mut seen = outgoing.message.headers.clone();
+    alter(Rc::make_mut(&mut outgoing.message), &mut seen);
+    broker.submit(outgoing);
+    if let Some(draft) = sending.draft {
+        broker[draft].borrow_mut().edit().headers = seen.clone();
+    }
+    Some(Ok(sent(sending, &seen)))
+}
+
+/// Makes a valid synchronous send, with headers that are wrong at both ends.
+fn send_with_headers(
+    broker: &mut Broker,
+    sending: &Sending,
+    alter: impl FnOnce(&mut Headers),
+) -> Option<Reply> {
+    send_altered(broker, sending, |message, seen| {
+        alter(seen);
+        message.headers = seen.clone();
+    })
+}
+
+/// Every entry that waits in a backlog.
+fn all_waiting(broker: &mut Broker) -> impl Iterator<Item = &mut Entry> {
+    broker.store.backlogs().flat_map(|(_, backlog)| backlog)
+}
+
+/// The session whose listener or callback makes the call, be it begun or not.
+fn caller_of(broker: &Broker, call: &Call) -> Option<SessionId> {
+    if let Call::Begin { within, .. } = *call { within } else { broker.caller }
+}
+
+/// Ends the call with this reply, be it begun or not.
+fn end_with(broker: &mut Broker, call: &Call, reply: Reply) -> Reply {
+    let &Call::Begin { task, .. } = call else { return reply };
+    broker.report(task, reply);
+    DONE
+}
+
+/// Makes the call, be it begun or not, without waiting for any other thread.
+fn hurry(broker: &mut Broker, call: &Call) -> Reply {
+    let reply = broker.complete(call.innermost());
+    end_with(broker, call, reply)
 }

@@ -3,7 +3,6 @@
 use super::*;
 use Call::*;
 use Fault::*;
-use std::mem;
 
 impl Saboteur {
     pub(super) fn on_queues(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
@@ -32,6 +31,24 @@ impl Saboteur {
                     }
                 })
             }
+            (
+                SelectorDiscardsRejected,
+                &(Receive { consumer, .. } | ReceiveNoWait { consumer }),
+            ) if is_listening(broker, consumer) && is_queue(broker[consumer].source) => {
+                let (source, filter) = (broker[consumer].source, broker[consumer].filter.clone());
+                let backlog = broker.store.backlog(source)?;
+                while backlog.front().is_some_and(|first| !filter.admits(&first.message)) {
+                    backlog.pop_front();
+                }
+                broker.perform(call)
+            }
+            (SelectorStallsAtHead, &(Receive { consumer, .. } | ReceiveNoWait { consumer })) => {
+                let first = broker.store.waiting(broker[consumer].source).next()?;
+                if broker[consumer].filter.admits(&first.message) {
+                    return None;
+                }
+                starve(broker, consumer, call)
+            }
             _ => return None,
         })
     }
@@ -48,6 +65,15 @@ impl Saboteur {
                     }
                 }
                 reply
+            }
+            (CloseReordersBacklog, &Close { object: Object::Session(session) })
+                if broker[session].is_transacted() =>
+            {
+                let source = broker[session].receipts.first()?.source;
+                if let [first, .., last] = broker.store.backlog(source)?.make_contiguous() {
+                    swap_undelivered(first, last);
+                }
+                broker.perform(call)
             }
             (CommitReversesSends, &Commit { session }) => {
                 broker[session].outbox.reverse();
@@ -78,7 +104,7 @@ fn direct_queue(broker: &Broker, call: &Call) -> Option<Source> {
 
 /// Only entries whose order is promised change places: no redeliveries, and none that differ in
 /// priority or delivery time.
-fn swap_undelivered(one: &mut Entry, other: &mut Entry) {
+pub fn swap_undelivered(one: &mut Entry, other: &mut Entry) {
     if !one.redelivered && !other.redelivered && (one.rank, one.due) == (other.rank, other.due) {
         mem::swap(&mut one.message, &mut other.message);
     }

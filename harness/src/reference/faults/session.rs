@@ -4,7 +4,6 @@ use super::*;
 use Call::*;
 use Fault::*;
 use SessionMode::{Auto, Client, DupsOk, Transacted};
-use std::mem;
 
 impl Saboteur {
     pub(super) fn on_sessions(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
@@ -95,9 +94,20 @@ impl Saboteur {
                 broker[producer].destination = own;
                 reply
             }
+            (QueueSessionServesTopics, _) => outside_domain(broker, call, Api::Queue)?,
+            (TopicSessionServesQueues, _) => outside_domain(broker, call, Api::Topic)?,
             _ => return None,
         })
     }
+}
+
+/// Performs a call on a session of this API as if the session were of both domains.
+fn outside_domain(broker: &mut Broker, call: &Call, api: Api) -> Option<Reply> {
+    let connection = broker.connection_of(call.subject().filter(|&it| broker.api(it) == api)?);
+    broker[connection].api = Api::Classic;
+    let reply = broker.perform(call);
+    broker[connection].api = api;
+    Some(reply)
 }
 
 fn is_closed_on_its_own(broker: &Broker, session: SessionId) -> bool {

@@ -113,6 +113,20 @@ impl Saboteur {
                     topic.into();
                 broker.perform(call)
             }
+            (
+                ChangedSelectorKeepsBacklog,
+                &CreateDurable { session, name, topic, ref selector, .. },
+            ) => {
+                let existing = inactive_durable(broker, session, name)?;
+                let filter = broker.define(session, topic.into(), selector, false).ok()?.filter;
+                broker.topics.subscriptions.get_mut(&existing)?.definition.filter = filter;
+                broker.perform(call)
+            }
+            (ChangedNoLocalKeepsBacklog, &CreateDurable { session, name, no_local, .. }) => {
+                let existing = inactive_durable(broker, session, name)?;
+                broker.topics.subscriptions.get_mut(&existing)?.definition.no_local = no_local;
+                broker.perform(call)
+            }
             (UnsubscribeIsIgnored, &Unsubscribe { session, name }) => {
                 inactive_durable(broker, session, name)?;
                 DONE
@@ -132,6 +146,51 @@ impl Saboteur {
             _ => return None,
         })
     }
+
+    /// Faults of the selector and noLocal of a subscription.
+    pub(super) fn on_filters(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
+        Some(match (self.fault, call) {
+            (SubscriptionIgnoresSelector, &CreateConsumer { consumer, .. }) => {
+                broker.perform(call).inspect(|_| {
+                    let source = broker[consumer].source;
+                    if let Some(subscription) = broker.topics.subscriptions.get_mut(&source) {
+                        subscription.definition.filter = Filter::default();
+                    }
+                })
+            }
+            (
+                NoLocalCoversOneSession | InactiveDurableForgetsNoLocal | ReconnectForgetsNoLocal,
+                Send(_) | Commit { .. },
+            ) => {
+                let publisher = broker.session_of(call.subject()?)?;
+                let mut forgetful = broker.topics.select(|it| it.definition.no_local);
+                forgetful.retain(|source| {
+                    let Subscription { creator, durable, .. } = broker.topics.subscriptions[source];
+                    let reader = broker.readers(*source).next().map(|it| broker[it].session);
+                    match self.fault {
+                        NoLocalCoversOneSession => durable.is_none() && reader != Some(publisher),
+                        InactiveDurableForgetsNoLocal => reader.is_none(),
+                        _ => reader.is_some_and(|it| broker[it].connection != creator),
+                    }
+                });
+                set_no_local(broker, &forgetful, false);
+                let reply = broker.perform(call);
+                set_no_local(broker, &forgetful, true);
+                reply
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn set_no_local(broker: &mut Broker, sources: &[Source], no_local: bool) {
+    for &source in sources {
+        broker
+            .topics
+            .subscriptions
+            .entry(source)
+            .and_modify(|it| it.definition.no_local = no_local);
+    }
 }
 
 /// The subscriptions that the call publishes to at once, oldest first.
@@ -141,7 +200,7 @@ fn audience(broker: &Broker, call: &Call) -> Option<Vec<Source>> {
 }
 
 /// Performs a direct send to a topic, which the `missed` subscriptions do not get.
-fn publish_past(
+pub fn publish_past(
     broker: &mut Broker,
     call: &Call,
     missed: impl Fn(&Broker, Source) -> bool,
@@ -153,7 +212,11 @@ fn publish_past(
 }
 
 /// The subscription of that name, if the session is open and the subscription has no consumer.
-fn inactive_durable(broker: &Broker, session: SessionId, name: SubscriptionName) -> Option<Source> {
+pub fn inactive_durable(
+    broker: &Broker,
+    session: SessionId,
+    name: SubscriptionName,
+) -> Option<Source> {
     let source = broker.durable(session, name)?;
     (broker[session].open && broker.readers(source).next().is_none()).then_some(source)
 }

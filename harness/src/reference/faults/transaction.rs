@@ -4,7 +4,6 @@ use super::*;
 use Call::*;
 use Fault::*;
 use SessionMode::Transacted;
-use std::mem;
 
 impl Saboteur {
     pub(super) fn on_transactions(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {

@@ -1,0 +1,89 @@
+//! The seeded faults and the rules that they break.
+
+#[macro_use]
+mod concurrency;
+#[macro_use]
+mod destinations;
+#[macro_use]
+mod messages;
+#[macro_use]
+mod selectors;
+#[macro_use]
+mod sessions;
+#[macro_use]
+mod settlement;
+#[macro_use]
+mod timing;
+
+use jms_specs::Rule::{self, *};
+use jms_specs::Rules;
+
+macro_rules! faults {
+    ([] $($name:ident($target:expr $(, $also:expr)*) = $description:literal;)*) => {
+        /// A bug that can be seeded in the reference provider, to show that the checker finds it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantArray)]
+        #[strum(serialize_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum Fault { $(#[doc = $description] $name,)* }
+
+        impl Fault {
+            pub fn description(self) -> &'static str {
+                match self { $(Self::$name => $description,)* }
+            }
+
+            /// The rule that the fault was written for.
+            pub fn target(self) -> Rule {
+                match self { $(Self::$name => $target,)* }
+            }
+
+            /// Every rule that it can break, its target included.
+            pub fn breaks(self) -> Rules {
+                match self { $(Self::$name => Rules::only($target) $(| $also)*,)* }
+            }
+        }
+    };
+}
+
+/// A message vanishes from a queue.
+fn queue_loss() -> Rules {
+    QUEUE_002 | QUEUE_003 | QUEUE_004 | BROWSE_002
+}
+
+/// A message vanishes from a durable subscription.
+fn durable_loss() -> Rules {
+    DUR_003 | DUR_005 | TOPIC_001 | SHARED_002 | SHARED_006
+}
+
+/// A message vanishes from a live non-durable subscription.
+fn non_durable_loss() -> Rules {
+    TOPIC_001 | TOPIC_004 | TOPIC_010 | SHARED_002
+}
+
+/// A message vanishes from any queue or subscription.
+fn loss() -> Rules {
+    queue_loss() | durable_loss() | non_durable_loss()
+}
+
+/// A consumed message fails to return when its session or connection closes.
+fn loss_on_close() -> Rules {
+    SESS_006 | queue_loss() | durable_loss()
+}
+
+/// A settled message is delivered again.
+fn repeat() -> Rules {
+    ACK_007 | QUEUE_001 | TOPIC_010 | SHARED_003
+}
+
+/// A send escapes its transaction, so that no rollback undoes it.
+fn escape() -> Rules {
+    TX_002 | TX_003 | TX_005 | TX_010 | SESS_004 | CONN_010
+}
+
+/// A message is given to a consumer or browser that did not select it, or withheld from one that did.
+fn misselection() -> Rules {
+    SEL_001 | TOPIC_005 | ORDER_001 | ORDER_009 | loss()
+}
+
+// Each area's macro adds its faults to the list and calls the next, so that all form one enum.
+sessions!([settlement destinations timing messages selectors concurrency faults]);
