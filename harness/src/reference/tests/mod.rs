@@ -1,9 +1,12 @@
+mod messages;
+mod threads;
+mod walker;
 mod walks;
 
 use super::*;
 use ExceptionClass::*;
 use jms_model::vocabulary::*;
-use jms_specs::Rules;
+use jms_specs::{Level, Rule, Rules};
 use strum::VariantArray;
 
 const CONN: ConnectionId = ConnectionId(1);
@@ -275,8 +278,9 @@ fn a_close_after_a_rollback_can_forget_the_marks_of_messages_not_received_again(
 }
 
 #[test]
-fn every_judged_rule_is_the_target_of_a_fault() {
+fn the_faults_target_every_rule_that_a_client_can_see_broken() {
     let targets: Rules = Fault::VARIANTS.iter().map(|fault| fault.target()).collect();
-    let judged: Rules = Rules::all().iter().filter(|rule| rule.is_judged()).collect();
-    assert_eq!(judged - targets, Rules::empty());
+    let binding: Rules = Rules::all().iter().filter(|rule| rule.level() != Level::May).collect();
+    // No client can see whether a provider tried to repair a connection.
+    assert_eq!(targets ^ binding, Rules::only(Rule::FAULT_012));
 }
