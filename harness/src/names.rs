@@ -1,4 +1,6 @@
-use jms_model::vocabulary::{ClientId, ConnectionId, Destination, MessageId, SubscriptionName};
+use jms_model::vocabulary::{
+    BranchId, ClientId, ConnectionId, Destination, MessageId, SubscriptionName,
+};
 
 /// The real names behind one trace's short ones. No two lanes share any, in this run or another.
 #[derive(Clone, Debug)]
@@ -32,6 +34,11 @@ impl Names {
         } else {
             plain
         }
+    }
+
+    /// The global identifier of an XA branch.
+    pub fn branch(&self, branch: BranchId) -> String {
+        format!("{}_{branch}", self.prefix)
     }
 
     /// What a message carries so that a delivery can be traced to its send.

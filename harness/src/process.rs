@@ -82,7 +82,7 @@ impl Process {
     }
 }
 
-fn poll<T>(patience: Duration, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
+pub(crate) fn poll<T>(patience: Duration, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
     let deadline = Instant::now() + patience;
     loop {
         let value = ready();

@@ -88,11 +88,10 @@ fn replies_in_any_order_reach_their_own_lanes() {
 #[case::closes_its_output("greet; exec >&-; cat >/dev/null", &["closed its standard output"])]
 #[case::banner(r"printf 'Welcome\033[2J\n'; idle", &["\n  Welcome [2J", "on standard error"])]
 #[case::binary(r"greet; next; printf '\377\376\n'; idle", &["not a reply"])]
-#[case::endless_line("greet; tr '\\0' x </dev/zero", &["longer than 16 MiB", "xxx..."])]
+#[case::endless_line("greet; tr '\\0' x </dev/zero", &["longer than 64 MiB", "xxx..."])]
 #[case::unknown_id(r#"greet; next; id=99; outcome '"ok"'; idle"#, &["request 99"])]
 #[case::unknown_outcome(r#"greet; next; outcome '"fine"'; idle"#, &["unknown variant `fine`"])]
 #[case::impossible(r#"greet; next; outcome '"nothing"'; idle"#, &["`connect conn1`", "nothing"])]
-#[case::event(r#"greet; next; reply '"type":"event"'; idle"#, &["sent an event"])]
 #[case::newer(r#"next; reply '"type":"hello","protocol":2'; idle"#, &["speaks protocol 2"])]
 #[case::no_greeting("idle", &["did not answer hello with"])]
 fn a_broken_adapter_is_unavailable(#[case] script: &str, #[case] parts: &[&str]) {
@@ -109,13 +108,15 @@ fn a_hung_adapter_is_unavailable(#[case] script: &str, #[case] problem: &str) {
 #[test]
 fn a_hung_call_loses_only_its_lane_and_may_be_answered_late() {
     let script = r#"greet; next; hung=$id; next; reply '"type":"done"'
+        next; reply '"type":"threads","text":"at a\n\u001bat b\n"'
         id=$hung; outcome '"ok"'; next; outcome '"ok"'; idle"#;
     let folder = mock(IMPATIENT, script);
     let provider = folder.start().unwrap();
     let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
-    let message = "`c1 receive` got no answer within 2.5s (call_timeout)".to_owned();
     let receive = call("'receive', consumer = 'c1', wait = 500");
-    assert_eq!(lane.call(&receive), Err(Trouble::LaneLost(message)));
+    assert_eq!(lane.call(&receive), Ok(Outcome::Hung));
+    assert_eq!(lane.thread_dump().unwrap(), "at a\n at b");
+    assert!(matches!(lane.call(&receive), Err(Trouble::LaneLost(_))));
     play(&mut *provider.open_lane(Names::new(1, 2)).unwrap(), CONNECT);
 }
 
@@ -140,4 +141,39 @@ fn a_missing_adapter_is_named() {
     let folder = Folder::with("name = 'x'\n[adapter]\ncommand = ['bin/absent']");
     let path = folder.0.path().join("bin/absent");
     assert_unavailable(folder.start(), &["cannot run the adapter", path.to_str().unwrap()]);
+}
+
+#[test]
+fn nothing_is_broken_unless_the_file_says_how() {
+    let folder = mock("", "greet; idle");
+    let provider = folder.start().unwrap();
+    assert!(!provider.can_cut() && !provider.can_crash());
+    assert_bad_input(provider.crash(), &["no `crash` command"]);
+    let script = "
+        'connect', connection = 'conn1', fragile = true => unsupported
+        'cut', connection = 'conn1' => unsupported";
+    play(&mut *provider.open_lane(Names::new(1, 1)).unwrap(), script);
+}
+
+#[test]
+fn a_crash_runs_the_commands_and_waits_for_the_broker() {
+    let keys = "[failure]
+        crash = ['sh', '-c', 'echo crash >>log']
+        restart = ['sh', '-c', 'echo restart >>log']";
+    let script = r#"greet; note() { next; echo "${line##*:}" >>log; }
+        note; reply '"type":"done"'
+        note; reply '"type":"trouble","cause":"unavailable","text":"not yet"'
+        note; reply '"type":"done"'; idle"#;
+    let folder = mock(keys, script);
+    folder.start().unwrap().crash().unwrap();
+    let log = std::fs::read_to_string(folder.0.path().join("log")).unwrap();
+    assert_eq!(log.replace(['"', '}'], ""), "crashing\ncrash\nrestart\nrestarted\nrestarted\n");
+}
+
+#[test]
+fn a_crash_command_that_fails_is_named() {
+    let keys =
+        "[failure]\ncrash = ['sh', '-c', 'echo no such pid >&2; exit 3']\nrestart = ['true']";
+    let folder = mock(keys, "greet; idle");
+    assert_unavailable(folder.start().unwrap().crash(), &["`sh`", "status: 3", "no such pid"]);
 }

@@ -31,6 +31,18 @@ const BROKER: &str = "[broker]\nlauncher = 'artemis'\n";
 #[case::empty_command("[adapter]\ncommand = []", 3, "the command is empty")]
 #[case::broker_without_java(&format!("{ADAPTER}{BROKER}"), 5, "[broker] needs [java]")]
 #[case::no_port(&format!("{JAVA}classpath = ['.']\n{BROKER}"), 4, "the url needs {port}")]
+#[case::managed_failure(
+    &format!("[failure]\n{BROKER}{}classpath = ['.']", JAVA.replace("'u'", "'{port}'")),
+    2,
+    "a broker of your own"
+)]
+#[case::no_restart(&format!("{ADAPTER}[failure]\ncrash = ['x']"), 5, "both `crash` and `restart`")]
+#[case::no_host(&format!("{ADAPTER}[failure]\naddress = '61616'"), 5, "`host:port`")]
+#[case::other_address(
+    &format!("{JAVA}classpath = ['.']\n[failure]\naddress = '127.0.0.1:1'"),
+    7,
+    "the url must contain this address"
+)]
 #[case::unknown_launcher("[broker]\nlauncher = 'x'", 3, "`activemq` or `artemis`")]
 fn a_mistake_is_refused_with_its_line(
     #[case] text: &str,

@@ -7,10 +7,12 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.ObjectInputFilter;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -26,6 +28,12 @@ import java.util.concurrent.TimeUnit;
 public final class Bridge {
     private static final int PROTOCOL = 1;
     private static final int CLEAN_UP_SECONDS = 3;
+    private static final Map<String, Object> DONE = Map.of("type", "done");
+    /** The classes of the objects that the bridge sends. An ArrayList reads an Object array. */
+    private static final String OWN_VALUES = "java.lang.Boolean;java.lang.Byte;java.lang.Short;"
+            + "java.lang.Character;java.lang.Integer;java.lang.Long;java.lang.Float;"
+            + "java.lang.Double;java.lang.Number;java.lang.String;java.lang.Object;"
+            + "java.util.ArrayList;maxdepth=4;!*";
 
     private final PrintStream replies = new PrintStream(new FileOutputStream(FileDescriptor.out));
     private final ExecutorService background = Executors.newCachedThreadPool();
@@ -40,6 +48,11 @@ public final class Bridge {
         System.setOut(System.err);
         int status = 1;
         try {
+            // A client that serialises objects of its own needs a wider jdk.serialFilter.
+            if (ObjectInputFilter.Config.getSerialFilter() == null) {
+                ObjectInputFilter.Config.setSerialFilter(
+                        ObjectInputFilter.Config.createFilter(OWN_VALUES));
+            }
             new Bridge().serve();
             status = 0;
         } catch (Throwable e) {
@@ -73,10 +86,35 @@ public final class Bridge {
                 answer(id, background, () -> hello(request.object("settings")));
                 break;
             case "ping":
-                answer(id, Runnable::run, () -> Map.of("type", "done"));
+                Lane silent = lanes.get(request.number("lane"));
+                answer(id, Runnable::run, () -> {
+                    if (silent != null && silent.isInChore()) {
+                        throw Trouble.laneLost("the bridge is stuck in work of its own");
+                    }
+                    return DONE;
+                });
+                break;
+            case "thread-dump":
+                Lane stuck = lanes.get(request.number("lane"));
+                answer(id, background, () -> Map.of("type", "threads",
+                        "text", ThreadDump.of(stuck == null ? List.of() : stuck.busy)));
+                break;
+            case "crashing":
+                List<Lane> open = new ArrayList<>(lanes.values());
+                answer(id, background, () -> {
+                    open.forEach(Lane::doomConnections);
+                    return DONE;
+                });
+                break;
+            case "restarted":
+                answer(id, background, () -> {
+                    provider.reconnect();
+                    return DONE;
+                });
                 break;
             case "call":
-                Lane lane = lanes.computeIfAbsent(request.number("lane"), n -> new Lane(provider));
+                Lane lane = lanes.computeIfAbsent(
+                        request.number("lane"), number -> new Lane(provider, number));
                 answer(id, lane.thread, () -> {
                     Object outcome =
                             calls.make(lane, request.object("call"), request.object("real"));
@@ -90,7 +128,7 @@ public final class Bridge {
                     if (closing != null) {
                         closing.close();
                     }
-                    return Map.of("type", "done");
+                    return DONE;
                 });
                 break;
             default:
@@ -99,7 +137,7 @@ public final class Bridge {
     }
 
     private Map<String, Object> hello(Fields settings) throws Exception {
-        provider = new Provider(settings.text("factory"), settings.text("url"));
+        provider = new Provider(settings);
         Map<String, Object> reply = new LinkedHashMap<>(provider.identify());
         reply.put("type", "hello");
         reply.put("protocol", PROTOCOL);
@@ -112,9 +150,7 @@ public final class Bridge {
             try {
                 reply.putAll(work.call());
             } catch (Throwable e) {
-                Trouble trouble = e instanceof Trouble
-                        ? (Trouble) e
-                        : Trouble.unavailable("the bridge failed: " + Exceptions.describe(e));
+                Trouble trouble = Trouble.of(e);
                 reply.put("type", "trouble");
                 reply.put("cause", trouble.kind);
                 reply.put("text", trouble.getMessage());

@@ -3,7 +3,10 @@ package jmscheck;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The table of calls, and what turns their results into outcomes. */
+/**
+ * The table of calls, and what turns their results into outcomes. An entry such as
+ * {@code queue:connect} takes the place of the plain one for that API.
+ */
 final class Calls {
     /** Makes a call and returns its outcome. */
     interface Query {
@@ -25,7 +28,12 @@ final class Calls {
     Calls() {
         ConnectionCalls.addTo(this);
         SessionCalls.addTo(this);
+        ProducerCalls.addTo(this);
+        ConsumerCalls.addTo(this);
         MessageCalls.addTo(this);
+        LegacyCalls.addTo(this);
+        XaCalls.addTo(this);
+        ThreadCalls.addTo(this);
         Invocations.addTo(this);
         try {
             Class.forName("jmscheck.Jms2Calls").asSubclass(Extension.class)
@@ -50,49 +58,64 @@ final class Calls {
 
     /** Makes the call that the table has under this name. */
     Object delegate(String name, Step step) throws Exception {
-        Query query = table.get(name);
+        Query query = table.getOrDefault(step.api() + ":" + name, table.get(name));
         if (query == null) {
-            throw new Unsupported("the JMS API on the classpath has no " + name);
+            throw new Unsupported("this JMS version's " + step.api() + " API has no " + name);
         }
         return query.make(step);
     }
 
     Object make(Lane lane, Fields call, Fields real) {
-        Object outcome = attempt(new Step(lane, call, real));
+        Step step = new Step(lane, call, real);
+        Object outcome = attempt(step);
+        step.takeEffect();
         lane.checkConnections();
         return outcome;
     }
 
-    private Object attempt(Step step) {
+    /** Makes the call on the current thread. */
+    Object attempt(Step step) {
         try {
-            return delegate(step.call.text("call"), step);
+            return delegate(step.name(), step);
         } catch (Trouble trouble) {
             throw trouble;
         } catch (Unsupported e) {
             return Map.of("unsupported", e.getMessage());
-        } catch (AbstractMethodError e) {
+        } catch (AbstractMethodError | NoSuchMethodError e) {
             return Map.of("unsupported", "the provider predates its JMS API: " + e.getMessage());
-        } catch (Exception | AssertionError e) {
-            ruleOutBrokenConnection(step, e);
-            return Map.of("threw", Map.of(
-                    "class", Exceptions.standardClass(e), "text", Exceptions.describe(e)));
+        } catch (LinkageError | OutOfMemoryError e) {
+            throw Trouble.of(e);
+        } catch (Exception | Error e) {
+            if (Exceptions.isTheBridges(e)) {
+                throw Trouble.laneLost("the bridge failed: " + e + " at " + e.getStackTrace()[0]);
+            }
+            if (step.optional && e instanceof UnsupportedOperationException) {
+                return Map.of("unsupported", Exceptions.describe(e));
+            }
+            step.lane.chore(() -> ruleOutBrokenConnection(step, e));
+            return Map.of("threw", Exceptions.report(e, step.isSimplified()));
         }
     }
 
     /** JMS has no exception class for a broken connection, so it takes a probe to tell. */
-    private static void ruleOutBrokenConnection(Step step, Throwable thrown) {
+    private static Void ruleOutBrokenConnection(Step step, Throwable thrown) {
         Provider provider = step.lane.provider;
-        if (step.subject == null) {
+        Link link = step.subject == null ? null : step.subject.link;
+        if (step.name().equals("access")) {
+            return null;
+        } else if (step.name().equals("connect")) {
             throw provider.lost("cannot connect", thrown);
-        }
-        if (Exceptions.isNetworkFailure(thrown)) {
+        } else if (link != null && link.doomed) {
+            link.thrown.add(thrown);
+        } else if (Exceptions.isNetworkFailure(thrown)) {
             throw provider.lost("a connection broke", thrown);
-        }
-        Link link = step.subject.link;
-        if (link.used && !link.closed && !step.call.text("call").equals("set-client-id")) {
+        } else if (link == null) {
+            provider.check();
+        } else if (link.used && !link.closed && !step.name().equals("set-client-id")) {
             link.suspect = true;
-        } else if (!link.closed || step.call.text("call").equals("close")) {
+        } else if (!link.closed || step.name().equals("close")) {
             provider.check();
         }
+        return null;
     }
 }

@@ -1,15 +1,28 @@
 package jmscheck;
 
+import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import jakarta.jms.QueueBrowser;
 import jakarta.jms.Session;
+import jakarta.jms.XAConnectionFactory;
 
 /** Calls on factories and connections, and closing. */
 final class ConnectionCalls {
+    interface Connector<F> {
+        Link connect(F factory) throws JMSException;
+    }
+
+    private static final String STRANGER = "jmscheck_stranger";
+
     private ConnectionCalls() {}
 
     static void addTo(Calls calls) {
-        calls.action("connect", ConnectionCalls::connect);
+        calls.query("connect", step -> calls.delegate(
+                step.isSimplified() ? "JMSContext" : "createConnection()", step));
+        calls.action("createConnection()", step -> connect(
+                step, ConnectionFactory.class, it -> new Link(step, it.createConnection())));
+        calls.action("connect-as-stranger", ConnectionCalls::connectAsStranger);
         calls.action("set-client-id", step -> {
             String clientId = step.real.text("client_id");
             step.connection().setClientID(clientId);
@@ -20,44 +33,66 @@ final class ConnectionCalls {
         calls.action("close", ConnectionCalls::close);
         calls.query("create-session", step -> calls.delegate(
                 step.call.has("mode") ? "createSession(boolean, int)" : "createSession()", step));
-        calls.action("createSession(boolean, int)", step -> {
-            String mode = step.call.text("mode");
-            String asked = step.call.has("ignored_mode") ? step.call.text("ignored_mode") : mode;
-            addSession(step, step.connection().createSession(
-                    mode.equals("transacted"), SessionCalls.MODES.get(asked)));
-        });
+        calls.action("createSession(boolean, int)", step -> addSession(
+                step, step.connection().createSession(isTransacted(step), mode(step))));
+        // jmscheck does the breaking, and has announced a crash before it.
+        calls.action("cut", step -> step.subject.link.doom());
+        calls.action("crash", step -> {});
+    }
+
+    static boolean isTransacted(Step step) {
+        return step.call.text("mode").equals("transacted");
+    }
+
+    /** The second argument of createSession. */
+    static int mode(Step step) {
+        return SessionCalls.MODES.get(step.call.text("ignored_mode", step.call.text("mode")));
     }
 
     static void addSession(Step step, Session session) {
         step.lane.addSession(step.call.text("session"), step.subject.link, session);
     }
 
-    private static void connect(Step step) throws JMSException {
-        Lane lane = step.lane;
-        String name = step.call.text("connection");
-        if (!step.call.flag("administered")) {
-            lane.addConnection(name, lane.provider.connect());
-            return;
+    static <F> void connect(Step step, Class<F> face, Connector<F> connector) throws JMSException {
+        Provider provider = step.lane.provider;
+        boolean xa = face == XAConnectionFactory.class;
+        Object factory = xa ? provider.xaFactory : provider.factory;
+        if (!face.isInstance(factory)) {
+            throw new Unsupported(factory.getClass().getName() + " is no " + face.getSimpleName());
         }
-        String clientId = step.real.text("client_id");
-        ConnectionFactory factory = lane.provider.administeredFactory(clientId);
-        if (factory instanceof AutoCloseable) {
-            lane.closeWithLane((AutoCloseable) factory);
+        String clientId = step.real.text("client_id", null);
+        if (clientId != null || step.real.has("port")) {
+            factory = provider.variant(factory, step.real.number("port", 0), clientId);
+            if (factory instanceof AutoCloseable) {
+                step.lane.leftovers.factories.add((AutoCloseable) factory);
+            }
         }
-        lane.addConnection(name, factory.createConnection());
-        lane.get(name).link.clientId = clientId;
+        Link link = connector.connect(face.cast(factory));
+        link.clientId = clientId;
+        step.lane.addConnection(step.call.text("connection"), link);
+    }
+
+    private static void connectAsStranger(Step step) throws JMSException {
+        Connection connection = step.lane.provider.factory.createConnection(STRANGER, STRANGER);
+        try {
+            connection.start();
+            connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+        } finally {
+            Exceptions.ignoring(connection::close);
+        }
     }
 
     /** Goes by the name, because one class may implement several JMS interfaces. */
-    private static void close(Step step) throws JMSException {
+    static void close(Step step) throws JMSException {
         String name = step.call.text("object");
         if (name.startsWith("conn")) {
-            step.subject.link.closed = true;
-            step.connection().close();
+            step.subject.link.close();
         } else if (name.startsWith("s")) {
             step.session().close();
         } else if (name.startsWith("p")) {
             step.producer().close();
+        } else if (name.startsWith("b")) {
+            ((QueueBrowser) step.subject.object).close();
         } else {
             step.consumer().close();
         }

@@ -1,20 +1,15 @@
 package jmscheck;
 
-import jakarta.jms.InvalidClientIDException;
-import jakarta.jms.InvalidDestinationException;
-import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
-import jakarta.jms.JMSSecurityException;
-import jakarta.jms.MessageEOFException;
-import jakarta.jms.MessageFormatException;
-import jakarta.jms.MessageNotReadableException;
-import jakarta.jms.MessageNotWriteableException;
-import jakarta.jms.ResourceAllocationException;
-import jakarta.jms.TransactionInProgressException;
-import jakarta.jms.TransactionRolledBackException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import javax.transaction.xa.XAException;
 
 /** What the provider threw, in the protocol's terms. */
 final class Exceptions {
@@ -22,32 +17,69 @@ final class Exceptions {
         void run() throws Exception;
     }
 
-    /** Subclasses come before their superclasses. */
-    private static final List<Class<?>> STANDARD = List.of(
-            jakarta.jms.IllegalStateException.class,
-            InvalidClientIDException.class,
-            InvalidDestinationException.class,
-            InvalidSelectorException.class,
-            JMSSecurityException.class,
-            MessageEOFException.class,
-            MessageFormatException.class,
-            MessageNotReadableException.class,
-            MessageNotWriteableException.class,
-            ResourceAllocationException.class,
-            TransactionInProgressException.class,
-            TransactionRolledBackException.class,
-            JMSException.class,
+    private static final String JMS = "jakarta.jms.";
+    private static final Set<String> JMS_CLASSES = Set.of(
+            "IllegalStateException",
+            "InvalidClientIDException",
+            "InvalidDestinationException",
+            "InvalidSelectorException",
+            "JMSSecurityException",
+            "MessageEOFException",
+            "MessageFormatException",
+            "MessageNotReadableException",
+            "MessageNotWriteableException",
+            "ResourceAllocationException",
+            "TransactionInProgressException",
+            "TransactionRolledBackException",
+            "JMSException");
+    private static final Set<Class<?>> JAVA_CLASSES = Set.of(
             NumberFormatException.class,
             IllegalArgumentException.class,
             IndexOutOfBoundsException.class,
             NullPointerException.class,
-            UnsupportedOperationException.class);
+            UnsupportedOperationException.class,
+            XAException.class);
+    private static final Pattern PLATFORM = Pattern.compile("(java|jdk|sun|com\\.sun\\.proxy)\\.");
 
     private Exceptions() {}
 
-    static String standardClass(Throwable thrown) {
-        return STANDARD.stream().filter(standard -> standard.isInstance(thrown))
-                .map(Class::getSimpleName).findFirst().orElse("RuntimeException");
+    /** With {@code twins}, an unchecked JMS exception goes by the name of its checked twin. */
+    static Map<String, Object> report(Throwable thrown, boolean twins) {
+        String code = thrown instanceof XAException
+                ? " (error code " + ((XAException) thrown).errorCode + ")"
+                : "";
+        return Map.of("class", standardClass(thrown, twins), "text", describe(thrown) + code);
+    }
+
+    private static String standardClass(Throwable thrown, boolean twins) {
+        int code = thrown instanceof XAException ? ((XAException) thrown).errorCode : 0;
+        if (code >= XAException.XA_RBBASE && code <= XAException.XA_RBEND) {
+            return "TransactionRolledBackException";
+        }
+        for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
+            String name = twins ? type.getSimpleName().replace("Runtime", "") : type.getSimpleName();
+            if (JAVA_CLASSES.contains(type)
+                    || type.getName().startsWith(JMS) && JMS_CLASSES.contains(name)) {
+                return name;
+            }
+        }
+        return "RuntimeException";
+    }
+
+    /** Whether it arose in the bridge's own code, and not under a call into the provider. */
+    static boolean isTheBridges(Throwable thrown) {
+        return Arrays.stream(thrown.getStackTrace()).map(StackTraceElement::getClassName)
+                .filter(name -> !PLATFORM.matcher(name).lookingAt()).findFirst()
+                .filter(name -> name.startsWith("jmscheck.")).isPresent();
+    }
+
+    /** The result of a JMS 2.0 getter, or null if the provider lacks it. */
+    static Object unlessLacking(Callable<Object> getter) throws Exception {
+        try {
+            return getter.call();
+        } catch (Unsupported | UnsupportedOperationException | IncompatibleClassChangeError e) {
+            return null;
+        }
     }
 
     /** The exception and its root cause. */
@@ -61,7 +93,7 @@ final class Exceptions {
 
     /** A more specific class names its own reason, and may wrap I/O on a message body. */
     static boolean isNetworkFailure(Throwable thrown) {
-        return List.of("JMSException", "RuntimeException").contains(standardClass(thrown))
+        return List.of("JMSException", "RuntimeException").contains(standardClass(thrown, true))
                 && chain(thrown).stream().anyMatch(IOException.class::isInstance);
     }
 

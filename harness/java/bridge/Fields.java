@@ -19,18 +19,35 @@ final class Fields {
     }
 
     String text(String key) {
-        return (String) required(key);
+        return (String) get(key);
+    }
+
+    String text(String key, String absent) {
+        return has(key) ? text(key) : absent;
+    }
+
+    long number(String key, long absent) {
+        return has(key) ? number(key) : absent;
     }
 
     long number(String key) {
-        return (Long) required(key);
+        return (Long) get(key);
     }
 
     Fields object(String key) {
-        return new Fields((Map<?, ?>) required(key));
+        return new Fields((Map<?, ?>) get(key));
     }
 
-    private Object required(String key) {
+    Fields objectOrEmpty(String key) {
+        return has(key) ? object(key) : new Fields(Map.of());
+    }
+
+    /** The key of an object that stands for one of several choices. */
+    String onlyKey() {
+        return (String) values.keySet().iterator().next();
+    }
+
+    Object get(String key) {
         if (!has(key)) {
             throw Trouble.unavailable("the bridge got a request without `" + key + "`");
         }

@@ -29,9 +29,10 @@ final class Invocations {
         calls.action("createTemporaryTopic", step -> step.session().createTemporaryTopic());
         calls.action("createBrowser", step -> {
             String name = destinationName(step);
-            Queue queue = step.lane.provider.make(step.session(), it -> it.createQueue(name));
+            Queue queue = step.make(it -> it.createQueue(name));
             step.session().createBrowser(queue);
         });
+        calls.query("createDurableSubscriber", step -> calls.delegate("create-durable", step));
 
         calls.action("getDestination", step -> step.producer().getDestination());
         calls.action("getDeliveryMode", step -> step.producer().getDeliveryMode());

@@ -21,12 +21,15 @@ final class Json {
         return new Fields((Map<?, ?>) new Json(line).value());
     }
 
-    /** Writes a map, list, string, integer or boolean. */
+    /** Writes a map, list, string, integer or boolean. A map leaves out its nulls. */
     static void write(Object value, StringBuilder out) {
         String separator = "";
         if (value instanceof Map) {
             out.append('{');
             for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+                if (entry.getValue() == null) {
+                    continue;
+                }
                 write(entry.getKey(), out.append(separator));
                 write(entry.getValue(), out.append(':'));
                 separator = ",";

@@ -1,145 +1,159 @@
 package jmscheck;
 
-import jakarta.jms.Connection;
-import jakarta.jms.Destination;
-import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** The objects of one trace, by their short names. */
+/** The objects and threads of one trace. Objects go by their short names. */
 final class Lane {
-    /** A JMS object and its owners. A connection has no session, and a session is its own. */
-    static final class Handle {
-        final Object object;
-        final Link link;
-        final Session session;
-        /** What a consumer has received. */
-        Message first;
-        Message last;
-
-        Handle(Object object, Link link, Session session) {
-            this.object = object;
-            this.link = link;
-            this.session = session;
-        }
-    }
-
-    private static final int RECLAIM_TRIES = 10;
-    private static final int RECLAIM_PAUSE_MILLIS = 100;
+    /** How long closing may take before the calls that could be in its way are interrupted. */
+    private static final int CLOSE_PATIENCE_SECONDS = 1;
 
     final Provider provider;
-    /** A session belongs to one thread, so all the lane's calls run on this one. */
-    final ExecutorService thread = Executors.newSingleThreadExecutor();
-    /** The short name of each message sent, by its tag. */
-    final Map<String, String> sent = new ConcurrentHashMap<>();
+    /** A session belongs to one thread, so the lane's plain calls all run on this one. */
+    final Executor thread;
+    /** Gives each begun call a thread of its own. */
+    final Executor tasks;
+    /** The threads that are making a call or holding. */
+    final Set<Thread> busy = ConcurrentHashMap.newKeySet();
+    final Events events = new Events();
+    final Destinations destinations = new Destinations();
+    final Leftovers leftovers = new Leftovers();
+    /** Each send, by its tag. */
+    final Map<String, Fields> sent = new ConcurrentHashMap<>();
+    final Map<String, Message> drafts = new ConcurrentHashMap<>();
+    volatile boolean closed;
 
-    private final Map<String, Handle> handles = new HashMap<>();
-    private final Map<String, Destination> destinations = new HashMap<>();
+    private final ExecutorService own;
+    private final ExecutorService others;
+    private final Map<String, Handle> handles = new ConcurrentHashMap<>();
     private final Queue<Link> links = new ConcurrentLinkedQueue<>();
-    private final Queue<AutoCloseable> resources = new ConcurrentLinkedQueue<>();
-    /** Subscription names by client identifier, which is empty if there is none. */
-    private final Map<String, Set<String>> subscriptions = new ConcurrentHashMap<>();
+    private final Queue<Holds> holds = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger chores = new AtomicInteger();
 
-    Lane(Provider provider) {
+    Lane(Provider provider, long number) {
         this.provider = provider;
+        String threadName = "jmscheck lane " + number;
+        own = Executors.newSingleThreadExecutor(work -> new Thread(work, threadName));
+        others = Executors.newCachedThreadPool(work -> new Thread(work, threadName + " task"));
+        thread = tracked(own);
+        tasks = tracked(others);
+    }
+
+    private Executor tracked(Executor executor) {
+        return work -> executor.execute(() -> {
+            busy.add(Thread.currentThread());
+            try {
+                work.run();
+            } finally {
+                busy.remove(Thread.currentThread());
+            }
+        });
     }
 
     Handle get(String name) {
-        Handle handle = handles.get(name);
-        if (handle == null) {
-            throw Trouble.laneLost("no earlier call created " + name);
-        }
-        return handle;
+        return created(handles, name);
     }
 
-    void addConnection(String name, Connection connection) {
-        Link link = new Link(connection);
+    static <T> T created(Map<String, T> objects, String name) {
+        T object = objects.get(name);
+        if (object == null) {
+            throw Trouble.laneLost("no earlier call created " + name);
+        }
+        return object;
+    }
+
+    void addConnection(String name, Link link) {
         links.add(link);
-        handles.put(name, new Handle(connection, link, null));
+        handles.put(name, new Handle(link, link, null, null));
+        if (closed) {
+            link.discard();
+        }
     }
 
     void addSession(String name, Link link, Session session) {
         link.used = true;
-        handles.put(name, new Handle(session, link, session));
+        Handle handle = new Handle(session, link, session, new Holds(this));
+        holds.add(handle.holds);
+        handles.put(name, handle);
     }
 
-    /** Adds a producer or consumer. */
-    void addChild(String name, Handle session, Object child) {
+    /** Adds a producer, consumer, browser or temporary destination. */
+    Handle addChild(String name, Handle session, Object child) {
         session.link.watch();
-        handles.put(name, new Handle(child, session.link, session.session));
+        Handle handle = new Handle(child, session.link, session.session, session.holds);
+        handles.put(name, handle);
+        return handle;
     }
 
-    void closeWithLane(AutoCloseable resource) {
-        resources.add(resource);
+    /** Does work that the trace did not ask for, and that must not pass for a hung call. */
+    <T> T chore(Callable<T> work) {
+        chores.incrementAndGet();
+        try {
+            return work.call();
+        } catch (Exception e) {
+            throw Trouble.of(e);
+        } finally {
+            chores.decrementAndGet();
+        }
     }
 
-    Destination destination(Session session, String name, String realName) {
-        return destinations.computeIfAbsent(name, unknown -> provider.make(session,
-                it -> name.startsWith("q") ? it.createQueue(realName) : it.createTopic(realName)));
+    boolean isInChore() {
+        return chores.get() > 0;
     }
 
-    /** The durable subscriptions to remove at the end, for this connection's identifier. */
-    Set<String> subscriptionsOf(Link link) {
-        String clientId = link.clientId == null ? "" : link.clientId;
-        return subscriptions.computeIfAbsent(clientId, id -> ConcurrentHashMap.newKeySet());
+    void doomConnections() {
+        links.forEach(Link::doom);
     }
 
     /** Throws trouble if a connection under suspicion has broken. */
     void checkConnections() {
         for (Link link : links) {
-            if (link.suspect && !link.closed) {
-                link.suspect = false;
-                try {
-                    Link.probe(link.connection);
-                } catch (JMSException | RuntimeException e) {
-                    throw provider.lost("a connection broke", e);
-                }
+            if (link.suspect && !link.closed && !link.doomed) {
+                chore(() -> check(link));
             }
+        }
+    }
+
+    private Void check(Link link) {
+        link.suspect = false;
+        // A probe could queue behind a stop or close that waits for a listener.
+        if (busy.size() > 1) {
+            provider.check();
+            link.suspect = link.reported;
+            return null;
+        }
+        try {
+            link.probe();
+            return null;
+        } catch (JMSException | RuntimeException e) {
+            throw provider.lost("a connection broke", e);
         }
     }
 
     /** Tidies up as far as the provider lets it. The trace is over, so nothing is reported. */
     void close() {
-        thread.shutdown();
-        for (Link link : links) {
-            if (!link.closed) {
-                link.closed = true;
-                Exceptions.ignoring(link.connection::close);
-            }
-        }
-        subscriptions.forEach((clientId, names) -> {
-            if (!names.isEmpty()) {
-                Exceptions.ignoring(() -> unsubscribe(clientId, names));
-            }
-        });
-        resources.forEach(resource -> Exceptions.ignoring(resource::close));
-    }
-
-    private void unsubscribe(String clientId, Set<String> names)
-            throws JMSException, InterruptedException {
-        for (int tries = 0; tries < RECLAIM_TRIES; tries++) {
-            Connection connection = provider.connect();
-            try {
-                if (!clientId.isEmpty()) {
-                    connection.setClientID(clientId);
-                }
-                Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
-                names.forEach(name -> Exceptions.ignoring(() -> session.unsubscribe(name)));
-                return;
-            } catch (InvalidClientIDException stillHeld) {
-                Thread.sleep(RECLAIM_PAUSE_MILLIS);
-            } finally {
-                connection.close();
-            }
-        }
+        closed = true;
+        holds.forEach(Holds::releaseAll);
+        CompletableFuture<Void> discarded =
+                CompletableFuture.runAsync(() -> links.forEach(Link::discard), others);
+        Exceptions.ignoring(() -> discarded.get(CLOSE_PATIENCE_SECONDS, TimeUnit.SECONDS));
+        busy.forEach(Thread::interrupt);
+        own.shutdown();
+        others.shutdown();
+        Exceptions.ignoring(discarded::get);
+        leftovers.remove(provider);
     }
 }

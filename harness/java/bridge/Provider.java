@@ -5,26 +5,34 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
+import jakarta.jms.XAConnectionFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 
-/** The provider's connection factory, and a spare connection that belongs to no trace. */
+/** The provider's connection factories, and a spare connection that belongs to no trace. */
 final class Provider {
     /** Makes a message or a destination. */
     interface Maker<T> {
-        T make(Session session) throws JMSException;
+        T make(Session session) throws Exception;
     }
 
-    private final String className;
-    private final String url;
-    private final ConnectionFactory factory;
+    final ConnectionFactory factory;
+    /** The plain factory unless another is named, so it need not offer XA. */
+    final Object xaFactory;
+    private final Fields settings;
     private Connection spare;
     private Session spareSession;
 
-    Provider(String className, String url) {
-        this.className = className;
-        this.url = url;
-        factory = newFactory();
+    Provider(Fields settings) {
+        this.settings = settings;
+        String url = settings.text("url");
+        factory = (ConnectionFactory) newFactory(settings.text("factory"), url);
+        xaFactory = settings.has("xa_factory")
+                ? newFactory(settings.text("xa_factory"), url)
+                : factory;
+        if (settings.has("xa_factory") && !(xaFactory instanceof XAConnectionFactory)) {
+            throw Trouble.badInput(settings.text("xa_factory") + " is no XAConnectionFactory");
+        }
     }
 
     synchronized Map<String, Object> identify() throws JMSException {
@@ -36,17 +44,17 @@ final class Provider {
                 "jms", data.getJMSMajorVersion() + "." + data.getJMSMinorVersion());
     }
 
-    Connection connect() throws JMSException {
-        return factory.createConnection();
-    }
-
-    /** A factory whose connections all have this client identifier. */
-    ConnectionFactory administeredFactory(String clientId) {
-        ConnectionFactory administered = newFactory();
+    /** Another factory of this class, for a proxy's port unless 0 and an identifier unless null. */
+    Object variant(Object original, long port, String clientId) {
+        String className = original.getClass().getName();
+        Object variant = newFactory(className, port == 0
+                ? settings.text("url")
+                : settings.text("proxy_url").replace("{port}", Long.toString(port)));
         try {
-            administered.getClass().getMethod("setClientID", String.class)
-                    .invoke(administered, clientId);
-            return administered;
+            if (clientId != null) {
+                variant.getClass().getMethod("setClientID", String.class).invoke(variant, clientId);
+            }
+            return variant;
         } catch (ReflectiveOperationException e) {
             throw new Unsupported(className + " has no working setClientID(String): " + e);
         }
@@ -59,7 +67,7 @@ final class Provider {
     <T> T make(Session preferred, Maker<T> maker) {
         try {
             return maker.make(preferred);
-        } catch (JMSException | RuntimeException refused) {
+        } catch (Exception refused) {
             return makeWithSpare(maker);
         }
     }
@@ -67,21 +75,26 @@ final class Provider {
     private synchronized <T> T makeWithSpare(Maker<T> maker) {
         try {
             return maker.make(spareSession);
-        } catch (JMSException | RuntimeException e) {
+        } catch (Exception e) {
             throw lost("cannot make a message or destination", e);
         }
     }
 
     /** Trouble for one lane if the broker still takes connections, and for the run if not. */
     synchronized Trouble lost(String what, Throwable cause) {
-        Connection old = spare;
         try {
-            openSpare();
+            reconnect();
         } catch (Trouble unreachable) {
             return unreachable;
         }
-        Exceptions.ignoring(old::close);
         return Trouble.laneLost(what + ": " + Exceptions.describe(cause));
+    }
+
+    /** Replaces the spare connection, or throws trouble. */
+    synchronized void reconnect() {
+        Connection old = spare;
+        openSpare();
+        Exceptions.ignoring(old::close);
     }
 
     /** Throws trouble if the broker has gone. */
@@ -101,7 +114,7 @@ final class Provider {
 
     private void openSpare() {
         try {
-            Connection connection = connect();
+            Connection connection = factory.createConnection();
             spareSession = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
             spare = connection;
         } catch (JMSException | RuntimeException e) {
@@ -109,10 +122,9 @@ final class Provider {
         }
     }
 
-    private ConnectionFactory newFactory() {
+    private static Object newFactory(String className, String url) {
         try {
-            return Class.forName(className).asSubclass(ConnectionFactory.class)
-                    .getConstructor(String.class).newInstance(url);
+            return Class.forName(className).getConstructor(String.class).newInstance(url);
         } catch (NoSuchMethodException e) {
             throw Trouble.badInput(className + " has no public constructor that takes one String");
         } catch (InvocationTargetException e) {

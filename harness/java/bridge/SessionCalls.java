@@ -1,12 +1,23 @@
 package jmscheck;
 
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
 import jakarta.jms.Session;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
 import java.util.Map;
+import java.util.Set;
 
-/** Calls on sessions. */
+/** Calls on sessions and their temporary destinations. */
 final class SessionCalls {
+    interface Subscriber {
+        MessageConsumer subscribe(Topic topic, String name) throws JMSException;
+    }
+
     static final Map<String, Integer> MODES = Map.of(
             "auto", Session.AUTO_ACKNOWLEDGE,
             "client", Session.CLIENT_ACKNOWLEDGE,
@@ -17,28 +28,92 @@ final class SessionCalls {
 
     static void addTo(Calls calls) {
         calls.query("get-mode", SessionCalls::getMode);
-        calls.action("create-producer", step -> add(step, "producer",
-                step.session().createProducer(step.destination("destination"))));
-        calls.action("create-consumer", step -> add(step, "consumer",
-                step.session().createConsumer(step.destination("destination"))));
-        calls.action("create-durable", step -> {
-            String name = step.real.text("subscription");
-            Topic topic = (Topic) step.destination("topic");
-            add(step, "consumer", step.session().createDurableSubscriber(topic, name));
-            step.lane.subscriptionsOf(step.subject.link).add(name);
+        calls.query("create-temporary", SessionCalls::createTemporary);
+        calls.action("delete", step -> {
+            if (Destinations.isQueue(step.call.text("destination"))) {
+                ((TemporaryQueue) step.subject.object).delete();
+            } else {
+                ((TemporaryTopic) step.subject.object).delete();
+            }
         });
+        calls.action("create-producer", SessionCalls::createProducer);
+        calls.action("create-consumer", SessionCalls::createConsumer);
+        calls.query("create-durable", step -> calls.delegate(
+                step.call.flag("as_consumer") || step.isSimplified()
+                        ? "durable consumer"
+                        : "durable subscriber",
+                step));
+        calls.action("durable subscriber", step -> subscribe(step, true, (topic, name) ->
+                step.filters()
+                        ? step.session().createDurableSubscriber(
+                                topic, name, step.selector(), step.call.flag("no_local"))
+                        : step.session().createDurableSubscriber(topic, name)));
         calls.action("unsubscribe", step -> {
             String name = step.real.text("subscription");
             step.session().unsubscribe(name);
-            step.lane.subscriptionsOf(step.subject.link).remove(name);
+            step.lane.leftovers.subscriptionsOf(step.subject.link).remove(name);
+        });
+        calls.action("create-browser", step -> {
+            Queue queue = (Queue) step.destination("destination");
+            add(step, "browser", step.filters()
+                    ? step.session().createBrowser(queue, step.selector())
+                    : step.session().createBrowser(queue));
         });
         calls.action("recover", step -> step.session().recover());
         calls.action("commit", step -> step.session().commit());
         calls.action("rollback", step -> step.session().rollback());
     }
 
-    private static void add(Step step, String key, Object created) {
-        step.lane.addChild(step.call.text(key), step.subject, created);
+    static Handle add(Step step, String key, Object created) {
+        return step.lane.addChild(step.call.text(key), step.subject, created);
+    }
+
+    static void addProducer(Step step, MessageProducer producer) {
+        add(step, "producer", producer).destination = step.destination("destination");
+    }
+
+    static void createProducer(Step step) throws JMSException {
+        addProducer(step, step.session().createProducer(step.destination("destination")));
+    }
+
+    static void createConsumer(Step step) throws JMSException {
+        Session session = step.session();
+        Destination destination = step.destination("destination");
+        if (step.call.flag("no_local")) {
+            add(step, "consumer", session.createConsumer(destination, step.selector(), true));
+        } else if (step.filters()) {
+            add(step, "consumer", session.createConsumer(destination, step.selector()));
+        } else {
+            add(step, "consumer", session.createConsumer(destination));
+        }
+    }
+
+    /** Makes a named subscription, for a call that names its consumer or for an invoke. */
+    static void subscribe(Step step, boolean durable, Subscriber subscriber) throws JMSException {
+        String name = step.real.text("subscription");
+        Topic topic = (Topic) step.lane.destinations.get(
+                step, step.call.text("topic", "t0"), step.real.text("destination"));
+        Set<String> leftovers = step.lane.leftovers.subscriptionsOf(step.subject.link);
+        // Where the reply may be lost, even a call that throws may have made it.
+        if (durable && step.subject.link.doomed) {
+            leftovers.add(name);
+        }
+        MessageConsumer consumer = subscriber.subscribe(topic, name);
+        if (durable) {
+            leftovers.add(name);
+        }
+        if (step.call.has("consumer")) {
+            add(step, "consumer", consumer);
+        }
+    }
+
+    private static Object createTemporary(Step step) throws JMSException {
+        String name = step.call.text("destination");
+        Destination destination = Destinations.isQueue(name)
+                ? step.session().createTemporaryQueue()
+                : step.session().createTemporaryTopic();
+        add(step, "destination", destination);
+        return Map.of("value", Values.spell(step.lane.destinations.add(name, destination)));
     }
 
     private static Object getMode(Step step) throws JMSException {

@@ -12,6 +12,15 @@ final class Trouble extends RuntimeException {
         this.kind = kind;
     }
 
+    /** Whatever goes wrong outside the call under test is no outcome of it. */
+    static Trouble of(Throwable thrown) {
+        if (thrown instanceof Trouble) {
+            return (Trouble) thrown;
+        }
+        String text = "the bridge failed: " + Exceptions.describe(thrown);
+        return thrown instanceof Error ? unavailable(text) : laneLost(text);
+    }
+
     static Trouble badInput(String text) {
         return new Trouble("bad-input", text);
     }

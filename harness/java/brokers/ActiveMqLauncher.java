@@ -1,10 +1,13 @@
 package jmscheck;
 
 import java.io.File;
+import java.util.List;
+import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.security.SimpleAuthenticationPlugin;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
 /** ActiveMQ Classic with a KahaDB store. */
@@ -20,12 +23,11 @@ public final class ActiveMqLauncher {
         Launcher.run(arguments, ActiveMqLauncher::start);
     }
 
-    private static int start(File store) throws Exception {
+    private static int start(File store, int port, boolean persistent) throws Exception {
         KahaDBPersistenceAdapter kahaDb = new ManyTopicsStore();
         kahaDb.setDirectory(new File(store, "kahadb"));
-        kahaDb.setJournalDiskSyncStrategy("never");
+        // The journal keeps its disk syncs: without them it answers before it has even written.
         kahaDb.setEnableIndexDiskSyncs(false);
-        kahaDb.setEnableIndexRecoveryFile(false);
 
         PolicyEntry policy = new PolicyEntry();
         policy.setGcInactiveDestinations(true);
@@ -33,15 +35,22 @@ public final class ActiveMqLauncher {
         PolicyMap policies = new PolicyMap();
         policies.setDefaultEntry(policy);
 
+        SimpleAuthenticationPlugin login = new SimpleAuthenticationPlugin(List.of());
+        login.setAnonymousAccessAllowed(true);
+
         BrokerService broker = new BrokerService();
         broker.setDataDirectoryFile(store);
-        broker.setPersistenceAdapter(kahaDb);
+        broker.setPersistent(persistent);
+        if (persistent) {
+            broker.setPersistenceAdapter(kahaDb);
+        }
         broker.setDestinationPolicy(policies);
         broker.setSchedulePeriodForDestinationPurge(PURGE_PERIOD_MILLIS);
         broker.setAdvisorySupport(false);
+        broker.setPlugins(new BrokerPlugin[] {TemporaryAdvisories::new, login});
         broker.setUseJmx(false);
         broker.setUseShutdownHook(false);
-        TransportConnector connector = broker.addConnector("tcp://" + Launcher.HOST + ":0");
+        TransportConnector connector = broker.addConnector("tcp://" + Launcher.HOST + ":" + port);
         broker.start();
         return connector.getServer().getSocketAddress().getPort();
     }

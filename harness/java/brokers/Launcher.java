@@ -2,14 +2,14 @@ package jmscheck;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.concurrent.Semaphore;
 
 /** Runs a broker until standard input ends, and then removes its store. */
 final class Launcher {
     interface Broker {
-        /** Starts listening on {@link #HOST}, and returns the port. */
-        int start(File store) throws Exception;
+        /** Starts listening on {@link #HOST}, where port 0 means any, and returns the port. */
+        int start(File store, int port, boolean persistent) throws Exception;
     }
 
     static final String HOST = "127.0.0.1";
@@ -20,28 +20,37 @@ final class Launcher {
 
     private Launcher() {}
 
-    /** The one argument is the store's folder. The one line of output is the port. */
+    /**
+     * The arguments are the store's folder, the port and whether to persist. The broker starts
+     * at the first byte of input, and the one line of output is its port.
+     */
     static void run(String[] arguments, Broker broker) {
         File store = new File(arguments[0]);
         PrintStream out = System.out;
         System.setOut(System.err);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> quit(store, 1)));
+        Semaphore go = new Semaphore(0);
         new Thread(() -> {
             try {
-                System.in.transferTo(OutputStream.nullOutputStream());
+                while (System.in.read() >= 0) {
+                    go.release();
+                }
             } catch (IOException e) {
                 e.printStackTrace();
             }
             quit(store, 0);
         }).start();
         try {
-            out.println(broker.start(store));
+            go.acquire();
+            out.println(broker.start(
+                    store, Integer.parseInt(arguments[1]), Boolean.parseBoolean(arguments[2])));
             out.flush();
         } catch (Throwable e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 System.err.println(cause);
             }
-            quit(store, 1);
+            // The store stays, for another try.
+            Runtime.getRuntime().halt(1);
         }
     }
 

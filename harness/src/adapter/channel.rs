@@ -67,6 +67,10 @@ impl Channel {
         }
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.shared.state.lock().unwrap().failure.is_some()
+    }
+
     /// Gives up on the adapter. `what` continues a sentence that starts with "the adapter".
     pub fn fail(&self, what: &str) -> Trouble {
         self.shared.fail(what)
@@ -110,9 +114,6 @@ impl Shared {
             let error = excerpt(&error.to_string());
             format!("printed a line that is not a reply ({error}); logs belong on standard error")
         })?;
-        if matches!(body, Reply::Event) {
-            return Err("sent an event, which no request asked for".to_owned());
-        }
         let caller = self.state.lock().unwrap().unanswered.remove(&id);
         let caller = caller.ok_or(format!("answered request {id}, which awaits no reply"))?;
         // The caller may have given up.

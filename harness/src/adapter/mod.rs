@@ -1,11 +1,15 @@
 //! A provider behind another process, which speaks JSON lines.
 
 mod channel;
+mod failure;
+mod lane;
 mod protocol;
+mod proxy;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use channel::Channel;
+pub(crate) use failure::{Failure, Tool};
 pub(crate) use protocol::Settings;
 
 use crate::java::Broker;
@@ -13,12 +17,15 @@ use crate::process::excerpt;
 use crate::{Identity, Lane, Names, Provider, Trouble};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
+use lane::AdapterLane;
 use protocol::{RealNames, Reply, Request, VERSION};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
-/// Closing a lane waits this long at most: enough that clean-ups do not pile up behind new traces.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
+/// How long a broker may take to accept connections once it has been started again.
+const RESTART_PATIENCE: Duration = Duration::from_secs(120);
+const RESTART_POLL: Duration = Duration::from_millis(100);
 
 /// A process that has yet to be greeted.
 pub(crate) struct Launched {
@@ -26,6 +33,8 @@ pub(crate) struct Launched {
     pub channel: Channel,
     pub broker: Option<Broker>,
     pub settings: Settings,
+    /// How to break a broker that is not managed.
+    pub failure: Failure,
 }
 
 pub(crate) struct Adapter {
@@ -68,8 +77,7 @@ impl Adapter {
 
     fn call(&self, lane: u64, call: &Call, real: RealNames) -> Result<Outcome, Trouble> {
         let channel = &self.launched.channel;
-        let own_wait = if let Call::Receive { wait, .. } = *call { wait } else { 0 };
-        let patience = self.call_timeout.saturating_add(Duration::from_millis(own_wait));
+        let patience = self.call_timeout.saturating_add(Duration::from_millis(own_wait(call)));
         match channel.ask(Request::Call { lane, call: call.clone(), real }, patience)? {
             Some(Reply::Outcome { outcome }) if call.can_give(&outcome) => Ok(outcome),
             Some(reply) => {
@@ -78,7 +86,10 @@ impl Adapter {
             }
             None => {
                 let silence = format!("`{call}` got no answer within {patience:?} (call_timeout)");
-                match channel.ask(Request::Ping, self.call_timeout)? {
+                match channel.ask(Request::Ping { lane }, self.call_timeout)? {
+                    Some(_) if call.can_give(&Outcome::Hung) => {
+                        self.broker_death().map_or(Ok(Outcome::Hung), Err)
+                    }
                     Some(_) => Err(Trouble::LaneLost(silence)),
                     None => Err(channel.fail_as_hung(&format!("hangs: {silence}, nor did a ping"))),
                 }
@@ -87,8 +98,44 @@ impl Adapter {
     }
 
     /// A managed broker's death is the cause of whatever its clients saw.
-    fn root_cause(&self, trouble: Trouble) -> Trouble {
-        self.launched.broker.as_ref().and_then(Broker::death).unwrap_or(trouble)
+    fn broker_death(&self) -> Option<Trouble> {
+        self.launched.broker.as_ref().and_then(Broker::death)
+    }
+
+    /// The `host:port` that a proxy forwards to.
+    fn broker_address(&self) -> Option<String> {
+        let managed = self.launched.broker.as_ref().map(Broker::address);
+        managed.or_else(|| self.launched.failure.address.clone())
+    }
+
+    /// Makes a request whose only answer is `done`.
+    fn tell(&self, request: Request, name: &str) -> Result<(), Trouble> {
+        let channel = &self.launched.channel;
+        match channel.ask(request, self.call_timeout)? {
+            Some(Reply::Done) => Ok(()),
+            _ => Err(channel.fail(&format!("did not answer `{name}` with `done`"))),
+        }
+    }
+
+    fn await_restart(&self) -> Result<(), Trouble> {
+        let deadline = Instant::now() + RESTART_PATIENCE;
+        loop {
+            match self.tell(Request::Restarted, "restarted") {
+                Err(_) if Instant::now() < deadline && !self.launched.channel.has_failed() => {
+                    thread::sleep(RESTART_POLL);
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+/// How long the call is meant to block, in milliseconds.
+fn own_wait(call: &Call) -> u64 {
+    match *call {
+        Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } => wait,
+        Call::Within { ref inner, .. } => own_wait(inner),
+        _ => 0,
     }
 }
 
@@ -99,31 +146,28 @@ impl Provider for Adapter {
 
     fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
         let id = self.lanes_opened.fetch_add(1, Ordering::Relaxed) + 1;
-        Ok(Box::new(AdapterLane { adapter: self, id, names }))
+        Ok(Box::new(AdapterLane::new(self, id, names)))
     }
-}
 
-struct AdapterLane<'a> {
-    adapter: &'a Adapter,
-    id: u64,
-    names: Names,
-}
+    fn can_cut(&self) -> bool {
+        self.broker_address().is_some()
+    }
 
-impl Lane for AdapterLane<'_> {
-    fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
-        if let Call::Pause { wait } = *call {
-            std::thread::sleep(Duration::from_millis(wait));
-            return Ok(Outcome::Ok);
+    fn can_crash(&self) -> bool {
+        self.launched.broker.is_some() || self.launched.failure.commands.is_some()
+    }
+
+    fn crash(&self) -> Result<(), Trouble> {
+        if !self.can_crash() {
+            let name = &self.identity.name;
+            let problem = format!("{name} cannot be crashed: [failure] gives no `crash` command");
+            return Err(Trouble::BadInput(problem));
         }
-        let outcome = self.adapter.call(self.id, call, RealNames::of(call, &self.names));
-        outcome.map_err(|trouble| self.adapter.root_cause(trouble))
-    }
-}
-
-impl Drop for AdapterLane<'_> {
-    fn drop(&mut self) {
-        // Lasting trouble meets the next lane's first call.
-        let close = Request::CloseLane { lane: self.id };
-        let _ = self.adapter.launched.channel.ask(close, CLOSE_PATIENCE);
+        self.tell(Request::Crashing, "crashing")?;
+        match &self.launched.broker {
+            Some(broker) => broker.crash()?,
+            None => self.launched.failure.commands.iter().flatten().try_for_each(Tool::run)?,
+        }
+        self.await_restart()
     }
 }

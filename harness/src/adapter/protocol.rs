@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 pub const VERSION: u32 = 1;
 /// The longest line that an adapter may print, in bytes.
-pub const LINE_LIMIT: usize = 16 << 20;
+pub const LINE_LIMIT: usize = 64 << 20;
 
 pub type Settings = BTreeMap<String, String>;
 
@@ -22,11 +22,15 @@ pub struct Line<T> {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
+#[allow(clippy::large_enum_variant, reason = "nearly every request is a call")]
 pub enum Request {
     Hello { protocol: u32, settings: Settings },
     Call { lane: u64, call: Call, real: RealNames },
     CloseLane { lane: u64 },
-    Ping,
+    Ping { lane: u64 },
+    ThreadDump { lane: u64 },
+    Crashing,
+    Restarted,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -46,8 +50,9 @@ pub enum Reply {
         cause: Cause,
         text: String,
     },
-    /// News of a request that is not its reply. No call in this version has any.
-    Event,
+    Threads {
+        text: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -76,35 +81,57 @@ pub struct RealNames {
     client_id: Option<String>,
     subscription: Option<String>,
     tag: Option<String>,
+    reply_to: Option<String>,
+    stamp_reply_to: Option<String>,
+    branch: Option<String>,
+    /// The proxy's port, for a fragile connection.
+    pub port: Option<u16>,
 }
 
 impl RealNames {
     pub fn of(call: &Call, names: &Names) -> Self {
-        let destination = match *call {
-            Call::CreateProducer { destination, .. } | Call::Send(Sending { destination, .. }) => {
-                destination
-            }
-            Call::CreateConsumer { destination, .. } => Some(destination),
-            Call::CreateDurable { topic, .. } => Some(topic.into()),
-            Call::Invoke { method: Method::CreateQueue | Method::CreateBrowser, .. } => {
-                Some(QueueId(0).into())
-            }
-            Call::Invoke { method: Method::CreateTopic, .. } => Some(TopicId(0).into()),
-            _ => None,
-        };
-        let mut real =
-            Self { destination: destination.map(|it| names.destination(it)), ..Self::default() };
-        match *call {
+        // A provider names its temporary destinations itself.
+        let named = |it: Destination| (!it.is_temporary()).then(|| names.destination(it));
+        let reply_to = |content: &Option<Box<Content>>| named(content.as_ref()?.reply_to?);
+        let mut real = Self::default();
+        match *call.innermost() {
             Call::Connect { connection, administered: true, .. } => {
                 real.client_id = Some(names.administered_id(connection));
             }
             Call::SetClientId { client_id, .. } => {
                 real.client_id = Some(names.client_id(client_id));
             }
-            Call::CreateDurable { name, .. } | Call::Unsubscribe { name, .. } => {
+            Call::CreateProducer { destination: Some(destination), .. }
+            | Call::CreateConsumer { destination, .. }
+            | Call::CreateBrowser { destination, .. } => real.destination = named(destination),
+            Call::CreateDurable { topic, name, .. } | Call::CreateShared { topic, name, .. } => {
+                real.destination = named(topic.into());
                 real.subscription = Some(names.subscription(name));
             }
-            Call::Send(Sending { message, .. }) => real.tag = Some(names.tag(message)),
+            Call::Unsubscribe { name, .. } => real.subscription = Some(names.subscription(name)),
+            Call::Send(ref sending) => {
+                real.destination = sending.destination.and_then(named);
+                real.tag = Some(names.tag(sending.message));
+                real.reply_to = reply_to(&sending.content);
+                real.stamp_reply_to = reply_to(&sending.stamp);
+            }
+            Call::Xa { branch, .. } => real.branch = Some(names.branch(branch)),
+            Call::Invoke { method: Method::CreateQueue | Method::CreateBrowser, .. } => {
+                real.destination = named(QueueId(0).into());
+            }
+            Call::Invoke {
+                method:
+                    Method::CreateTopic
+                    | Method::CreateDurableSubscriber
+                    | Method::CreateDurableConsumer
+                    | Method::CreateSharedConsumer
+                    | Method::CreateSharedDurableConsumer
+                    | Method::Unsubscribe,
+                ..
+            } => {
+                real.destination = named(TopicId(0).into());
+                real.subscription = Some(names.subscription(SubscriptionName(0)));
+            }
             _ => {}
         }
         real

@@ -3,15 +3,18 @@
 use super::{jdk, sources};
 use crate::Trouble;
 use crate::process::{Process, cannot_run};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::ChildStdin;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, RwLock};
 use std::thread;
 use std::time::Duration;
 use tempfile::TempDir;
 
 const START_PATIENCE: Duration = Duration::from_secs(120);
+/// Another program may hold the port for a moment.
+const RESTART_TRIES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -20,59 +23,123 @@ pub enum Launcher {
     Artemis,
 }
 
+/// What a provider file says of its managed broker.
+#[derive(Clone, Copy, Debug)]
+pub struct Managed {
+    pub launcher: Launcher,
+    pub persistent: bool,
+}
+
 pub struct Broker {
-    process: Process,
-    /// Closing this stops the broker.
-    stdin: Option<ChildStdin>,
+    // The order of the fields lets the process end before its store goes.
+    running: RwLock<Incarnation>,
+    recipe: Recipe,
     port: u16,
+}
+
+struct Recipe {
+    managed: Managed,
+    classes: PathBuf,
+    classpath: Vec<PathBuf>,
     /// The broker removes this if jmscheck dies, and jmscheck if the broker does.
-    _store: TempDir,
+    store: TempDir,
+}
+
+/// One of the broker's processes.
+struct Incarnation {
+    process: Process,
+    /// A byte starts the broker, and closing this stops it.
+    stdin: Option<ChildStdin>,
+    port: Mutex<Receiver<u16>>,
 }
 
 impl Broker {
     pub fn start(
-        launcher: Launcher,
+        managed: Managed,
         classpath: &[PathBuf],
         progress: &dyn Fn(&str),
     ) -> Result<Self, Trouble> {
-        let classes = jdk::compile(&sources::launcher(launcher), classpath, progress)?;
+        let classes = jdk::compile(&sources::launcher(managed.launcher), classpath, progress)?;
         progress("starting the broker");
         let store = TempDir::with_prefix("jmscheck-broker-").map_err(|error| {
             Trouble::Unavailable(format!("cannot create a folder for the broker: {error}"))
         })?;
-        let main = match launcher {
-            Launcher::Activemq => "ActiveMqLauncher",
-            Launcher::Artemis => "ArtemisLauncher",
-        };
-        let mut command = jdk::java(classes, classpath, &[], main)?;
-        let (process, stdin, stdout) = Process::spawn(command.arg(store.path()))
-            .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
-        let mut broker = Self { process, stdin: Some(stdin), port: 0, _store: store };
-
-        let (sender, port) = mpsc::channel();
-        thread::spawn(move || {
-            let lines = BufReader::new(stdout).lines().map_while(Result::ok);
-            lines.filter_map(|line| line.parse().ok()).try_for_each(|port| sender.send(port))
-        });
-        broker.port = port.recv_timeout(START_PATIENCE).map_err(|_| {
-            let silence = format!("the broker did not start within {START_PATIENCE:?}");
-            broker.death().unwrap_or(Trouble::Unavailable(broker.process.with_tail(&silence)))
-        })?;
-        Ok(broker)
+        let recipe = Recipe { managed, classes, classpath: classpath.to_vec(), store };
+        let mut running = recipe.spawn(0)?;
+        let port = running.start()?;
+        Ok(Self { running: RwLock::new(running), recipe, port })
     }
 
     pub fn port(&self) -> u16 {
         self.port
     }
 
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
     /// The trouble, if the broker has died.
     pub fn death(&self) -> Option<Trouble> {
+        self.running.read().unwrap().death()
+    }
+
+    /// Kills the process, and starts another on the same store and port.
+    pub fn crash(&self) -> Result<(), Trouble> {
+        let mut running = self.running.write().unwrap();
+        let mut tries = 0;
+        loop {
+            // The successor comes first, so that there is always one to remove the store.
+            let successor = self.recipe.spawn(self.port)?;
+            running.process.kill();
+            *running = successor;
+            tries += 1;
+            match running.start() {
+                Err(_) if tries < RESTART_TRIES => {}
+                result => return result.map(drop),
+            }
+        }
+    }
+}
+
+impl Recipe {
+    fn spawn(&self, port: u16) -> Result<Incarnation, Trouble> {
+        let main = match self.managed.launcher {
+            Launcher::Activemq => "ActiveMqLauncher",
+            Launcher::Artemis => "ArtemisLauncher",
+        };
+        let mut command = jdk::java(self.classes.clone(), &self.classpath, &[], main)?;
+        command.arg(self.store.path()).arg(port.to_string());
+        let (process, stdin, stdout) =
+            Process::spawn(command.arg(self.managed.persistent.to_string()))
+                .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
+        let (sender, port) = mpsc::channel();
+        thread::spawn(move || {
+            let lines = BufReader::new(stdout).lines().map_while(Result::ok);
+            lines.filter_map(|line| line.parse().ok()).try_for_each(|port| sender.send(port))
+        });
+        Ok(Incarnation { process, stdin: Some(stdin), port: Mutex::new(port) })
+    }
+}
+
+impl Incarnation {
+    /// Returns the port once the broker listens on it.
+    fn start(&mut self) -> Result<u16, Trouble> {
+        // A write fails when the process has gone, which the wait reports.
+        let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(b"\n"));
+        let port = self.port.get_mut().unwrap().recv_timeout(START_PATIENCE);
+        port.map_err(|_| {
+            let silence = format!("the broker did not start within {START_PATIENCE:?}");
+            self.death().unwrap_or(Trouble::Unavailable(self.process.with_tail(&silence)))
+        })
+    }
+
+    fn death(&self) -> Option<Trouble> {
         let message = format!("the broker ended unexpectedly ({})", self.process.exit_status()?);
         Some(Trouble::Unavailable(self.process.with_tail(&message)))
     }
 }
 
-impl Drop for Broker {
+impl Drop for Incarnation {
     fn drop(&mut self) {
         self.stdin = None;
         self.process.stop();

@@ -8,11 +8,11 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use broker::{Broker, Launcher};
+pub(crate) use broker::{Broker, Launcher, Managed};
 pub(crate) use maven::Artifact;
 
 use crate::Trouble;
-use crate::adapter::{Channel, Launched, Settings};
+use crate::adapter::{Channel, Failure, Launched, Settings};
 use crate::process::{cannot_run, excerpt, run_tool};
 use sources::Api;
 use std::path::PathBuf;
@@ -30,21 +30,22 @@ pub(crate) struct Client {
     pub factory: String,
     /// The file and line that name the factory.
     pub factory_place: String,
+    pub xa_factory: Option<String>,
     pub url: String,
     pub options: Vec<String>,
     pub directory: PathBuf,
-    pub broker: Option<Launcher>,
+    pub broker: Option<Managed>,
 }
 
 impl Client {
-    pub fn launch(&self, progress: &dyn Fn(&str)) -> Result<Launched, Trouble> {
+    pub fn launch(&self, failure: Failure, progress: &dyn Fn(&str)) -> Result<Launched, Trouble> {
         // First, so that a missing JDK is not reported as a failure of Maven.
         let probe = jdk::compile(&sources::probe(), &[], progress)?;
         let classpath = self.resolve_classpath(progress)?;
         let api = self.find_api(probe, &classpath)?;
         let bridge = jdk::compile(&sources::bridge(api), &classpath, progress)?;
 
-        let start = |launcher| Broker::start(launcher, &classpath, progress);
+        let start = |managed| Broker::start(managed, &classpath, progress);
         let broker = self.broker.map(start).transpose()?;
         let url = match &broker {
             Some(broker) => self.url.replace(PORT, &broker.port().to_string()),
@@ -55,9 +56,15 @@ impl Client {
         let mut command = jdk::java(bridge, &classpath, &self.options, "Bridge")?;
         let channel = Channel::open(command.current_dir(&self.directory))
             .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
-        let settings =
+        let mut settings =
             Settings::from([("factory".into(), self.factory.clone()), ("url".into(), url)]);
-        Ok(Launched { channel, broker, settings })
+        settings.extend(self.xa_factory.clone().map(|class| ("xa_factory".into(), class)));
+        let proxy_url = match &failure.address {
+            Some(address) => self.url.replace(address, &format!("127.0.0.1:{PORT}")),
+            None => self.url.clone(),
+        };
+        settings.insert("proxy_url".into(), proxy_url);
+        Ok(Launched { channel, broker, settings, failure })
     }
 
     fn resolve_classpath(&self, progress: &dyn Fn(&str)) -> Result<Vec<PathBuf>, Trouble> {

@@ -31,12 +31,16 @@ pub fn probe() -> Sources {
 
 pub fn bridge(api: Api) -> Sources {
     let mut files = embedded!("bridge/":
-        "Bridge", "Calls", "ConnectionCalls", "Exceptions", "Fields", "Invocations", "Json", "Lane",
-        "Link", "MessageCalls", "Messages", "Provider", "SessionCalls", "Step", "Trouble",
-        "Unsupported"
+        "Branch", "Bridge", "Calls", "ConnectionCalls", "ConsumerCalls", "Content", "Deliveries",
+        "Destinations", "Events", "Exceptions", "Fields", "Foreign", "Handle", "Holds",
+        "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link", "MessageCalls",
+        "ProducerCalls", "Provider", "Reflection", "Sending", "SessionCalls", "Step", "ThreadCalls",
+        "ThreadDump", "Trouble", "Type", "Unsupported", "Values", "XaCalls"
     );
     if api != Api::Javax1 {
-        files.extend(embedded!("bridge/": "Jms2Calls"));
+        files.extend(embedded!("bridge/":
+            "Completion", "ContextCalls", "ContextSend", "Contexts", "Jms2Calls", "View"
+        ));
     }
     if api != Api::Jakarta {
         for (_, text) in &mut files {
@@ -49,7 +53,9 @@ pub fn bridge(api: Api) -> Sources {
 pub fn launcher(launcher: Launcher) -> Sources {
     let files = match launcher {
         Launcher::Activemq => {
-            embedded!("brokers/": "Launcher", "ActiveMqLauncher", "ManyTopicsStore")
+            embedded!("brokers/":
+                "Launcher", "ActiveMqLauncher", "ManyTopicsStore", "TemporaryAdvisories"
+            )
         }
         Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),
     };

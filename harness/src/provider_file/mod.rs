@@ -3,12 +3,11 @@
 mod built_in;
 mod syntax;
 
-use crate::adapter::{Adapter, Channel, Launched, Settings};
+use crate::adapter::{Adapter, Channel, Failure, Launched, Settings, Tool};
 use crate::{Provider, Trouble, java};
 use jms_model::Assumptions;
 use jms_specs::Version;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::time::Duration;
 
 /// A provider that has been described but not started.
@@ -19,12 +18,13 @@ pub struct ProviderFile {
     call_timeout: Duration,
     assumptions: Assumptions,
     driver: Driver,
+    failure: Failure,
 }
 
 #[derive(Clone, Debug)]
 enum Driver {
     Java(java::Client),
-    Command { program: PathBuf, arguments: Vec<String>, directory: PathBuf, settings: Settings },
+    Command { tool: Tool, settings: Settings },
 }
 
 impl ProviderFile {
@@ -57,17 +57,16 @@ impl ProviderFile {
     ///
     /// `progress` hears of each slow step as it begins.
     pub fn start(&self, progress: &dyn Fn(&str)) -> Result<Box<dyn Provider>, Trouble> {
+        let failure = self.failure.clone();
         let launched = match &self.driver {
-            Driver::Java(client) => client.launch(progress)?,
-            Driver::Command { program, arguments, directory, settings } => {
+            Driver::Java(client) => client.launch(failure, progress)?,
+            Driver::Command { tool, settings } => {
                 progress("starting the adapter");
-                let mut command = Command::new(program);
-                let channel = Channel::open(command.args(arguments).current_dir(directory))
-                    .map_err(|error| {
-                        let program = program.display();
-                        Trouble::Unavailable(format!("cannot run the adapter `{program}`: {error}"))
-                    })?;
-                Launched { channel, broker: None, settings: settings.clone() }
+                let channel = Channel::open(&mut tool.command()).map_err(|error| {
+                    let program = tool.program.display();
+                    Trouble::Unavailable(format!("cannot run the adapter `{program}`: {error}"))
+                })?;
+                Launched { channel, broker: None, settings: settings.clone(), failure }
             }
         };
         Ok(Box::new(Adapter::greet(launched, &self.name, self.jms, self.call_timeout)?))

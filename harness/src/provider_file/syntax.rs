@@ -2,8 +2,8 @@
 
 use super::{Driver, ProviderFile};
 use crate::Trouble;
-use crate::adapter::Settings;
-use crate::java::{self, Artifact, Launcher, PORT};
+use crate::adapter::{Failure, Settings, Tool};
+use crate::java::{self, Artifact, Launcher, Managed, PORT};
 use jms_model::Assumptions;
 use jms_specs::Version;
 use serde::Deserialize;
@@ -34,6 +34,7 @@ struct File {
     java: Option<JavaTable>,
     adapter: Option<AdapterTable>,
     broker: Option<BrokerTable>,
+    failure: Option<Spanned<FailureTable>>,
     #[serde(default)]
     assumptions: Assumptions,
 }
@@ -46,6 +47,7 @@ struct JavaTable {
     #[serde(default)]
     maven: Vec<Artifact>,
     factory: Spanned<String>,
+    xa_factory: Option<String>,
     url: Spanned<String>,
     #[serde(default)]
     options: Vec<String>,
@@ -63,6 +65,15 @@ struct AdapterTable {
 #[serde(deny_unknown_fields)]
 struct BrokerTable {
     launcher: Spanned<Launcher>,
+    persistent: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FailureTable {
+    address: Option<Spanned<String>>,
+    crash: Option<Spanned<Vec<String>>>,
+    restart: Option<Spanned<Vec<String>>>,
 }
 
 /// `label` names the file in messages, and its paths are relative to `directory`.
@@ -75,7 +86,9 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
     let file: File = source.read()?;
     let driver = match (file.java, file.adapter, file.broker) {
         (Some(java), None, broker) => Driver::Java(source.client(java, broker)?),
-        (None, Some(adapter), None) => source.command(adapter)?,
+        (None, Some(adapter), None) => {
+            Driver::Command { tool: source.tool(&adapter.command)?, settings: adapter.settings }
+        }
         (Some(_), Some(adapter), _) => {
             return Err(source.refuse(adapter.command.span(), "give [java] or [adapter], not both"));
         }
@@ -87,7 +100,9 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
             return Err(Trouble::BadInput(format!("{label}: give a [java] or an [adapter] table")));
         }
     };
+    let failure = file.failure.map(|table| source.failure(table, &driver)).transpose()?;
     Ok(ProviderFile {
+        failure: failure.unwrap_or_default(),
         name: file.name,
         jms: file.jms,
         call_timeout: file.call_timeout.unwrap_or(CALL_TIMEOUT),
@@ -141,10 +156,14 @@ impl Source<'_> {
             maven: java.maven,
             factory_place: self.place(java.factory.span()),
             factory: java.factory.into_inner(),
+            xa_factory: java.xa_factory,
             url: java.url.into_inner(),
             options: java.options,
             directory: self.directory.to_owned(),
-            broker: broker.map(|broker| broker.launcher.into_inner()),
+            broker: broker.map(|broker| Managed {
+                launcher: broker.launcher.into_inner(),
+                persistent: broker.persistent.unwrap_or(true),
+            }),
         })
     }
 
@@ -170,17 +189,45 @@ impl Source<'_> {
         if matches.is_empty() { Err(refuse("matches nothing")) } else { Ok(matches) }
     }
 
-    fn command(&self, adapter: AdapterTable) -> Result<Driver, Trouble> {
-        let Some((program, arguments)) = adapter.command.get_ref().split_first() else {
-            return Err(self.refuse(adapter.command.span(), "the command is empty"));
+    fn failure(&self, table: Spanned<FailureTable>, driver: &Driver) -> Result<Failure, Trouble> {
+        let client = if let Driver::Java(client) = driver { Some(client) } else { None };
+        if client.is_some_and(|client| client.broker.is_some()) {
+            let problem =
+                "[failure] is for a broker of your own; jmscheck breaks a [broker] itself";
+            return Err(self.refuse(table.span(), problem));
+        }
+        let FailureTable { address, crash, restart } = table.into_inner();
+        if let Some(address) = &address {
+            let text = address.get_ref();
+            let (host, port) = text.rsplit_once(':').unwrap_or_default();
+            if host.is_empty() || port.parse::<u16>().is_err() {
+                return Err(self.refuse(address.span(), "the address must be `host:port`"));
+            }
+            if client.is_some_and(|client| !client.url.contains(text)) {
+                let problem = "the url must contain this address, for a proxy's to take its place";
+                return Err(self.refuse(address.span(), problem));
+            }
+        }
+        let commands = match (crash, restart) {
+            (Some(crash), Some(restart)) => Some([self.tool(&crash)?, self.tool(&restart)?]),
+            (Some(one), None) | (None, Some(one)) => {
+                return Err(self.refuse(one.span(), "give both `crash` and `restart`, or neither"));
+            }
+            (None, None) => None,
+        };
+        Ok(Failure { address: address.map(Spanned::into_inner), commands })
+    }
+
+    fn tool(&self, command: &Spanned<Vec<String>>) -> Result<Tool, Trouble> {
+        let Some((program, arguments)) = command.get_ref().split_first() else {
+            return Err(self.refuse(command.span(), "the command is empty"));
         };
         // A bare name is looked up on the PATH.
         let is_path = program.contains(std::path::is_separator);
-        Ok(Driver::Command {
+        Ok(Tool {
             program: if is_path { self.directory.join(program) } else { program.into() },
             arguments: arguments.to_vec(),
             directory: self.directory.to_owned(),
-            settings: adapter.settings,
         })
     }
 }
