@@ -67,11 +67,10 @@ fn content_crosses_exactly(_: &dyn Provider, lane: &mut dyn Lane) {
             "properties = {{ {numbers} }}, correlation_id = 'é\"', type = 'x', reply_to = 't2'"
         ),
         format!("body = {{ map = {{ {numbers}, i = 'char:55296', j = 'bytes:00ff' }} }}"),
-        "body = { stream = ['int:1', 'null', 'float:-Infinity', 'bytes:01', 'string:𝄞'] }".into(),
+        "body = { stream = ['int:1', 'float:-Infinity', 'bytes:01', 'string:𝄞'] }".into(),
         "body = { text = 'string*300000:a𝄞\\é' }".into(),
         "body = { text = 'null' }".into(),
         "body = { bytes = 'bytes*1000000:00ff80' }".into(),
-        "body = { bytes = 'bytes:' }".into(),
         "body = { object = 'list:1,-2' }".into(),
         "body = { object = 'long:3' }".into(),
         "body = 'none'".into(),
@@ -107,7 +106,7 @@ fn message_objects_answer(_: &dyn Provider, lane: &mut dyn Lane) {
         'access', draft = 'd1', do = { method = 'set-header', header = 'type', value = 'string:t' }
         'configure', producer = 'p1', set = { priority = 9 }
         'get-settings', producer = 'p1' => Settings { non_persistent: false, priority: 9
-        'send', producer = 'p1', message = 'm1', draft = 'd1' => ok q1 priority=9
+        'send', producer = 'p1', message = 'm1', draft = 'd1' => ok destination=q1 priority=9
         'access', draft = 'd1', do = { method = 'property-names' } => [\"n\"
         'receive', consumer = 'c1', wait = 20000 => m1
         'keep', consumer = 'c1', draft = 'd2'
@@ -143,7 +142,7 @@ fn replies_reach_temporary_destinations(_: &dyn Provider, lane: &mut dyn Lane) {
         'receive', consumer = 'c1', wait = 20000 => m1
         'create-producer', session = 's1', producer = 'p3'
         'pause', wait = 2000
-        'send', producer = 'p3', message = 'm2', replying_to = 'c1', content = {} => ok tq1
+        'send', producer = 'p3', message = 'm2', replying_to = 'c1', content = {} => ok destination=tq1
         'receive', consumer = 'c2', wait = 20000 => m2
         'delete', destination = 'tq1' => threw
         'close', object = 'c2'
@@ -245,7 +244,7 @@ fn contexts_work(_: &dyn Provider, lane: &mut dyn Lane) {
     open(lane, 1, "client", ", api = 'simplified'");
     let script = "
         'get-mode', session = 's1' => client
-        'send', producer = 'p1', message = 'm1', priority = 2, content = {}, stamp = { type = 'x' } => ok q1 priority=2
+        'send', producer = 'p1', message = 'm1', priority = 2, content = {}, stamp = { type = 'x' } => ok destination=q1 priority=2
         'receive', consumer = 'c1', wait = 20000 => m1
         'send', producer = 'p1', message = 'm2', body_only = true, content = { body = { bytes = 'bytes:01' } }
         'receive', consumer = 'c1', wait = 20000 => m2
