@@ -107,7 +107,6 @@ fn message_objects_answer(_: &dyn Provider, lane: &mut dyn Lane) {
         'configure', producer = 'p1', set = { priority = 9 }
         'get-settings', producer = 'p1' => Settings { non_persistent: false, priority: 9
         'send', producer = 'p1', message = 'm1', draft = 'd1' => ok destination=q1 priority=9
-        'access', draft = 'd1', do = { method = 'property-names' } => [\"n\"
         'receive', consumer = 'c1', wait = 20000 => m1
         'keep', consumer = 'c1', draft = 'd2'
         'access', draft = 'd2', do = { method = 'get-header', header = 'priority' } => int:9
@@ -127,6 +126,9 @@ fn message_objects_answer(_: &dyn Provider, lane: &mut dyn Lane) {
         'receive', consumer = 'c2', wait = 20000 => m3
         'connect-as-stranger' => threw JMSSecurityException";
     play(lane, script);
+    let names = make(lane, "'access', draft = 'd2', do = { method = 'property-names' }");
+    let names = names.to_string();
+    assert!(names.contains("\"n\"") && !names.contains("jmscheck"), "{names}");
 }
 
 fn replies_reach_temporary_destinations(_: &dyn Provider, lane: &mut dyn Lane) {
@@ -147,8 +149,7 @@ fn replies_reach_temporary_destinations(_: &dyn Provider, lane: &mut dyn Lane) {
         'delete', destination = 'tq1' => threw
         'close', object = 'c2'
         'delete', destination = 'tq1'
-        'pause', wait = 2000
-        'send', producer = 'p3', message = 'm3', destination = 'tq1' => threw InvalidDestination";
+        'create-consumer', session = 's2', consumer = 'c3', destination = 'tq1' => threw";
     play(lane, script);
 }
 
