@@ -34,6 +34,9 @@ pub struct Verify {
     /// How many traces run at once [default: 96, and 1 for `reference`].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     lanes: Option<u16>,
+    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 45s].
+    #[arg(long, value_name = "N")]
+    crashes: Option<u64>,
     /// Report on this rule or area only. May be repeated.
     #[arg(long, value_name = "ID-OR-AREA", value_parser = Rule::select)]
     only: Vec<Rules>,
@@ -65,6 +68,7 @@ impl Verify {
             (options.expected, options.shrink_time) = (list, Options::AMPLE_SHRINK_TIME);
         }
         options.shrink_time = self.shrink_time.unwrap_or(options.shrink_time);
+        options.crashes = self.crashes;
         options.lanes = self.lanes.map(usize::from);
         (options.strict, options.scenarios) = (self.strict, !self.no_scenarios);
         for rules in &self.only {

@@ -49,6 +49,8 @@ pub struct Finding {
     /// Shrinking ran to its end: no single call can be removed.
     pub minimal: bool,
     pub reproduced: Option<Reproduction>,
+    /// Where the provider's threads were, if a call never returned.
+    pub thread_dump: Option<String>,
     #[serde(skip)]
     pub evidence: Trace,
 }
@@ -72,6 +74,7 @@ impl Finding {
             occurrences: 1,
             shrunk_from: None,
             minimal: false,
+            thread_dump: None,
             reproduced: evidence.reproduced,
             evidence,
         }

@@ -1,6 +1,6 @@
 //! Changes to a list of calls. They refer to the original list, so any number can be combined.
 
-use super::names::{Name, name_of, names, rename, renumber};
+use super::names::{Name, names, rename, renumber};
 use jms_model::vocabulary::*;
 use std::collections::BTreeSet;
 
@@ -67,9 +67,4 @@ pub fn apply(calls: &[Call], edits: &[&Edit]) -> Option<Vec<Call>> {
 /// The places of the calls that use the name.
 pub fn uses(calls: &[Call], name: Name) -> impl Iterator<Item = usize> {
     (0..calls.len()).filter(move |&index| names(&calls[index]).contains(&name))
-}
-
-/// The place of the call that creates the object.
-pub fn creation(calls: &[Call], object: Object) -> Option<usize> {
-    uses(calls, name_of(object)).find(|&index| calls[index].creates() == Some(object))
 }

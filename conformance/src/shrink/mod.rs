@@ -1,13 +1,15 @@
 //! Cuts a failing trace down until no call can go, keeping only candidates that fail alike.
 
+mod arguments;
 mod content;
 mod edit;
 mod names;
 mod passes;
+mod rehearsal;
 mod selector;
 
 use crate::evidence::Evidence;
-use crate::run::{Bench, Patience, telling_wait};
+use crate::run::{Bench, Patience, millis, telling_wait};
 use edit::{Edit, apply};
 use jms_model::Reproduction;
 use jms_model::vocabulary::{Call, Outcome};
@@ -22,8 +24,14 @@ const REPLAYS: usize = 3;
 /// How many candidates run at once against a provider that takes real time.
 const LANES: usize = 32;
 
+/// Candidates with a crash share it, so more of them at once cost no more restarts.
+const LANES_WITH_CRASH: usize = 128;
+
 /// A trace with more calls than this gets the coarse passes first, which have fewer candidates.
 const SHORT: usize = 16;
+
+/// A trace with more calls than this gets only the coarse passes, and so is never called minimal.
+const LONG: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Shrunk {
@@ -51,18 +59,26 @@ pub fn shrink(
     let mut shrinker =
         Shrinker { bench, out_of_time, best: original.clone(), tries: 1, spent: HashSet::new() };
     let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
-    let Some(first) = shrinker.reproduce(Patience::Brief, shrinker.calls()) else {
+    // The first cut usually works, which makes all that follows cheap.
+    let sliced = shrinker.improve(&[passes::slices]);
+    let first = shrinker.reproduce(Patience::Brief, shrinker.calls());
+    if first.is_none() && !sliced {
         return unshrunk(Reproduction { times: 0, of: REPLAYS as u32 });
-    };
-    if first.times < first.of {
-        shrinker.tries = REPLAYS;
+    }
+    if first.is_none_or(|first| first.times < first.of) {
+        (shrinker.tries, shrinker.spent) = (REPLAYS, HashSet::new());
     }
     let minimal = shrinker.minimise();
+    let rests_on_wait = original.breach.assumptions.contains(&"loss_deadline");
+    if out_of_time() && !minimal {
+        let reproduced = first.unwrap_or(Reproduction { times: 1, of: REPLAYS as u32 + 1 });
+        return if rests_on_wait { unshrunk(reproduced) } else { Shrunk { evidence: shrinker.best, reproduced, minimal } };
+    }
     let mut proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
     match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls)) {
         Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
         // Brief waits are no evidence of a loss. Any other outcome is proof as it was recorded.
-        None if original.breach.assumptions.contains(&"loss_deadline") => {
+        None if rests_on_wait => {
             unshrunk(Reproduction { times: 0, of: REPLAYS as u32 })
         }
         None => {
@@ -76,9 +92,17 @@ impl Shrinker<'_> {
     /// The calls of the best trace so far, with waits that suit a candidate.
     fn calls(&self) -> Vec<Call> {
         let telling = telling_wait(self.bench.context());
+        let deadline = millis(self.bench.context().assumptions().loss_deadline);
         let call = |(index, step): (usize, &jms_model::Step)| {
-            let Call::Receive { consumer, wait } = step.call else { return step.call.clone() };
-            let received = matches!(step.outcome, Some(Outcome::Received(_)));
+            let mut call = step.call.clone();
+            let (Call::Receive { wait: slot, .. } | Call::ReceiveBody { wait: slot, .. } | Call::Await { wait: slot }) = &mut call else {
+                return call;
+            };
+            let (wait, received) = (*slot, step.outcome != Some(Outcome::Nothing));
+            // That no event came in a long wait may be part of the proof.
+            if matches!(step.call, Call::Await { .. }) && !received && wait >= deadline {
+                return call;
+            }
             // A message that came gets ample time to come again. Only the last silence can matter.
             let wait = match (index + 1 == self.best.steps.len(), received) {
                 (true, true) => telling,
@@ -87,7 +111,8 @@ impl Shrinker<'_> {
                 (false, true) => telling / 3,
                 (false, false) => 0,
             };
-            Call::Receive { consumer, wait: wait.min(telling) }
+            *slot = wait.min(telling);
+            call
         };
         self.best.asked().map(call).collect()
     }
@@ -117,12 +142,12 @@ impl Shrinker<'_> {
     /// Whether it finished in time.
     fn minimise(&mut self) -> bool {
         loop {
-            let long = self.best.asked().count() > SHORT;
+            let length = self.best.asked().count();
             let improved = self.improve(&[passes::slices])
-                || (long && self.improve(&COARSE))
-                || self.improve(&[&COARSE[..], &FINE].concat());
+                || (length > SHORT && self.improve(&COARSE))
+                || (length <= LONG && self.improve(&[&COARSE[..], &FINE].concat()));
             if !improved || (self.out_of_time)() {
-                return !(self.out_of_time)();
+                return length <= LONG && !(self.out_of_time)();
             }
         }
     }
@@ -131,9 +156,14 @@ impl Shrinker<'_> {
     /// of waiting for a provider, however many edits there are.
     fn improve(&mut self, passes: &[Pass]) -> bool {
         let calls = self.calls();
-        let script = Script { calls: &calls, evidence: &self.best };
+        let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
         let edits: Vec<Edit> = passes.iter().flat_map(|pass| pass(&script)).collect();
         let mut found = self.failures(&calls, edits.iter().map(|edit| vec![edit]));
+        // One selector can hold several faults. Staying with the first keeps the rarer ones in sight.
+        let same_rule = |(_, evidence): &(_, Evidence)| evidence.breach.rule == self.best.breach.rule;
+        if self.best.breach.rule.area() == "SEL" && found.iter().any(same_rule) {
+            found.retain(same_rule);
+        }
         found.sort_by_key(|(_, evidence)| evidence.asked().count());
 
         // Good edits that touch different calls are likely to be good together.
@@ -192,7 +222,8 @@ impl Shrinker<'_> {
         let queue = Mutex::new(items.iter().zip(&mut results));
         let next = || queue.lock().ok()?.next();
         std::thread::scope(|scope| {
-            for _ in 0..LANES.min(items.len()) {
+            let lanes = if self.best.has_crash() { LANES_WITH_CRASH } else { LANES };
+for _ in 0..lanes.min(items.len()) {
                 scope.spawn(|| {
                     std::iter::from_fn(next).for_each(|(item, result)| *result = work(item))
                 });

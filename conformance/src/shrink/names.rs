@@ -9,87 +9,117 @@ pub enum Family {
     Session,
     Producer,
     Consumer,
+    Browser,
     Message,
+    Draft,
+    Task,
+    Branch,
     Queue,
     Topic,
+    TemporaryQueue,
+    TemporaryTopic,
     ClientId,
     Subscription,
 }
 
 pub type Name = (Family, u32);
 
-fn in_object(object: &mut Object) -> (Family, &mut u32) {
-    match object {
-        Object::Connection(id) => (Family::Connection, &mut id.0),
-        Object::Session(id) => (Family::Session, &mut id.0),
-        Object::Producer(id) => (Family::Producer, &mut id.0),
-        Object::Consumer(id) => (Family::Consumer, &mut id.0),
-        Object::Browser(id) => (Family::Consumer, &mut id.0),
+type Number<'a> = (Family, &'a mut u32);
+
+/// Whatever has names in it.
+trait Named {
+    fn numbers(&mut self) -> Vec<Number<'_>>;
+}
+
+macro_rules! named {
+    ($($id:ty: $family:ident),*) => {$(
+        impl Named for $id {
+            fn numbers(&mut self) -> Vec<Number<'_>> {
+                vec![(Family::$family, &mut self.0)]
+            }
+        }
+    )*};
+}
+
+named!(
+    ConnectionId: Connection, SessionId: Session, ProducerId: Producer, ConsumerId: Consumer,
+    BrowserId: Browser, MessageId: Message, DraftId: Draft, TaskId: Task, BranchId: Branch,
+    QueueId: Queue, TopicId: Topic, TemporaryQueueId: TemporaryQueue,
+    TemporaryTopicId: TemporaryTopic, ClientId: ClientId, SubscriptionName: Subscription
+);
+
+macro_rules! all {
+    ($($part:expr),*) => { [$($part.numbers()),*].into_iter().flatten().collect() };
+}
+
+impl<T: Named> Named for Option<T> {
+    fn numbers(&mut self) -> Vec<Number<'_>> {
+        self.as_mut().map(T::numbers).unwrap_or_default()
     }
 }
 
-fn in_destination(destination: &mut Destination) -> (Family, &mut u32) {
-    match destination {
-        Destination::Queue(id) => (Family::Queue, &mut id.0),
-        Destination::Topic(id) => (Family::Topic, &mut id.0),
-        _ => unreachable!(),
+impl Named for Box<Content> {
+    fn numbers(&mut self) -> Vec<Number<'_>> {
+        self.reply_to.numbers()
+    }
+}
+
+impl Named for Object {
+    fn numbers(&mut self) -> Vec<Number<'_>> {
+        match self {
+            Self::Connection(id) => id.numbers(),
+            Self::Session(id) => id.numbers(),
+            Self::Producer(id) => id.numbers(),
+            Self::Consumer(id) => id.numbers(),
+            Self::Browser(id) => id.numbers(),
+        }
+    }
+}
+
+impl Named for Destination {
+    fn numbers(&mut self) -> Vec<Number<'_>> {
+        match self {
+            Self::Queue(id) => id.numbers(),
+            Self::Topic(id) => id.numbers(),
+            Self::TemporaryQueue(id) => id.numbers(),
+            Self::TemporaryTopic(id) => id.numbers(),
+        }
     }
 }
 
 pub fn name_of(mut object: Object) -> Name {
-    let (family, number) = in_object(&mut object);
+    let (family, number) = object.numbers().remove(0);
     (family, *number)
 }
 
-fn numbers(call: &mut Call) -> Vec<(Family, &mut u32)> {
-    use Family::*;
+fn numbers(call: &mut Call) -> Vec<Number<'_>> {
+    use Call::*;
     match call {
-        Call::Connect { connection, .. }
-        | Call::Start { connection }
-        | Call::Stop { connection } => {
-            vec![(Connection, &mut connection.0)]
-        }
-        Call::SetClientId { connection, client_id } => {
-            vec![(Connection, &mut connection.0), (ClientId, &mut client_id.0)]
-        }
-        Call::Close { object } | Call::Invoke { object, .. } => vec![in_object(object)],
-        Call::CreateSession { connection, session, .. } => {
-            vec![(Connection, &mut connection.0), (Session, &mut session.0)]
-        }
-        Call::GetMode { session }
-        | Call::Recover { session }
-        | Call::Commit { session }
-        | Call::Rollback { session } => vec![(Session, &mut session.0)],
-        Call::CreateProducer { session, producer, destination } => {
-            let own = [(Session, &mut session.0), (Producer, &mut producer.0)];
-            own.into_iter().chain(destination.as_mut().map(in_destination)).collect()
-        }
-        Call::CreateConsumer { session, consumer, destination, .. } => {
-            vec![
-                (Session, &mut session.0),
-                (Consumer, &mut consumer.0),
-                in_destination(destination),
-            ]
-        }
-        Call::CreateDurable { session, consumer, topic, name, .. } => vec![
-            (Session, &mut session.0),
-            (Consumer, &mut consumer.0),
-            (Topic, &mut topic.0),
-            (Subscription, &mut name.0),
-        ],
-        Call::Unsubscribe { session, name } => {
-            vec![(Session, &mut session.0), (Subscription, &mut name.0)]
-        }
-        Call::Send(Sending { producer, message, destination, .. }) => {
-            let own = [(Producer, &mut producer.0), (Message, &mut message.0)];
-            own.into_iter().chain(destination.as_mut().map(in_destination)).collect()
-        }
-        Call::Receive { consumer, .. }
-        | Call::ReceiveNoWait { consumer }
-        | Call::Acknowledge { consumer, .. }
-        | Call::Read { consumer }
-        | Call::Overwrite { consumer } => vec![(Consumer, &mut consumer.0)],
-        _ => Vec::new(),
+        ConnectAsStranger {} | Await { .. } | Crash {} | Pause { .. } => Vec::new(),
+        Connect { connection, .. } | Start { connection } | Stop { connection } | Cut { connection, .. } => all!(connection),
+        SetClientId { connection, client_id } => all!(connection, client_id),
+        Close { object } | Invoke { object, .. } => all!(object),
+        CreateSession { connection, session, .. } => all!(connection, session),
+        GetMode { session } | SetAutoStart { session, .. } | Recover { session } | Commit { session }
+        | Rollback { session } | Return { session, .. } | XaRecover { session } => all!(session),
+        CreateTemporary { session, destination } => all!(session, destination),
+        Delete { destination } => all!(destination),
+        CreateProducer { session, producer, destination } => all!(session, producer, destination),
+        Configure { producer, .. } | GetSettings { producer } => all!(producer),
+        CreateConsumer { session, consumer, destination, .. } => all!(session, consumer, destination),
+        CreateDurable { session, consumer, topic, name, .. } | CreateShared { session, consumer, topic, name, .. } => all!(session, consumer, topic, name),
+        Unsubscribe { session, name } => all!(session, name),
+        CreateBrowser { session, browser, destination, .. } => all!(session, browser, destination),
+        Browse { browser } => all!(browser),
+        Send(it) => all!(it.producer, it.message, it.destination, it.replying_to, it.content, it.stamp, it.draft),
+        Receive { consumer, .. } | ReceiveNoWait { consumer } | ReceiveForEver { consumer } | ReceiveBody { consumer, .. }
+        | GetSelector { consumer } | SetListener { consumer, .. } | Acknowledge { consumer, .. } | Read { consumer } | Overwrite { consumer } => all!(consumer),
+        CreateMessage { session, draft, .. } => all!(session, draft),
+        Keep { consumer, draft } => all!(consumer, draft),
+        Access { draft, .. } => all!(draft),
+        Within { session, inner } => session.numbers().into_iter().chain(numbers(inner)).collect(),
+        Begin { task, within, inner } => task.numbers().into_iter().chain(within.numbers()).chain(numbers(inner)).collect(),
+        Xa { session, branch, .. } => all!(session, branch),
     }
 }
 
@@ -112,5 +142,12 @@ pub fn renumber(calls: &mut [Call]) {
             let next = known.len() as u32 + 1;
             *number = *known.entry(*number).or_insert(next);
         }
+    }
+    // A selector may refer to a message. The detour keeps a new number from being taken for an old.
+    for selector in calls.iter_mut().filter_map(|call| call.selector_mut()?.as_mut()) {
+        for (old, new) in seen.get(&Family::Message).into_iter().flatten() {
+            *selector = selector.replace(&format!("${{m{old}."), &format!("${{M{new}."));
+        }
+        *selector = selector.replace("${M", "${m");
     }
 }

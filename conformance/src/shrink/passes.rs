@@ -1,8 +1,10 @@
 //! What to try, from the boldest cut to the finest. Every edit makes the calls fewer or plainer.
 
-use super::edit::{Edit, creation, uses};
+use super::arguments::arguments;
+use super::edit::{Edit, uses};
 use super::names::{Family, Name, name_of, names};
 use crate::evidence::Evidence;
+use jms_model::relation::Context;
 use jms_model::vocabulary::*;
 use std::collections::BTreeSet;
 
@@ -10,24 +12,26 @@ use std::collections::BTreeSet;
 pub struct Script<'a> {
     pub calls: &'a [Call],
     pub evidence: &'a Evidence,
+    pub context: &'a Context,
 }
 
 pub type Pass = fn(&Script) -> Vec<Edit>;
 
 pub const COARSE: [Pass; 2] = [objects, messages_and_chunks];
+/// The passes that try each call, which a backlog has too many of.
 pub const FINE: [Pass; 4] = [single_calls, merges, narrower_closes, arguments];
 
 impl Script<'_> {
     /// The calls before the one that fails.
-    fn leading(&self) -> std::ops::Range<usize> {
+    pub fn leading(&self) -> std::ops::Range<usize> {
         0..self.calls.len().saturating_sub(1)
     }
 
-    fn all_but(&self, kept: impl Fn(usize) -> bool) -> Edit {
+    pub fn all_but(&self, kept: impl Fn(usize) -> bool) -> Edit {
         Edit::removing(self.leading().filter(|&index| !kept(index)))
     }
 
-    fn names(&self) -> BTreeSet<Name> {
+    pub fn names(&self) -> BTreeSet<Name> {
         self.calls.iter().flat_map(names).collect()
     }
 
@@ -35,6 +39,11 @@ impl Script<'_> {
     fn messages(&self) -> Vec<Option<MessageId>> {
         let message = |(_, step): (usize, &jms_model::Step)| match (&step.call, &step.outcome) {
             (Call::Send(Sending { message, .. }), _) => Some(*message),
+(_, Some(Outcome::Event(event))) => match &**event {
+Event::Entered { delivery, .. } => delivery.message,
+Event::Completed { message, .. } => Some(*message),
+_ => None,
+},
             (_, Some(Outcome::Received(delivery))) => delivery.message,
             _ => None,
         };
@@ -42,36 +51,25 @@ impl Script<'_> {
     }
 }
 
-/// Keeps only what the model names as the cause, and then all that was done with those objects.
+/// Keeps only what the judge needs, and then ever more of what was done with those objects.
 pub fn slices(script: &Script) -> Vec<Edit> {
     let (calls, messages) = (script.calls, script.messages());
-    let is_reason =
-        |step: usize| script.evidence.breach.because.iter().any(|it| it.step == step + 1);
-    let mut causes: BTreeSet<usize> = (script.evidence.asked().enumerate())
-        .filter_map(|(index, (step, _))| is_reason(step).then_some(index))
-        .chain([script.leading().end])
-        .collect();
-    let involved: Vec<_> = causes.iter().filter_map(|&index| messages[index]).collect();
-    causes.extend(
-        script.leading().filter(|&index| messages[index].is_some_and(|it| involved.contains(&it))),
-    );
+    let steps = super::rehearsal::needed_steps(script.context, script.evidence);
+    let asked = script.evidence.asked().enumerate();
+    let causes: BTreeSet<usize> = asked.filter(|(_, (step, _))| steps.binary_search(step).is_ok()).map(|(index, _)| index).collect();
 
-    let mut objects = BTreeSet::new();
-    for &index in &causes {
-        let mut object = calls[index].subject();
-        while let Some(next) = object.filter(|&object| objects.insert(object)) {
-            object = creation(calls, next).and_then(|index| calls[index].subject());
-        }
-    }
-    let among = |object: Option<Object>| object.is_some_and(|object| objects.contains(&object));
-    let needed = |index: usize| causes.contains(&index) || among(calls[index].creates());
-    let on_them = |index: usize| among(calls[index].subject()) && calls[index].creates().is_none();
-    let sets_up =
-        |index: usize| matches!(calls[index], Call::Start { .. } | Call::SetClientId { .. });
+    let objects: BTreeSet<_> = causes.iter().filter_map(|&index| calls[index].creates()).collect();
+    let needed = |index: usize| causes.contains(&index);
+    let on_them = |index: usize| {
+        calls[index].subject().is_none_or(|it| objects.contains(&it)) && calls[index].creates().is_none()
+    };
+    let carries = |index: usize| messages[index].is_some();
+    let involved: BTreeSet<_> = causes.iter().filter_map(|&index| messages[index]).collect();
     vec![
         script.all_but(needed),
-        script.all_but(|index| needed(index) || (on_them(index) && sets_up(index))),
-        script.all_but(|index| needed(index) || (on_them(index) && messages[index].is_none())),
+        script.all_but(|index| needed(index) || messages[index].is_some_and(|it| involved.contains(&it))),
+        script.all_but(|index| needed(index) || (on_them(index) && !carries(index))),
+        script.all_but(|index| needed(index) || (on_them(index) && carries(index))),
         script.all_but(|index| needed(index) || on_them(index)),
     ]
 }
@@ -80,7 +78,7 @@ pub fn slices(script: &Script) -> Vec<Edit> {
 fn objects(script: &Script) -> Vec<Edit> {
     let last = script.leading().end;
     let named = (script.names().into_iter())
-        .filter(|(family, _)| *family != Family::Message)
+        .filter(|(family, _)| ![Family::Message, Family::Task].contains(family))
         .map(|name| Edit::removing(uses(script.calls, name)));
     let labels: BTreeSet<_> =
         script.calls.iter().filter(|it| it.creates().is_none()).map(Call::label).collect();
@@ -93,9 +91,9 @@ fn objects(script: &Script) -> Vec<Edit> {
 /// Removes calls that can only go together: a send with its receives, or neighbours.
 fn messages_and_chunks(script: &Script) -> Vec<Edit> {
     let messages = script.messages();
-    let sent: BTreeSet<_> = messages.iter().flatten().collect();
-    let mut edits: Vec<_> =
-        sent.into_iter().map(|&it| script.all_but(|index| messages[index] != Some(it))).collect();
+    let sent: Vec<_> = messages.iter().flatten().collect::<BTreeSet<_>>().into_iter().collect();
+    let without = |some: &[&MessageId]| script.all_but(|index| messages[index].is_none_or(|it| some.binary_search(&&it).is_err()));
+    let mut edits: Vec<_> = sent.chunks(sent.len().div_ceil(16).max(1)).map(without).collect();
     let loose: Vec<usize> =
         script.leading().filter(|&index| script.calls[index].creates().is_none()).collect();
     let size = (loose.len() / 6).max(2);
@@ -192,88 +190,3 @@ fn narrower_closes(script: &Script) -> Vec<Edit> {
     edits
 }
 
-fn arguments(script: &Script) -> Vec<Edit> {
-    let calls = script.calls.iter().enumerate();
-    let mut edits: Vec<Edit> = (calls.clone())
-        .flat_map(|(index, call)| {
-            plainer(call).into_iter().map(move |call| Edit::replacing([(index, call)]))
-        })
-        .collect();
-    for (index, call) in calls {
-        edits.extend(without_transaction(script, index, call));
-        edits.extend(with_own_destination(script, index, call));
-    }
-    let topics = script.names().into_iter().filter(|(family, _)| *family == Family::Topic);
-    edits.extend(topics.map(|topic| on_a_queue(script, topic)));
-    edits
-}
-
-fn plainer(call: &Call) -> Vec<Call> {
-    let mut plain = call.clone();
-    match &mut plain {
-        Call::Connect { administered: flag, .. }
-        | Call::Send(Sending { non_persistent: flag, .. })
-        | Call::Acknowledge { first: flag, .. } => *flag = false,
-        Call::CreateSession { ignored_mode: ignored_mode @ Some(_), .. } => *ignored_mode = None,
-        Call::CreateSession { mode, .. } => *mode = Some(SessionMode::Auto),
-        &mut Call::ReceiveNoWait { consumer } => plain = Call::Receive { consumer, wait: 0 },
-        &mut Call::CreateDurable { session, consumer, topic, .. } => {
-            plain = Call::consumer(session, consumer, topic.into());
-        }
-        _ => {}
-    }
-    Vec::from_iter(Some(plain).filter(|plain| plain != call))
-}
-
-/// An AUTO session in place of a transacted one needs no commits.
-fn without_transaction(script: &Script, index: usize, call: &Call) -> Option<Edit> {
-    let &Call::CreateSession { connection, session, mode: Some(SessionMode::Transacted), .. } =
-        call
-    else {
-        return None;
-    };
-    let auto = Call::CreateSession {
-        connection,
-        session,
-        mode: Some(SessionMode::Auto),
-        ignored_mode: None,
-    };
-    let commits = script.all_but(|index| script.calls[index] != Call::Commit { session });
-    Some(Edit { replace: vec![(index, auto)], ..commits })
-}
-
-/// Gives a producer that has no destination the one that it first sends to.
-fn with_own_destination(script: &Script, index: usize, call: &Call) -> Option<Edit> {
-    let &Call::CreateProducer { session, producer, destination: None } = call else { return None };
-    let mut first = None;
-    let mut edit = Edit::default();
-    for place in uses(script.calls, name_of(producer.into())) {
-        let mut send = script.calls[place].clone();
-        if let Call::Send(Sending { destination, .. }) = &mut send {
-            first = first.or(destination.take());
-            edit.replace.push((place, send));
-        }
-    }
-    edit.replace
-        .push((index, Call::CreateProducer { session, producer, destination: Some(first?) }));
-    Some(edit)
-}
-
-/// A queue in place of a topic needs no subscription.
-fn on_a_queue(script: &Script, topic: Name) -> Edit {
-    let queue = Destination::Queue(QueueId(u32::MAX - topic.1));
-    Edit::replacing(uses(script.calls, topic).map(|index| {
-        let mut call = script.calls[index].clone();
-        match &mut call {
-            Call::CreateProducer { destination, .. } | Call::Send(Sending { destination, .. }) => {
-                *destination = Some(queue)
-            }
-            &mut (Call::CreateConsumer { session, consumer, .. }
-            | Call::CreateDurable { session, consumer, .. }) => {
-                call = Call::consumer(session, consumer, queue);
-            }
-            _ => {}
-        }
-        (index, call)
-    }))
-}

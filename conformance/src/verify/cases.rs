@@ -6,6 +6,7 @@ use crate::report::{Doubt, Finding};
 use crate::run::{Bench, Recording};
 use crate::shrink::Shrunk;
 use jms_model::relation::{Breach, Certainty, Severity};
+use jms_model::vocabulary::Call;
 use jms_specs::Rules;
 use std::cmp::Reverse;
 
@@ -55,7 +56,9 @@ impl Cases {
             u64::from(recording.ended_early && breach.step == recording.steps.len());
         let elusive = case.shrunk.as_ref().is_some_and(|it| it.reproduced.times == 0)
             && case.attempts < WITNESSES;
-        if elusive || (case.waiting && breach.step < case.witness.steps.len()) {
+        let crashed = recording.steps[..breach.step].iter().any(|step| step.call == Call::Crash {});
+        let simpler = (crashed, breach.step) < (case.witness.has_crash(), case.witness.steps.len());
+        if elusive || (case.waiting && simpler) {
             (case.witness, case.waiting) = (Evidence::new(recording, breach), true);
         }
     }
@@ -79,7 +82,7 @@ impl Cases {
     }
 
     /// The most serious case of a kind that has had the least attention.
-    pub fn take_next(&mut self, at_least: Severity) -> Option<(usize, Evidence)> {
+    pub fn take_next(&mut self, at_least: Severity, may_crash: bool) -> Option<(usize, Evidence)> {
         let attention = |case: &Case| -> u32 {
             let kin =
                 self.0.iter().filter(|other| other.witness.breach.repeats(&case.witness.breach));
@@ -87,10 +90,10 @@ impl Cases {
         };
         let (index, _) = (self.0.iter().enumerate())
             .filter(|(_, case)| {
-                case.waiting && case.wanted && case.witness.breach.severity >= at_least
+                case.waiting && case.wanted && case.witness.breach.severity >= at_least && (may_crash || !case.witness.has_crash())
             })
             .min_by_key(|(_, case)| {
-                (attention(case).min(2), Reverse(case.witness.breach.severity))
+                (case.witness.has_crash(), attention(case).min(2), Reverse(case.witness.breach.severity))
             })?;
         let case = &mut self.0[index];
         (case.waiting, case.shrunk) = (false, None);
@@ -128,7 +131,7 @@ impl Cases {
 
         let (mut findings, mut doubts) = (Vec::<(Breach, Finding)>::new(), Vec::new());
         for case in cases {
-            let Evidence { steps, mut breach, .. } = evidence(case);
+            let Evidence { steps, mut breach, threads, .. } = evidence(case);
             // Until a trace is minimal, its circumstances may be innocent.
             if !is_minimal(case) {
                 breach = breach.without_circumstances();
@@ -149,6 +152,7 @@ impl Cases {
                 finding.occurrences = case.occurrences;
                 finding.shrunk_from = Some(case.witness.steps.len());
                 finding.minimal = is_minimal(case);
+                finding.thread_dump = threads;
                 finding.note_origin(&case.witness.breach);
                 findings.push((breach, finding));
             } else {

@@ -1,6 +1,7 @@
 //! The main job: generate, run, judge, shrink, report.
 
 mod cases;
+mod schedule;
 mod options;
 mod shard;
 
@@ -14,10 +15,12 @@ use crate::shrink::shrink;
 use cases::Cases;
 use jms_harness::{Provider, Trouble};
 use jms_model::Trace;
+use jms_model::vocabulary::Call;
 use jms_model::relation::Severity::{Note, Violation};
 use jms_model::relation::{Breach, Certainty, Severity};
 use options::Limits;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use schedule::Schedule;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -49,16 +52,21 @@ pub fn verify_with_progress(
 ) -> Report {
     let scenarios = jms_specs::SCENARIOS.iter().filter(|_| options.scenarios);
     let scenarios = scenarios.map(|file| file.text.parse().expect("a test parses every scenario"));
+    // A real broker is crashed only when many lanes can share the restart.
+    let has_crash = |trace: &Trace| trace.steps.iter().any(|step| step.call == Call::Crash {});
     Bench::with(provider, &options.assumptions, |bench| {
+        let limits = options.limits(bench.has_virtual_clock());
         let campaign = Campaign {
             bench,
             options,
             progress,
-            scenarios: scenarios.collect(),
-            limits: options.limits(bench.has_virtual_clock()),
+            scenarios: scenarios.filter(|it| bench.has_virtual_clock() || !has_crash(it)).collect(),
+            limits,
+            schedule: Schedule::new(bench.provider, options, limits),
             began: Instant::now(),
             generated: OnceLock::new(),
             traces_begun: AtomicU64::new(0),
+            scenarios_begun: AtomicUsize::new(0),
             knowledge: Mutex::default(),
         };
         campaign.run();
@@ -72,10 +80,12 @@ struct Campaign<'a> {
     progress: &'a (dyn Fn(Progress) + Sync),
     scenarios: Vec<Trace>,
     limits: Limits,
+    schedule: Schedule,
     began: Instant,
     /// When the last trace ended.
     generated: OnceLock<Instant>,
     traces_begun: AtomicU64,
+    scenarios_begun: AtomicUsize,
     knowledge: Mutex<Knowledge>,
 }
 
@@ -131,15 +141,19 @@ impl Campaign<'_> {
             return false;
         }
         let is_known = |breach: &Breach| self.knowledge().cases.position(breach).is_some();
-        let recording = self.bench.record(Patience::Normal, |run| {
+        let plan = self.schedule.vary(Plan::draw(self.options.seed, index), index, fraction);
+        // Scenarios take the turns of plain plans.
+        let next_scenario = || self.scenarios.get(self.scenarios_begun.fetch_add(1, Relaxed));
+        let scenario = (plan.crashes + plan.backlog == 0).then(next_scenario).flatten();
+        let recording = self.bench.record_with_crashes(Patience::Normal, plan.crashes, |run| {
             let mut run = run.knowing(&is_known);
-            match self.scenarios.get(index as usize) {
+            match scenario {
                 Some(scenario) => {
                     scenario.steps.iter().for_each(|step| _ = run.perform(step.call.clone()))
                 }
                 None => {
                     let known = self.knowledge().cases.to_avoid(begun);
-                    Plan::draw(self.options.seed, index).carry_out(&mut run, &known);
+                    plan.carry_out(&mut run, &known);
                 }
             }
             run.drain();
@@ -186,7 +200,9 @@ impl Campaign<'_> {
         if self.out_of_time() {
             return false;
         }
-        let Some((index, witness)) = self.knowledge().cases.take_next(at_least) else {
+        // A crash would hold up every lane.
+        let may_crash = self.bench.has_virtual_clock() || self.generated.get().is_some();
+        let Some((index, witness)) = self.knowledge().cases.take_next(at_least, may_crash) else {
             return false;
         };
         let shrunk = shrink(self.bench, &witness, &|| self.out_of_time());

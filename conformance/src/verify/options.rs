@@ -21,6 +21,8 @@ pub struct Options {
     pub shrink_time: Duration,
     /// How many traces run at once. The default is 96, or 1 on a virtual clock.
     pub lanes: Option<usize>,
+    /// How many times to crash a broker that can be crashed. The default is twice in each 45 s.
+    pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,
     /// Whether warnings and notes fail the run.
@@ -44,6 +46,7 @@ impl Default for Options {
             traces: None,
             shrink_time: Duration::from_secs(15),
             lanes: None,
+            crashes: None,
             only: Rules::all(),
             strict: false,
             scenarios: true,
@@ -78,12 +81,22 @@ impl Options {
         Limits { time: time.unwrap_or(Duration::MAX), traces: traces.unwrap_or(u64::MAX) }
     }
 
+    pub(super) fn crashes(&self, limits: Limits) -> u64 {
+        let wanted = self.only.iter().any(|rule| ["FAULT", "XA"].contains(&rule.area()));
+        let periods = if limits.time == Duration::MAX { 1 } else { (limits.time.as_secs() / 45).max(1) };
+        self.crashes.unwrap_or(if wanted { 2 * periods } else { 0 })
+    }
+
     pub(super) fn lanes(&self, virtual_clock: bool) -> usize {
         self.lanes.unwrap_or(if virtual_clock { 1 } else { 96 }).max(1)
     }
 }
 
 impl Limits {
+    pub fn traces(self) -> u64 {
+ self.traces
+}
+
     /// How far along a run is, where 1 or more means that it is over.
     pub fn fraction(self, elapsed: Duration, traces: u64) -> f64 {
         if elapsed >= self.time || traces >= self.traces {

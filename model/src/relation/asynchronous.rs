@@ -4,7 +4,6 @@ use super::blocking::Task;
 use super::listener::Holding;
 use super::provenance::{Aside, when};
 use super::state::{Awaited, Fate};
-use super::timing::Span;
 use super::{Breach, Certainty, State, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -70,7 +69,7 @@ impl Turn<'_> {
             _ if !session.outstanding.iter().any(|(other, _)| *other == id) => match message.fate {
                 Fate::Destroyed(ground) if ground.event.at.step == message.sent.at.step => (ASYNC_002, "a send that threw had a callback"),
                 _ if self.state.connection_of(message.session).broken.is_some() => (ASYNC_002, "a send that threw had a callback"),
-                _ => (ASYNC_006, "a send had a second callback"),
+                _ => (ASYNC_001, "a send had a second callback"),
             },
             Some(_) => (ASYNC_006, "two callbacks of one session overlapped"),
             None if next != Some(id) => (ASYNC_006, "callbacks came out of send order"),
@@ -92,9 +91,9 @@ impl Turn<'_> {
     }
 
     fn succeed_asynchronously(&mut self, id: MessageId, headers: Option<&Headers>, unreadable: bool) {
-        let latest = self.span().latest;
+        let now = self.now().time;
         let span = self.state[id].detail_mut().map(|detail| {
-            detail.span = Span { latest, ..detail.span };
+            detail.span = detail.span.until(now);
             detail.span
         });
         if let (Some(headers), Some(span)) = (headers, span) {

@@ -17,6 +17,8 @@ pub struct Task {
     began: Aside<Deed>,
     /// Rules that it was seen to keep by staying blocked.
     on_trial: Aside<Rules>,
+    /// The rules by which it has had to wait.
+    waited_by: Aside<Rules>,
 }
 
 impl Task {
@@ -133,7 +135,7 @@ fn waits_for_listeners(task: &Task) -> Rule {
 impl Turn<'_> {
     pub(super) fn begin(&mut self, id: TaskId, within: Option<SessionId>, call: &Call) {
         let began = Aside(Deed { at: super::Moment { time: self.began, ..self.now() }, did: "began" });
-        let task = Task { call: call.clone(), within, ended_by: None, began, on_trial: Aside::default() };
+        let task = Task { call: call.clone(), within, ended_by: None, began, on_trial: Aside::default(), waited_by: Aside::default() };
         self.state.tasks.insert(id, task);
     }
 
@@ -161,10 +163,7 @@ impl Turn<'_> {
         let shown = std::mem::take(&mut *self.state.no_event_shows);
         self.exercise(shown);
         self.note_unannounced_failure(wait);
-        let blocked: Vec<_> = self.state.tasks.iter().map(|(&id, task)| (id, self.kept_by_blocking(task))).collect();
-        for (id, rules) in blocked {
-            *self.state.tasks[&id].on_trial |= rules;
-        }
+        self.note_blocked_tasks(true);
         for consumer in self.state.awaiting_consumers().collect::<Vec<_>>() {
             let (session, store) = (self.state[consumer].session, self.state[consumer].store);
             if self.state.is_flowing() {
@@ -186,9 +185,18 @@ impl Turn<'_> {
                 _ => self.state.rule_for_returning(&task.call),
             };
             let breach = self.never_returned(rule.unwrap_or(LISTEN_009), &task.call);
-            self.late(Awaited::Task(id), breach.perhaps(*task.on_trial).because(*task.began, id), wait);
+            self.late(Awaited::Task(id), breach.perhaps(*task.waited_by).because(*task.began, id), wait);
         } else if let Some(message) = self.state.callback_due() {
             self.miss_callback(message, wait);
+        }
+    }
+
+    /// Notes what the tasks are waiting for, and whether they were seen to wait.
+    pub(super) fn note_blocked_tasks(&mut self, seen: bool) {
+        let blocked: Vec<_> = self.state.tasks.iter().map(|(&id, task)| (id, self.kept_by_blocking(task))).collect();
+        for (id, rules) in blocked {
+            *self.state.tasks[&id].on_trial |= when(seen, rules);
+            *self.state.tasks[&id].waited_by |= rules;
         }
     }
 

@@ -76,7 +76,18 @@ impl Turn<'_> {
                     .because(*message.sent, id)
                     .assuming("clock_tolerance")
             }
-            _ => return None,
+            _ if message.has_expired(self.began) => {
+                Breach::new(EXP_003, "a browser showed a message after it expired", without)
+                    .because(*message.sent, id)
+                    .assuming("clock_tolerance")
+            }
+            _ => {
+                let (_, ground) = self.state[*store].past.settled.iter().find(|(it, _)| *it == id)?;
+                let long_gone = self.is_final(self.began.saturating_sub(ground.event.at.time))
+                    && self.state[*store].past.failure.is_none();
+                let breach = Breach::new(BROWSE_002, "a browser showed a message acknowledged long before", without);
+                long_gone.then(|| breach.because(ground.event, id).assuming("loss_deadline"))?
+            }
         })
     }
 

@@ -45,7 +45,12 @@ impl Turn<'_> {
         let expected = detail.as_ref().and_then(|it| it.content.as_ref());
         let breach = match (&delivery.content, expected, &delivery.text) {
             (Some(received), Some(expected), _) => {
-                match differences(expected, &with_body((**received).clone(), id)) {
+                let mut received = with_body((**received).clone(), id);
+                // A foreign message's JMSReplyTo may be dropped.
+                if supplied.contains(MSG_014) {
+                    received.reply_to = received.reply_to.or(expected.reply_to);
+                }
+                match differences(expected, &received) {
                     Ok(rules) => {
                         self.exercise(rules | supplied);
                         return true;

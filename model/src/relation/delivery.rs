@@ -3,7 +3,7 @@
 use super::failure::Failure;
 use super::provenance::{Ground, when};
 use super::state::{Awaited, Fate, Received};
-use super::store::{MessageCopy, StoreId};
+use super::store::{MessageCopy, Presence, StoreId};
 use super::{Breach, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -24,6 +24,7 @@ impl Turn<'_> {
         };
         let place = place_of(self).or_else(|| {
             self.anticipate_tasks();
+            self.let_excluded_in(store, delivery);
             place_of(self)
         });
         let Some(place) = place else {
@@ -47,6 +48,22 @@ impl Turn<'_> {
         *self.state[consumer].last_received =
             Some(Received { message, intact, overwritten: false, out_of_reach: false, content, headers, event });
         self.hand_over(consumer, copy, Rules::empty());
+    }
+
+    /// Reports the delivery of what the subscription had to keep out, which is then in it.
+    fn let_excluded_in(&mut self, store: StoreId, delivery: &Delivery) {
+        let excluded = &mut self.state[store].past.excluded;
+        let Some(place) = excluded.iter().position(|(it, _)| Some(*it) == delivery.message) else { return };
+        let (id, ground) = excluded.remove(place);
+        let filter = self.state[store].definition.filter.as_ref().filter(|_| ground.rule == SEL_001);
+        let breach = match filter {
+            Some(filter) => self.mismatch(id, &filter.select(&self.state[id]), format!("no {id}")),
+            None => Breach::new(ground.rule, "a subscriber with noLocal got a local message", format!("no {id}")).because(ground.event, id),
+        };
+        self.report(breach.also(ground.also));
+        let mut copy = MessageCopy::new(id, Presence::Maybe, Ground::new(ground.event, TOPIC_007));
+        copy.released = true;
+        self.state[store].waiting.push_front(copy);
     }
 
     /// Consumes the first waiting message, whose object the application does not get.
@@ -140,13 +157,6 @@ let past = &self.state[store].past;
                 .because(ground.event, id)
         };
         let origin = past.origin;
-if let Some(&(_, ground)) = past.excluded.iter().find(|(message, _)| *message == id) {
- let selection = self.state[store].definition.filter.as_ref().map(|filter| filter.select(message));
- return match selection.filter(|_| ground.rule == SEL_001) {
- Some(selection) => self.mismatch(id, &selection, allowed).also(ground.also),
- None => forbidden(ground, "a subscriber with noLocal got a local message"),
- };
-}
         let predates = |released: usize| origin.filter(|it| released < it.event.at.step);
 
         match &message.fate {
@@ -203,15 +213,16 @@ if let Some(&(_, ground)) = past.excluded.iter().find(|(message, _)| *message ==
         if let Some((_, ground)) = past.settled.iter().rfind(|(message, _)| *message == id) {
             let cause = if second_copy { exactly_once } else { ground.rules() };
             let shape = "an acknowledged message was delivered again";
+            let once = if self.state[id].persistent { FAULT_001 } else { FAULT_002 };
+            let doubled = past.failure.is_some_and(|(deed, _)| self.state[id].sent.at.step < self.state.reopened_after(deed));
             let failure = past.failure.filter(|&(deed, _)| self.state[id].sent.at.step < deed.at.step && ground.event.at.step < self.state.reopened_after(deed));
             let breach = match failure {
                 Some((deed, failure)) => {
-                    let once = if self.state[id].persistent { FAULT_001 } else { FAULT_002 };
                     let after = if failure == Failure::Crash { "crash" } else { "cut" };
                     Breach::new(ACK_007, format!("{shape} after a {after}"), allowed)
                         .also(once).perhaps(cause).because(deed, id)
                 }
-                None => Breach::new(ACK_007, shape, allowed).amid(cause).perhaps(shared),
+                None => Breach::new(ACK_007, shape, allowed).amid(cause).perhaps(shared | when(doubled, once)),
             };
             return breach.because(ground.event, id);
         }

@@ -7,7 +7,7 @@ use super::{Breach, State, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
-/// The PERSISTENT work of a commit in doubt. Each copy is "maybe there" until one shows which way
+/// The work of a commit in doubt. Each copy is "maybe there" until one shows which way
 /// the commit went.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Tie {
@@ -48,7 +48,7 @@ impl Turn<'_> {
             Some(_) => {}
         }
         let commit = self.now().did("left in doubt the commit of");
-        let (mut receipts, mut sends) = (self.state.held_by(session), Vec::new());
+        let (receipts, mut sends) = (self.state.held_by(session), Vec::new());
         self.undo_receipts(session, Ground::new(commit, FAULT_001).also(TX_003), true);
         for &receipt in &receipts {
             if let Some(copy) = self.state.copy_mut(receipt) {
@@ -60,8 +60,6 @@ impl Turn<'_> {
             self.release(send.message, Some(Ground::new(commit, TX_003)), &send.newer_subscriptions);
             sends.push(send.message);
         }
-        sends.retain(|&message| self.state[message].persistent);
-        receipts.retain(|&(_, message)| self.state[message].persistent);
         self.state.ties.push(Tie { sends, receipts, missed: [false; 2], commit: Aside(commit) });
     }
 

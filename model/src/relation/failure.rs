@@ -139,8 +139,8 @@ impl Turn<'_> {
         let of_connection = |session: SessionId| self.state[session].connection == id;
         let read = self.state.consumers.values().filter(|it| of_connection(it.session)).map(|it| it.store);
         // A NON_PERSISTENT message may not have got through before the cut.
-        let unconfirmed = self.state.messages.values().filter(|it| of_connection(it.session) && !it.persistent);
-        let written: Vec<_> = unconfirmed.filter_map(|it| it.destination).collect();
+        let sent = self.state.messages.values().filter(|it| of_connection(it.session));
+        let written: Vec<_> = sent.filter_map(|it| it.destination).collect();
         let written = self.state.stores.iter().filter(|(_, it)| written.contains(&it.destination()));
         let touched: Vec<StoreId> = read.chain(written.map(|(&id, _)| id)).collect();
 

@@ -112,8 +112,8 @@ impl Turn<'_> {
         let Some(detail) = self.state[id].detail.clone() else { return };
         let Some(sent) = &detail.headers else {
             // An asynchronous send may take its times as late as its delivery.
-            let latest = if self.state[id].in_doubt { self.span().latest } else { detail.span.latest };
-            return self.check_headers(id, received, Span { latest, ..detail.span }, Rules::empty());
+            let span = if self.state[id].in_doubt { detail.span.until(self.now().time) } else { detail.span };
+            return self.check_headers(id, received, span, Rules::empty());
         };
         let tolerance = millis(self.context.assumptions.clock_tolerance);
         let near = |one: i64, other: i64| one.abs_diff(other) <= tolerance;

@@ -156,6 +156,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn let_return(&mut self, session: SessionId, throws: bool) {
+        self.note_blocked_tasks(false);
         let Some(Holding { of: Object::Consumer(id), retry, .. }) = self.state[session].holding.take() else {
             return;
         };
@@ -170,6 +171,7 @@ impl Turn<'_> {
             }
         };
         *self.state[id].on_trial |= next;
+        *self.state[session].transaction_amid |= next & LISTEN_007;
         if let Some(current) = self.state[session].unsettled.last_mut() {
             current.copy.story.promise.circumstances |= next;
         }

@@ -24,7 +24,7 @@ pub(super) struct Overtaking {
 /// Order is promised only within one session's sends of one delivery mode, and not against a
 /// higher priority or an earlier delivery time.
 pub(super) fn is_ordered(earlier: &Message, later: &Message) -> bool {
-    let due_first = |due: Span| later.due().is_some_and(|later| due.latest < later.earliest);
+    let due_first = |due: Span| later.due().is_some_and(|later| due.latest() < later.earliest());
     earlier.session == later.session
         && earlier.persistent == later.persistent
         && earlier.settings().priority >= later.settings().priority

@@ -39,7 +39,7 @@ impl Turn<'_> {
         let read_only = writable.is_some_and(|object| !object.properties_are_writable());
         self.record_send(sending);
         let message = &self.state[id];
-        let stillborn = message.due().zip(message.expiry()).is_some_and(|(due, end)| end.earliest <= due.earliest);
+        let stillborn = message.due().zip(message.expiry()).is_some_and(|(due, end)| end.earliest() <= due.earliest());
 
         let refusal = if destination.is_some() == sending.destination.is_some() {
             self.refuse_misaddressed(destination.is_none());
@@ -84,6 +84,7 @@ impl Turn<'_> {
             (_, destination) => self.sending_rule(session, destination).unwrap_or(QUEUE_002),
         };
         let supplied = message.detail.as_ref().map(|it| it.content_rules).unwrap_or_default();
+        let supplied = supplied | when(sending.callback.is_some() && self.state.is_simplified(session), CTX_010);
         if !self.returned_or(rule, |breach| breach.amid(supplied)) {
             return;
         }

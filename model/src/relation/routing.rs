@@ -36,7 +36,7 @@ impl Turn<'_> {
         for (_, message) in older {
             let (it, now) = (&self.state[message], self.now());
             if prompt && it.persistent && !it.in_doubt {
-                let due = it.due().map_or(0, |due| due.latest);
+                let due = it.due().map_or(0, |due| due.latest());
                 let rules = origin.rules() | when(due > now.time, DELAY_003);
                 self.state[id].forbid(rules, Moment { time: due.max(now.time), ..now });
             } else {

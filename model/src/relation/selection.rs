@@ -41,7 +41,7 @@ impl Filter {
 
     /// The same selector, spelt otherwise (L-14).
     pub fn respells(&self, other: &Self) -> bool {
-        self.text != other.text && self.selector == other.selector
+        self.text != other.text && self.selector.expression() == other.selector.expression()
     }
 }
 

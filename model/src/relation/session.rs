@@ -28,6 +28,7 @@ impl Turn<'_> {
 auto_start: true, dedicated: false, holding: None, outstanding: Vec::new(), branch: None, last_consumed: None,
             created: Aside(self.now()),
             default_mode: Aside(mode.is_none()),
+transaction_amid: Aside::default(),
             ended_a_transaction: Aside(false),
             settled: Aside::default(),
         };
@@ -103,7 +104,7 @@ auto_start: true, dedicated: false, holding: None, outstanding: Vec::new(), bran
             (_, false) => SESS_005,
         };
         let unsent = self.now().did("closed the session, and so rolled back the send of");
-        self.destroy_uncommitted(id, Ground::new(unsent, rule).also(TX_005));
+        self.destroy_uncommitted(id, Ground::new(unsent, rule).also(TX_002 | TX_005));
         let unsettled = self.now().did("closed the session without acknowledging");
         let promise = Ground::new(unsettled, rule).also(SESS_006 | when(transacted, TX_006));
         self.undo_receipts(id, promise, true);

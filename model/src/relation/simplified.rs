@@ -35,7 +35,7 @@ impl State {
     pub(super) fn kept_stopped_by(&self, session: SessionId) -> Rules {
         let connection = self[session].connection;
         let siblings = self.sessions.values().filter(|it| it.connection == connection).count();
-        when(self.is_simplified(session), when(!self[session].auto_start, CTX_003) | when(siblings > 1, CTX_004))
+        when(self.is_simplified(session), when(!*self[connection].ever_started, CTX_003) | when(siblings > 1, CTX_004))
     }
 }
 
@@ -44,8 +44,10 @@ impl Turn<'_> {
     pub(super) fn note_simplified(&mut self, connection: ConnectionId) {
         let opens = matches!(self.call, Call::CreateSession { .. } | Call::SetClientId { .. });
         self.state[connection].used |= !opens;
+        let sibling_closed = self.state.sessions.values().any(|it| it.connection == connection && it.closed.is_some());
+        let circumstances = when(sibling_closed && self.state[connection].closed.is_none(), CTX_005) | CTX_001;
         for breach in self.ruling.breaches.iter_mut().filter(|it| it.rule.area() != "CTX") {
-            *breach = breach.clone().perhaps(CTX_001).finish(self.context, breach.step);
+            *breach = breach.clone().perhaps(circumstances).finish(self.context, breach.step);
         }
         self.exercise(when(self.thrown().is_some() && !self.ruling.exercised.is_empty(), CTX_001));
 

@@ -112,6 +112,8 @@ pub struct Session {
     pub(super) last_consumed: Option<(StoreId, MessageId)>,
     pub(super) created: Aside<Moment>,
     pub(super) default_mode: Aside<bool>,
+    /// What has happened in the open transaction that must not affect it.
+    pub(super) transaction_amid: Aside<Rules>,
     pub(super) ended_a_transaction: Aside<bool>,
     /// What it has acknowledged. A close or recovery is what would bring those messages back.
     pub(super) settled: Aside<Vec<(StoreId, Rules)>>,

@@ -11,23 +11,36 @@ use jms_specs::Rules;
 /// The times between which something happens, by any clock that is within the tolerance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Span {
-    pub earliest: u64,
-    pub latest: u64,
+    from: u64,
+    to: u64,
+    tolerance: u64,
 }
 
 impl Span {
+    pub fn earliest(self) -> u64 {
+        self.from.saturating_sub(self.tolerance)
+    }
+
+    pub fn latest(self) -> u64 {
+        self.to.saturating_add(self.tolerance)
+    }
+
     pub fn after(self, wait: u64) -> Self {
-        Self { earliest: self.earliest.saturating_add(wait), latest: self.latest.saturating_add(wait) }
+        Self { from: self.from.saturating_add(wait), to: self.to.saturating_add(wait), ..self }
+    }
+
+    pub fn until(self, to: u64) -> Self {
+        Self { to, ..self }
     }
 
     pub fn contains(self, time: i64) -> bool {
-        u64::try_from(time).is_ok_and(|time| (self.earliest..=self.latest).contains(&time))
+        u64::try_from(time).is_ok_and(|time| (self.earliest()..=self.latest()).contains(&time))
     }
 }
 
 impl std::fmt::Display for Span {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "from {} to {}", self.earliest, self.latest)
+        write!(f, "from {} to {}", self.earliest(), self.latest())
     }
 }
 
@@ -48,36 +61,33 @@ impl Message {
     }
 
     pub(super) fn has_expired(&self, time: u64) -> bool {
-        !self.in_doubt && self.expiry().is_some_and(|expiry| expiry.latest < time)
+        !self.in_doubt && self.expiry().is_some_and(|expiry| expiry.latest() < time)
     }
 
     pub(super) fn is_early(&self, time: u64) -> bool {
-        self.due().is_some_and(|due| time < due.earliest)
+        self.due().is_some_and(|due| time < due.earliest())
     }
 
     /// Whether it is due at this time, and cannot expire while a consumer waits for it.
     pub(super) fn is_ripe(&self, context: &Context, time: u64) -> bool {
         let Some(_) = self.detail else { return true };
         let waited = time.saturating_add(millis(context.assumptions.loss_deadline));
-        self.due().is_none_or(|due| due.latest <= time)
-            && self.expiry().is_none_or(|expiry| waited < expiry.earliest)
+        self.due().is_none_or(|due| due.latest() <= time)
+            && self.expiry().is_none_or(|expiry| waited < expiry.earliest())
     }
 }
 
 impl State {
     /// The time by which every delayed message is due.
     pub fn all_due_at(&self) -> u64 {
-        self.messages.values().filter_map(Message::due).map(|due| due.latest).max().unwrap_or(0)
+        self.messages.values().filter_map(Message::due).map(|due| due.latest()).max().unwrap_or(0)
     }
 }
 
 impl Turn<'_> {
     pub(super) fn span(&self) -> Span {
         let tolerance = millis(self.context.assumptions.clock_tolerance);
-        Span {
-            earliest: self.began.saturating_sub(tolerance),
-            latest: self.now().time.saturating_add(tolerance),
-        }
+        Span { from: self.began, to: self.now().time, tolerance }
     }
 
     /// Judges a delivery that happened between the start of this call and the time given.
@@ -85,7 +95,7 @@ impl Turn<'_> {
         let (id, message) = (copy.message, &self.state[copy.message]);
         let sent = *message.sent;
         if let Some(due) = message.due().filter(|_| message.is_early(by)) {
-            let allowed = format!("null, for {} ms more", due.earliest - by);
+            let allowed = format!("null, for {} ms more", due.earliest() - by);
             let breach = Breach::new(DELAY_002, "a message came before its delivery time", allowed);
             self.report(breach.because(sent, id).assuming("clock_tolerance"));
         } else if self.is_long_expired(consumer, message) {

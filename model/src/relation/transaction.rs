@@ -25,6 +25,7 @@ impl Turn<'_> {
 
     pub(super) fn apply_transaction(&mut self, id: SessionId, circumstances: Rules) {
         let ground = Ground::new(self.now().did("committed"), TX_003).amid(self.breadth(id) | circumstances);
+        self.state[id].transaction_amid.clear();
         self.settle_receipts(id, ground);
         for send in std::mem::take(&mut self.state[id].uncommitted) {
             self.release(send.message, Some(ground), &send.newer_subscriptions);
@@ -62,6 +63,7 @@ impl Turn<'_> {
 
     pub(super) fn undo_transaction(&mut self, id: SessionId, circumstances: Rules, closing: bool) {
         let (now, breadth) = (self.now(), self.breadth(id) | circumstances);
+        self.state[id].transaction_amid.clear();
         let unsent = Ground::new(now.did("rolled back the send of"), TX_005);
         self.destroy_uncommitted(id, unsent.amid(breadth));
         let unreceived = Ground::new(now.did("rolled back the delivery of"), TX_006);
@@ -74,13 +76,14 @@ impl Turn<'_> {
         }
     }
 
-    /// TX-004, if the open transaction spans several destinations.
+    /// What sets the open transaction apart, such as TX-004 if it spans several destinations.
     pub(super) fn breadth(&self, id: SessionId) -> Rules {
         let session = &self.state[id];
         let sent = session.uncommitted.iter().map(|send| send.message);
         let received = session.unsettled.iter().map(|receipt| receipt.copy.message);
         let mut destinations = sent.chain(received).map(|message| self.state[message].destination);
         let first = destinations.next();
-        when(destinations.any(|other| Some(other) != first), TX_004)
+        let enlisted = session.uncommitted.iter().any(|send| send.branch.is_some());
+        when(destinations.any(|other| Some(other) != first), TX_004) | when(enlisted, XA_004) | *session.transaction_amid
     }
 }

@@ -49,6 +49,13 @@ impl Turn<'_> {
         if !gave_up && !self.returned_or(XA_004, explain) {
             return;
         }
+        let it = &self.state[owner];
+        let sends = it.uncommitted.iter().map(|send| (send.branch, send.message));
+        let mut work = sends.chain(it.unsettled.iter().map(|it| (it.branch, it.copy.message)));
+        let lasting = |(branch, message): (_, MessageId)| branch == Some(id) && self.state[message].persistent && self.state[message].destination.is_some_and(|it| matches!(it, Destination::Queue(_)));
+        if *self.outcome == Outcome::ReadOnly && work.any(lasting) {
+            return self.report_and_end(explain(Breach::new(XA_004, "a branch with work was called read-only", "ok")));
+        }
         let (phase, did) = match action {
             _ if gave_up || action == Rollback => {
                 self.finish_branch(id, false, orphaned);
@@ -92,6 +99,7 @@ impl Turn<'_> {
 
     pub(super) fn leave_to_transaction_manager(&mut self, session: SessionId) {
         let healthy = self.state.connection_of(session).broken.is_none();
+        *self.state[session].transaction_amid |= when(healthy, XA_005);
         for receipt in &mut self.state[session].unsettled {
             receipt.copy.story.promise.circumstances |= when(healthy, XA_005);
         }

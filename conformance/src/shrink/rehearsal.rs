@@ -1,0 +1,39 @@
+//! Shrinks against the recorded outcomes, which costs no call to the provider. The result is only
+//! a guess at what matters, since a provider may answer the shorter trace otherwise.
+
+use crate::evidence::Evidence;
+use jms_model::Judge;
+use jms_model::relation::{Certainty, Context};
+
+/// A long trace gets as many tries as add up to this many steps.
+const MOST_STEPS: usize = 100_000;
+
+/// Those of the steps that are still admitted, if the last of them still fails alike.
+fn rehearse(context: &Context, evidence: &Evidence, steps: impl Iterator<Item = usize>) -> Option<Vec<usize>> {
+    let mut judge = Judge::new(context);
+    let kept: Vec<_> = steps.filter(|&index| !judge.has_ended() && judge.step(&evidence.steps[index]).is_ok()).collect();
+    let fails = judge.finish().breaches.iter().any(|it| {
+        it.step == kept.len() && it.certainty != Certainty::Overdue && it.repeats(&evidence.breach)
+    });
+    (fails && kept.last() == Some(&(evidence.steps.len() - 1))).then_some(kept)
+}
+
+/// The places of the steps that the judge needs in order to reach the same verdict.
+pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
+    let mut kept: Vec<usize> = (0..evidence.steps.len()).collect();
+    let (mut budget, mut size) = (MOST_STEPS, kept.len().div_ceil(4));
+    loop {
+        let (before, mut end) = (kept.len(), kept.len() - 1);
+        while end > 0 && budget > kept.len() {
+            budget -= kept.len();
+            let start = end.saturating_sub(size);
+            let rest = kept[..start].iter().chain(&kept[end..]).copied();
+            kept = rehearse(context, evidence, rest).unwrap_or(kept);
+            end = start;
+        }
+        if size == 1 && kept.len() == before {
+            return kept;
+        }
+        size = size.div_ceil(2);
+    }
+}
