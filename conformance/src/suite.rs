@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 const SEED: &str = "JMSCHECK_SEED";
 const REPLAY: &str = "JMSCHECK_REPLAY";
+const UPDATE: &str = "JMSCHECK_UPDATE_EXPECTED";
 
 /// The `main` of a test with `harness = false`. It has a test for each area of the specification,
 /// such as `area::TX`, and one for each regression trace.
@@ -26,8 +27,8 @@ const REPLAY: &str = "JMSCHECK_REPLAY";
 /// }
 /// ```
 ///
-/// The variable `JMSCHECK_SEED` sets the seed, and `JMSCHECK_REPLAY` runs one trace and no other
-/// test.
+/// The variable `JMSCHECK_SEED` sets the seed, `JMSCHECK_REPLAY` runs one trace and no other test,
+/// and `JMSCHECK_UPDATE_EXPECTED=1` adds what fails to the expected failures.
 #[must_use]
 pub struct Suite {
     subject: Subject,
@@ -49,6 +50,8 @@ struct Shared {
     turn: Mutex<(Subject, Options)>,
     /// One run serves all areas.
     generated: OnceLock<Result<(Report, PathBuf), Failed>>,
+    /// The file of expected failures, if it is to be updated.
+    updated: Option<PathBuf>,
 }
 
 impl Suite {
@@ -96,7 +99,11 @@ impl Suite {
 
     fn trials(self, arguments: &Arguments) -> Result<Vec<Trial>, Failed> {
         let Self { subject, mut options, regressions, expected } = self;
-        if let Some(file) = expected {
+        let updates = env::var_os(UPDATE).is_some_and(|value| value == "1");
+        if updates && expected.is_none() {
+            return Err(format!("{UPDATE} needs the file that `Suite::expected` names").into());
+        }
+        if let Some(file) = expected.as_ref().filter(|file| !updates || file.exists()) {
             options.expected = ExpectedFailures::read(file)?;
         }
         if let Ok(seed) = env::var(SEED) {
@@ -105,8 +112,11 @@ impl Suite {
         let areas = areas(options.only);
         let is_chosen = |name| !arguments.is_filtered_out(&Trial::test(name, || Ok(())));
         let chosen: Rules = areas.iter().filter(|it| is_chosen(&it.0)).map(|it| it.1).collect();
-        let shared =
-            Arc::new(Shared { turn: Mutex::new((subject, options)), generated: OnceLock::new() });
+        let shared = Arc::new(Shared {
+            turn: Mutex::new((subject, options)),
+            generated: OnceLock::new(),
+            updated: expected.filter(|_| updates),
+        });
 
         let replaying = |name: String, path: PathBuf| {
             let shared = Arc::clone(&shared);
@@ -141,14 +151,14 @@ fn areas(only: Rules) -> Vec<(String, Rules)> {
 }
 
 impl Shared {
-    fn with_provider<T>(
+    fn with_provider(
         &self,
-        work: impl FnOnce(&dyn Provider, &Options) -> Result<T, BadFile>,
-    ) -> Result<T, Failed> {
+        work: impl FnOnce(&dyn Provider, &Options) -> Result<Report, BadFile>,
+    ) -> Result<Report, Failed> {
         let (subject, options) = &mut *self.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        loop {
+        let mut report = loop {
             match subject {
-                Subject::Running(provider) => return Ok(work(&**provider, options)?),
+                Subject::Running(provider) => break work(&**provider, options)?,
                 Subject::Unavailable(trouble) => return Err(trouble.into()),
                 Subject::Named(name) => {
                     let started = ProviderFile::find(name).and_then(|file| {
@@ -158,7 +168,11 @@ impl Shared {
                     *subject = started.map_or_else(Subject::Unavailable, Subject::Running);
                 }
             }
+        };
+        if let Some(file) = &self.updated {
+            report.expect(&ExpectedFailures::update(file, &report)?);
         }
+        Ok(report)
     }
 
     fn replay(&self, path: &Path) -> Result<(), Failed> {
@@ -178,11 +192,12 @@ impl Shared {
             "all".to_owned()
         };
         let folder = env::current_exe()?.with_extension("jmscheck").join(name);
-        self.with_provider(|provider, options| {
-            let mut report = verify(provider, &Options { only, ..options.clone() });
-            report.stale.iter().for_each(|entry| eprintln!("{}", entry.stale_notice()));
-            report.save(&folder).map(|()| (report, folder))
-        })
+        let mut report = self.with_provider(|provider, options| {
+            Ok(verify(provider, &Options { only, ..options.clone() }))
+        })?;
+        report.stale.iter().for_each(|entry| eprintln!("{}", entry.stale_notice()));
+        report.save(&folder)?;
+        Ok((report, folder))
     }
 
     fn check(&self, rules: Rules, chosen: Rules) -> Result<Completion, Failed> {

@@ -34,7 +34,19 @@ fn a_file_as_people_save_it_reads_like_a_clean_one(#[case] text: String) {
 }
 
 #[rstest]
-#[case("\"start\"", "\"begin\"", "line 4: unknown variant `begin`")]
+#[case("\"start\"", "\"strat\"", "line 4: unknown variant `strat`; the nearest is `start`")]
+#[case("outcome =", "outcom =", "line 3: unknown field `outcom`; the nearest is `outcome`")]
+#[case(
+    "connection =",
+    "conection =",
+    "line 3: unknown field `conection`; the nearest is `connection`"
+)]
+#[case("format = 1", "drian = false", "line 1: unknown field `drian`; the nearest is `drain`")]
+#[case(
+    "]\n",
+    "]\n[assumptions]\nloss-deadline = '1s'",
+    "line 7: unknown field `loss-deadline`; the nearest is `loss_deadline`"
+)]
 #[case("outcome =", "result =", "line 3: unknown field `result`")]
 #[case("\"conn1\" }", "\"s1\" }", "line 4: \"s1\" is not a name like conn1")]
 #[case("format = 1", "format = 2\nlater = true", "this trace has format 2")]
@@ -47,4 +59,12 @@ fn a_malformed_trace_is_refused_with_its_cause(
 ) {
     let error = CLEAN.replace(from, to).parse::<Trace>().unwrap_err().to_string();
     assert!(error.starts_with(cause), "{error}");
+}
+
+#[rstest]
+#[case::steps("{ call = 'crash' },", 100_001, "more than 100000 steps")]
+#[case::values("{ call = 'crash', outcome.value = 'string*2000000000:a' },", 1, "1 GiB at most")]
+fn a_trace_past_a_limit_is_refused(#[case] step: &str, #[case] times: usize, #[case] cause: &str) {
+    let error = format!("steps = [{}]", step.repeat(times)).parse::<Trace>().unwrap_err();
+    assert!(error.to_string().contains(cause), "{error}");
 }

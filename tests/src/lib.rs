@@ -6,6 +6,7 @@ use jmscheck::{Finding, Options, Report, TraceFile};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use tempfile::TempDir;
 
 /// Cargo tells a test where a binary is only within the binary's own package.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -28,12 +29,61 @@ pub fn command(folder: &Path) -> Command {
 }
 
 pub fn jmscheck(folder: &Path, arguments: &[&str]) -> Output {
-    let output = command(folder).args(arguments).output().expect("jmscheck starts");
+    output_of(command(folder).args(arguments))
+}
+
+pub fn output_of(command: &mut Command) -> Output {
+    let output = command.output().expect("the command starts");
     Output {
-        status: output.status.code().expect("jmscheck exits"),
+        status: output.status.code().expect("the command exits"),
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
+}
+
+/// A user's empty folder, with a name that a careless path would trip over.
+pub struct Folder(TempDir);
+
+impl Default for Folder {
+    fn default() -> Self {
+        Self(TempDir::with_prefix("mon dépôt [1] ").expect("a temporary folder"))
+    }
+}
+
+impl Folder {
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Runs jmscheck with the words of the line, and checks its exit status.
+    #[track_caller]
+    pub fn run(&self, line: &str, status: i32) -> Output {
+        let output = output_of(command(self.path()).args(line.split(' ')));
+        assert_eq!(output.status, status, "{line}\n{}{}", output.stdout, output.stderr);
+        output
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().expect("a folder")).expect("a writable folder");
+        std::fs::write(path, text).expect("a writable file");
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).expect("a readable file")
+    }
+
+    #[track_caller]
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).expect("JSON")
+    }
+}
+
+/// The trace of calls alone in the manual: a receipt that is rolled back.
+pub fn example_trace() -> &'static str {
+    let manual = include_str!("../../docs/traces.md");
+    manual.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next()).expect("an example")
 }
 
 /// Generation alone, on a fixed seed.

@@ -1,6 +1,6 @@
 //! The commands, their files and their exit statuses.
 
-use jmscheck_tests::jmscheck;
+use jmscheck_tests::{command, example_trace, jmscheck, output_of};
 use rstest::{fixture, rstest};
 use serde_json::Value;
 use std::fs;
@@ -66,6 +66,39 @@ fn a_new_report_replaces_its_own_files_and_no_others(folder: TempDir) {
 }
 
 #[rstest]
+fn a_file_of_the_users_is_never_replaced_by_a_report(
+    folder: TempDir,
+    #[values("report.json", "junit.xml", "summary.md")] name: &str,
+) {
+    let mine = r#"{"format": 1, "title": "mine"}"#;
+    fs::write(folder.path().join(name), mine).unwrap();
+    let output = jmscheck(folder.path(), &words("verify --out ."));
+    assert_eq!((output.status, output.stdout.as_str()), (2, ""), "{output:?}");
+    assert!(output.stderr.contains(&format!("{name}: jmscheck did not write")), "{output:?}");
+    assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), mine);
+}
+
+#[rstest]
+#[case::a_pipe(&[], false)]
+#[case::forced(&["CLICOLOR_FORCE"], true)]
+#[case::refused(&["CLICOLOR_FORCE", "NO_COLOR"], false)]
+fn colour_is_only_where_it_is_wanted(
+    folder: TempDir,
+    #[case] set: &[&str],
+    #[case] coloured: bool,
+) {
+    let mut command = command(folder.path());
+    command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    let output = output_of(command.envs(set.iter().map(|name| (name, "1"))).args(words(FAULTY)));
+    assert_eq!(output.stdout.contains('\u{1b}'), coloured, "{output:?}");
+    assert!(!output.stderr.contains(['\u{1b}', '\r']), "a progress bar: {output:?}");
+    for name in ["junit.xml", "summary.md"] {
+        let text = fs::read_to_string(folder.path().join("jmscheck-out").join(name)).unwrap();
+        assert!(text.contains("FAIL TX-006") && !text.contains('\u{1b}'), "{text}");
+    }
+}
+
+#[rstest]
 #[case("verify --seed 1 --traces 500 --fault late-client-id-is-accepted", 0, "WARN CONN-016")]
 #[case(
     "verify --seed 1 --traces 500 --fault late-client-id-is-accepted --strict",
@@ -79,6 +112,8 @@ fn a_new_report_replaces_its_own_files_and_no_others(folder: TempDir) {
 #[case("model connection --limit 1000", 3, "TRUNCATED")]
 #[case("rules tx-006", 0, "--fault rollback-leaves-unmarked")]
 #[case("rules LISTEN", 0, "Not modelled yet")]
+#[case("completions bash", 0, "--update-expected")]
+#[case("completions fish", 0, "complete -c jmscheck")]
 #[case("rules l-20", 0, "contested")]
 fn the_status_tells_the_verdict(
     folder: TempDir,
@@ -94,6 +129,13 @@ fn the_status_tells_the_verdict(
 #[rstest]
 #[case("verify --fault nonsense", "invalid value 'nonsense'")]
 #[case("verify --only TX-999", "\"TX-999\" is not a rule or an area")]
+#[case("verify --only tx-06", "the nearest is TX-006")]
+#[case("rules dru", "the nearest is DUR")]
+#[case("verify --seed 1 --shard 0/2", "not a shard like 2/4")]
+#[case("verify --seed 1 --shard 3/2", "not a shard like 2/4")]
+#[case("verify --shard 1/2", "--seed")]
+#[case("verify --update-expected", "--expected")]
+#[case("verify --expected missing.toml", "missing.toml: ")]
 #[case("verify --only ACK-004", "nothing that can pass or fail")]
 #[case("verify --time soon", "invalid value 'soon'")]
 #[case("verify artemis --fault stop-is-ignored", "for the reference provider")]
@@ -118,9 +160,7 @@ fn bad_input_is_refused_with_its_cause(folder: TempDir, #[case] line: &str, #[ca
 
 #[rstest]
 fn a_trace_of_calls_alone_is_drained_judged_and_shrunk(folder: TempDir) {
-    let manual = include_str!("../../docs/traces.md");
-    let example = manual.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
-    fs::write(folder.path().join("mine.toml"), example).unwrap();
+    fs::write(folder.path().join("mine.toml"), example_trace()).unwrap();
     let run = |line: &str| jmscheck(folder.path(), &words(line));
     assert_eq!(run("replay mine.toml").status, 0);
     assert_eq!(
