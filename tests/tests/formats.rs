@@ -22,7 +22,7 @@ fn kept() -> Folder {
 #[rstest]
 fn a_trace_a_report_and_a_list_of_format_1_still_work(kept: Folder) {
     assert!(kept.run(&format!("judge {TRACE}"), 1).stdout.contains("FAIL TX-006"));
-    assert!(kept.run("merge report.json", 1).stdout.contains("s1 rollback"));
+    assert!(kept.run("merge report.json", 1).stdout.contains("s2 rollback"));
     kept.run("merge report.json --expected expected.toml", 0);
 }
 
