@@ -72,7 +72,7 @@ impl Broker {
         matches!(source, Source::Subscription(_)) || filter.admits(&entry.message)
     }
 
-    /// Whether the entry is kept for a rival: one whose session recovered it, or that has its group.
+    /// Whether the entry is kept for a rival whose session recovered it, or that has its group.
     fn is_reserved(&self, consumer: ConsumerId, entry: &Entry) -> bool {
         let Consumer { session, source, .. } = self[consumer];
         let recovered = entry.recovered_by.filter(|&by| by != session && self.policy.prefetch == 0);

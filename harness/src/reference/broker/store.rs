@@ -48,7 +48,7 @@ pub type Backlog = VecDeque<Entry>;
 #[derive(Default)]
 pub struct Store {
     backlogs: BTreeMap<Source, Backlog>,
-    /// The place up to which a consumer's selector rejects everything, so that it need not look again.
+    /// The place up to which a consumer's selector rejects everything. It need not look again.
     passed: BTreeMap<Source, BTreeMap<ConsumerId, Place>>,
     arrivals: u64,
     last_arrival: u64,

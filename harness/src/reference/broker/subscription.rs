@@ -196,7 +196,7 @@ impl Broker {
         self.join(session, consumer, existing, definition, durable.then_some(key), Some(key))
     }
 
-    /// Attaches the consumer to the existing subscription if that is as defined, or else to a new one.
+    /// Attaches the consumer to the existing subscription if it is as defined, or to a new one.
     fn join(
         &mut self,
         session: SessionId,

@@ -141,7 +141,10 @@ impl Broker {
         if self.is_broken(consumer) {
             return Some(Err(failure::connection_lost()));
         }
-        let is_closing = |task: &Task| matches!(task.call, Call::Close { object } if self.is_within(consumer, object));
+        let is_closing = |task: &Task| match task.call {
+            Call::Close { object } => self.is_within(consumer, object),
+            _ => false,
+        };
         if !self[consumer].open || self.tasks.iter().any(is_closing) {
             return Some(Ok(Outcome::Nothing));
         }

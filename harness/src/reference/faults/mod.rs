@@ -196,7 +196,7 @@ fn starve(broker: &mut Broker, consumer: ConsumerId, call: &Call) -> Reply {
     reply
 }
 
-/// Makes a valid synchronous send, altering the provider's copy and the headers that the sender sees.
+/// Makes a valid synchronous send, altering the provider's copy and the sender's headers.
 fn send_altered(
     broker: &mut Broker,
     sending: &Sending,

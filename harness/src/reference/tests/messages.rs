@@ -137,3 +137,37 @@ fn a_stream_stays_at_a_field_until_it_is_read_whole() {
         ["bytes:0102", "MessageFormatException", "int:-1", "NumberFormatException", "string:x"]
     );
 }
+
+#[test]
+fn durable_no_local_covers_its_client_while_inactive_and_after_a_reconnect() {
+    let plain = Reference::default();
+    for (provider, leaked) in [
+        (plain, ""),
+        (plain.with_fault(Fault::InactiveDurableForgetsNoLocal), "m1"),
+        (plain.with_fault(Fault::ReconnectForgetsNoLocal), "m2"),
+    ] {
+        let mut client = Client::new(&provider, SessionMode::Auto);
+        let open = Call::CreateDurable {
+            session: SESSION,
+            consumer: C1,
+            topic: TopicId(1),
+            name: SUB,
+            selector: None,
+            no_local: true,
+            as_consumer: false,
+        };
+        client.ok(open.clone());
+        client.close(C1);
+        client.send(TOPIC, [1]);
+        client.close(CONN);
+        let connection = ConnectionId(2);
+        client.ok(Call::connect(connection));
+        client.ok(Call::SetClientId { connection, client_id: ClientId(1) });
+        client.ok(Call::Start { connection });
+        client.ok(Call::session(connection, SESSION, SessionMode::Auto));
+        client.producer(SESSION);
+        client.ok(open);
+        client.send(TOPIC, [2]);
+        assert_eq!(client.drain(C1), leaked);
+    }
+}

@@ -93,9 +93,13 @@ fn commit_waits_for_callbacks_which_cannot_commit() {
 }
 
 #[test]
-fn a_commit_in_doubt_takes_full_effect_or_none() {
-    for (personality, left) in [(Personality::Plain, "m2"), (Personality::Lossy, "m1*")] {
-        let provider = Reference::default().with_personality(personality);
+fn a_commit_in_doubt_takes_full_effect_or_none_unless_a_fault_splits_it() {
+    let plain = Reference::default();
+    for (provider, left) in [
+        (plain, "m2"),
+        (plain.with_personality(Personality::Lossy), "m1*"),
+        (plain.with_fault(Fault::InterruptedCommitIsPartial), "m1* m2"),
+    ] {
         let mut client = Client::new(&provider, SessionMode::Transacted);
         client.send(QUEUE, [1]);
         client.producer(SESSION);

@@ -5,6 +5,13 @@ use crate::{Fault, Names, Personality, Provider, Reference};
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
+/// These need a longer setup than a walk hits upon, and have tests of their own.
+const SCRIPTED: [Fault; 3] = [
+    Fault::InterruptedCommitIsPartial,
+    Fault::InactiveDurableForgetsNoLocal,
+    Fault::ReconnectForgetsNoLocal,
+];
+
 /// The calls of one walk, each with its outcome and the time at which that came.
 type Walk = Vec<(Call, Outcome, u64)>;
 
@@ -41,7 +48,10 @@ fn every_fault_and_personality_answers_any_call_repeatably() {
 #[test]
 fn every_fault_and_personality_shows() {
     let plain = Reference::default();
-    let faulty = Fault::VARIANTS.iter().map(|&fault| plain.with_fault(fault));
+    let faulty = Fault::VARIANTS
+        .iter()
+        .filter(|it| !SCRIPTED.contains(it))
+        .map(|&fault| plain.with_fault(fault));
     let liberal = Personality::VARIANTS.iter().map(|&p| plain.with_personality(p));
     let mut hidden: Vec<_> = faulty.chain(liberal).filter(|&other| other != plain).collect();
     for seed in 0..20_000 {

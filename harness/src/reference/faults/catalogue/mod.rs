@@ -80,7 +80,7 @@ fn escape() -> Rules {
     TX_002 | TX_003 | TX_005 | TX_010 | SESS_004 | CONN_010
 }
 
-/// A message is given to a consumer or browser that did not select it, or withheld from one that did.
+/// A consumer or browser gets a message that it did not select, or misses one that it did.
 fn misselection() -> Rules {
     SEL_001 | TOPIC_005 | ORDER_001 | ORDER_009 | loss()
 }
