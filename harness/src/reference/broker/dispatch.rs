@@ -1,5 +1,6 @@
 //! Moves entries from backlogs to consumers, and back.
 
+use super::store::Bookmark;
 use super::*;
 use std::mem;
 
@@ -44,19 +45,23 @@ impl Broker {
         let (source, now) = (self[consumer].source, self.clock.now());
         let owed = self[consumer].owed.take().and_then(|place| self.store.take(source, place));
         let entry = owed.or_else(|| {
+            let (rest, mut until) = self.store.unpassed(source, consumer, now);
             let (mut passed, mut found, mut unbroken) = (None, None, true);
-            for entry in self.store.unpassed(source, consumer) {
-                if !self.wants(consumer, entry) {
-                    passed = if unbroken { Some(entry.place()) } else { passed };
-                } else if entry.due <= now && !self.is_reserved(consumer, entry) {
-                    found = Some(entry.place());
-                    break;
-                } else {
-                    unbroken = false;
+            for entry in rest {
+                if self.wants(consumer, entry) {
+                    if entry.due > now {
+                        until = until.min(entry.due);
+                    } else if self.is_reserved(consumer, entry) {
+                        unbroken = false;
+                    } else {
+                        found = Some(entry.place());
+                        break;
+                    }
                 }
+                passed = if unbroken { Some(entry.place()) } else { passed };
             }
             if let Some(place) = passed {
-                self.store.pass(source, consumer, place);
+                self.store.pass(source, consumer, Bookmark { place, until });
             }
             self.store.take(source, found?)
         })?;
@@ -119,7 +124,8 @@ impl Broker {
         let forgotten =
             self.policy.forgets_non_durable_receipts && self.topics.is_non_durable(source);
         if !self.is_dead(&entry) && !forgotten {
-            entry.due = self.clock.alarm_after(self.dice.up_to(self.policy.back_off));
+            // Few distinct times, since each sends consumers back to the head of the backlog.
+            entry.due = self.clock.alarm_after(self.policy.back_off * self.dice.up_to(4) / 4);
             self.store.put(source, entry);
         }
     }

@@ -45,11 +45,18 @@ impl Entry {
 /// The entries that no consumer holds, by their places.
 pub type Backlog = VecDeque<Entry>;
 
+/// Up to this place and until this time, a backlog has nothing for a consumer: each entry is either
+/// rejected by its selector or not due. Its next search starts here.
+#[derive(Clone, Copy)]
+pub struct Bookmark {
+    pub place: Place,
+    pub until: u64,
+}
+
 #[derive(Default)]
 pub struct Store {
     backlogs: BTreeMap<Source, Backlog>,
-    /// The place up to which a consumer's selector rejects everything. It need not look again.
-    passed: BTreeMap<Source, BTreeMap<ConsumerId, Place>>,
+    passed: BTreeMap<Source, BTreeMap<ConsumerId, Bookmark>>,
     arrivals: u64,
     last_arrival: u64,
 }
@@ -92,18 +99,25 @@ impl Store {
         self.backlogs.get(&source).into_iter().flatten()
     }
 
-    /// The waiting entries that the consumer has not passed over for good.
-    pub fn unpassed(&self, source: Source, consumer: ConsumerId) -> impl Iterator<Item = &Entry> {
-        let passed = self.passed.get(&source).and_then(|places| places.get(&consumer));
-        self.backlogs.get(&source).into_iter().flat_map(move |backlog| {
-            backlog.range(
-                passed.map_or(0, |&place| backlog.partition_point(|it| it.place() <= place))..,
-            )
-        })
+    /// The entries after the consumer's bookmark, and the time until which that holds.
+    pub fn unpassed(
+        &self,
+        source: Source,
+        consumer: ConsumerId,
+        now: u64,
+    ) -> (impl Iterator<Item = &Entry>, u64) {
+        let mark = self.passed.get(&source).and_then(|marks| marks.get(&consumer));
+        let mark = mark.filter(|mark| now < mark.until);
+        let rest = self.backlogs.get(&source).into_iter().flat_map(move |backlog| {
+            let start =
+                mark.map_or(0, |mark| backlog.partition_point(|it| it.place() <= mark.place));
+            backlog.range(start..)
+        });
+        (rest, mark.map_or(u64::MAX, |mark| mark.until))
     }
 
-    pub fn pass(&mut self, source: Source, consumer: ConsumerId, place: Place) {
-        self.passed.entry(source).or_default().insert(consumer, place);
+    pub fn pass(&mut self, source: Source, consumer: ConsumerId, mark: Bookmark) {
+        self.passed.entry(source).or_default().insert(consumer, mark);
     }
 
     pub fn take(&mut self, source: Source, place: Place) -> Option<Entry> {
@@ -115,7 +129,7 @@ impl Store {
     pub fn put(&mut self, source: Source, entry: Entry) {
         let place = entry.place();
         if let Some(places) = self.passed.get_mut(&source) {
-            places.retain(|_, passed| *passed < place);
+            places.retain(|_, passed| passed.place < place);
         }
         if let Some(backlog) = self.backlog(source) {
             backlog.insert(backlog.partition_point(|other| other.place() <= place), entry);
