@@ -2,8 +2,8 @@
 
 use crate::run::Recording;
 use jms_model::Step;
-use jms_model::vocabulary::Call;
 use jms_model::relation::{Breach, Certainty};
+use jms_model::vocabulary::Call;
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -22,7 +22,7 @@ impl Evidence {
             steps: recording.steps[..breach.step].to_vec(),
             follow_ups: follow_ups.collect(),
             breach: breach.clone(),
-threads: recording.threads.clone().filter(|_| breach.step == recording.steps.len()),
+            threads: recording.threads.clone().filter(|_| breach.step == recording.steps.len()),
         }
     }
 

@@ -70,13 +70,14 @@ impl TraceFile {
     }
 
     /// Whether the step is wrong in itself, and not because of what a provider answered earlier.
-    fn is_mistake(&self, index: usize, misuse: Misuse) -> bool {
+    fn is_mistake(&self, index: usize, misuse: &Misuse) -> bool {
         let earlier = &self.trace.steps[..index];
         match misuse {
-            Misuse::Unknown(object) => {
-                earlier.iter().all(|step| step.call.creates() != Some(object))
-            }
-            Misuse::NameTaken(_) | Misuse::SentTwice(_) => true,
+            // Every call that creates something spells its name as a word.
+            Misuse::Unknown(name) => earlier
+                .iter()
+                .all(|step| !step.call.to_string().split([' ', ':']).any(|word| word == name)),
+            Misuse::NameTaken(_) => true,
             _ => false,
         }
     }
@@ -179,10 +180,10 @@ fn run(bench: &Bench, file: &TraceFile) -> Result<(Recording, Option<BadFile>), 
         }
         run
     });
-    match skipped.iter().find(|&&(index, misuse)| file.is_mistake(index, misuse)) {
-        Some(&(index, misuse)) => Err(file.at_step(index, misuse)),
+    match skipped.iter().find(|(index, misuse)| file.is_mistake(*index, misuse)) {
+        Some((index, misuse)) => Err(file.at_step(*index, misuse)),
         None => {
-            Ok((recording, skipped.first().map(|&(index, misuse)| file.at_step(index, misuse))))
+            Ok((recording, skipped.first().map(|(index, misuse)| file.at_step(*index, misuse))))
         }
     }
 }

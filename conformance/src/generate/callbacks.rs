@@ -28,7 +28,10 @@ impl Generator<'_, '_> {
                 self.attend_to_events();
                 self.call_blocking(Call::close(session))?;
                 let destination = self.destination_for(producer);
-                let sending = Sending { callback: Some(Callback::Returns), ..self.sending(producer, destination) };
+                let sending = Sending {
+                    callback: Some(Callback::Returns),
+                    ..self.sending(producer, destination)
+                };
                 self.call(Call::Send(sending));
                 self.call(Call::Await { wait: 0 })
             }
@@ -38,9 +41,17 @@ impl Generator<'_, '_> {
 
     /// A call that has to wait for the producer's callbacks.
     fn finish_sends(&mut self, session: SessionId, producer: ProducerId) -> Option<Call> {
-        let mut calls = vec![Call::close(producer), Call::close(session), Call::close(self.connection_of(session))];
+        let mut calls = vec![
+            Call::close(producer),
+            Call::close(session),
+            Call::close(self.connection_of(session)),
+        ];
         if self.state().mode(session) == SessionMode::Transacted {
-            calls.extend([Call::Commit { session }, Call::Commit { session }, Call::Rollback { session }]);
+            calls.extend([
+                Call::Commit { session },
+                Call::Commit { session },
+                Call::Rollback { session },
+            ]);
         }
         self.dice.pick(&calls)
     }
@@ -48,7 +59,13 @@ impl Generator<'_, '_> {
     pub(super) fn act_in_callback(&mut self, session: SessionId, producer: ProducerId) {
         match (self.finish_sends(session, producer), self.dice.below(3)) {
             (Some(call), 0) => _ = self.within(session, call),
-            (Some(call), 1) => _ = self.call(Call::Begin { task: self.state().next_task(), within: None, inner: Box::new(call) }),
+            (Some(call), 1) => {
+                _ = self.call(Call::Begin {
+                    task: self.state().next_task(),
+                    within: None,
+                    inner: Box::new(call),
+                })
+            }
             _ => {}
         }
         self.call(Call::Await { wait: 0 });

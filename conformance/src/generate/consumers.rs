@@ -33,8 +33,14 @@ impl Generator<'_, '_> {
         self.consume(session, destination, selector)
     }
 
-    pub(super) fn consume(&mut self, session: SessionId, destination: Destination, selector: Option<String>) -> Option<ConsumerId> {
-        let (consumer, no_local) = (self.state().next_consumer(), !destination.is_queue() && self.no_local());
+    pub(super) fn consume(
+        &mut self,
+        session: SessionId,
+        destination: Destination,
+        selector: Option<String>,
+    ) -> Option<ConsumerId> {
+        let (consumer, no_local) =
+            (self.state().next_consumer(), !destination.is_queue() && self.no_local());
         self.call(Call::CreateConsumer { session, consumer, destination, selector, no_local })?;
         Some(consumer)
     }
@@ -43,18 +49,35 @@ impl Generator<'_, '_> {
         let named = source == Source::Durable || self.dice.one_in(2);
         let client_id = Some(self.client_id()).filter(|_| named);
         let (session, name) = (self.some_session(client_id)?, self.subscription_name());
-        let (client_id, durable) = (self.state().client_id(self.connection_of(session)), source != Source::Shared);
-        let old = self.state().subscriptions().find(|it| (it.client_id, it.name, it.durable) == (client_id, name, durable));
+        let (client_id, durable) =
+            (self.state().client_id(self.connection_of(session)), source != Source::Shared);
+        let old = self
+            .state()
+            .subscriptions()
+            .find(|it| (it.client_id, it.name, it.durable) == (client_id, name, durable));
         let (topic, selector, no_local) = match old.filter(|_| !self.dice.one_in(3)) {
             Some(old) => (old.topic, old.selector, old.no_local),
             None => (self.topic(), selector, self.no_local()),
         };
-        let (consumer, as_consumer) = (self.state().next_consumer(), self.has_jms2() && self.dice.one_in(3));
+        let (consumer, as_consumer) =
+            (self.state().next_consumer(), self.has_jms2() && self.dice.one_in(3));
         // Now and then a durable name is asked for as the other kind.
-        let shared = if durable && self.dice.one_in(10) { source == Source::Durable } else { source != Source::Durable };
+        let shared = if durable && self.dice.one_in(10) {
+            source == Source::Durable
+        } else {
+            source != Source::Durable
+        };
         self.call(match shared {
             true => Call::CreateShared { session, consumer, topic, name, selector, durable },
-            false => Call::CreateDurable { session, consumer, topic, name, selector, no_local, as_consumer },
+            false => Call::CreateDurable {
+                session,
+                consumer,
+                topic,
+                name,
+                selector,
+                no_local,
+                as_consumer,
+            },
         })?;
         Some(consumer)
     }
@@ -73,14 +96,17 @@ impl Generator<'_, '_> {
 
     /// The consumer, its session or its connection.
     pub(super) fn around(&mut self, consumer: ConsumerId) -> Option<Object> {
-        let (session, connection) = (self.state().session_behind(consumer), self.connection_of(consumer));
+        let (session, connection) =
+            (self.state().session_behind(consumer), self.connection_of(consumer));
         self.dice.pick(&[consumer.into(), session.into(), connection.into()])
     }
 
     pub(super) fn reopen(&mut self) -> Option<()> {
         let open = self.open(self.state().consumers());
-        let consumer = self.prefer(&open, |state, id| state.has_work(id) || state.has_backlog(id))?;
-        let (destination, subscription) = (self.state().read_by(consumer)?, self.state().subscription_of(consumer));
+        let consumer =
+            self.prefer(&open, |state, id| state.has_work(id) || state.has_backlog(id))?;
+        let (destination, subscription) =
+            (self.state().read_by(consumer)?, self.state().subscription_of(consumer));
         self.close_around(consumer)?;
         if self.dice.one_in(2) {
             self.send();
@@ -113,7 +139,9 @@ impl Generator<'_, '_> {
         let durables: Vec<_> = self.state().subscriptions().filter(|it| it.durable).collect();
         let durable = self.dice.pick(&durables)?;
         for consumer in self.open(self.state().consumers()) {
-            if self.state().is_open(consumer) && self.state().subscription_of(consumer).as_ref() == Some(&durable) {
+            if self.state().is_open(consumer)
+                && self.state().subscription_of(consumer).as_ref() == Some(&durable)
+            {
                 self.close_around(consumer)?;
             }
         }
@@ -122,13 +150,16 @@ impl Generator<'_, '_> {
         if self.dice.one_in(3) {
             self.send();
         }
-        self.dice.one_in(2).then(|| self.call(durable.open(session, self.state().next_consumer())))?
+        self.dice
+            .one_in(2)
+            .then(|| self.call(durable.open(session, self.state().next_consumer())))?
     }
 
     pub(super) fn select(&mut self) -> Option<()> {
         let selection = self.selection.replace(self.dice.draw(super::selectors::selection()))?;
         // A queue gives a message to one selector only, and a topic to all.
-        let on_topic = self.mix.api == Api::Topic || self.mix.api != Api::Queue && !self.dice.one_in(4);
+        let on_topic =
+            self.mix.api == Api::Topic || self.mix.api != Api::Queue && !self.dice.one_in(4);
         let destination = if on_topic { self.topic().into() } else { QueueId(1).into() };
         let session = self.some_session(None)?;
         let mut consumers = Vec::new();
@@ -137,7 +168,9 @@ impl Generator<'_, '_> {
         }
         let contents = std::cell::RefCell::new(selection.contents);
         let count = contents.borrow().len();
-        self.feed(destination, count, |_, sending| sending.content = contents.borrow_mut().pop().map(Box::new))?;
+        self.feed(destination, count, |_, sending| {
+            sending.content = contents.borrow_mut().pop().map(Box::new)
+        })?;
         for consumer in consumers {
             self.receive_on(consumer, count);
             self.call(Call::Receive { consumer, wait: 0 });
@@ -147,7 +180,8 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn misselect(&mut self) -> Option<()> {
-        let (source, invalid) = (self.dice.pick(&self.mix.sources)?, self.dice.pick(&self.selection.as_ref()?.invalid));
+        let (source, invalid) =
+            (self.dice.pick(&self.mix.sources)?, self.dice.pick(&self.selection.as_ref()?.invalid));
         match self.dice.below(5) {
             0 | 1 => {
                 let empty = self.dice.one_in(2).then(String::new);
@@ -165,8 +199,10 @@ impl Generator<'_, '_> {
         let mut open = self.open(self.state().consumers());
         open.retain(|&id| self.state().read_by(id).is_some_and(|it| !it.is_queue()));
         let consumer = self.dice.pick(&open).or_else(|| self.consumer_of(source, None))?;
-        let (destination, own) = (self.state().read_by(consumer)?, self.state().session_behind(consumer));
-        let session = if self.dice.one_in(2) { own } else { self.new_session(self.connection_of(own))? };
+        let (destination, own) =
+            (self.state().read_by(consumer)?, self.state().session_behind(consumer));
+        let session =
+            if self.dice.one_in(2) { own } else { self.new_session(self.connection_of(own))? };
         let producer = self.producer_on(session, Some(destination))?;
         if self.dice.one_in(4) {
             self.call_blocking(Call::close(consumer));

@@ -13,7 +13,8 @@ impl Generator<'_, '_> {
         self.feed(read, count + 1, |_, _| {})?;
         self.receive_on(consumer, count);
         let destination = self.destination();
-        let producer = self.producer_on(self.state().session_behind(consumer), Some(destination))?;
+        let producer =
+            self.producer_on(self.state().session_behind(consumer), Some(destination))?;
         for _ in 0..self.dice.below(3) {
             self.send_with(producer, None);
         }
@@ -23,13 +24,15 @@ impl Generator<'_, '_> {
     pub(super) fn cut(&mut self) -> Option<()> {
         let (consumer, producer) = self.leave_work()?;
         self.attend_to_events();
-        let (session, connection) = (self.state().session_behind(consumer), self.connection_of(consumer));
+        let (session, connection) =
+            (self.state().session_behind(consumer), self.connection_of(consumer));
         let before_reply = self.dice.one_in(2);
         self.call(Call::Cut { connection, before_reply })?;
 
         let assumptions = self.run.context().assumptions();
         let listens = !before_reply && self.dice.one_in(2);
-        if listens && !self.run.perform(Call::Await { wait: millis(assumptions.delivery_deadline) }) {
+        if listens && !self.run.perform(Call::Await { wait: millis(assumptions.delivery_deadline) })
+        {
             self.run.perform(Call::Await { wait: millis(assumptions.loss_deadline) });
         }
         let mut sending = self.sending(producer, None);
@@ -37,7 +40,9 @@ impl Generator<'_, '_> {
         let call = match self.state().mode(session) {
             _ if listens => Call::Send(sending),
             SessionMode::Transacted if !self.dice.one_in(5) => Call::Commit { session },
-            SessionMode::Client if self.dice.one_in(2) => Call::Acknowledge { consumer, first: false },
+            SessionMode::Client if self.dice.one_in(2) => {
+                Call::Acknowledge { consumer, first: false }
+            }
             _ => Call::Send(sending),
         };
         if before_reply || !self.dice.one_in(4) {
@@ -51,13 +56,17 @@ impl Generator<'_, '_> {
         let work = self.leave_work();
         if self.has(Feature::Xa) {
             let session = work.map(|(consumer, _)| self.state().session_behind(consumer));
-            session.and_then(|session| self.end_branch_of(session)).and_then(|(session, branch)| self.xa(session, XaAction::Prepare, branch));
+            session
+                .and_then(|session| self.end_branch_of(session))
+                .and_then(|(session, branch)| self.xa(session, XaAction::Prepare, branch));
         }
         self.run.flush(Expectation::Possible);
         // A listener that could still be entered would hold through the crash.
         for consumer in self.state().listeners().collect::<Vec<_>>() {
             if self.run.admits(&Call::Crash {}).is_err() {
-                self.run.perform(self.run.unblocking(Call::Stop { connection: self.connection_of(consumer) }));
+                self.run.perform(
+                    self.run.unblocking(Call::Stop { connection: self.connection_of(consumer) }),
+                );
                 self.run.flush(Expectation::Owed);
             }
         }
@@ -78,7 +87,10 @@ impl Generator<'_, '_> {
     }
 
     fn end_branch_of(&mut self, session: SessionId) -> Option<(SessionId, BranchId)> {
-        let (branch, ..) = self.state().branches().find(|&(_, of, phase)| of == session && phase == Phase::Active)?;
+        let (branch, ..) = self
+            .state()
+            .branches()
+            .find(|&(_, of, phase)| of == session && phase == Phase::Active)?;
         self.xa(session, XaAction::End, branch)?;
         Some((session, branch))
     }
@@ -95,7 +107,9 @@ impl Generator<'_, '_> {
     /// Moves some branch on by a step or two, from its own session or another.
     pub(super) fn conclude_branch(&mut self) -> Option<()> {
         use XaAction::*;
-        let open = |generator: &Self| -> Vec<_> { generator.state().branches().filter(|(.., phase)| *phase != Phase::Finished).collect() };
+        let open = |generator: &Self| -> Vec<_> {
+            generator.state().branches().filter(|(.., phase)| *phase != Phase::Finished).collect()
+        };
         if open(self).is_empty() {
             self.leave_work();
         }
@@ -116,7 +130,12 @@ impl Generator<'_, '_> {
             let elsewhere = loose && (self.state().is_closed(own) || self.dice.one_in(4));
             let session = if elsewhere { self.some_session(None)? } else { own };
             if self.dice.one_in(4) {
-                let aside = [Call::XaRecover { session }, Call::GetMode { session }, Call::Commit { session }, Call::Rollback { session }];
+                let aside = [
+                    Call::XaRecover { session },
+                    Call::GetMode { session },
+                    Call::Commit { session },
+                    Call::Rollback { session },
+                ];
                 self.dice.pick(&aside).and_then(|call| self.call(call));
             }
             self.xa(session, action, branch)?;

@@ -34,11 +34,13 @@ impl Generator<'_, '_> {
 
     /// Only a context takes another listener without being stopped.
     fn add_listener_beside(&mut self, listener: ConsumerId) -> Option<ConsumerId> {
-        let (session, connection) = (self.state().session_behind(listener), self.connection_of(listener));
+        let (session, connection) =
+            (self.state().session_behind(listener), self.connection_of(listener));
         if self.state().api(connection) != Api::Simplified {
             self.call_blocking(Call::Stop { connection })?;
         }
-        let destination = if self.dice.one_in(2) { self.state().read_by(listener)? } else { self.destination() };
+        let destination =
+            if self.dice.one_in(2) { self.state().read_by(listener)? } else { self.destination() };
         let consumer = self.consume(session, destination, None)?;
         self.call(Call::SetListener { consumer, remove: false })?;
         Some(consumer)
@@ -59,10 +61,15 @@ impl Generator<'_, '_> {
         for _ in 0..MOST_EVENTS {
             let holder = self.state().holders().next();
             match holder {
-                Some((session, Object::Consumer(consumer))) => self.act_in_listener(session, consumer),
-                Some((session, Object::Producer(producer))) => self.act_in_callback(session, producer),
+                Some((session, Object::Consumer(consumer))) => {
+                    self.act_in_listener(session, consumer)
+                }
+                Some((session, Object::Producer(producer))) => {
+                    self.act_in_callback(session, producer)
+                }
                 _ => {
-                    let rivals = self.run.awaited() == Expectation::Possible && self.state().listeners().nth(1).is_some();
+                    let rivals = self.run.awaited() == Expectation::Possible
+                        && self.state().listeners().nth(1).is_some();
                     let due = rivals || self.run.awaited() == Expectation::Owed;
                     if !due || !self.run.perform(Call::Await { wait: 0 }) {
                         return;
@@ -88,7 +95,9 @@ impl Generator<'_, '_> {
             self.halt(consumer, Some(session));
         }
         let throws = self.dice.one_in(4);
-        if self.call(Call::Return { session, throws }).is_none() && !self.run.perform(Call::Return { session, throws: false }) {
+        if self.call(Call::Return { session, throws }).is_none()
+            && !self.run.perform(Call::Return { session, throws: false })
+        {
             // Its own call is still under way, and may be waiting for the other listeners.
             self.run.flush(Expectation::Possible);
         }
@@ -100,16 +109,24 @@ impl Generator<'_, '_> {
         let inner = if self.dice.one_in(3) { stop } else { Call::close(self.around(consumer)?) };
         match within {
             Some(session) if inner == Call::close(consumer) => self.within(session, inner),
-            _ => self.call(Call::Begin { task: self.state().next_task(), within, inner: Box::new(inner) }),
+            _ => self.call(Call::Begin {
+                task: self.state().next_task(),
+                within,
+                inner: Box::new(inner),
+            }),
         }
     }
 
     fn work_in_listener(&mut self, session: SessionId, consumer: ConsumerId) -> Option<()> {
         if self.dice.one_in(4) {
             // Not to what it reads, or it would feed itself.
-            let away = if self.mix.api == Api::Topic { TopicId(3).into() } else { QueueId(3).into() };
+            let away =
+                if self.mix.api == Api::Topic { TopicId(3).into() } else { QueueId(3).into() };
             let producer = self.state().next_producer();
-            self.within(session, Call::CreateProducer { session, producer, destination: Some(away) })?;
+            self.within(
+                session,
+                Call::CreateProducer { session, producer, destination: Some(away) },
+            )?;
             self.within(session, Call::send(producer, self.state().next_message(), None))?;
         }
         let call = match (self.state().mode(session), self.dice.below(8)) {
@@ -124,14 +141,20 @@ impl Generator<'_, '_> {
 
     /// Begins a receive, and ends it with a message or a close.
     pub(super) fn block(&mut self) -> Option<()> {
-        let consumer = if self.dice.one_in(2) { self.new_consumer() } else { self.some_consumer() }?;
-        let (connection, destination) = (self.connection_of(consumer), self.state().read_by(consumer)?);
+        let consumer =
+            if self.dice.one_in(2) { self.new_consumer() } else { self.some_consumer() }?;
+        let (connection, destination) =
+            (self.connection_of(consumer), self.state().read_by(consumer)?);
         let inner = self.dice.pick(&[
             Call::ReceiveForEver { consumer },
             Call::Receive { consumer, wait: 0 },
             Call::Receive { consumer, wait: super::messages::AN_HOUR },
         ])?;
-        self.call(Call::Begin { task: self.state().next_task(), within: None, inner: Box::new(inner) })?;
+        self.call(Call::Begin {
+            task: self.state().next_task(),
+            within: None,
+            inner: Box::new(inner),
+        })?;
         let is_pending = |generator: &Self| generator.state().pending().next().is_some();
         self.run.perform(Call::Await { wait: 0 });
         if is_pending(self) && self.dice.one_in(2) {

@@ -11,15 +11,21 @@ pub(super) const AN_HOUR: u64 = 3_600_000;
 
 impl Generator<'_, '_> {
     /// A send of the kind that the trace is about.
-    pub(super) fn sending(&mut self, producer: ProducerId, destination: Option<Destination>) -> Sending {
-        let mut sending = Sending { destination, ..Sending::new(producer, self.state().next_message()) };
+    pub(super) fn sending(
+        &mut self,
+        producer: ProducerId,
+        destination: Option<Destination>,
+    ) -> Sending {
+        let mut sending =
+            Sending { destination, ..Sending::new(producer, self.state().next_message()) };
         sending.non_persistent = self.dice.below(4) < self.mix.non_persistent;
         if let Some(selection) = &self.selection {
             sending.content = self.dice.pick(&selection.contents).map(Box::new);
         } else if self.has(Feature::Content) {
             self.describe(&mut sending);
         }
-        let varies = self.has(Feature::Content) || self.has(Feature::Selectors) || self.has(Feature::Timing);
+        let varies =
+            self.has(Feature::Content) || self.has(Feature::Selectors) || self.has(Feature::Timing);
         if varies && self.dice.one_in(4) {
             sending.priority = Some(self.dice.below(10) as u8);
             sending.time_to_live = self.dice.one_in(3).then_some(AN_HOUR);
@@ -35,7 +41,8 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn configure(&mut self) -> Option<()> {
-        let producer = if self.dice.one_in(3) { self.new_producer() } else { self.some_producer() }?;
+        let producer =
+            if self.dice.one_in(3) { self.new_producer() } else { self.some_producer() }?;
         for _ in 0..self.dice.below(3) {
             let (on, priority) = (!self.dice.one_in(4), self.dice.below(10) as i32);
             let set = self.dice.pick(&[
@@ -52,7 +59,13 @@ impl Generator<'_, '_> {
         self.call(Call::GetSettings { producer })
     }
 
-    fn handle_draft(&mut self, draft: DraftId, kind: BodyKind, received: Option<&Content>, most: usize) {
+    fn handle_draft(
+        &mut self,
+        draft: DraftId,
+        kind: BodyKind,
+        received: Option<&Content>,
+        most: usize,
+    ) {
         for access in self.dice.draw(accesses(kind, received)).into_iter().take(most) {
             self.call(Call::Access { draft, access: Box::new(access) });
         }
@@ -62,7 +75,12 @@ impl Generator<'_, '_> {
         let producer = self.some_producer()?;
         let destination = self.destination_for(producer);
         let sending = Sending::new(producer, self.state().next_message());
-        self.call(Call::Send(Sending { destination, draft: Some(draft), stamp: stamp.map(Box::new), ..sending }))
+        self.call(Call::Send(Sending {
+            destination,
+            draft: Some(draft),
+            stamp: stamp.map(Box::new),
+            ..sending
+        }))
     }
 
     pub(super) fn compose(&mut self) -> Option<()> {
@@ -81,9 +99,12 @@ impl Generator<'_, '_> {
     fn obtain(&mut self, content: Content) -> Option<(DraftId, Content)> {
         let consumer = self.some_consumer()?;
         let described = Box::new(content);
-        self.feed(self.state().read_by(consumer)?, 1, |_, sending| sending.content = Some(described.clone()))?;
+        self.feed(self.state().read_by(consumer)?, 1, |_, sending| {
+            sending.content = Some(described.clone())
+        })?;
         self.receive_on(consumer, 8);
-        let (draft, content) = (self.state().next_draft(), self.state().last_received(consumer)?.1?);
+        let (draft, content) =
+            (self.state().next_draft(), self.state().last_received(consumer)?.1?);
         self.call(Call::Keep { consumer, draft })?;
         Some((draft, content))
     }
@@ -102,20 +123,40 @@ impl Generator<'_, '_> {
         stamp.properties.retain(|name, _| !name.starts_with("JMSX"));
         let choice = self.dice.below(8);
         match choice {
-            0 => return self.dice.pick(&[true, false]).and_then(|on| self.call(Call::SetAutoStart { session, on })),
-            1 => return self.obtain(content).and_then(|(draft, _)| self.send_draft(draft, Some(stamp))),
+            0 => {
+                return self
+                    .dice
+                    .pick(&[true, false])
+                    .and_then(|on| self.call(Call::SetAutoStart { session, on }));
+            }
+            1 => {
+                return self
+                    .obtain(content)
+                    .and_then(|(draft, _)| self.send_draft(draft, Some(stamp)));
+            }
             2 => return self.call(Call::GetMode { session }),
             // The stamp must win where both have a property.
-            3 => content.properties.extend(stamp.properties.keys().map(|name| (name.clone(), Value::string("own")))),
+            3 => content
+                .properties
+                .extend(stamp.properties.keys().map(|name| (name.clone(), Value::string("own")))),
             _ => {}
         }
         // A fresh subscription or a queue of its own, so that only this message is due.
         let destination = self.dice.pick(&[QueueId(4).into(), TopicId(4).into()])?;
-        let (consumer, producer) = (self.consume(session, destination, None)?, self.producer_on(session, Some(destination))?);
+        let (consumer, producer) = (
+            self.consume(session, destination, None)?,
+            self.producer_on(session, Some(destination))?,
+        );
         let mut sending = Sending::new(producer, self.state().next_message());
-        (sending.content, sending.stamp) = (Some(Box::new(content)), (choice == 3).then(|| Box::new(stamp)));
-        let body_only = Call::Send(Sending { body_only: matches!(choice, 4 | 5), ..sending.clone() });
-        self.call(if self.run.admits(&body_only).is_ok() { body_only } else { Call::Send(sending) })?;
+        (sending.content, sending.stamp) =
+            (Some(Box::new(content)), (choice == 3).then(|| Box::new(stamp)));
+        let body_only =
+            Call::Send(Sending { body_only: matches!(choice, 4 | 5), ..sending.clone() });
+        self.call(if self.run.admits(&body_only).is_ok() {
+            body_only
+        } else {
+            Call::Send(sending)
+        })?;
         self.commit_if_transacted(session)?;
         if choice > 4 {
             let class = self.dice.pick(BodyClass::VARIANTS)?;

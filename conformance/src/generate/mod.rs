@@ -41,7 +41,8 @@ impl Plan {
         let Self { mix, intents, mut dice, crashes, backlog } = self;
         let avoided = steering::avoid(known, &mut dice);
         let mix = mix.fitted_to(run);
-        let selection = mix.features.contains(Feature::Selectors).then(|| dice.draw(selectors::selection()));
+        let selection =
+            mix.features.contains(Feature::Selectors).then(|| dice.draw(selectors::selection()));
         let mut generator = Generator { run, mix, dice, avoided, selection };
         generator.pile_up(backlog);
 
@@ -149,9 +150,12 @@ impl Generator<'_, '_> {
     }
 
     fn call(&mut self, call: Call) -> Option<()> {
-        let works = matches!(call, Call::Send(_) | Call::Receive { .. } | Call::ReceiveNoWait { .. });
+        let works =
+            matches!(call, Call::Send(_) | Call::Receive { .. } | Call::ReceiveNoWait { .. });
         if self.has(Feature::Xa) && works && self.run.admits(&call).is_err() {
-            let Some(Object::Session(session)) = self.state().parent(call.subject()?) else { return None };
+            let Some(Object::Session(session)) = self.state().parent(call.subject()?) else {
+                return None;
+            };
             self.run.enlist(session);
         }
         self.run.admits(&call).ok()?;

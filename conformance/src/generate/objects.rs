@@ -43,7 +43,8 @@ impl Generator<'_, '_> {
 
     fn api_for(&mut self, client_id: Option<ClientId>) -> Api {
         // A second claim may have to be retried, which a context cannot do.
-        let claimed = client_id.is_some() && self.state().connections().any(|id| self.state().client_id(id) == client_id);
+        let claimed = client_id.is_some()
+            && self.state().connections().any(|id| self.state().client_id(id) == client_id);
         match self.mix.api {
             _ if self.has(Feature::Xa) && !self.dice.one_in(4) => Api::Xa,
             Api::Simplified if claimed => Api::Classic,
@@ -78,7 +79,8 @@ impl Generator<'_, '_> {
     }
 
     fn claim(&mut self, connection: ConnectionId, client_id: Option<ClientId>) -> Option<()> {
-        client_id.map_or(Some(()), |client_id| self.call(Call::SetClientId { connection, client_id }))
+        client_id
+            .map_or(Some(()), |client_id| self.call(Call::SetClientId { connection, client_id }))
     }
 
     /// Goes on with the classic API, if it was another that failed.
@@ -103,8 +105,10 @@ impl Generator<'_, '_> {
         let (mut mode, mut ignored_mode) = (self.dice.pick(&self.mix.modes), None);
         let unusual = self.dice.one_in(4);
         let api = self.state().api(connection);
-        let first = self.state().sessions().all(|id| self.state().connection_behind(id) != connection);
-        let has_default = if api == Api::Simplified { first } else { api == Api::Classic && self.has_jms2() };
+        let first =
+            self.state().sessions().all(|id| self.state().connection_behind(id) != connection);
+        let has_default =
+            if api == Api::Simplified { first } else { api == Api::Classic && self.has_jms2() };
         match mode {
             _ if api == Api::Xa => mode = Some(SessionMode::Transacted),
             Some(SessionMode::Auto) if has_default && (unusual || api == Api::Simplified) => {
@@ -123,11 +127,14 @@ impl Generator<'_, '_> {
         let state = self.state();
         let mut open = self.open(state.sessions());
         open.retain(|&id| {
-            self.is_usable(id) && (client_id.is_none() || state.client_id(state.connection_behind(id)) == client_id)
+            self.is_usable(id)
+                && (client_id.is_none()
+                    || state.client_id(state.connection_behind(id)) == client_id)
         });
         let another = open.len() < MOST_SESSIONS && self.dice.one_in(2);
         self.dice.pick(&open).filter(|_| !another).or_else(|| {
-            let (fresh, connection) = (self.state().next_session(), self.some_connection(client_id)?);
+            let (fresh, connection) =
+                (self.state().next_session(), self.some_connection(client_id)?);
             // A new context comes with a session.
             let has_one = self.state().next_session() != fresh;
             if has_one { Some(fresh) } else { self.new_session(connection) }
@@ -140,7 +147,11 @@ impl Generator<'_, '_> {
         self.producer_on(session, destination)
     }
 
-    pub(super) fn producer_on(&mut self, session: SessionId, destination: Option<Destination>) -> Option<ProducerId> {
+    pub(super) fn producer_on(
+        &mut self,
+        session: SessionId,
+        destination: Option<Destination>,
+    ) -> Option<ProducerId> {
         let producer = self.state().next_producer();
         self.call(Call::CreateProducer { session, producer, destination })?;
         Some(producer)
@@ -149,7 +160,8 @@ impl Generator<'_, '_> {
     pub(super) fn some_producer(&mut self) -> Option<ProducerId> {
         let mut open = self.open(self.state().producers());
         open.retain(|&id| {
-            let temporary = self.state().producer_destination(id).is_some_and(Destination::is_temporary);
+            let temporary =
+                self.state().producer_destination(id).is_some_and(Destination::is_temporary);
             self.is_usable(self.state().session_of_producer(id)) && !temporary
         });
         self.dice.pick(&open).or_else(|| self.new_producer())
@@ -160,7 +172,11 @@ impl Generator<'_, '_> {
         let redundant = self.dice.one_in(4);
         let connection =
             self.prefer(&open, |state, id| (state.is_started(id) == start) == redundant)?;
-        self.call_blocking(if start { Call::Start { connection } } else { Call::Stop { connection } })
+        self.call_blocking(if start {
+            Call::Start { connection }
+        } else {
+            Call::Stop { connection }
+        })
     }
 
     pub(super) fn close(&mut self, kind: ObjectKind) -> Option<()> {

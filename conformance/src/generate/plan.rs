@@ -166,12 +166,21 @@ fn features() -> impl Strategy<Value = EnumSet<Feature>> {
 fn mix() -> impl Strategy<Value = Mix> {
     use {SessionMode::*, Source::*};
     let modes = subsequence(vec![Auto, Client, Client, DupsOk, Transacted, Transacted], 1..=3);
-    let sources = subsequence(vec![Queue, Queue, Queue, NonDurable, Durable, Durable, Shared, SharedDurable], 1..=2);
+    let sources = subsequence(
+        vec![Queue, Queue, Queue, NonDurable, Durable, Durable, Shared, SharedDurable],
+        1..=2,
+    );
     let api = prop_oneof![20 => Just(Api::Classic), 8 => Just(Api::Simplified), 1 => Just(Api::Queue), 1 => Just(Api::Topic)];
     let non_persistent = select(&[0, 0, 0, 0, 0, 1, 2, 4][..]);
     (features(), api, modes, sources, 1..=2usize, 1..=2usize, non_persistent).prop_map(
         |(features, api, modes, sources, destinations, keys, non_persistent)| Mix {
-            features, api, modes, sources, destinations, keys, non_persistent,
+            features,
+            api,
+            modes,
+            sources,
+            destinations,
+            keys,
+            non_persistent,
         },
     )
 }
@@ -198,9 +207,16 @@ fn plan() -> impl Strategy<Value = Plan> {
     mix().prop_flat_map(move |mix| {
         // A feature's operations make several calls each.
         let length = if mix.features.is_empty() { 6..32 } else { 4..16 };
-        let intents = operations(mix.features)
-            .prop_flat_map(move |operations| prop::collection::vec((select(operations), dice()), length.clone()));
-        (Just(mix), intents, dice()).prop_map(|(mix, intents, dice)| Plan { mix, intents, dice, crashes: 0, backlog: 0 })
+        let intents = operations(mix.features).prop_flat_map(move |operations| {
+            prop::collection::vec((select(operations), dice()), length.clone())
+        });
+        (Just(mix), intents, dice()).prop_map(|(mix, intents, dice)| Plan {
+            mix,
+            intents,
+            dice,
+            crashes: 0,
+            backlog: 0,
+        })
     })
 }
 
@@ -227,8 +243,11 @@ impl Plan {
         if self.dice.one_in(4) {
             self.mix.features |= Xa;
         }
-        let (features, refusals) = (self.mix.features, [Operation::Misidentify, Operation::Misuse, Operation::UseClosed]);
-        self.intents.retain(|(it, _)| it.feature().is_none_or(|it| features.contains(it)) && !refusals.contains(it));
+        let (features, refusals) =
+            (self.mix.features, [Operation::Misidentify, Operation::Misuse, Operation::UseClosed]);
+        self.intents.retain(|(it, _)| {
+            it.feature().is_none_or(|it| features.contains(it)) && !refusals.contains(it)
+        });
         self.intents.truncate(10);
         Self { crashes, ..self }
     }

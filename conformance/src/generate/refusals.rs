@@ -75,7 +75,8 @@ impl Generator<'_, '_> {
         if api == Api::Simplified {
             return self.use_context(session);
         }
-        let misfits: Vec<_> = Method::VARIANTS.iter().copied().filter(|method| method.misfits(api)).collect();
+        let misfits: Vec<_> =
+            Method::VARIANTS.iter().copied().filter(|method| method.misfits(api)).collect();
         let method = self.dice.pick(&misfits)?;
         self.call(Call::Invoke { object: session.into(), method })
     }

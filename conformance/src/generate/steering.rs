@@ -22,15 +22,20 @@ impl Move {
         let subject = call.subject();
         let unusual = match *call.innermost() {
             Call::Connect { administered, api, .. } => administered || api != Api::Classic,
-_ if call.selector().is_some() => true,
-Call::CreateConsumer { no_local, .. } => no_local,
-Call::Return { throws, .. } => throws,
+            _ if call.selector().is_some() => true,
+            Call::CreateConsumer { no_local, .. } => no_local,
+            Call::Return { throws, .. } => throws,
             Call::CreateSession { mode, ignored_mode, .. } => {
                 mode.is_none() || ignored_mode.is_some()
             }
-            Call::CreateDurable { name, no_local, .. } => no_local || name == SubscriptionName::LONGEST,
+            Call::CreateDurable { name, no_local, .. } => {
+                no_local || name == SubscriptionName::LONGEST
+            }
             Call::CreateProducer { destination, .. } => destination.is_none(),
-            Call::Send(ref it) => Sending { destination: it.destination, ..Sending::new(it.producer, it.message) } != *it,
+            Call::Send(ref it) => {
+                Sending { destination: it.destination, ..Sending::new(it.producer, it.message) }
+                    != *it
+            }
             _ => false,
         };
         let closed = subject.is_some_and(|subject| state.is_closed(subject));
@@ -47,10 +52,13 @@ Call::Return { throws, .. } => throws,
             "create-consumer",
             "send",
             "receive",
-"await",
-"return",
+            "await",
+            "return",
         ];
-        !self.closed && !self.within && !self.unusual && NEEDED_FOR_ANY_DELIVERY.contains(&self.call)
+        !self.closed
+            && !self.within
+            && !self.unusual
+            && NEEDED_FOR_ANY_DELIVERY.contains(&self.call)
     }
 
     /// The moves to choose from in order to stay clear of the finding that these steps end in.

@@ -7,8 +7,10 @@ use jms_model::vocabulary::*;
 impl Generator<'_, '_> {
     fn new_temporary(&mut self, session: SessionId) -> Option<Destination> {
         let number = self.state().temporaries().count() as u32 + 1;
-        let queue = self.mix.api == Api::Queue || (self.mix.api != Api::Topic && !self.dice.one_in(3));
-        let destination = if queue { TemporaryQueueId(number).into() } else { TemporaryTopicId(number).into() };
+        let queue =
+            self.mix.api == Api::Queue || (self.mix.api != Api::Topic && !self.dice.one_in(3));
+        let destination =
+            if queue { TemporaryQueueId(number).into() } else { TemporaryTopicId(number).into() };
         self.call(Call::CreateTemporary { session, destination })?;
         Some(destination)
     }
@@ -29,13 +31,20 @@ impl Generator<'_, '_> {
         let replier = self.session_of(self.connection_of(asker), false)?;
         let reply = self.producer_on(replier, None)?;
         let temporary = self.new_temporary(asker)?;
-        let mut answers = if temporary.is_queue() { None } else { self.consume(asker, temporary, None) };
+        let mut answers =
+            if temporary.is_queue() { None } else { self.consume(asker, temporary, None) };
         let mut replying_to = None;
         if self.dice.one_in(2) {
-            let service = if self.mix.api == Api::Topic { TopicId(5).into() } else { QueueId(5).into() };
-            let (server, client) = (self.consume(replier, service, None)?, self.producer_on(asker, Some(service))?);
-            let content = Some(Box::new(Content { reply_to: Some(temporary), ..Content::default() }));
-            self.call(Call::Send(Sending { content, ..Sending::new(client, self.state().next_message()) }))?;
+            let service =
+                if self.mix.api == Api::Topic { TopicId(5).into() } else { QueueId(5).into() };
+            let (server, client) =
+                (self.consume(replier, service, None)?, self.producer_on(asker, Some(service))?);
+            let content =
+                Some(Box::new(Content { reply_to: Some(temporary), ..Content::default() }));
+            self.call(Call::Send(Sending {
+                content,
+                ..Sending::new(client, self.state().next_message())
+            }))?;
             self.commit_if_transacted(asker)?;
             self.receive_on(server, 2);
             self.call(Call::close(server));
@@ -49,14 +58,18 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn use_temporary(&mut self) -> Option<()> {
-        let existing: Vec<_> = self.state().temporaries().filter(|(_, exists)| *exists).map(|(id, _)| id).collect();
+        let existing: Vec<_> =
+            self.state().temporaries().filter(|(_, exists)| *exists).map(|(id, _)| id).collect();
         let destination = match self.dice.pick(&existing).filter(|_| !self.dice.one_in(4)) {
             Some(destination) => destination,
             None => self.some_session(None).and_then(|session| self.new_temporary(session))?,
         };
         let owner = self.state().owner_of(destination)?;
         match self.dice.below(7) {
-            0 => self.session_of(owner, false).and_then(|session| self.consume(session, destination, None)).map(drop),
+            0 => self
+                .session_of(owner, false)
+                .and_then(|session| self.consume(session, destination, None))
+                .map(drop),
             1 | 2 => {
                 let session = self.session_of(owner, true)?;
                 let consumer = self.consume(session, destination, None)?;
@@ -72,12 +85,18 @@ impl Generator<'_, '_> {
                 }
                 self.call(Call::Delete { destination })?;
                 let session = self.session_of(owner, true)?;
-                if self.dice.one_in(2) { self.consume(session, destination, None).map(drop) } else { self.send_in_vain(owner, destination) }
+                if self.dice.one_in(2) {
+                    self.consume(session, destination, None).map(drop)
+                } else {
+                    self.send_in_vain(owner, destination)
+                }
             }
             _ => {
                 self.call_blocking(Call::close(owner))?;
                 if self.dice.one_in(4) {
-                    self.call(Call::Pause { wait: millis(self.run.context().assumptions().delivery_deadline) })?;
+                    self.call(Call::Pause {
+                        wait: millis(self.run.context().assumptions().delivery_deadline),
+                    })?;
                 }
                 self.send_in_vain(owner, destination)
             }
@@ -87,7 +106,8 @@ impl Generator<'_, '_> {
     /// Only a confirmed send is sure to be refused.
     fn send_in_vain(&mut self, owner: ConnectionId, destination: Destination) -> Option<()> {
         let own = self.state().is_open(owner) && self.dice.one_in(2);
-        let (connection, session) = (if own { owner } else { self.new_connection(None)? }, self.state().next_session());
+        let (connection, session) =
+            (if own { owner } else { self.new_connection(None)? }, self.state().next_session());
         self.call(Call::session(connection, session, SessionMode::Auto))?;
         let producer = self.producer_on(session, None)?;
         self.call(Call::send(producer, self.state().next_message(), Some(destination)))

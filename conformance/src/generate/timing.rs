@@ -20,19 +20,23 @@ impl Generator<'_, '_> {
 
     pub(super) fn prioritise(&mut self) -> Option<()> {
         let destination = self.timed_destination()?;
-        self.feed(destination, 4, |generator, sending| sending.priority = Some(generator.dice.below(10) as u8))
+        self.feed(destination, 4, |generator, sending| {
+            sending.priority = Some(generator.dice.below(10) as u8)
+        })
     }
 
     pub(super) fn expire(&mut self) -> Option<()> {
         let (destination, short) = (self.timed_destination()?, 2 * self.tolerance() + 1);
         self.feed(destination, 3, |generator, sending| {
-            sending.time_to_live = generator.dice.pick(&[1, short, short, 0, super::messages::AN_HOUR]);
+            sending.time_to_live =
+                generator.dice.pick(&[1, short, short, 0, super::messages::AN_HOUR]);
             sending.content = generator.dice.one_in(2).then(Box::default);
         })?;
         if self.dice.one_in(3) {
             self.receive();
         }
-        let long = self.dice.one_in(8).then(|| millis(self.run.context().assumptions().expiry_tolerance));
+        let long =
+            self.dice.one_in(8).then(|| millis(self.run.context().assumptions().expiry_tolerance));
         self.call(Call::Pause { wait: 2 * short + long.unwrap_or(0) })
     }
 
@@ -50,7 +54,8 @@ impl Generator<'_, '_> {
         self.commit_if_transacted(session)?;
         // Its successor must begin with the defaults.
         self.call(Call::close(producer));
-        let producer = self.dice.one_in(3).then(|| self.producer_on(session, Some(destination)))??;
+        let producer =
+            self.dice.one_in(3).then(|| self.producer_on(session, Some(destination)))??;
         self.call(Call::GetSettings { producer })
     }
 

@@ -9,13 +9,22 @@ impl Generator<'_, '_> {
         self.dice.pick(&[1, 1, 2, 2, 3, 4]).unwrap_or(1)
     }
 
-    pub(super) fn send_with(&mut self, producer: ProducerId, destination: Option<Destination>) -> Option<()> {
+    pub(super) fn send_with(
+        &mut self,
+        producer: ProducerId,
+        destination: Option<Destination>,
+    ) -> Option<()> {
         let sending = self.sending(producer, destination);
         self.call(Call::Send(sending))
     }
 
     /// Sends to the destination from a session that is free, and commits.
-    pub(super) fn feed(&mut self, destination: Destination, count: usize, alter: impl Fn(&mut Self, &mut Sending)) -> Option<()> {
+    pub(super) fn feed(
+        &mut self,
+        destination: Destination,
+        count: usize,
+        alter: impl Fn(&mut Self, &mut Sending),
+    ) -> Option<()> {
         let session = self.some_session(None)?;
         let producer = self.producer_on(session, Some(destination))?;
         for _ in 0..count {
@@ -29,7 +38,9 @@ impl Generator<'_, '_> {
     pub(super) fn commit_if_transacted(&mut self, session: SessionId) -> Option<()> {
         match self.state().api(self.connection_of(session)) {
             Api::Xa => self.commit_branch_of(session),
-            _ if self.state().mode(session) == SessionMode::Transacted => self.call_blocking(Call::Commit { session }),
+            _ if self.state().mode(session) == SessionMode::Transacted => {
+                self.call_blocking(Call::Commit { session })
+            }
             _ => Some(()),
         }
     }
@@ -130,7 +141,9 @@ impl Generator<'_, '_> {
 
     pub(super) fn session_that_is(&mut self, transacted: bool) -> Option<SessionId> {
         let mut open = self.open(self.state().sessions());
-        open.retain(|&id| (self.state().mode(id) == SessionMode::Transacted) == transacted && self.is_usable(id));
+        open.retain(|&id| {
+            (self.state().mode(id) == SessionMode::Transacted) == transacted && self.is_usable(id)
+        });
         self.prefer(&open, |state, id| state.has_work(id))
     }
 

@@ -77,7 +77,11 @@ impl<'a> Bench<'a> {
     }
 
     /// Records what `drive` does with a fresh lane.
-    pub fn record<'b>(&'b self, patience: Patience, drive: impl FnOnce(Run<'b>) -> Run<'b>) -> Recording {
+    pub fn record<'b>(
+        &'b self,
+        patience: Patience,
+        drive: impl FnOnce(Run<'b>) -> Run<'b>,
+    ) -> Recording {
         self.record_with_crashes(patience, 0, drive)
     }
 
@@ -102,8 +106,8 @@ impl<'a> Bench<'a> {
             bench: self,
             context,
             lane,
-pass,
-threads: None,
+            pass,
+            threads: None,
             judge: Judge::new(context),
             steps: Vec::new(),
             follow_ups: Vec::new(),

@@ -59,7 +59,11 @@ impl Run<'_> {
     fn read_temporary_queues(&mut self) {
         let state = self.state();
         let unread = |&(queue, exists): &(Destination, bool)| {
-            exists && queue.is_queue() && !state.consumers().any(|id| state.is_open(id) && state.read_by(id) == Some(queue))
+            exists
+                && queue.is_queue()
+                && !state
+                    .consumers()
+                    .any(|id| state.is_open(id) && state.read_by(id) == Some(queue))
         };
         for (queue, _) in state.temporaries().filter(unread).collect::<Vec<_>>() {
             let Some(connection) = self.state().owner_of(queue) else { continue };
@@ -78,16 +82,23 @@ impl Run<'_> {
     }
 
     fn commit_branches(&mut self) {
-        let open: Vec<_> = self.state().branches().filter(|(.., phase)| *phase != Phase::Finished).collect();
+        let open: Vec<_> =
+            self.state().branches().filter(|(.., phase)| *phase != Phase::Finished).collect();
         let (connection, session) = (self.state().next_connection(), self.state().next_session());
         if open.is_empty() {
             return;
         }
-        self.perform(Call::Connect { connection, administered: false, api: Api::Xa, fragile: false });
+        self.perform(Call::Connect {
+            connection,
+            administered: false,
+            api: Api::Xa,
+            fragile: false,
+        });
         self.perform(Call::session(connection, session, SessionMode::Transacted));
         self.perform(Call::XaRecover { session });
         for (branch, _, phase) in open {
-            let action = if phase == Phase::Prepared { XaAction::Commit } else { XaAction::CommitOnePhase };
+            let action =
+                if phase == Phase::Prepared { XaAction::Commit } else { XaAction::CommitOnePhase };
             self.perform(Call::Xa { session, action, branch });
         }
         self.wait_out_delays();

@@ -26,7 +26,9 @@ impl Run<'_> {
     /// Ends the branches that would be under way when the object closes.
     pub fn end_branches(&mut self, closing: Object) {
         let mut branches: Vec<_> = self.state().branches().collect();
-        branches.retain(|&(_, session, _)| closing == session.into() || closing == self.state().connection_behind(session).into());
+        branches.retain(|&(_, session, _)| {
+            closing == session.into() || closing == self.state().connection_behind(session).into()
+        });
         for wanted in [Phase::Active, Phase::Suspended] {
             for &(branch, session, _) in branches.iter().filter(|(.., phase)| *phase == wanted) {
                 self.perform(Call::Xa { session, action: XaAction::End, branch });
@@ -36,7 +38,11 @@ impl Run<'_> {
 
     /// Starts a branch on the session, if it is an XA session that is in none.
     pub fn enlist(&mut self, session: SessionId) {
-        self.perform(Call::Xa { session, action: XaAction::Start, branch: self.state().next_branch() });
+        self.perform(Call::Xa {
+            session,
+            action: XaAction::Start,
+            branch: self.state().next_branch(),
+        });
     }
 
     /// The call, begun if it could otherwise block.

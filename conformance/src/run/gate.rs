@@ -34,10 +34,6 @@ impl Gate {
         self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn crashes(&self) -> u64 {
-        self.lanes().crashes
-    }
-
     /// Whether lanes are waiting for the others to end.
     pub fn is_wanted(&self) -> bool {
         self.lanes().waiting > 0
@@ -46,7 +42,8 @@ impl Gate {
     /// A lane with no crash ahead stays out until those that have one are through.
     pub fn enter(&self, crashes_ahead: usize) -> Pass<'_> {
         let closed = |lanes: &mut Lanes| crashes_ahead == 0 && lanes.bound + lanes.waiting > 0;
-        let mut lanes = self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
+        let mut lanes =
+            self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
         lanes.open += 1;
         lanes.bound += usize::from(crashes_ahead > 0);
         Pass { gate: self, crashes_ahead }
@@ -71,7 +68,12 @@ impl Pass<'_> {
         let mut crash = Some(crash);
         while lanes.crashes == before {
             let all_here = lanes.waiting == lanes.open;
-            lanes = self.gate.changed.wait_timeout(lanes, MUSTER).unwrap_or_else(PoisonError::into_inner).0;
+            lanes = self
+                .gate
+                .changed
+                .wait_timeout(lanes, MUSTER)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
             let still_all_here = all_here && lanes.waiting == lanes.open && lanes.crashes == before;
             if let Some(crash) = crash.take_if(|_| still_all_here) {
                 lanes.trouble = crash().err();
@@ -108,14 +110,20 @@ mod tests {
         let passes: Vec<_> = (0..8).map(|_| gate.enter(2)).collect();
         std::thread::scope(|scope| {
             for mut pass in passes {
-                let crash = || if bystander_left.load(SeqCst) { Ok(()) } else { Err(Trouble::LaneLost("early".into())) };
+                let crash = || {
+                    if bystander_left.load(SeqCst) {
+                        Ok(())
+                    } else {
+                        Err(Trouble::LaneLost("early".into()))
+                    }
+                };
                 scope.spawn(move || (0..2).for_each(|_| pass.meet(crash).unwrap()));
             }
             std::thread::sleep(3 * MUSTER);
             bystander_left.store(true, SeqCst);
             drop(bystander);
         });
-        assert_eq!(gate.crashes(), 2);
+        assert_eq!(gate.lanes().crashes, 2);
         drop(gate.enter(0));
     }
 }

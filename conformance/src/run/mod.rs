@@ -92,7 +92,10 @@ impl<'a> Run<'a> {
         let asked = self.steps.len();
         self.settle_suspicion(&call);
         self.follow_ups.extend(asked..self.steps.len());
-        let in_vain = matches!(self.last_outcome(), Some(Outcome::Nothing | Outcome::Threw(_) | Outcome::Unsupported(_)));
+        let in_vain = matches!(
+            self.last_outcome(),
+            Some(Outcome::Nothing | Outcome::Threw(_) | Outcome::Unsupported(_))
+        );
         !self.is_over() && !in_vain
     }
 
@@ -127,12 +130,14 @@ impl<'a> Run<'a> {
             Err(trouble) => return self.trouble = Some(trouble),
         };
         let took = self.lane.now().saturating_sub(at);
-        let stalled = matches!(outcome, Outcome::Nothing | Outcome::Hung) && self.bench.watchdog.stalled(responsive, took);
+        let stalled = matches!(outcome, Outcome::Nothing | Outcome::Hung)
+            && self.bench.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);
         (step.at, step.took, step.stalled) = (Some(at), Some(took), stalled);
         match self.judge.step(&step) {
             Ok(()) => {
-                let stuck = self.state().pending().next().is_some() && step.outcome == Some(Outcome::Nothing);
+                let stuck = self.state().pending().next().is_some()
+                    && step.outcome == Some(Outcome::Nothing);
                 if self.judge.has_ended() && (stuck || step.outcome == Some(Outcome::Hung)) {
                     self.threads = self.lane.thread_dump();
                 }

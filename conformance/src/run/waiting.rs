@@ -73,7 +73,9 @@ impl Run<'_> {
         let wait = deadline.max(1);
         let longer = match *call {
             Call::Receive { consumer, .. } => Some(Call::Receive { consumer, wait }),
-            Call::ReceiveBody { consumer, class, .. } => Some(Call::ReceiveBody { consumer, class, wait }),
+            Call::ReceiveBody { consumer, class, .. } => {
+                Some(Call::ReceiveBody { consumer, class, wait })
+            }
             Call::Await { .. } => Some(Call::Await { wait }),
             _ => None,
         };

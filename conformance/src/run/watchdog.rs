@@ -48,7 +48,8 @@ impl Watchdog {
                 while goes_on(&finished) {
                     let Some(_pass) = gate.slip_in() else { continue };
                     // Trouble earns no credit, and the lanes that do the work will report it.
-                    let _ = open_lane().and_then(|mut lane| self.probe(&mut *lane, gate, &finished));
+                    let _ =
+                        open_lane().and_then(|mut lane| self.probe(&mut *lane, gate, &finished));
                 }
             });
             work()
@@ -56,7 +57,12 @@ impl Watchdog {
     }
 
     /// A PERSISTENT send is the one call that no client can answer without its broker.
-    fn probe(&self, lane: &mut dyn Lane, gate: &Gate, finished: &Receiver<()>) -> Result<(), Trouble> {
+    fn probe(
+        &self,
+        lane: &mut dyn Lane,
+        gate: &Gate,
+        finished: &Receiver<()>,
+    ) -> Result<(), Trouble> {
         let (connection, session) = (ConnectionId(1), SessionId(1));
         let (producer, consumer, queue) = (ProducerId(1), ConsumerId(1), QueueId(1).into());
         let mode = Some(SessionMode::Auto);

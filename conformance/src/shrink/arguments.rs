@@ -39,13 +39,22 @@ fn plainer(call: &Call) -> Vec<Call> {
     match call {
         Call::Send(sending) => return plainer_sends(sending).into_iter().map(Call::Send).collect(),
         &Call::Access { draft, ref access } => {
-            return plainer_accesses(access).into_iter().map(|it| Call::Access { draft, access: Box::new(it) }).collect();
+            return plainer_accesses(access)
+                .into_iter()
+                .map(|it| Call::Access { draft, access: Box::new(it) })
+                .collect();
         }
         _ => {}
     }
-    let mut calls = variants(call, &[&without_option, &plainer_kind, &|call| _ = call.selector_mut().map(Option::take)]);
+    let mut calls = variants(
+        call,
+        &[&without_option, &plainer_kind, &|call| _ = call.selector_mut().map(Option::take)],
+    );
     for selector in call.selector().map(selector::plainer).unwrap_or_default() {
-        calls.extend(variants(call, &[&|call| _ = call.selector_mut().map(|it| it.replace(selector.clone()))]));
+        calls.extend(variants(
+            call,
+            &[&|call| _ = call.selector_mut().map(|it| it.replace(selector.clone()))],
+        ));
     }
     calls
 }
@@ -69,47 +78,91 @@ fn without_option(call: &mut Call) {
 fn plainer_kind(call: &mut Call) {
     match call {
         Call::Connect { api, .. } => *api = Api::Classic,
-        Call::CreateSession { mode, ignored_mode, .. } => (*mode, *ignored_mode) = (Some(SessionMode::Auto), None),
+        Call::CreateSession { mode, ignored_mode, .. } => {
+            (*mode, *ignored_mode) = (Some(SessionMode::Auto), None)
+        }
         &mut Call::ReceiveNoWait { consumer } => *call = Call::Receive { consumer, wait: 0 },
         Call::CreateDurable { session, consumer, topic, selector, no_local, .. } => {
             let (selector, no_local) = (selector.take(), *no_local);
-            *call = Call::CreateConsumer { session: *session, consumer: *consumer, destination: (*topic).into(), selector, no_local };
+            *call = Call::CreateConsumer {
+                session: *session,
+                consumer: *consumer,
+                destination: (*topic).into(),
+                selector,
+                no_local,
+            };
         }
         Call::CreateShared { session, consumer, topic, selector, .. } => {
             let selector = selector.take();
-            *call = Call::CreateConsumer { session: *session, consumer: *consumer, destination: (*topic).into(), selector, no_local: false };
+            *call = Call::CreateConsumer {
+                session: *session,
+                consumer: *consumer,
+                destination: (*topic).into(),
+                selector,
+                no_local: false,
+            };
         }
         _ => {}
     }
 }
 
 fn plainer_sends(sending: &Sending) -> Vec<Sending> {
-    let mut sends = variants(sending, &[
-        &|it| *it = Sending { destination: it.destination, ..Sending::new(it.producer, it.message) },
-        &|it| *it = Sending { destination: it.destination, content: it.content.take(), ..Sending::new(it.producer, it.message) },
-        &|it| it.non_persistent = false,
-        &|it| it.priority = None,
-        &|it| it.time_to_live = None,
-        &|it| it.replying_to = None,
-        &|it| it.foreign = false,
-        &|it| it.body_only = false,
-        &|it| it.stamp = None,
-        &|it| it.callback = it.callback.filter(|&it| it == Callback::Holds).map(|_| Callback::Returns),
-        &|it| it.content = None,
-        &|it| it.content = it.content.as_ref().map(|_| Box::default()),
-    ]);
-    let plainer = |content: &Option<Box<Content>>| content.iter().flat_map(|it| plainer_contents(it)).map(Box::new).collect::<Vec<_>>();
-    sends.extend(plainer(&sending.content).into_iter().map(|it| Sending { content: Some(it), ..sending.clone() }));
-    sends.extend(plainer(&sending.stamp).into_iter().map(|it| Sending { stamp: Some(it), ..sending.clone() }));
+    let mut sends = variants(
+        sending,
+        &[
+            &|it| {
+                *it =
+                    Sending { destination: it.destination, ..Sending::new(it.producer, it.message) }
+            },
+            &|it| {
+                *it = Sending {
+                    destination: it.destination,
+                    content: it.content.take(),
+                    ..Sending::new(it.producer, it.message)
+                }
+            },
+            &|it| it.non_persistent = false,
+            &|it| it.priority = None,
+            &|it| it.time_to_live = None,
+            &|it| it.replying_to = None,
+            &|it| it.foreign = false,
+            &|it| it.body_only = false,
+            &|it| it.stamp = None,
+            &|it| {
+                it.callback =
+                    it.callback.filter(|&it| it == Callback::Holds).map(|_| Callback::Returns)
+            },
+            &|it| it.content = None,
+            &|it| it.content = it.content.as_ref().map(|_| Box::default()),
+        ],
+    );
+    let plainer = |content: &Option<Box<Content>>| {
+        content.iter().flat_map(|it| plainer_contents(it)).map(Box::new).collect::<Vec<_>>()
+    };
+    sends.extend(
+        plainer(&sending.content)
+            .into_iter()
+            .map(|it| Sending { content: Some(it), ..sending.clone() }),
+    );
+    sends.extend(
+        plainer(&sending.stamp)
+            .into_iter()
+            .map(|it| Sending { stamp: Some(it), ..sending.clone() }),
+    );
     sends
 }
 
 /// A context starts itself, and its classic twin has to be told to.
 fn in_classic_api(script: &Script, index: usize, call: &Call) -> Option<Edit> {
-    let &Call::Connect { connection, api: Api::Simplified, fragile, .. } = call else { return None };
+    let &Call::Connect { connection, api: Api::Simplified, fragile, .. } = call else {
+        return None;
+    };
     let classic = Call::Connect { connection, api: Api::Classic, fragile, administered: false };
     let mut edit = Edit::replacing([(index, classic)]);
-    let claim = script.calls.iter().position(|it| matches!(*it, Call::SetClientId { connection: of, .. } if of == connection));
+    let claim = script
+        .calls
+        .iter()
+        .position(|it| matches!(*it, Call::SetClientId { connection: of, .. } if of == connection));
     edit.remove.extend(claim);
     edit.insert.extend(claim.map(|claim| (index, script.calls[claim].clone())));
     edit.insert.push((index, Call::Start { connection }));
@@ -119,7 +172,8 @@ fn in_classic_api(script: &Script, index: usize, call: &Call) -> Option<Edit> {
 /// A call that nothing holds up need not be begun and awaited.
 fn without_begin(script: &Script, index: usize, call: &Call) -> Option<Edit> {
     let Call::Begin { within: None, inner, .. } = call else { return None };
-    let awaits = (index..script.leading().end).find(|&later| matches!(script.calls[later], Call::Await { .. }))?;
+    let awaits = (index..script.leading().end)
+        .find(|&later| matches!(script.calls[later], Call::Await { .. }))?;
     Some(Edit { remove: vec![awaits], ..Edit::replacing([(index, (**inner).clone())]) })
 }
 
@@ -169,7 +223,13 @@ fn on_a_queue(script: &Script, topic: Name) -> Edit {
             &mut (Call::CreateConsumer { session, consumer, .. }
             | Call::CreateDurable { session, consumer, .. }
             | Call::CreateShared { session, consumer, .. }) => {
-                call = Call::CreateConsumer { session, consumer, destination: queue, selector, no_local: false };
+                call = Call::CreateConsumer {
+                    session,
+                    consumer,
+                    destination: queue,
+                    selector,
+                    no_local: false,
+                };
             }
             _ => {}
         }

@@ -72,15 +72,17 @@ pub fn shrink(
     let rests_on_wait = original.breach.assumptions.contains(&"loss_deadline");
     if out_of_time() && !minimal {
         let reproduced = first.unwrap_or(Reproduction { times: 1, of: REPLAYS as u32 + 1 });
-        return if rests_on_wait { unshrunk(reproduced) } else { Shrunk { evidence: shrinker.best, reproduced, minimal } };
+        return if rests_on_wait {
+            unshrunk(reproduced)
+        } else {
+            Shrunk { evidence: shrinker.best, reproduced, minimal }
+        };
     }
     let mut proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
     match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls)) {
         Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
         // Brief waits are no evidence of a loss. Any other outcome is proof as it was recorded.
-        None if rests_on_wait => {
-            unshrunk(Reproduction { times: 0, of: REPLAYS as u32 })
-        }
+        None if rests_on_wait => unshrunk(Reproduction { times: 0, of: REPLAYS as u32 }),
         None => {
             let reproduced = Reproduction { times: 1, of: REPLAYS as u32 + 1 };
             Shrunk { evidence: shrinker.best, reproduced, minimal }
@@ -95,7 +97,10 @@ impl Shrinker<'_> {
         let deadline = millis(self.bench.context().assumptions().loss_deadline);
         let call = |(index, step): (usize, &jms_model::Step)| {
             let mut call = step.call.clone();
-            let (Call::Receive { wait: slot, .. } | Call::ReceiveBody { wait: slot, .. } | Call::Await { wait: slot }) = &mut call else {
+            let (Call::Receive { wait: slot, .. }
+            | Call::ReceiveBody { wait: slot, .. }
+            | Call::Await { wait: slot }) = &mut call
+            else {
                 return call;
             };
             let (wait, received) = (*slot, step.outcome != Some(Outcome::Nothing));
@@ -160,7 +165,8 @@ impl Shrinker<'_> {
         let edits: Vec<Edit> = passes.iter().flat_map(|pass| pass(&script)).collect();
         let mut found = self.failures(&calls, edits.iter().map(|edit| vec![edit]));
         // One selector can hold several faults. Staying with the first keeps the rarer ones in sight.
-        let same_rule = |(_, evidence): &(_, Evidence)| evidence.breach.rule == self.best.breach.rule;
+        let same_rule =
+            |(_, evidence): &(_, Evidence)| evidence.breach.rule == self.best.breach.rule;
         if self.best.breach.rule.area() == "SEL" && found.iter().any(same_rule) {
             found.retain(same_rule);
         }
@@ -223,7 +229,7 @@ impl Shrinker<'_> {
         let next = || queue.lock().ok()?.next();
         std::thread::scope(|scope| {
             let lanes = if self.best.has_crash() { LANES_WITH_CRASH } else { LANES };
-for _ in 0..lanes.min(items.len()) {
+            for _ in 0..lanes.min(items.len()) {
                 scope.spawn(|| {
                     std::iter::from_fn(next).for_each(|(item, result)| *result = work(item))
                 });

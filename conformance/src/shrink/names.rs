@@ -96,29 +96,59 @@ fn numbers(call: &mut Call) -> Vec<Number<'_>> {
     use Call::*;
     match call {
         ConnectAsStranger {} | Await { .. } | Crash {} | Pause { .. } => Vec::new(),
-        Connect { connection, .. } | Start { connection } | Stop { connection } | Cut { connection, .. } => all!(connection),
+        Connect { connection, .. }
+        | Start { connection }
+        | Stop { connection }
+        | Cut { connection, .. } => all!(connection),
         SetClientId { connection, client_id } => all!(connection, client_id),
         Close { object } | Invoke { object, .. } => all!(object),
         CreateSession { connection, session, .. } => all!(connection, session),
-        GetMode { session } | SetAutoStart { session, .. } | Recover { session } | Commit { session }
-        | Rollback { session } | Return { session, .. } | XaRecover { session } => all!(session),
+        GetMode { session }
+        | SetAutoStart { session, .. }
+        | Recover { session }
+        | Commit { session }
+        | Rollback { session }
+        | Return { session, .. }
+        | XaRecover { session } => all!(session),
         CreateTemporary { session, destination } => all!(session, destination),
         Delete { destination } => all!(destination),
         CreateProducer { session, producer, destination } => all!(session, producer, destination),
         Configure { producer, .. } | GetSettings { producer } => all!(producer),
-        CreateConsumer { session, consumer, destination, .. } => all!(session, consumer, destination),
-        CreateDurable { session, consumer, topic, name, .. } | CreateShared { session, consumer, topic, name, .. } => all!(session, consumer, topic, name),
+        CreateConsumer { session, consumer, destination, .. } => {
+            all!(session, consumer, destination)
+        }
+        CreateDurable { session, consumer, topic, name, .. }
+        | CreateShared { session, consumer, topic, name, .. } => {
+            all!(session, consumer, topic, name)
+        }
         Unsubscribe { session, name } => all!(session, name),
         CreateBrowser { session, browser, destination, .. } => all!(session, browser, destination),
         Browse { browser } => all!(browser),
-        Send(it) => all!(it.producer, it.message, it.destination, it.replying_to, it.content, it.stamp, it.draft),
-        Receive { consumer, .. } | ReceiveNoWait { consumer } | ReceiveForEver { consumer } | ReceiveBody { consumer, .. }
-        | GetSelector { consumer } | SetListener { consumer, .. } | Acknowledge { consumer, .. } | Read { consumer } | Overwrite { consumer } => all!(consumer),
+        Send(it) => all!(
+            it.producer,
+            it.message,
+            it.destination,
+            it.replying_to,
+            it.content,
+            it.stamp,
+            it.draft
+        ),
+        Receive { consumer, .. }
+        | ReceiveNoWait { consumer }
+        | ReceiveForEver { consumer }
+        | ReceiveBody { consumer, .. }
+        | GetSelector { consumer }
+        | SetListener { consumer, .. }
+        | Acknowledge { consumer, .. }
+        | Read { consumer }
+        | Overwrite { consumer } => all!(consumer),
         CreateMessage { session, draft, .. } => all!(session, draft),
         Keep { consumer, draft } => all!(consumer, draft),
         Access { draft, .. } => all!(draft),
         Within { session, inner } => session.numbers().into_iter().chain(numbers(inner)).collect(),
-        Begin { task, within, inner } => task.numbers().into_iter().chain(within.numbers()).chain(numbers(inner)).collect(),
+        Begin { task, within, inner } => {
+            task.numbers().into_iter().chain(within.numbers()).chain(numbers(inner)).collect()
+        }
         Xa { session, branch, .. } => all!(session, branch),
     }
 }

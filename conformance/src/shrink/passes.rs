@@ -39,11 +39,11 @@ impl Script<'_> {
     fn messages(&self) -> Vec<Option<MessageId>> {
         let message = |(_, step): (usize, &jms_model::Step)| match (&step.call, &step.outcome) {
             (Call::Send(Sending { message, .. }), _) => Some(*message),
-(_, Some(Outcome::Event(event))) => match &**event {
-Event::Entered { delivery, .. } => delivery.message,
-Event::Completed { message, .. } => Some(*message),
-_ => None,
-},
+            (_, Some(Outcome::Event(event))) => match &**event {
+                Event::Entered { delivery, .. } => delivery.message,
+                Event::Completed { message, .. } => Some(*message),
+                _ => None,
+            },
             (_, Some(Outcome::Received(delivery))) => delivery.message,
             _ => None,
         };
@@ -56,18 +56,24 @@ pub fn slices(script: &Script) -> Vec<Edit> {
     let (calls, messages) = (script.calls, script.messages());
     let steps = super::rehearsal::needed_steps(script.context, script.evidence);
     let asked = script.evidence.asked().enumerate();
-    let causes: BTreeSet<usize> = asked.filter(|(_, (step, _))| steps.binary_search(step).is_ok()).map(|(index, _)| index).collect();
+    let causes: BTreeSet<usize> = asked
+        .filter(|(_, (step, _))| steps.binary_search(step).is_ok())
+        .map(|(index, _)| index)
+        .collect();
 
     let objects: BTreeSet<_> = causes.iter().filter_map(|&index| calls[index].creates()).collect();
     let needed = |index: usize| causes.contains(&index);
     let on_them = |index: usize| {
-        calls[index].subject().is_none_or(|it| objects.contains(&it)) && calls[index].creates().is_none()
+        calls[index].subject().is_none_or(|it| objects.contains(&it))
+            && calls[index].creates().is_none()
     };
     let carries = |index: usize| messages[index].is_some();
     let involved: BTreeSet<_> = causes.iter().filter_map(|&index| messages[index]).collect();
     vec![
         script.all_but(needed),
-        script.all_but(|index| needed(index) || messages[index].is_some_and(|it| involved.contains(&it))),
+        script.all_but(|index| {
+            needed(index) || messages[index].is_some_and(|it| involved.contains(&it))
+        }),
         script.all_but(|index| needed(index) || (on_them(index) && !carries(index))),
         script.all_but(|index| needed(index) || (on_them(index) && carries(index))),
         script.all_but(|index| needed(index) || on_them(index)),
@@ -92,7 +98,9 @@ fn objects(script: &Script) -> Vec<Edit> {
 fn messages_and_chunks(script: &Script) -> Vec<Edit> {
     let messages = script.messages();
     let sent: Vec<_> = messages.iter().flatten().collect::<BTreeSet<_>>().into_iter().collect();
-    let without = |some: &[&MessageId]| script.all_but(|index| messages[index].is_none_or(|it| some.binary_search(&&it).is_err()));
+    let without = |some: &[&MessageId]| {
+        script.all_but(|index| messages[index].is_none_or(|it| some.binary_search(&&it).is_err()))
+    };
     let mut edits: Vec<_> = sent.chunks(sent.len().div_ceil(16).max(1)).map(without).collect();
     let loose: Vec<usize> =
         script.leading().filter(|&index| script.calls[index].creates().is_none()).collect();
@@ -189,4 +197,3 @@ fn narrower_closes(script: &Script) -> Vec<Edit> {
     }
     edits
 }
-

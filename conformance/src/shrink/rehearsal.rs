@@ -9,9 +9,15 @@ use jms_model::relation::{Certainty, Context};
 const MOST_STEPS: usize = 100_000;
 
 /// Those of the steps that are still admitted, if the last of them still fails alike.
-fn rehearse(context: &Context, evidence: &Evidence, steps: impl Iterator<Item = usize>) -> Option<Vec<usize>> {
+fn rehearse(
+    context: &Context,
+    evidence: &Evidence,
+    steps: impl Iterator<Item = usize>,
+) -> Option<Vec<usize>> {
     let mut judge = Judge::new(context);
-    let kept: Vec<_> = steps.filter(|&index| !judge.has_ended() && judge.step(&evidence.steps[index]).is_ok()).collect();
+    let kept: Vec<_> = steps
+        .filter(|&index| !judge.has_ended() && judge.step(&evidence.steps[index]).is_ok())
+        .collect();
     let fails = judge.finish().breaches.iter().any(|it| {
         it.step == kept.len() && it.certainty != Certainty::Overdue && it.repeats(&evidence.breach)
     });

@@ -90,10 +90,17 @@ impl Cases {
         };
         let (index, _) = (self.0.iter().enumerate())
             .filter(|(_, case)| {
-                case.waiting && case.wanted && case.witness.breach.severity >= at_least && (may_crash || !case.witness.has_crash())
+                case.waiting
+                    && case.wanted
+                    && case.witness.breach.severity >= at_least
+                    && (may_crash || !case.witness.has_crash())
             })
             .min_by_key(|(_, case)| {
-                (case.witness.has_crash(), attention(case).min(2), Reverse(case.witness.breach.severity))
+                (
+                    case.witness.has_crash(),
+                    attention(case).min(2),
+                    Reverse(case.witness.breach.severity),
+                )
             })?;
         let case = &mut self.0[index];
         (case.waiting, case.shrunk) = (false, None);

@@ -1,8 +1,8 @@
 //! The main job: generate, run, judge, shrink, report.
 
 mod cases;
-mod schedule;
 mod options;
+mod schedule;
 mod shard;
 
 pub use options::Options;
@@ -15,9 +15,9 @@ use crate::shrink::shrink;
 use cases::Cases;
 use jms_harness::{Provider, Trouble};
 use jms_model::Trace;
-use jms_model::vocabulary::Call;
 use jms_model::relation::Severity::{Note, Violation};
 use jms_model::relation::{Breach, Certainty, Severity};
+use jms_model::vocabulary::Call;
 use options::Limits;
 use schedule::Schedule;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};

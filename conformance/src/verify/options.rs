@@ -83,7 +83,8 @@ impl Options {
 
     pub(super) fn crashes(&self, limits: Limits) -> u64 {
         let wanted = self.only.iter().any(|rule| ["FAULT", "XA"].contains(&rule.area()));
-        let periods = if limits.time == Duration::MAX { 1 } else { (limits.time.as_secs() / 45).max(1) };
+        let periods =
+            if limits.time == Duration::MAX { 1 } else { (limits.time.as_secs() / 45).max(1) };
         self.crashes.unwrap_or(if wanted { 2 * periods } else { 0 })
     }
 
@@ -94,8 +95,8 @@ impl Options {
 
 impl Limits {
     pub fn traces(self) -> u64 {
- self.traces
-}
+        self.traces
+    }
 
     /// How far along a run is, where 1 or more means that it is over.
     pub fn fraction(self, elapsed: Duration, traces: u64) -> f64 {

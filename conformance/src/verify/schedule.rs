@@ -30,7 +30,9 @@ impl Schedule {
     /// `fraction` is how far along the run is. Rounds are spread evenly, and the first opens the run.
     pub fn vary(&self, plan: Plan, index: u64, fraction: f64) -> Plan {
         let crashes = match self.own_brokers {
-            true if index % OWN_CRASH_EVERY == 5 => self.crashes.min(1 + index / OWN_CRASH_EVERY % 2),
+            true if index % OWN_CRASH_EVERY == 5 => {
+                self.crashes.min(1 + index / OWN_CRASH_EVERY % 2)
+            }
             true => 0,
             false => self.shared_crashes(fraction),
         };
@@ -44,7 +46,9 @@ impl Schedule {
     fn shared_crashes(&self, fraction: f64) -> u64 {
         let rounds = self.crashes.div_ceil(2);
         let due = rounds.min((fraction * rounds as f64) as u64 + 1) * self.round_size;
-        let claim = self.crash_traces_begun.fetch_update(Relaxed, Relaxed, |begun| (begun < due).then_some(begun + 1));
+        let claim = self
+            .crash_traces_begun
+            .fetch_update(Relaxed, Relaxed, |begun| (begun < due).then_some(begun + 1));
         claim.map_or(0, |begun| (self.crashes - 2 * (begun / self.round_size)).min(2))
     }
 }

@@ -133,6 +133,9 @@ impl Bytes {
                     Mismatch::new(BODY_014, "a bytes body is laid out wrongly", mismatch.allowed)
                 })
             }
+            (Err(mismatch), Some(Value::Bytes(_))) => {
+                Err(Mismatch { also: mismatch.also | BODY_014, ..mismatch })
+            }
             (verdict, _) => verdict,
         }
     }

@@ -24,7 +24,12 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn acknowledge_automatically(&mut self, session: SessionId, receipt: Receipt, ground: Ground) {
+    pub(super) fn acknowledge_automatically(
+        &mut self,
+        session: SessionId,
+        receipt: Receipt,
+        ground: Ground,
+    ) {
         if self.state[session].mode == SessionMode::Auto {
             self.state[session].last_consumed = Some((receipt.store, receipt.copy.message));
             return self.settle(session, receipt, ground);
@@ -41,7 +46,8 @@ impl Turn<'_> {
     pub(super) fn acknowledge(&mut self, consumer: ConsumerId) {
         let id = self.state[consumer].session;
         let on_context = when(self.acknowledges_context(), CTX_006);
-        let orphaned = when(self.state[consumer].closed.is_some(), SESS_013) | self.orphans(id) | on_context;
+        let orphaned =
+            when(self.state[consumer].closed.is_some(), SESS_013) | self.orphans(id) | on_context;
         let rule = if self.state[id].mode == SessionMode::Client { ACK_002 } else { ACK_005 };
         if !self.returned_or(rule, |breach| breach.amid(orphaned)) {
             return;
@@ -53,7 +59,10 @@ impl Turn<'_> {
             }
             return;
         }
-        self.settle_receipts(id, Ground::new(self.now().did("acknowledged"), ACK_002).amid(on_context));
+        self.settle_receipts(
+            id,
+            Ground::new(self.now().did("acknowledged"), ACK_002).amid(on_context),
+        );
 
         // It settles nothing that is still to be consumed, and nothing of other sessions.
         let State { stores, sessions, consumers, .. } = &mut *self.state;
@@ -135,7 +144,9 @@ impl Turn<'_> {
             let circumstances = copy.story.promise.circumstances;
             let promise = match store {
                 // Only durable subscriptions recover reliably (section 4.2.8).
-                StoreId::NonDurable(_) if promise.rule != LISTEN_004 => Ground::new(promise.event, TOPIC_008),
+                StoreId::NonDurable(_) if promise.rule != LISTEN_004 => {
+                    Ground::new(promise.event, TOPIC_008)
+                }
                 _ => promise,
             };
             copy.story.promise = promise.amid(circumstances);
@@ -190,7 +201,10 @@ impl State {
         matches!(self[session].mode, SessionMode::Auto | SessionMode::DupsOk)
     }
 
-    pub(super) fn copy_mut(&mut self, (store, message): (StoreId, MessageId)) -> Option<&mut MessageCopy> {
+    pub(super) fn copy_mut(
+        &mut self,
+        (store, message): (StoreId, MessageId),
+    ) -> Option<&mut MessageCopy> {
         self.stores.get_mut(&store)?.waiting.iter_mut().find(|copy| copy.message == message)
     }
 

@@ -40,17 +40,22 @@ impl Turn<'_> {
             return self.report_and_end(breach.because(sent, id));
         }
         let outstanding = &mut self.state[session].outstanding;
-        let (followed, holds) = (outstanding.len() > 1, outstanding.contains(&(id, Callback::Holds)));
+        let (followed, holds) =
+            (outstanding.len() > 1, outstanding.contains(&(id, Callback::Holds)));
         outstanding.retain(|(other, _)| *other != id);
         self.state.clear_suspicion(Awaited::Callback(id));
         self.exercise(when(followed, ASYNC_006) | when(self.state.is_simplified(session), CTX_010));
 
         if on_sending_thread {
-            let breach = Breach::new(ASYNC_007, "a callback ran on the sending thread", "another thread");
-            self.report(breach.amid(when(self.state.is_simplified(session), CTX_010)).because(sent, id));
+            let breach =
+                Breach::new(ASYNC_007, "a callback ran on the sending thread", "another thread");
+            self.report(
+                breach.amid(when(self.state.is_simplified(session), CTX_010)).because(sent, id),
+            );
         } else {
             self.exercise(ASYNC_007);
-            let entered = Aside(self.now().did("entered, and nothing returned from, the callback of"));
+            let entered =
+                Aside(self.now().did("entered, and nothing returned from, the callback of"));
             let of = self.state[id].producer.into();
             self.state[session].holding = holds.then_some(Holding { of, retry: false, entered });
         }
@@ -62,20 +67,29 @@ impl Turn<'_> {
 
     fn misplaced_callback(&self, id: MessageId) -> Option<Breach> {
         let (message, session) = (&self.state[id], &self.state[self.state[id].session]);
-        let in_line = |other: &MessageId| self.state.is_simplified(message.session) || self.state[*other].producer == message.producer;
+        let in_line = |other: &MessageId| {
+            self.state.is_simplified(message.session)
+                || self.state[*other].producer == message.producer
+        };
         let next = session.outstanding.iter().map(|(other, _)| *other).find(in_line);
         let (rule, shape) = match session.holding {
             _ if !message.asynchronous => (CTX_010, "a synchronous send had a callback"),
             _ if !session.outstanding.iter().any(|(other, _)| *other == id) => match message.fate {
-                Fate::Destroyed(ground) if ground.event.at.step == message.sent.at.step => (ASYNC_002, "a send that threw had a callback"),
-                _ if self.state.connection_of(message.session).broken.is_some() => (ASYNC_002, "a send that threw had a callback"),
+                Fate::Destroyed(ground) if ground.event.at.step == message.sent.at.step => {
+                    (ASYNC_002, "a send that threw had a callback")
+                }
+                _ if self.state.connection_of(message.session).broken.is_some() => {
+                    (ASYNC_002, "a send that threw had a callback")
+                }
                 _ => (ASYNC_001, "a send had a second callback"),
             },
             Some(_) => (ASYNC_006, "two callbacks of one session overlapped"),
             None if next != Some(id) => (ASYNC_006, "callbacks came out of send order"),
             None => return None,
         };
-        let allowed = next.filter(|_| session.holding.is_none()).map_or("no event".into(), |next| format!("the callback of {next}"));
+        let allowed = next
+            .filter(|_| session.holding.is_none())
+            .map_or("no event".into(), |next| format!("the callback of {next}"));
         Some(Breach::new(rule, shape, allowed))
     }
 
@@ -86,11 +100,20 @@ impl Turn<'_> {
         if broken || message.destination.is_some_and(|it| self.state.is_deleted(it)) {
             return self.exercise(ASYNC_003);
         }
-        let breach = Breach::new(ASYNC_001, format!("a valid send failed with {}", failure.class), "onCompletion");
+        let breach = Breach::new(
+            ASYNC_001,
+            format!("a valid send failed with {}", failure.class),
+            "onCompletion",
+        );
         self.report_and_end(breach.because(*message.sent, id).certainty(Certainty::IfRepeated));
     }
 
-    fn succeed_asynchronously(&mut self, id: MessageId, headers: Option<&Headers>, unreadable: bool) {
+    fn succeed_asynchronously(
+        &mut self,
+        id: MessageId,
+        headers: Option<&Headers>,
+        unreadable: bool,
+    ) {
         let now = self.now().time;
         let span = self.state[id].detail_mut().map(|detail| {
             detail.span = detail.span.until(now);
@@ -99,10 +122,13 @@ impl Turn<'_> {
         if let (Some(headers), Some(span)) = (headers, span) {
             self.check_headers(id, headers, span, ASYNC_010.into());
         }
-        let bytes = matches!(self.state.content_of(id).and_then(|it| it.body), Some(Body::Bytes(_)));
+        let bytes =
+            matches!(self.state.content_of(id).and_then(|it| it.body), Some(Body::Bytes(_)));
         if unreadable {
             let shape = "a bytes message reached its callback without a reset";
-            self.report(Breach::new(ASYNC_013, shape, "a readable body").because(*self.state[id].sent, id));
+            self.report(
+                Breach::new(ASYNC_013, shape, "a readable body").because(*self.state[id].sent, id),
+            );
         }
         self.exercise(when(bytes && !unreadable, ASYNC_013));
         // Nothing confirms a NON_PERSISTENT message (L-36).
@@ -130,12 +156,24 @@ impl Turn<'_> {
 
     /// A commit, rollback or close waits for the callbacks of what was sent before it.
     pub(super) fn left_callbacks_behind(&self, task: &Task) -> Option<Breach> {
-        let scope = task.scope().filter(|_| task.within.is_none() && !matches!(task.call, Call::Stop { .. }))?;
-        let breach = Breach::new(ASYNC_008, format!("{} returned before a callback had", task.call.label()), "the callback first");
+        let scope = task
+            .scope()
+            .filter(|_| task.within.is_none() && !matches!(task.call, Call::Stop { .. }))?;
+        let breach = Breach::new(
+            ASYNC_008,
+            format!("{} returned before a callback had", task.call.label()),
+            "the callback first",
+        );
         let mut running = self.state.sessions.values().filter_map(|session| session.holding);
-        match running.find(|it| it.of.kind() == ObjectKind::Producer && self.state.encloses(scope, it.of)) {
+        match running
+            .find(|it| it.of.kind() == ObjectKind::Producer && self.state.encloses(scope, it.of))
+        {
             Some(holding) => Some(breach.because(*holding.entered, holding.of)),
-            None => self.state.outstanding(scope).next().map(|id| breach.because(*self.state[id].sent, id)),
+            None => self
+                .state
+                .outstanding(scope)
+                .next()
+                .map(|id| breach.because(*self.state[id].sent, id)),
         }
     }
 
@@ -144,8 +182,11 @@ impl Turn<'_> {
         if *self.outcome == Outcome::Hung {
             return self.report_and_end(self.never_returned(ASYNC_009, self.call));
         }
-        let holding = self.state.session_of(producer).and_then(|session| self.state[session].holding);
+        let holding =
+            self.state.session_of(producer).and_then(|session| self.state[session].holding);
         let entered = holding.map(|it| *it.entered).unwrap_or_default();
-        self.must_refuse(ASYNC_009, ExceptionClass::IllegalStateException, |it| it.because(entered, producer));
+        self.must_refuse(ASYNC_009, ExceptionClass::IllegalStateException, |it| {
+            it.because(entered, producer)
+        });
     }
 }

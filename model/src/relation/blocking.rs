@@ -58,14 +58,18 @@ impl State {
     }
 
     pub(super) fn receives_ended_by(&self, object: Object) -> impl Iterator<Item = TaskId> {
-        let ended = move |task: &Task| task.receiver().is_some_and(|consumer| self.encloses(object, consumer));
+        let ended = move |task: &Task| {
+            task.receiver().is_some_and(|consumer| self.encloses(object, consumer))
+        };
         self.tasks.iter().filter(move |(_, task)| ended(task)).map(|(&id, _)| id)
     }
 
     /// The rule that a call breaks by never returning.
     pub(super) fn rule_for_returning(&self, call: &Call) -> Option<Rule> {
         Some(match *call {
-            Call::Close { object } if self.receives_ended_by(object).next().is_some() => ends_receives(object),
+            Call::Close { object } if self.receives_ended_by(object).next().is_some() => {
+                ends_receives(object)
+            }
             Call::Close { object: Object::Connection(_) } => CONN_007,
             Call::Close { object: Object::Session(_) } => SESS_006,
             Call::Close { object: Object::Consumer(_) } => SESS_012,
@@ -104,11 +108,14 @@ impl State {
 
     /// What an `await` may get next.
     pub fn awaited(&self, context: &Context) -> Expectation {
-        let expectations: Vec<_> = self.awaiting_consumers().map(|id| self.expectation(context, id)).collect();
+        let expectations: Vec<_> =
+            self.awaiting_consumers().map(|id| self.expectation(context, id)).collect();
         let delivery_due = self.is_flowing() && expectations.contains(&Expectation::Owed);
         if delivery_due || self.task_due().is_some() || self.callback_due().is_some() {
             Expectation::Owed
-        } else if expectations.iter().all(|&it| it == Expectation::Forbidden) && self.broken().next().is_none() {
+        } else if expectations.iter().all(|&it| it == Expectation::Forbidden)
+            && self.broken().next().is_none()
+        {
             Expectation::Forbidden
         } else {
             Expectation::Possible
@@ -134,8 +141,16 @@ fn waits_for_listeners(task: &Task) -> Rule {
 
 impl Turn<'_> {
     pub(super) fn begin(&mut self, id: TaskId, within: Option<SessionId>, call: &Call) {
-        let began = Aside(Deed { at: super::Moment { time: self.began, ..self.now() }, did: "began" });
-        let task = Task { call: call.clone(), within, ended_by: None, began, on_trial: Aside::default(), waited_by: Aside::default() };
+        let began =
+            Aside(Deed { at: super::Moment { time: self.began, ..self.now() }, did: "began" });
+        let task = Task {
+            call: call.clone(),
+            within,
+            ended_by: None,
+            began,
+            on_trial: Aside::default(),
+            waited_by: Aside::default(),
+        };
         self.state.tasks.insert(id, task);
     }
 
@@ -152,10 +167,24 @@ impl Turn<'_> {
         match **event {
             Event::Entered { consumer, ref delivery, at } => self.enter(consumer, delivery, at),
             Event::Returned { task, ref outcome, at } => self.end_task(task, outcome, at),
-            Event::Completed { message, ref failure, on_sending_thread, ref headers, unreadable } => {
-                self.complete(message, failure.as_ref(), on_sending_thread, headers.as_deref(), unreadable);
+            Event::Completed {
+                message,
+                ref failure,
+                on_sending_thread,
+                ref headers,
+                unreadable,
+            } => {
+                self.complete(
+                    message,
+                    failure.as_ref(),
+                    on_sending_thread,
+                    headers.as_deref(),
+                    unreadable,
+                );
             }
-            Event::Notified { connection, overlapping, also_thrown } => self.notify(connection, overlapping, also_thrown),
+            Event::Notified { connection, overlapping, also_thrown } => {
+                self.notify(connection, overlapping, also_thrown)
+            }
         }
     }
 
@@ -180,12 +209,20 @@ impl Turn<'_> {
             let rule = match (task.ended_by, task.within) {
                 (Some(closed), _) => Some(ends_receives(closed)),
                 (_, Some(session)) if self.state.is_in_callback(session) => Some(ASYNC_009),
-                (_, Some(_)) if matches!(task.call, Call::Close { object: Object::Consumer(_) }) => Some(LISTEN_013),
+                (_, Some(_))
+                    if matches!(task.call, Call::Close { object: Object::Consumer(_) }) =>
+                {
+                    Some(LISTEN_013)
+                }
                 (_, Some(_)) => Some(waits_for_listeners(task)),
                 _ => self.state.rule_for_returning(&task.call),
             };
             let breach = self.never_returned(rule.unwrap_or(LISTEN_009), &task.call);
-            self.late(Awaited::Task(id), breach.perhaps(*task.waited_by).because(*task.began, id), wait);
+            self.late(
+                Awaited::Task(id),
+                breach.perhaps(*task.waited_by).because(*task.began, id),
+                wait,
+            );
         } else if let Some(message) = self.state.callback_due() {
             self.miss_callback(message, wait);
         }
@@ -193,7 +230,8 @@ impl Turn<'_> {
 
     /// Notes what the tasks are waiting for, and whether they were seen to wait.
     pub(super) fn note_blocked_tasks(&mut self, seen: bool) {
-        let blocked: Vec<_> = self.state.tasks.iter().map(|(&id, task)| (id, self.kept_by_blocking(task))).collect();
+        let blocked: Vec<_> =
+            self.state.tasks.iter().map(|(&id, task)| (id, self.kept_by_blocking(task))).collect();
         for (id, rules) in blocked {
             *self.state.tasks[&id].on_trial |= when(seen, rules);
             *self.state.tasks[&id].waited_by |= rules;
@@ -201,8 +239,11 @@ impl Turn<'_> {
     }
 
     fn kept_by_blocking(&self, task: &Task) -> Rules {
-        let rule = |session| if self.state.is_in_callback(session) { ASYNC_008 } else { waits_for_listeners(task) };
-        let unlimited = matches!(task.call, Call::Receive { wait: 0, .. } | Call::ReceiveForEver { .. });
+        let rule = |session| {
+            if self.state.is_in_callback(session) { ASYNC_008 } else { waits_for_listeners(task) }
+        };
+        let unlimited =
+            matches!(task.call, Call::Receive { wait: 0, .. } | Call::ReceiveForEver { .. });
         self.state.held_up_by(task).map(rule).collect::<Rules>() | when(unlimited, SESS_009)
     }
 
@@ -219,23 +260,35 @@ impl Turn<'_> {
     fn end_task(&mut self, id: TaskId, outcome: &Outcome, at: Option<u64>) {
         let Some(task) = self.state.tasks.remove(&id) else { return };
         self.state.clear_suspicion(Awaited::Task(id));
-        if let Some(breach) = self.ended_too_soon(&task).filter(|_| !matches!(outcome, Outcome::Threw(_))) {
+        if let Some(breach) =
+            self.ended_too_soon(&task).filter(|_| !matches!(outcome, Outcome::Threw(_)))
+        {
             // Two closes of one thing may end in either order, and the second need not wait.
-            let rival = |other: &Task| other.within.is_some() && matches!(other.call, Call::Close { .. } | Call::Stop { .. });
-            let gone = |it| self.state.is_closed(it) || matches!((&task.call, it), (Call::Stop { .. }, Object::Connection(id)) if !self.state[id].started);
+            let rival = |other: &Task| {
+                other.within.is_some()
+                    && matches!(other.call, Call::Close { .. } | Call::Stop { .. })
+            };
+            let gone = |it| {
+                self.state.is_closed(it)
+                    || matches!((&task.call, it), (Call::Stop { .. }, Object::Connection(id)) if !self.state[id].started)
+            };
             if self.state.tasks.values().any(rival) || task.scope().is_some_and(gone) {
                 self.ruling.ends_trace = true;
                 return;
             }
             return self.report_and_end(breach.because(*task.began, id));
         }
-        self.nested(&task.call, outcome, task.began.at.time, |turn| match (task.receiver(), task.within) {
-            (Some(consumer), _) => turn.end_receive(consumer, task.ended_by, at),
-            (_, Some(session)) => turn.within(session, &task.call),
-            _ => turn.judge(),
+        self.nested(&task.call, outcome, task.began.at.time, |turn| {
+            match (task.receiver(), task.within) {
+                (Some(consumer), _) => turn.end_receive(consumer, task.ended_by, at),
+                (_, Some(session)) => turn.within(session, &task.call),
+                _ => turn.judge(),
+            }
         });
         self.exercise(when(!self.ruling.ends_trace, *task.on_trial));
-        if let Some(object) = task.ended_by.filter(|&it| self.state.receives_ended_by(it).next().is_none()) {
+        if let Some(object) =
+            task.ended_by.filter(|&it| self.state.receives_ended_by(it).next().is_none())
+        {
             self.nested(&Call::close(object), &Outcome::Ok, self.began, |turn| turn.judge());
         }
     }
@@ -247,13 +300,18 @@ impl Turn<'_> {
         }
         let holding = self.state[self.state.held_up_by(task).next()?].holding?;
         let shape = format!("{label} on a {} returned while a listener ran", task.scope()?.kind());
-        Some(Breach::new(waits_for_listeners(task), shape, "no event").because(*holding.entered, holding.of))
+        Some(
+            Breach::new(waits_for_listeners(task), shape, "no event")
+                .because(*holding.entered, holding.of),
+        )
     }
 
     fn end_receive(&mut self, consumer: ConsumerId, ended_by: Option<Object>, at: Option<u64>) {
         let wait = if let Call::Receive { wait, .. } = *self.call { wait } else { 0 };
         match (self.outcome, ended_by) {
-            (Outcome::Received(delivery), _) => self.deliver(consumer, delivery, at.unwrap_or(self.now().time)),
+            (Outcome::Received(delivery), _) => {
+                self.deliver(consumer, delivery, at.unwrap_or(self.now().time))
+            }
             (Outcome::Nothing, Some(closed)) => self.exercise(ends_receives(closed)),
             // It may have begun only after the close (L-08).
             (_, Some(_)) if self.thrown() == Some(ExceptionClass::IllegalStateException) => {}
@@ -262,21 +320,30 @@ impl Turn<'_> {
                 let shape = "a receive with no time limit gave null";
                 self.report(Breach::new(SESS_009, shape, "a message, or no event"));
             }
-            (Outcome::Nothing, None) => _ = self.timed_out_in_full(consumer, wait, at.unwrap_or(self.now().time)),
+            (Outcome::Nothing, None) => {
+                _ = self.timed_out_in_full(consumer, wait, at.unwrap_or(self.now().time))
+            }
             _ => _ = self.returned(SESS_009),
         }
     }
 
     /// A delivery elsewhere can show a pending call's effect before the call is seen to end.
     pub(super) fn anticipate_tasks(&mut self) {
-        for task in self.state.tasks.values().filter(|it| it.scope().is_some()).cloned().collect::<Vec<_>>() {
+        for task in
+            self.state.tasks.values().filter(|it| it.scope().is_some()).cloned().collect::<Vec<_>>()
+        {
             match task.call {
                 Call::Commit { session } => self.apply_transaction(session, Rules::empty()),
                 Call::Rollback { session } => self.undo_transaction(session, Rules::empty(), false),
                 Call::Close { object } => {
-                    let closing = self.state.sessions().filter(|&id| self.state.encloses(object, id) && !self.state.is_closed(id));
+                    let closing = self
+                        .state
+                        .sessions()
+                        .filter(|&id| self.state.encloses(object, id) && !self.state.is_closed(id));
                     for session in closing.collect::<Vec<_>>() {
-                        if self.state[session].holding.is_none() || task.within == Some(session) && !self.state.is_automatic(session) {
+                        if self.state[session].holding.is_none()
+                            || task.within == Some(session) && !self.state.is_automatic(session)
+                        {
                             self.abandon_work(session, object.kind());
                         }
                     }

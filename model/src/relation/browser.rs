@@ -23,7 +23,10 @@ impl Turn<'_> {
     pub(super) fn create_browser(&mut self, session: SessionId, id: BrowserId, asked: Definition) {
         if self.returned(BROWSE_002) {
             let (store, created) = (self.state.stores_of(asked.destination)[0], Aside(self.now()));
-            self.state.browsers.insert(id, Browser { session, store, filter: asked.filter, closed: None, created });
+            self.state.browsers.insert(
+                id,
+                Browser { session, store, filter: asked.filter, closed: None, created },
+            );
         }
     }
 
@@ -35,7 +38,10 @@ impl Turn<'_> {
     }
 
     pub(super) fn browse(&mut self, id: BrowserId) {
-        let Outcome::Browsed(shown) = self.outcome else { self.returned(BROWSE_002); return; };
+        let Outcome::Browsed(shown) = self.outcome else {
+            self.returned(BROWSE_002);
+            return;
+        };
         let breach = shown.iter().find_map(|&message| self.wrongly_shown(id, message));
         if let Some(breach) = breach.or_else(|| self.shown_out_of_order(id, shown)) {
             return self.report(breach);
@@ -57,13 +63,20 @@ impl Turn<'_> {
         let Browser { store, filter, .. } = &self.state[browser];
         let without = format!("no {id}");
         let queue = Some(self.state[*store].destination());
-        let Some(message) = self.state.messages.get(&id).filter(|it| it.destination == queue) else {
-            return Some(Breach::new(BROWSE_002, "a browser showed a message never sent to its queue", without));
+        let Some(message) = self.state.messages.get(&id).filter(|it| it.destination == queue)
+        else {
+            return Some(Breach::new(
+                BROWSE_002,
+                "a browser showed a message never sent to its queue",
+                without,
+            ));
         };
         let selection = filter.as_ref().map(|filter| filter.select(message));
         Some(match (&message.fate, selection) {
-            (Fate::Uncommitted, _) => Breach::new(TX_002, "a browser showed an uncommitted send", without)
-                .because(message.sent.at.did("sent, and nothing committed,"), id),
+            (Fate::Uncommitted, _) => {
+                Breach::new(TX_002, "a browser showed an uncommitted send", without)
+                    .because(message.sent.at.did("sent, and nothing committed,"), id)
+            }
             (Fate::Destroyed(ground), _) => {
                 Breach::new(ground.rule, "a browser showed a rolled-back or refused send", without)
                     .because(ground.event, id)
@@ -71,21 +84,28 @@ impl Turn<'_> {
             (_, Some(selection)) if selection.matches == Some(false) => {
                 self.mismatch(id, &selection, without).perhaps(BROWSE_002)
             }
-            _ if message.is_early(self.now().time) => {
-                Breach::new(BROWSE_005, "a browser showed a message before its delivery time", without)
-                    .because(*message.sent, id)
-                    .assuming("clock_tolerance")
-            }
+            _ if message.is_early(self.now().time) => Breach::new(
+                BROWSE_005,
+                "a browser showed a message before its delivery time",
+                without,
+            )
+            .because(*message.sent, id)
+            .assuming("clock_tolerance"),
             _ if message.has_expired(self.began) => {
                 Breach::new(EXP_003, "a browser showed a message after it expired", without)
                     .because(*message.sent, id)
                     .assuming("clock_tolerance")
             }
             _ => {
-                let (_, ground) = self.state[*store].past.settled.iter().find(|(it, _)| *it == id)?;
+                let (_, ground) =
+                    self.state[*store].past.settled.iter().find(|(it, _)| *it == id)?;
                 let long_gone = self.is_final(self.began.saturating_sub(ground.event.at.time))
                     && self.state[*store].past.failure.is_none();
-                let breach = Breach::new(BROWSE_002, "a browser showed a message acknowledged long before", without);
+                let breach = Breach::new(
+                    BROWSE_002,
+                    "a browser showed a message acknowledged long before",
+                    without,
+                );
                 long_gone.then(|| breach.because(ground.event, id).assuming("loss_deadline"))?
             }
         })
@@ -94,7 +114,10 @@ impl Turn<'_> {
     /// The copies that no consumer can have reserved or moved.
     fn untouched(&self, browser: BrowserId) -> impl Iterator<Item = &MessageCopy> {
         let store = self.state[browser].store;
-        let unread = !self.state.consumers_on(store).any(|(id, it)| it.closed.is_none() || self.state.has_unsettled(id));
+        let unread = !self
+            .state
+            .consumers_on(store)
+            .any(|(id, it)| it.closed.is_none() || self.state.has_unsettled(id));
         self.state[store].waiting.iter().filter(move |copy| unread && !copy.seen && !copy.released)
     }
 
@@ -103,7 +126,9 @@ impl Turn<'_> {
         let (mut last, mut followed) = (BTreeMap::new(), false);
         for &id in shown.iter().filter(|id| untouched.contains(id)) {
             let message = &self.state[id];
-            let Some(before) = last.insert((message.producer, message.persistent), id) else { continue };
+            let Some(before) = last.insert((message.producer, message.persistent), id) else {
+                continue;
+            };
             let previous = &self.state[before];
             if message.sent.at.step < previous.sent.at.step && is_ordered(message, previous) {
                 let shape = "a browser showed messages out of send order";
@@ -127,14 +152,19 @@ impl Turn<'_> {
             let rules = selection.as_ref().map(|it| it.rules).unwrap_or_default();
             // A browser may show a snapshot from its creation.
             let older = matches!(message.fate, Fate::Released(at) if at.step < created.step);
-            let owed = started && older && copy.presence == Presence::Owed
+            let owed = started
+                && older
+                && copy.presence == Presence::Owed
                 && message.is_ripe(self.context, created.time)
                 && message.is_ripe(self.context, self.began)
                 && selection.as_ref().is_none_or(|it| it.matches == Some(true));
             if shown.contains(&copy.message) {
                 kept |= when(owed, rules | BROWSE_002);
             } else if owed && omitted.is_none() {
-                let shape = format!("a browser{} omitted a message", if filter.is_some() { " with a selector" } else { "" });
+                let shape = format!(
+                    "a browser{} omitted a message",
+                    if filter.is_some() { " with a selector" } else { "" }
+                );
                 let breach = Breach::new(BROWSE_002, shape, format!("{} among them", copy.message))
                     .amid(jms_specs::Rules::from_iter(selection.map(|it| it.rule)))
                     .perhaps(rules)

@@ -114,7 +114,8 @@ impl Turn<'_> {
     /// Closing releases what a connection held, though nothing says how soon (L-37).
     pub(super) fn still_held(&mut self, awaited: Awaited, shape: &str, close: Deed, of: Object) {
         let context = when(self.state[self.state.root_of(of)].api == Api::Simplified, CTX_005);
-        let breach = Breach::new(CONN_021, shape, "a normal return").amid(context).because(close, of);
+        let breach =
+            Breach::new(CONN_021, shape, "a normal return").amid(context).because(close, of);
         self.still_wrong(awaited, breach, close);
     }
 

@@ -52,9 +52,12 @@ impl Turn<'_> {
                 self.report_and_end(explain(breach).also(cascade));
             }
             Call::Send(ref sending) => {
-                let misaddressed = self.state[sending.producer].destination.is_some() == sending.destination.is_some();
+                let misaddressed = self.state[sending.producer].destination.is_some()
+                    == sending.destination.is_some();
                 self.record_send(sending);
-                let gone = self.state[sending.message].destination.is_some_and(|it| self.state.is_deleted(it));
+                let gone = self.state[sending.message]
+                    .destination
+                    .is_some_and(|it| self.state.is_deleted(it));
                 // When errors coincide, any of their exceptions will do (L-42).
                 match self.thrown() {
                     Some(UnsupportedOperationException) if misaddressed => {}
@@ -63,7 +66,9 @@ impl Turn<'_> {
                 }
                 self.refuse_send(sending.message, must_throw);
             }
-            Call::CreateTemporary { .. } | Call::CreateMessage { .. } => self.refuse_work(must_throw, cascade, closure),
+            Call::CreateTemporary { .. } | Call::CreateMessage { .. } => {
+                self.refuse_work(must_throw, cascade, closure)
+            }
             _ if call.creates().is_some() => self.refuse_work(must_throw, cascade, closure),
             Call::Commit { .. } | Call::Unsubscribe { .. } | Call::SetClientId { .. } => {
                 self.must_refuse(must_throw, IllegalStateException, explain);

@@ -1,18 +1,25 @@
 //! Connections (section 6.1).
 
-use super::{State, Turn};
 use super::provenance::{Aside, Deed, when};
 use super::state::{Closure, Connection, Identity};
+use super::{State, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
 impl Turn<'_> {
-    pub(super) fn connect(&mut self, id: ConnectionId, administered: bool, api: Api, fragile: bool) {
+    pub(super) fn connect(
+        &mut self,
+        id: ConnectionId,
+        administered: bool,
+        api: Api,
+        fragile: bool,
+    ) {
         if self.thrown().is_some() {
             return self.leave_undecided();
         }
         let connection = Connection {
-api, fragile,
+            api,
+            fragile,
             identity: if administered { Identity::Administered } else { Identity::Unset },
             switched: Aside(self.now().did("created, and nothing started,")),
             ..Connection::default()
@@ -30,7 +37,10 @@ api, fragile,
     pub(super) fn start(&mut self, id: ConnectionId) {
         let (resumes, redundant) = (*self.state[id].ever_started, self.state[id].started);
         self.switch(id, true);
-        self.put_consumers_on_trial(id, if redundant { CONN_003.into() } else { when(resumes, CONN_006) });
+        self.put_consumers_on_trial(
+            id,
+            if redundant { CONN_003.into() } else { when(resumes, CONN_006) },
+        );
     }
 
     pub(super) fn stop(&mut self, id: ConnectionId) {
@@ -57,7 +67,10 @@ api, fragile,
 
     pub(super) fn close_connection(&mut self, id: ConnectionId) {
         if self.state[id].identity == Identity::Refused || self.returned(CONN_007) {
-            self.end_connection(id, Closure { of: id.into(), event: Aside(self.now().did("closed")) });
+            self.end_connection(
+                id,
+                Closure { of: id.into(), event: Aside(self.now().did("closed")) },
+            );
         }
     }
 
@@ -84,7 +97,8 @@ impl State {
         for session in self.open_sessions_of(id) {
             let listens = self.listeners_of(session).next().is_some();
             let session = &mut self[session];
-            session.dedicated = (started && (listens || session.dedicated)) || (session.dedicated && session.holding.is_some());
+            session.dedicated = (started && (listens || session.dedicated))
+                || (session.dedicated && session.holding.is_some());
         }
     }
 }

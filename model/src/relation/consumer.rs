@@ -1,16 +1,25 @@
 //! Consumers, and the messages that they have handed out (sections 8.3.1, 8.5 and 8.8).
 
+use super::Turn;
 use super::provenance::{Aside, Ground, when};
 use super::state::{Closure, Consumer};
 use super::store::{Definition, Presence, StoreId};
-use super::Turn;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
 impl Turn<'_> {
-    pub(super) fn create_consumer(&mut self, session: SessionId, id: ConsumerId, asked: Definition) {
+    pub(super) fn create_consumer(
+        &mut self,
+        session: SessionId,
+        id: ConsumerId,
+        asked: Definition,
+    ) {
         let destination = asked.destination;
-        if !self.may_consume(session, destination, if destination.is_queue() { QUEUE_002 } else { TOPIC_003 }) {
+        if !self.may_consume(
+            session,
+            destination,
+            if destination.is_queue() { QUEUE_002 } else { TOPIC_003 },
+        ) {
             return;
         }
         if destination.is_queue() {
@@ -26,7 +35,8 @@ impl Turn<'_> {
             self.subscribe(StoreId::NonDurable(id), asked, origin);
             self.attach(session, id, StoreId::NonDurable(id));
         }
-        let borrowed = self.state.temporaries.get(&destination).is_some_and(|it| it.session != session);
+        let borrowed =
+            self.state.temporaries.get(&destination).is_some_and(|it| it.session != session);
         *self.state[id].on_trial |= when(borrowed, TEMP_002);
     }
 

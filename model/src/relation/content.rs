@@ -74,7 +74,10 @@ impl Turn<'_> {
         let received = (*self.state[id].last_received).clone();
         let Some(received) = received.filter(|it| it.intact) else { return };
         let rule = self.usable_under(id, BODY_001);
-        let Outcome::Received(read) = self.outcome else { self.returned(rule); return; };
+        let Outcome::Received(read) = self.outcome else {
+            self.returned(rule);
+            return;
+        };
         let text =
             if received.overwritten { "overwritten".into() } else { received.message.to_string() };
         let same_content = match (&received.content, &read.content) {
@@ -110,7 +113,8 @@ impl Turn<'_> {
     pub(super) fn note_tampering(&mut self, id: ConsumerId, message: MessageId) {
         let session = self.state[id].session;
         let mut unsettled = self.state[session].unsettled.iter_mut().rev();
-        if let Some(receipt) = unsettled.find(|it| it.consumer == id && it.copy.message == message) {
+        if let Some(receipt) = unsettled.find(|it| it.consumer == id && it.copy.message == message)
+        {
             receipt.copy.story.on_trial |= ACK_015;
         }
     }

@@ -10,7 +10,8 @@ use jms_specs::Rule::*;
 use jms_specs::Rules;
 
 /// Circumstances of a receipt that may be why it does not stay settled, or stay with its session.
-pub(super) const OF_A_RECEIPT: Rules = enumset::enum_set!(SESS_013 | CTX_013 | LISTEN_006 | LISTEN_007 | XA_005);
+pub(super) const OF_A_RECEIPT: Rules =
+    enumset::enum_set!(SESS_013 | CTX_013 | LISTEN_006 | LISTEN_007 | XA_005);
 
 impl Turn<'_> {
     /// Judges a delivery that had happened by the time given.
@@ -45,20 +46,35 @@ impl Turn<'_> {
         self.state[consumer].has_received = true;
         let (content, headers) = (delivery.content.clone(), delivery.headers.clone());
         let event = self.now().did("delivered");
-        *self.state[consumer].last_received =
-            Some(Received { message, intact, overwritten: false, out_of_reach: false, content, headers, event });
+        *self.state[consumer].last_received = Some(Received {
+            message,
+            intact,
+            overwritten: false,
+            out_of_reach: false,
+            content,
+            headers,
+            event,
+        });
         self.hand_over(consumer, copy, Rules::empty());
     }
 
     /// Reports the delivery of what the subscription had to keep out, which is then in it.
     fn let_excluded_in(&mut self, store: StoreId, delivery: &Delivery) {
         let excluded = &mut self.state[store].past.excluded;
-        let Some(place) = excluded.iter().position(|(it, _)| Some(*it) == delivery.message) else { return };
+        let Some(place) = excluded.iter().position(|(it, _)| Some(*it) == delivery.message) else {
+            return;
+        };
         let (id, ground) = excluded.remove(place);
-        let filter = self.state[store].definition.filter.as_ref().filter(|_| ground.rule == SEL_001);
+        let filter =
+            self.state[store].definition.filter.as_ref().filter(|_| ground.rule == SEL_001);
         let breach = match filter {
             Some(filter) => self.mismatch(id, &filter.select(&self.state[id]), format!("no {id}")),
-            None => Breach::new(ground.rule, "a subscriber with noLocal got a local message", format!("no {id}")).because(ground.event, id),
+            None => Breach::new(
+                ground.rule,
+                "a subscriber with noLocal got a local message",
+                format!("no {id}"),
+            )
+            .because(ground.event, id),
         };
         self.report(breach.also(ground.also));
         let mut copy = MessageCopy::new(id, Presence::Maybe, Ground::new(ground.event, TOPIC_007));
@@ -101,7 +117,9 @@ impl Turn<'_> {
             && it.created.step < message.sent.at.step;
         if local && store.definition.no_local && !store.vaguely_local {
             let shape = "a subscriber with noLocal got its own connection's message";
-            return Some(Breach::new(DUR_014, shape, format!("no {id}")).because(*message.sent, id));
+            return Some(
+                Breach::new(DUR_014, shape, format!("no {id}")).because(*message.sent, id),
+            );
         }
         let selection = self.state.selection(consumer, id)?;
         if selection.matches == Some(false) {
@@ -144,7 +162,7 @@ impl Turn<'_> {
     fn not_available(&self, consumer: ConsumerId, delivery: &Delivery) -> Breach {
         let store = self.state[consumer].store;
         let misrouted = if let StoreId::Queue(_) = store { QUEUE_001 } else { TOPIC_001 };
-let past = &self.state[store].past;
+        let past = &self.state[store].past;
         let allowed = self.receivable(store);
         let known = delivery.message.and_then(|id| Some((id, self.state.messages.get(&id)?)));
         let Some((id, message)) = known else {
@@ -178,7 +196,9 @@ let past = &self.state[store].past;
                 );
                 let replaced = origin.map(|origin| origin.rules() & (DUR_007 | SHARED_007));
                 let temporary = message.destination.is_some_and(Destination::is_temporary);
-                let circumstances = replaced.unwrap_or_default() | when(temporary, TEMP_001) | self.namesakes(store);
+                let circumstances = replaced.unwrap_or_default()
+                    | when(temporary, TEMP_001)
+                    | self.namesakes(store);
                 forbidden(ground.amid(circumstances), "a message arrived from another destination")
             }
             Fate::Released(at) => match predates(at.step) {
@@ -214,15 +234,24 @@ let past = &self.state[store].past;
             let cause = if second_copy { exactly_once } else { ground.rules() };
             let shape = "an acknowledged message was delivered again";
             let once = if self.state[id].persistent { FAULT_001 } else { FAULT_002 };
-            let doubled = past.failure.is_some_and(|(deed, _)| self.state[id].sent.at.step < self.state.reopened_after(deed));
-            let failure = past.failure.filter(|&(deed, _)| self.state[id].sent.at.step < deed.at.step && ground.event.at.step < self.state.reopened_after(deed));
+            let doubled = past.failure.is_some_and(|(deed, _)| {
+                self.state[id].sent.at.step < self.state.reopened_after(deed)
+            });
+            let failure = past.failure.filter(|&(deed, _)| {
+                self.state[id].sent.at.step < deed.at.step
+                    && ground.event.at.step < self.state.reopened_after(deed)
+            });
             let breach = match failure {
                 Some((deed, failure)) => {
                     let after = if failure == Failure::Crash { "crash" } else { "cut" };
                     Breach::new(ACK_007, format!("{shape} after a {after}"), allowed)
-                        .also(once).perhaps(cause).because(deed, id)
+                        .also(once)
+                        .perhaps(cause)
+                        .because(deed, id)
                 }
-                None => Breach::new(ACK_007, shape, allowed).amid(cause).perhaps(shared | when(doubled, once)),
+                None => Breach::new(ACK_007, shape, allowed)
+                    .amid(cause)
+                    .perhaps(shared | when(doubled, once)),
             };
             return breach.because(ground.event, id);
         }
@@ -234,7 +263,8 @@ let past = &self.state[store].past;
         let breach = if held.consumer == consumer {
             Breach::new(QUEUE_006, shape, allowed).also(exactly_once)
         } else if !shared.is_empty() {
-            Breach::new(SHARED_003, shape, allowed).also(when(self.state[holder].mode == SessionMode::Transacted, TX_007))
+            Breach::new(SHARED_003, shape, allowed)
+                .also(when(self.state[holder].mode == SessionMode::Transacted, TX_007))
         } else if self.state[holder].mode == SessionMode::Transacted {
             let in_queue = matches!(store, StoreId::Queue(_));
             Breach::new(TX_007, shape, allowed).also(when(in_queue, QUEUE_001))
@@ -244,7 +274,7 @@ let past = &self.state[store].past;
         let delivered = held.copy.story.last_delivery.unwrap_or_default().at;
         breach
             .amid(held.copy.story.promise.circumstances & OF_A_RECEIPT)
-.perhaps(when(held.branch.is_some(), XA_004))
+            .perhaps(when(held.branch.is_some(), XA_004))
             .because(delivered.did("delivered, and nothing has recovered,"), id)
     }
 
@@ -253,5 +283,4 @@ let past = &self.state[store].past;
         let listed = waiting.iter().take(5).map(|copy| format!("{} or ", copy.message));
         listed.collect::<String>() + if waiting.len() > 5 { "a later one or null" } else { "null" }
     }
-
 }

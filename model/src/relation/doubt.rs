@@ -28,13 +28,18 @@ impl Tie {
 
 impl State {
     fn tie_of(&self, store: StoreId, message: MessageId) -> Option<(usize, bool)> {
-        self.ties.iter().enumerate().find_map(|(index, tie)| Some((index, tie.shown_by(store, message)?)))
+        self.ties
+            .iter()
+            .enumerate()
+            .find_map(|(index, tie)| Some((index, tie.shown_by(store, message)?)))
     }
 
     /// Neither half of this copy's commit has shown up, though one must.
     pub(super) fn is_last_hope(&self, store: StoreId, copy: &MessageCopy) -> bool {
         copy.if_confirmed == Some(Presence::Owed)
-            && self.tie_of(store, copy.message).is_some_and(|(index, _)| self.ties[index].missed == [true; 2])
+            && self
+                .tie_of(store, copy.message)
+                .is_some_and(|(index, _)| self.ties[index].missed == [true; 2])
     }
 }
 
@@ -57,7 +62,11 @@ impl Turn<'_> {
         }
         for send in std::mem::take(&mut self.state[session].uncommitted) {
             self.state[send.message].in_doubt = true;
-            self.release(send.message, Some(Ground::new(commit, TX_003)), &send.newer_subscriptions);
+            self.release(
+                send.message,
+                Some(Ground::new(commit, TX_003)),
+                &send.newer_subscriptions,
+            );
             sends.push(send.message);
         }
         self.state.ties.push(Tie { sends, receipts, missed: [false; 2], commit: Aside(commit) });
@@ -66,7 +75,11 @@ impl Turn<'_> {
     /// A delivery shows which way a commit went.
     pub(super) fn resolve_ties(&mut self, store: StoreId, message: MessageId) {
         if let Some((index, committed)) = self.state.tie_of(store, message) {
-            let did = if committed { "showed that the commit in doubt took effect, for" } else { "showed that the commit in doubt was rolled back, with" };
+            let did = if committed {
+                "showed that the commit in doubt took effect, for"
+            } else {
+                "showed that the commit in doubt was rolled back, with"
+            };
             self.untie(index, committed, self.now().did(did));
         }
     }
@@ -75,7 +88,9 @@ impl Turn<'_> {
         let Tie { sends, receipts, .. } = self.state.ties.remove(index);
         let ground = Ground::new(deed, TX_003);
         for message in sends {
-            self.state.suspicions.retain(|(it, _)| !matches!(*it, Awaited::Message(_, id) if id == message));
+            self.state
+                .suspicions
+                .retain(|(it, _)| !matches!(*it, Awaited::Message(_, id) if id == message));
             if committed {
                 self.confirm(message, Default::default());
                 continue;
@@ -99,11 +114,18 @@ impl Turn<'_> {
 
     pub(super) fn note_silence_in_doubt(&mut self, consumer: ConsumerId, wait: u64) {
         let store = self.state[consumer].store;
-        if self.state.ties.is_empty() || self.state.has_rival(consumer) || self.state[consumer].filter.is_some() {
+        if self.state.ties.is_empty()
+            || self.state.has_rival(consumer)
+            || self.state[consumer].filter.is_some()
+        {
             return;
         }
-        let due = |copy: &&MessageCopy| copy.if_confirmed == Some(Presence::Owed) && self.state[copy.message].is_ripe(self.context, self.began);
-        let missed: Vec<_> = self.state[store].waiting.iter().filter(due).map(|copy| copy.message).collect();
+        let due = |copy: &&MessageCopy| {
+            copy.if_confirmed == Some(Presence::Owed)
+                && self.state[copy.message].is_ripe(self.context, self.began)
+        };
+        let missed: Vec<_> =
+            self.state[store].waiting.iter().filter(due).map(|copy| copy.message).collect();
         for message in missed {
             let Some((index, committed)) = self.state.tie_of(store, message) else { continue };
             self.state.ties[index].missed[usize::from(committed)] = true;
@@ -118,10 +140,15 @@ impl Turn<'_> {
     pub(super) fn lose_last_hope(&mut self, store: StoreId, message: MessageId, wait: u64) {
         let Some((index, committed)) = self.state.tie_of(store, message) else { return };
         if self.is_final(wait) {
-            return self.untie(index, !committed, self.now().did("showed the other half of a commit in doubt to be missing, unlike"));
+            return self.untie(
+                index,
+                !committed,
+                self.now().did("showed the other half of a commit in doubt to be missing, unlike"),
+            );
         }
         let shape = "a commit in doubt left neither its sends nor its receipts";
-        let breach = Breach::new(TX_003, shape, "one or the other").because(*self.state.ties[index].commit, message);
+        let breach = Breach::new(TX_003, shape, "one or the other")
+            .because(*self.state.ties[index].commit, message);
         self.raise_suspicion(Awaited::Message(store, message), breach);
     }
 }

@@ -21,7 +21,9 @@ impl Turn<'_> {
     pub(super) fn create_message(&mut self, session: SessionId, id: DraftId, kind: BodyKind) {
         if self.returned(BODY_001) {
             let (object, made) = (Some(MessageObject::new(kind)), Aside(self.now().did("created")));
-            self.state.drafts.insert(id, Draft { object, session, received: None, last_sent: None, made });
+            self.state
+                .drafts
+                .insert(id, Draft { object, session, received: None, last_sent: None, made });
         }
     }
 

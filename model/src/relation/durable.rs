@@ -51,11 +51,12 @@ impl Turn<'_> {
 
     /// Begins, resumes or replaces a subscription that has no consumer, and says whether it did.
     pub(super) fn open_durable(&mut self, session: SessionId, key: Key, new: Definition) -> bool {
-        let opened = match self.state.stores.get(&StoreId::Durable(key)).map(|it| it.definition.clone()) {
-            None => self.begin_subscription(key, new),
-            Some(old) if old == new => self.resume_subscription(session, key),
-            Some(old) => self.replace_subscription(session, key, &old, new),
-        };
+        let opened =
+            match self.state.stores.get(&StoreId::Durable(key)).map(|it| it.definition.clone()) {
+                None => self.begin_subscription(key, new),
+                Some(old) if old == new => self.resume_subscription(session, key),
+                Some(old) => self.replace_subscription(session, key, &old, new),
+            };
         if opened {
             self.state.clear_suspicion(Awaited::Subscription(key));
         }
@@ -66,7 +67,8 @@ impl Turn<'_> {
         let shared = definition.shared.is_some();
         let deleted = self.state.unsubscribed.iter().any(|(other, _)| *other == key);
         let kin = self.kin(key, shared, true);
-        let circumstances = kin | when(deleted, DUR_010) | when(key.1 == SubscriptionName::LONGEST, DUR_013);
+        let circumstances =
+            kin | when(deleted, DUR_010) | when(key.1 == SubscriptionName::LONGEST, DUR_013);
         let (keyed, collects) = if shared { (SHARED_001, SHARED_006) } else { (DUR_001, DUR_003) };
         let rule = if circumstances.contains(DUR_013) { DUR_013 } else { collects };
         if !self.returned_or(rule, |breach| breach.amid(circumstances)) {
@@ -74,8 +76,12 @@ impl Turn<'_> {
         }
         self.exercise(circumstances & DUR_013);
         let origin = match deleted {
-            true => Ground::new(self.now().did("subscribed afresh, after unsubscribing and after"), DUR_010),
-            false => Ground::new(self.now().did("made a new subscription after"), keyed).amid(kin & SHARED_009),
+            true => Ground::new(
+                self.now().did("subscribed afresh, after unsubscribing and after"),
+                DUR_010,
+            ),
+            false => Ground::new(self.now().did("made a new subscription after"), keyed)
+                .amid(kin & SHARED_009),
         };
         self.subscribe(StoreId::Durable(key), definition, origin);
         true
@@ -94,7 +100,13 @@ impl Turn<'_> {
     }
 
     /// Another definition is the same as unsubscribing and subscribing anew.
-    fn replace_subscription(&mut self, session: SessionId, key: Key, old: &Definition, new: Definition) -> bool {
+    fn replace_subscription(
+        &mut self,
+        session: SessionId,
+        key: Key,
+        old: &Definition,
+        new: Definition,
+    ) -> bool {
         let only_local = Definition { no_local: old.no_local, ..new.clone() } == *old;
         let rule = match () {
             () if new.shared.is_some() => SHARED_007,
@@ -106,7 +118,11 @@ impl Turn<'_> {
         }
         let (store, now) = (StoreId::Durable(key), self.now());
         let respelt = old.destination == new.destination
-            && old.filter.as_ref().zip(new.filter.as_ref()).is_some_and(|(old, new)| old.respells(new));
+            && old
+                .filter
+                .as_ref()
+                .zip(new.filter.as_ref())
+                .is_some_and(|(old, new)| old.respells(new));
         // Either may count as a change or not (L-14, and JMS 1.1 on noLocal).
         if respelt || (only_local && rule == DUR_007) {
             let store = &mut self.state[store];
@@ -134,13 +150,16 @@ impl Turn<'_> {
         let namesake_in_use = self.state.subscriptions().any(|it| it.active && it.name == key.1);
         let crashed = matches!(self.state[store].past.failure, Some((_, Failure::Crash)));
         let forgotten = crashed && self.thrown() == Some(InvalidDestinationException);
-        if let (Some(closure), Some(_), false) = (released, self.thrown(), namesake_in_use || forgotten) {
+        if let (Some(closure), Some(_), false) =
+            (released, self.thrown(), namesake_in_use || forgotten)
+        {
             let shape = "a durable subscription stayed in use after its connection closed";
             self.still_held(Awaited::Subscription(key), shape, *closure.event, closure.of);
             return false;
         }
         let orphaned = self.state.consumers_on(store).any(|(id, _)| self.state.has_unsettled(id));
-        let circumstances = when(orphaned, SESS_013) | when(forgotten, FAULT_003) | self.namesakes(store);
+        let circumstances =
+            when(orphaned, SESS_013) | when(forgotten, FAULT_003) | self.namesakes(store);
         self.returned_or(rule, |breach| breach.amid(circumstances))
     }
 
@@ -169,7 +188,8 @@ impl Turn<'_> {
 
     /// Whether the call's name is that of a subscription that exists.
     pub(super) fn names_a_subscription(&self) -> bool {
-        let (Call::CreateDurable { name, .. } | Call::CreateShared { name, .. }) = *self.call else {
+        let (Call::CreateDurable { name, .. } | Call::CreateShared { name, .. }) = *self.call
+        else {
             return false;
         };
         self.state.subscriptions().any(|it| it.name == name)
@@ -186,7 +206,10 @@ impl Turn<'_> {
 
     pub(super) fn kin(&self, (client_id, name): Key, shared: bool, durable: bool) -> Rules {
         let keyed = if shared { SHARED_001 } else { DUR_001 };
-        let apart = |other: super::SubscriptionView| match (other.client_id == client_id, other.name == name) {
+        let apart = |other: super::SubscriptionView| match (
+            other.client_id == client_id,
+            other.name == name,
+        ) {
             (true, true) => when(other.durable != durable, SHARED_009),
             (false, false) => Rules::empty(),
             _ => when(other.durable == durable, keyed),

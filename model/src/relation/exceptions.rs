@@ -26,7 +26,8 @@ impl Turn<'_> {
         let by_policy = match class {
             JMSSecurityException | ResourceAllocationException => true,
             InvalidDestinationException => {
-                !matches!(self.call, Call::Unsubscribe { .. }) && ![DUR_013, TEMP_002, TEMP_004, TEMP_006].contains(&rule)
+                !matches!(self.call, Call::Unsubscribe { .. })
+                    && ![DUR_013, TEMP_002, TEMP_004, TEMP_006].contains(&rule)
             }
             _ => false,
         };
@@ -85,8 +86,12 @@ impl Turn<'_> {
 
     pub(super) fn never_returned(&self, rule: Rule, call: &Call) -> Breach {
         let of = call.subject().map(|it| format!(" on a {}", it.kind())).unwrap_or_default();
-        Breach::new(rule, format!("{}{of} never returned", call.label()), self.within_deadline("a return"))
-            .assuming("loss_deadline")
+        Breach::new(
+            rule,
+            format!("{}{of} never returned", call.label()),
+            self.within_deadline("a return"),
+        )
+        .assuming("loss_deadline")
     }
 
     /// The adapter could not make the call, so nothing happened.
@@ -99,7 +104,11 @@ impl Turn<'_> {
             Call::Connect { api: Api::Simplified, .. } => area("CTX"),
             Call::Connect { api: Api::Xa, .. } | Call::Xa { .. } => area("XA"),
             Call::ConnectAsStranger {} => CONN_020.into(),
-            Call::CreateSession { connection, .. } if self.state[connection].api == Api::Simplified => area("CTX"),
+            Call::CreateSession { connection, .. }
+                if self.state[connection].api == Api::Simplified =>
+            {
+                area("CTX")
+            }
             Call::CreateSession { mode, .. } => when(mode.is_none(), SESS_002),
             Call::CreateDurable { .. } | Call::Unsubscribe { .. } => area("DUR"),
             Call::CreateShared { .. } => area("SHARED"),

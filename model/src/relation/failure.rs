@@ -33,12 +33,18 @@ pub(super) struct Breakage {
 impl State {
     /// The connections that a failure broke, and that are still to be closed.
     pub fn broken(&self) -> impl Iterator<Item = ConnectionId> {
-        self.connections.iter().filter(|(_, it)| it.broken.is_some() && it.closed.is_none()).map(|(&id, _)| id)
+        self.connections
+            .iter()
+            .filter(|(_, it)| it.broken.is_some() && it.closed.is_none())
+            .map(|(&id, _)| id)
     }
 
     /// The step by which every connection that this failure broke was closed.
     pub(super) fn reopened_after(&self, failure: Deed) -> usize {
-        let broken = self.connections.values().filter(|it| it.broken.is_some_and(|it| it.deed.at.step == failure.at.step));
+        let broken = self
+            .connections
+            .values()
+            .filter(|it| it.broken.is_some_and(|it| it.deed.at.step == failure.at.step));
         broken.filter_map(|it| Some(it.closed?.event.at.step)).max().unwrap_or(failure.at.step)
     }
 
@@ -47,7 +53,11 @@ impl State {
         let Some(store) = self.stores.get_mut(&id) else { return };
         (store.past.failure, store.past.disturbed) = (Some((deed, failure)), true);
         let persistent = |message: &MessageId| self.messages[message].persistent;
-        let repeats = store.past.settled.iter().map(|(message, _)| if persistent(message) { FAULT_001 } else { FAULT_002 });
+        let repeats = store
+            .past
+            .settled
+            .iter()
+            .map(|(message, _)| if persistent(message) { FAULT_001 } else { FAULT_002 });
         store.forbid(repeats.collect(), deed.at);
         for copy in &mut store.waiting {
             copy.story.last_count = None;
@@ -62,7 +72,15 @@ impl Turn<'_> {
     fn break_connection(&mut self, id: ConnectionId, failure: Failure, did: &'static str) {
         let pending = matches!(self.call, Call::Cut { before_reply: true, .. });
         let deed = Aside(self.now().did(did));
-        let breakage = Breakage { failure, tried: false, threw: false, notified: false, unannounced: false, pending, deed };
+        let breakage = Breakage {
+            failure,
+            tried: false,
+            threw: false,
+            notified: false,
+            unannounced: false,
+            pending,
+            deed,
+        };
         self.state[id].broken = Some(breakage);
     }
 
@@ -72,7 +90,9 @@ impl Turn<'_> {
 
     pub(super) fn crash(&mut self) {
         let did = "crashed the broker, which must not cost or repeat";
-        for id in self.state.connections().filter(|&id| !self.state.is_closed(id)).collect::<Vec<_>>() {
+        for id in
+            self.state.connections().filter(|&id| !self.state.is_closed(id)).collect::<Vec<_>>()
+        {
             self.break_connection(id, Failure::Crash, did);
         }
         self.lose_unprepared_branches();
@@ -80,7 +100,9 @@ impl Turn<'_> {
         for id in self.state.stores.keys().copied().collect::<Vec<_>>() {
             self.state.touch(id, deed, Failure::Crash);
             let durable = when(matches!(id, StoreId::Durable(_)), FAULT_003);
-            for copy in self.state[id].waiting.iter_mut().filter(|copy| copy.presence > Presence::Maybe) {
+            for copy in
+                self.state[id].waiting.iter_mut().filter(|copy| copy.presence > Presence::Maybe)
+            {
                 let kept = copy.story.promise.circumstances & (ASYNC_001 | XA_004);
                 copy.story.promise = Ground::new(deed, FAULT_001).amid(kept | durable);
             }
@@ -97,7 +119,9 @@ impl Turn<'_> {
             Call::Close { .. } => return self.close_broken(id, breakage),
             Call::Send(ref sending) => self.send_in_doubt(sending, *breakage.deed),
             Call::Commit { session } => self.commit_in_doubt(session),
-            Call::Acknowledge { consumer, .. } if threw => self.acknowledge_in_doubt(self.state[consumer].session),
+            Call::Acknowledge { consumer, .. } if threw => {
+                self.acknowledge_in_doubt(self.state[consumer].session)
+            }
             Call::Acknowledge { consumer, .. } => self.acknowledge(consumer),
             _ => {}
         }
@@ -115,7 +139,7 @@ impl Turn<'_> {
         self.record_send(sending);
         if self.thrown().is_some() {
             let shown = when(self.state[id].asynchronous, ASYNC_002);
-*self.state.no_event_shows |= shown;
+            *self.state.no_event_shows |= shown;
             self.state[id].in_doubt = true;
             return self.dispatch(id);
         }
@@ -130,18 +154,24 @@ impl Turn<'_> {
     /// Each receipt may have been acknowledged or not (L-35).
     fn acknowledge_in_doubt(&mut self, session: SessionId) {
         let held = self.state.held_by(session);
-        self.undo_receipts(session, Ground::new(self.now().did("failed to acknowledge"), FAULT_001), true);
+        self.undo_receipts(
+            session,
+            Ground::new(self.now().did("failed to acknowledge"), FAULT_001),
+            true,
+        );
         self.state.excuse(held);
     }
 
     fn close_broken(&mut self, id: ConnectionId, Breakage { failure, deed, .. }: Breakage) {
         let cause = *deed;
         let of_connection = |session: SessionId| self.state[session].connection == id;
-        let read = self.state.consumers.values().filter(|it| of_connection(it.session)).map(|it| it.store);
+        let read =
+            self.state.consumers.values().filter(|it| of_connection(it.session)).map(|it| it.store);
         // A NON_PERSISTENT message may not have got through before the cut.
         let sent = self.state.messages.values().filter(|it| of_connection(it.session));
         let written: Vec<_> = sent.filter_map(|it| it.destination).collect();
-        let written = self.state.stores.iter().filter(|(_, it)| written.contains(&it.destination()));
+        let written =
+            self.state.stores.iter().filter(|(_, it)| written.contains(&it.destination()));
         let touched: Vec<StoreId> = read.chain(written.map(|(&id, _)| id)).collect();
 
         for session in self.state.open_sessions_of(id) {
@@ -160,7 +190,9 @@ impl Turn<'_> {
         let Some((store, message)) = self.state[session].last_consumed else { return };
         // A subscription that was replaced since has forgotten it.
         let Some(store) = self.state.stores.get_mut(&store) else { return };
-        let Some(&(_, ground)) = store.past.settled.iter().rfind(|(it, _)| *it == message) else { return };
+        let Some(&(_, ground)) = store.past.settled.iter().rfind(|(it, _)| *it == message) else {
+            return;
+        };
         let mut copy = MessageCopy::new(message, Presence::Maybe, Ground::new(failure, FAULT_001));
         (copy.seen, copy.story.last_delivery) = (true, Some(ground.event.at.did("delivered")));
         store.waiting.push_front(copy);

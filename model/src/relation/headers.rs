@@ -19,7 +19,10 @@ impl Turn<'_> {
     pub(super) fn get_settings(&mut self, producer: ProducerId) {
         let expected = self.state[producer].settings;
         let rule = if expected == Settings::default() { MSG_003 } else { MSG_001 };
-        let &Outcome::Settings(read) = self.outcome else { self.returned(rule); return; };
+        let &Outcome::Settings(read) = self.outcome else {
+            self.returned(rule);
+            return;
+        };
         // A provider that ignores a hint may say so (L-47).
         let hinted = Settings {
             disable_id: read.disable_id && expected.disable_id,
@@ -31,25 +34,36 @@ impl Turn<'_> {
         }
         let shape = "a producer's getters gave other than its settings";
         // An argument of one send must not stick.
-        let overridden = self.state.messages.values().any(|it| {
-            it.producer == producer && it.settings() != expected
-        });
-        let breach = Breach::new(rule, shape, format!("{expected:?}")).amid(when(overridden, MSG_004));
+        let overridden = self
+            .state
+            .messages
+            .values()
+            .any(|it| it.producer == producer && it.settings() != expected);
+        let breach =
+            Breach::new(rule, shape, format!("{expected:?}")).amid(when(overridden, MSG_004));
         self.report_and_end(breach);
     }
 
     /// Judges the first sight of a message's headers, of a send that took place within the span.
-    pub(super) fn check_headers(&mut self, id: MessageId, headers: &Headers, span: Span, amid: Rules) {
+    pub(super) fn check_headers(
+        &mut self,
+        id: MessageId,
+        headers: &Headers,
+        span: Span,
+        amid: Rules,
+    ) {
         let message = &self.state[id];
         let Some(Detail { settings, header_rules, .. }) = message.detail.as_deref() else { return };
         let (settings, header_rules) = (*settings, *header_rules);
         let (destination, sent) = (message.destination, *message.sent);
         let firm = self.context.assumptions.keeps_headers;
-        let from_call = header_rules.iter().find(|rule| [MSG_003, MSG_004].contains(rule)).unwrap_or(MSG_001);
+        let from_call =
+            header_rules.iter().find(|rule| [MSG_003, MSG_004].contains(rule)).unwrap_or(MSG_001);
         let mode = if settings.non_persistent { "NON_PERSISTENT" } else { "PERSISTENT" };
         let unique = |own: &String| {
             let mut others = self.state.messages.iter().filter(|(other, _)| **other != id);
-            own.starts_with("ID:") && others.all(|(_, it)| it.headers().and_then(|it| it.id.as_ref()) != Some(own))
+            own.starts_with("ID:")
+                && others.all(|(_, it)| it.headers().and_then(|it| it.id.as_ref()) != Some(own))
         };
         let (lives, due) = (span.after(settings.time_to_live), span.after(settings.delivery_delay));
 
@@ -62,20 +76,42 @@ impl Turn<'_> {
         )];
         let id_is_normal = headers.id.as_ref().is_some_and(unique);
         checks.push(match settings.disable_id {
-            true => (MSG_006, "JMSMessageID", id_is_normal || headers.id.is_none(), "null, or a new \"ID:...\"".into()),
+            true => (
+                MSG_006,
+                "JMSMessageID",
+                id_is_normal || headers.id.is_none(),
+                "null, or a new \"ID:...\"".into(),
+            ),
             false => (MSG_005, "JMSMessageID", id_is_normal, "a new \"ID:...\"".into()),
         });
         let timely = span.contains(headers.timestamp);
         checks.push(match settings.disable_timestamp {
-            true => (MSG_008, "JMSTimestamp", timely || headers.timestamp == 0, format!("0, or {span}")),
+            true => {
+                (MSG_008, "JMSTimestamp", timely || headers.timestamp == 0, format!("0, or {span}"))
+            }
             false => (MSG_007, "JMSTimestamp", timely, span.to_string()),
         });
         if firm {
-            checks.push((from_call, "JMSDeliveryMode", headers.non_persistent == settings.non_persistent, mode.into()));
-            checks.push((from_call, "JMSPriority", headers.priority == settings.priority, settings.priority.to_string()));
+            checks.push((
+                from_call,
+                "JMSDeliveryMode",
+                headers.non_persistent == settings.non_persistent,
+                mode.into(),
+            ));
+            checks.push((
+                from_call,
+                "JMSPriority",
+                headers.priority == settings.priority,
+                settings.priority.to_string(),
+            ));
             checks.push(match settings.time_to_live {
                 0 => (EXP_002, "JMSExpiration", headers.expiration == 0, "0".into()),
-                _ => (EXP_001, "JMSExpiration", lives.contains(headers.expiration), lives.to_string()),
+                _ => (
+                    EXP_001,
+                    "JMSExpiration",
+                    lives.contains(headers.expiration),
+                    lives.to_string(),
+                ),
             });
         }
         if firm && self.context.applies(DELAY_001) {
@@ -90,7 +126,8 @@ impl Turn<'_> {
                 self.exercise(rule);
                 continue;
             }
-            let mut breach = Breach::new(rule, format!("{header} was wrong"), format!("{header} {allowed}"));
+            let mut breach =
+                Breach::new(rule, format!("{header} was wrong"), format!("{header} {allowed}"));
             if sent.at.step < self.now().step {
                 breach = breach.because(sent, id);
             }
@@ -108,11 +145,20 @@ impl Turn<'_> {
     }
 
     /// Judges the headers that a receiver sees.
-    pub(super) fn check_received_headers(&mut self, id: MessageId, received: &Headers, amid: Rules) {
+    pub(super) fn check_received_headers(
+        &mut self,
+        id: MessageId,
+        received: &Headers,
+        amid: Rules,
+    ) {
         let Some(detail) = self.state[id].detail.clone() else { return };
         let Some(sent) = &detail.headers else {
             // An asynchronous send may take its times as late as its delivery.
-            let span = if self.state[id].in_doubt { detail.span.until(self.now().time) } else { detail.span };
+            let span = if self.state[id].in_doubt {
+                detail.span.until(self.now().time)
+            } else {
+                detail.span
+            };
             return self.check_headers(id, received, span, Rules::empty());
         };
         let tolerance = millis(self.context.assumptions.clock_tolerance);
@@ -123,15 +169,22 @@ impl Turn<'_> {
             ("JMSDeliveryMode", sent.non_persistent == received.non_persistent, None),
             ("JMSPriority", sent.priority == received.priority, None),
             ("JMSMessageID", sent.id == received.id || detail.settings.disable_id, None),
-            ("JMSTimestamp", near(sent.timestamp, received.timestamp) || detail.settings.disable_timestamp, None),
+            (
+                "JMSTimestamp",
+                near(sent.timestamp, received.timestamp) || detail.settings.disable_timestamp,
+                None,
+            ),
             ("JMSExpiration", near(sent.expiration, received.expiration), Some(EXP_001)),
             ("JMSDeliveryTime", near(delivery_times.0, delivery_times.1), Some(DELAY_001)),
         ];
         let wrong = checks.iter().find(|(_, same, _)| !same);
-        let Some(&(header, _, rule)) = wrong.filter(|_| self.context.assumptions.keeps_headers) else {
+        let Some(&(header, _, rule)) = wrong.filter(|_| self.context.assumptions.keeps_headers)
+        else {
             return self.exercise(when(wrong.is_none(), MSG_002));
         };
         let breach = Breach::new(MSG_002, format!("{header} changed on the way"), sent.to_string());
-        self.report(breach.also(Rules::from_iter(rule)).amid(amid).because(*self.state[id].sent, id));
+        self.report(
+            breach.also(Rules::from_iter(rule)).amid(amid).because(*self.state[id].sent, id),
+        );
     }
 }

@@ -25,7 +25,10 @@ impl State {
 
     /// The open consumers that have a listener.
     pub fn listeners(&self) -> impl Iterator<Item = ConsumerId> {
-        self.consumers.iter().filter(|(_, it)| it.listening && it.closed.is_none()).map(|(&id, _)| id)
+        self.consumers
+            .iter()
+            .filter(|(_, it)| it.listening && it.closed.is_none())
+            .map(|(&id, _)| id)
     }
 
     /// The sessions whose listener or callback holds, each with that consumer or producer.
@@ -36,7 +39,8 @@ impl State {
     /// Whether a listener of the session is running, or could be without our knowing yet.
     pub(super) fn may_be_in_listener(&self, session: SessionId) -> bool {
         self[session].holding.is_some()
-            || (self[session].dedicated && self.listeners_of(session).any(|id| self.has_backlog(id)))
+            || (self[session].dedicated
+                && self.listeners_of(session).any(|id| self.has_backlog(id)))
     }
 }
 
@@ -60,7 +64,8 @@ impl Turn<'_> {
         if let Some(breach) = self.forbidden_entry(id) {
             return self.report_and_end(breach);
         }
-        let copy = self.state[store].waiting.iter().find(|copy| Some(copy.message) == delivery.message);
+        let copy =
+            self.state[store].waiting.iter().find(|copy| Some(copy.message) == delivery.message);
         let retry = copy.is_some_and(|copy| copy.seen) || delivery.redelivered;
         // Unless the event has a time, it may have waited to be asked for since long before.
         let (began, by) = at.map_or((0, self.now().time), |at| (at, at));
@@ -81,10 +86,15 @@ impl Turn<'_> {
             return Some(breach.because(*closure.event, closure.of));
         }
         if !consumer.listening {
-            return Some(Breach::new(LISTEN_001, "a listener that was removed was entered", "no event"));
+            return Some(Breach::new(
+                LISTEN_001,
+                "a listener that was removed was entered",
+                "no event",
+            ));
         }
         let running = self.state[consumer.session].holding?;
-        let breach = Breach::new(LISTEN_002, "two listener calls of one session overlapped", "no event");
+        let breach =
+            Breach::new(LISTEN_002, "two listener calls of one session overlapped", "no event");
         Some(breach.because(*running.entered, running.of))
     }
 
@@ -157,7 +167,9 @@ impl Turn<'_> {
 
     pub(super) fn let_return(&mut self, session: SessionId, throws: bool) {
         self.note_blocked_tasks(false);
-        let Some(Holding { of: Object::Consumer(id), retry, .. }) = self.state[session].holding.take() else {
+        let Some(Holding { of: Object::Consumer(id), retry, .. }) =
+            self.state[session].holding.take()
+        else {
             return;
         };
         let next: Rules = match (self.state[session].mode, throws) {

@@ -20,16 +20,16 @@ impl Turn<'_> {
             (true, false) => {
                 let lazy = promise.rule == ACK_004;
                 let rule = match promise.rule {
-    TX_006 | LISTEN_004 => promise.rule,
-    FAULT_001 => FAULT_004,
-    _ => ACK_010,
-};
+                    TX_006 | LISTEN_004 => promise.rule,
+                    FAULT_001 => FAULT_004,
+                    _ => ACK_010,
+                };
                 let cause = match promise.rule {
                     _ if lazy => "lazy acknowledgement",
                     ACK_008 | TOPIC_008 | TX_006 => "recovery or rollback",
-LISTEN_004 => "a listener threw",
-FAULT_001 => "a failure",
-_ => "a close",
+                    LISTEN_004 => "a listener threw",
+                    FAULT_001 => "a failure",
+                    _ => "a close",
                 };
                 let shape = format!("a redelivery after {cause} was not marked");
                 let breach = Breach::new(rule, shape, format!("{id} redelivered=true"))
@@ -39,7 +39,9 @@ _ => "a close",
                     .because(delivered, id);
                 self.report(if lazy { breach } else { breach.because(promise.event, id) });
             }
-            (false, true) if promise.circumstances.contains(CTX_012) && !self.state[store].past.disturbed => {
+            (false, true)
+                if promise.circumstances.contains(CTX_012) && !self.state[store].past.disturbed =>
+            {
                 let shape = "a message was marked after `receiveBody` refused it";
                 self.report(Breach::new(CTX_012, shape, format!("{id} redelivered=false")));
             }
@@ -66,7 +68,11 @@ _ => "a close",
             self.report(Breach::new(ACK_014, shape, "a count of 2 or more"));
         } else if delivery.redelivered {
             self.exercise(ACK_014);
-        } else if !copy.seen && count != 1 && copy.story.promise.circumstances.contains(CTX_012) && copy.undone == 0 {
+        } else if !copy.seen
+            && count != 1
+            && copy.story.promise.circumstances.contains(CTX_012)
+            && copy.undone == 0
+        {
             let shape = "the delivery count rose after `receiveBody` refused a message";
             self.report(Breach::new(CTX_012, shape, "count=1"));
         } else if !copy.seen && count != 1 {
@@ -82,5 +88,4 @@ _ => "a close",
             (last, _) => self.exercise(when(last.is_some(), ACK_013)),
         }
     }
-
 }

@@ -178,7 +178,9 @@ impl Turn<'_> {
                     self.create_consumer(session, consumer, definition);
                 }
             }
-            Call::CreateDurable { session, consumer, topic, name, ref selector, no_local, .. } => {
+            Call::CreateDurable {
+                session, consumer, topic, name, ref selector, no_local, ..
+            } => {
                 if let Some(definition) = self.define(topic.into(), selector, no_local) {
                     self.create_durable(session, consumer, name, definition);
                 }
@@ -204,7 +206,9 @@ impl Turn<'_> {
             Call::Acknowledge { consumer, .. } => self.acknowledge(consumer),
             Call::Read { consumer } => self.read(consumer),
             Call::Overwrite { consumer } => self.overwrite(consumer),
-            Call::CreateMessage { session, draft, kind } => self.create_message(session, draft, kind),
+            Call::CreateMessage { session, draft, kind } => {
+                self.create_message(session, draft, kind)
+            }
             Call::Keep { consumer, draft } => self.keep(consumer, draft),
             Call::Access { draft, ref access } => self.access(draft, access),
             Call::Recover { session } => self.recover(session),
@@ -217,7 +221,8 @@ impl Turn<'_> {
             Call::Crash {} => self.crash(),
             Call::Xa { session, action, branch } => self.xa(session, action, branch),
             Call::XaRecover { .. } => self.xa_recover(),
-            Call::Within { .. } | Call::Begin { .. } | Call::Return { .. } | Call::Pause { .. } => {}
+            Call::Within { .. } | Call::Begin { .. } | Call::Return { .. } | Call::Pause { .. } => {
+            }
         }
     }
 
@@ -235,7 +240,13 @@ impl Turn<'_> {
     }
 
     /// Judges part of this step as a call of its own, which began at the time given.
-    fn nested(&mut self, call: &Call, outcome: &Outcome, began: u64, judge: impl FnOnce(&mut Turn)) {
+    fn nested(
+        &mut self,
+        call: &Call,
+        outcome: &Outcome,
+        began: u64,
+        judge: impl FnOnce(&mut Turn),
+    ) {
         let (context, stalled) = (self.context, self.stalled);
         let ruling = std::mem::take(&mut self.ruling);
         let mut turn = Turn { state: self.state, context, call, outcome, began, stalled, ruling };
@@ -247,7 +258,8 @@ impl Turn<'_> {
     fn amid(&mut self, circumstances: Rules) {
         let breaches = std::mem::take(&mut self.ruling.breaches).into_iter();
         let (context, step) = (self.context, self.now().step);
-        self.ruling.breaches = breaches.map(|it| it.amid(circumstances).finish(context, step)).collect();
+        self.ruling.breaches =
+            breaches.map(|it| it.amid(circumstances).finish(context, step)).collect();
         if self.ruling.breaches.is_empty() && !self.ruling.ends_trace {
             self.exercise(circumstances);
         }

@@ -143,18 +143,31 @@ impl Turn<'_> {
         }
         let waited = |copy: &&MessageCopy| {
             let message = &self.state[copy.message];
-            copy.presence == Presence::Owed && !copy.seen && !copy.released
-                && message.due().is_none() && message.is_ripe(self.context, self.began)
+            copy.presence == Presence::Owed
+                && !copy.seen
+                && !copy.released
+                && message.due().is_none()
+                && message.is_ripe(self.context, self.began)
                 && matches!(message.fate, Fate::Released(at) if at.step < it.created.step)
         };
         let id = Some(&store.waiting[place]).filter(waited)?.message;
-        let mut others = store.waiting.iter().take(self.context.assumptions.selector_depth).filter(waited);
-        let other = others.find(|copy| self.state[copy.message].is_expedited() != self.state[id].is_expedited())?.message;
+        let mut others =
+            store.waiting.iter().take(self.context.assumptions.selector_depth).filter(waited);
+        let other = others
+            .find(|copy| self.state[copy.message].is_expedited() != self.state[id].is_expedited())?
+            .message;
         if self.state[id].is_expedited() {
-            self.exercise(when(self.state[other].sent.at.step < self.state[id].sent.at.step, ORDER_005));
+            self.exercise(when(
+                self.state[other].sent.at.step < self.state[id].sent.at.step,
+                ORDER_005,
+            ));
             return None;
         }
-        let breach = Breach::new(ORDER_005, "a normal message came before an expedited one", format!("{other} first"));
+        let breach = Breach::new(
+            ORDER_005,
+            "a normal message came before an expedited one",
+            format!("{other} first"),
+        );
         Some(breach.because(*self.state[other].sent, other))
     }
 

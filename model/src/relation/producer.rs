@@ -22,7 +22,9 @@ impl Turn<'_> {
         }
         if self.returned(self.sending_rule(session, destination).unwrap_or(SESS_014)) {
             let settings = Settings::default();
-            self.state.producers.insert(id, Producer { session, destination, settings, closed: None });
+            self.state
+                .producers
+                .insert(id, Producer { session, destination, settings, closed: None });
         }
     }
 
@@ -34,17 +36,24 @@ impl Turn<'_> {
     }
 
     pub(super) fn send(&mut self, sending: &Sending) {
-        let (id, Producer { session, destination, .. }) = (sending.message, self.state[sending.producer].clone());
+        let (id, Producer { session, destination, .. }) =
+            (sending.message, self.state[sending.producer].clone());
         let writable = sending.draft.and_then(|draft| self.state[draft].object.as_ref());
         let read_only = writable.is_some_and(|object| !object.properties_are_writable());
         self.record_send(sending);
         let message = &self.state[id];
-        let stillborn = message.due().zip(message.expiry()).is_some_and(|(due, end)| end.earliest() <= due.earliest());
+        let stillborn = message
+            .due()
+            .zip(message.expiry())
+            .is_some_and(|(due, end)| end.earliest() <= due.earliest());
 
         let refusal = if destination.is_some() == sending.destination.is_some() {
             self.refuse_misaddressed(destination.is_none());
             SESS_014
-        } else if sending.callback == Some(Callback::Null) && !message.asynchronous && !self.state.is_simplified(session) {
+        } else if sending.callback == Some(Callback::Null)
+            && !message.asynchronous
+            && !self.state.is_simplified(session)
+        {
             self.must_refuse(ASYNC_012, IllegalArgumentException, |breach| breach);
             ASYNC_012
         } else if read_only {
@@ -70,7 +79,7 @@ impl Turn<'_> {
 
     pub(super) fn refuse_send(&mut self, id: MessageId, rule: jms_specs::Rule) {
         let shown = when(self.state[id].asynchronous, ASYNC_002);
-*self.state.no_event_shows |= shown;
+        *self.state.no_event_shows |= shown;
         self.destroy(id, Ground::new(self.now().did("failed to send"), rule));
     }
 
@@ -84,7 +93,8 @@ impl Turn<'_> {
             (_, destination) => self.sending_rule(session, destination).unwrap_or(QUEUE_002),
         };
         let supplied = message.detail.as_ref().map(|it| it.content_rules).unwrap_or_default();
-        let supplied = supplied | when(sending.callback.is_some() && self.state.is_simplified(session), CTX_010);
+        let supplied = supplied
+            | when(sending.callback.is_some() && self.state.is_simplified(session), CTX_010);
         if !self.returned_or(rule, |breach| breach.amid(supplied)) {
             return;
         }
@@ -120,7 +130,8 @@ impl Turn<'_> {
     pub(super) fn record_send(&mut self, sending: &Sending) {
         let Producer { session, destination, mut settings, .. } = self.state[sending.producer];
         let overrides = sending.overrides_producer();
-        let header_rules = when(overrides, MSG_004) | when(!overrides && settings == Settings::default(), MSG_003);
+        let header_rules =
+            when(overrides, MSG_004) | when(!overrides && settings == Settings::default(), MSG_003);
         if overrides {
             settings.non_persistent = sending.non_persistent;
             settings.priority = sending.priority.unwrap_or(4).into();
@@ -129,7 +140,8 @@ impl Turn<'_> {
         let plain = Settings { non_persistent: settings.non_persistent, ..Settings::default() };
         let detailed = settings != plain || sending.is_described() || sending.stamp.is_some();
         let detail = detailed.then(|| {
-            let other_session = sending.draft.is_some_and(|draft| self.state[draft].session != session);
+            let other_session =
+                sending.draft.is_some_and(|draft| self.state[draft].session != session);
             let content_rules = when(sending.foreign || other_session, MSG_014)
                 | when(sending.body_only, CTX_009)
                 | when(sending.stamp.is_some(), CTX_007);

@@ -76,7 +76,8 @@ impl Turn<'_> {
             let crashed = matches!(self.state[store].past.failure, Some((_, Failure::Crash)));
             let survived = when(crashed && matches!(store, StoreId::Durable(_)), FAULT_003);
             let presence = if sure { self.presence(id, store) } else { Presence::Maybe };
-            let mut copy = MessageCopy::new(id, presence, commit.unwrap_or(standing).amid(survived));
+            let mut copy =
+                MessageCopy::new(id, presence, commit.unwrap_or(standing).amid(survived));
             if message.in_doubt {
                 (copy.presence, copy.if_confirmed) = (Presence::Maybe, Some(presence));
             }
@@ -127,7 +128,8 @@ impl Turn<'_> {
     fn local_entry(&self, id: MessageId, store: StoreId) -> Entry {
         let (message, it) = (&self.state[id], &self.state[store]);
         let sender = self.state[message.session].connection;
-        let excluded = |rule| Ground::new(message.sent.at.did("sent, from the subscriber's own side,"), rule);
+        let excluded =
+            |rule| Ground::new(message.sent.at.did("sent, from the subscriber's own side,"), rule);
         let mut own = (self.state.consumers_on(store).map(|(_, consumer)| consumer))
             .filter(|it| it.closed.is_none() && self.state[it.session].connection == sender);
         match store {

@@ -190,8 +190,12 @@ impl Breach {
             self.also |= self.rule;
             self.rule = Rule::SESS_013;
         }
-        if !context.applies(self.rule) && self.circumstances.contains(self.rule) && self.severity != Severity::Note {
-            self.rule = (self.circumstances & context.applicable).iter().next().unwrap_or(self.basis);
+        if !context.applies(self.rule)
+            && self.circumstances.contains(self.rule)
+            && self.severity != Severity::Note
+        {
+            self.rule =
+                (self.circumstances & context.applicable).iter().next().unwrap_or(self.basis);
         }
         self.also = (self.also & context.applicable) - self.rule;
         self.because.sort_by_key(|reason| reason.step);

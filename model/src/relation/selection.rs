@@ -33,8 +33,10 @@ impl Filter {
         let Some(content) = content else {
             return Selection { matches: None, rule: SEL_001, rules: Rules::empty() };
         };
-        let (Settings { non_persistent, priority, .. }, headers) = (message.settings(), message.headers());
-        let result = self.selector.evaluate(&Selectable { content, non_persistent, priority, headers });
+        let (Settings { non_persistent, priority, .. }, headers) =
+            (message.settings(), message.headers());
+        let result =
+            self.selector.evaluate(&Selectable { content, non_persistent, priority, headers });
         let rules = when(result.matches.is_some(), result.rules | self.selector.syntax_rules());
         Selection { matches: result.matches, rule: result.rule, rules }
     }
@@ -67,8 +69,12 @@ impl State {
 
     pub(super) fn parse(&self, text: &str) -> Result<Result<Filter, SelectorError>, Misuse> {
         match Selector::parse(&self.fill_in(text)?) {
-            Err(SelectorError::TooLong) => Err(Misuse::Undefined("the selector is longer than jmscheck reads")),
-            Err(SelectorError::TooDeep) => Err(Misuse::Undefined("the selector nests deeper than jmscheck reads")),
+            Err(SelectorError::TooLong) => {
+                Err(Misuse::Undefined("the selector is longer than jmscheck reads"))
+            }
+            Err(SelectorError::TooDeep) => {
+                Err(Misuse::Undefined("the selector nests deeper than jmscheck reads"))
+            }
             parsed => Ok(parsed.map(|it| Filter { text: text.into(), selector: Arc::new(it) })),
         }
     }
@@ -101,7 +107,8 @@ impl Turn<'_> {
             }
             Ok(filter) if filter.selector.may_be_refused() => {}
             Ok(filter) => {
-                let breach = Breach::new(SEL_001, "a valid selector was refused", "a normal return");
+                let breach =
+                    Breach::new(SEL_001, "a valid selector was refused", "a normal return");
                 self.report(breach.amid(filter.selector.syntax_rules()));
             }
             Err(error) => self.refuse_selector(&error),
@@ -117,7 +124,9 @@ impl Turn<'_> {
         if contested && self.thrown().is_some() {
             return;
         }
-        let Some(mut breach) = self.unless_refused(SEL_003, InvalidSelectorException) else { return };
+        let Some(mut breach) = self.unless_refused(SEL_003, InvalidSelectorException) else {
+            return;
+        };
         breach.shape = match (self.thrown(), contested) {
             (Some(class), _) => format!("a bad selector gave {class}"),
             (None, false) => "a selector with bad syntax was accepted".to_owned(),
@@ -134,7 +143,10 @@ impl Turn<'_> {
             Outcome::Value(Value::Null) => self.exercise(SEL_002),
             Outcome::Value(_) => {
                 let shape = "a null or empty selector did not read back as null";
-                self.report(Breach::new(SEL_002, shape, "null").because(self.state[id].created.did("created"), id));
+                self.report(
+                    Breach::new(SEL_002, shape, "null")
+                        .because(self.state[id].created.did("created"), id),
+                );
             }
             _ => _ = self.returned(SEL_002),
         }

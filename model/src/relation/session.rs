@@ -25,10 +25,15 @@ impl Turn<'_> {
             closed: None,
             unsettled: Vec::new(),
             uncommitted: Vec::new(),
-auto_start: true, dedicated: false, holding: None, outstanding: Vec::new(), branch: None, last_consumed: None,
+            auto_start: true,
+            dedicated: false,
+            holding: None,
+            outstanding: Vec::new(),
+            branch: None,
+            last_consumed: None,
             created: Aside(self.now()),
             default_mode: Aside(mode.is_none()),
-transaction_amid: Aside::default(),
+            transaction_amid: Aside::default(),
             ended_a_transaction: Aside(false),
             settled: Aside::default(),
         };
@@ -46,7 +51,11 @@ transaction_amid: Aside::default(),
 
     /// A queue session refuses what is about topics, and the reverse (section 9.2).
     pub(super) fn use_across_domains(&mut self, session: Object) {
-        let rule = if self.state[self.state.root_of(session)].api == Api::Queue { SESS_016 } else { SESS_017 };
+        let rule = if self.state[self.state.root_of(session)].api == Api::Queue {
+            SESS_016
+        } else {
+            SESS_017
+        };
         if let Some(breach) = self.unless_refused(rule, ExceptionClass::IllegalStateException) {
             self.report(breach);
         }

@@ -48,11 +48,14 @@ impl Turn<'_> {
     /// A durable subscription is either shared or not.
     pub(super) fn refuse_other_kind(&mut self, store: StoreId) {
         let origin = self.state[store].past.origin.map(|it| it.event.at).unwrap_or_default();
-        self.must_refuse(SHARED_008, JMSException, |it| it.because(origin.did("made"), "the subscription"));
+        self.must_refuse(SHARED_008, JMSException, |it| {
+            it.because(origin.did("made"), "the subscription")
+        });
     }
 
     fn join(&mut self, store: StoreId, same_definition: bool) -> bool {
-        let Some((active, it)) = self.state.consumers_on(store).find(|(_, it)| it.closed.is_none()) else {
+        let Some((active, it)) = self.state.consumers_on(store).find(|(_, it)| it.closed.is_none())
+        else {
             return false;
         };
         let created = it.created.did("created, and nothing closed,");
@@ -66,7 +69,8 @@ impl Turn<'_> {
     }
 
     fn begin_shared(&mut self, store: StoreId, key: Key, definition: Definition) -> bool {
-        let mut earlier = self.state.consumers.values().filter(|it| matches!(it.store, StoreId::NonDurable(_)));
+        let mut earlier =
+            self.state.consumers.values().filter(|it| matches!(it.store, StoreId::NonDurable(_)));
         let ended = when(earlier.any(|it| it.shared == Some(key)), SHARED_004);
         let kin = self.kin(key, true, false);
         if !self.returned_or(SHARED_001, |breach| breach.amid(ended | kin)) {

@@ -28,13 +28,20 @@ impl State {
         self.expectation_at(context, id, self.now.time)
     }
 
-    pub(super) fn expectation_at(&self, context: &Context, id: ConsumerId, time: u64) -> Expectation {
+    pub(super) fn expectation_at(
+        &self,
+        context: &Context,
+        id: ConsumerId,
+        time: u64,
+    ) -> Expectation {
         let consumer = &self[id];
         if consumer.closed.is_some() || !self.connection_of(consumer.session).started {
             return Expectation::Forbidden;
         }
         let mut waiting = self[consumer.store].waiting.iter();
-        let rejects = |copy: &MessageCopy| self.selection(id, copy.message).is_some_and(|it| it.matches == Some(false));
+        let rejects = |copy: &MessageCopy| {
+            self.selection(id, copy.message).is_some_and(|it| it.matches == Some(false))
+        };
         if waiting.all(rejects) {
             Expectation::Forbidden
         } else if self.due_to(context, id, time).is_some() {
@@ -59,16 +66,18 @@ impl State {
         if selective && waiting().any(|copy| self[copy.message].is_grouped()) {
             return None;
         }
-        let selects = |consumer, copy: &MessageCopy| self.selection(consumer, copy.message).map_or(Some(true), |it| it.matches);
+        let selects = |consumer, copy: &MessageCopy| {
+            self.selection(consumer, copy.message).map_or(Some(true), |it| it.matches)
+        };
         let own = |copy: &&MessageCopy| {
             self[copy.message].is_ripe(context, time)
                 && selects(id, copy) == Some(true)
                 && rivals.iter().all(|&rival| selects(rival, copy) == Some(false))
         };
         let first = |presence| waiting().filter(|copy| copy.presence == presence).find(own);
-        first(Presence::Owed).or_else(|| first(Presence::Expected)).or_else(|| {
-            waiting().filter(|copy| self.is_last_hope(consumer.store, copy)).find(own)
-        })
+        first(Presence::Owed)
+            .or_else(|| first(Presence::Expected))
+            .or_else(|| waiting().filter(|copy| self.is_last_hope(consumer.store, copy)).find(own))
     }
 
     /// The time at which this open consumer's silence will have outlasted the redelivery delay,
@@ -97,7 +106,9 @@ impl Turn<'_> {
         if ended.saturating_sub(self.began).saturating_add(TIMER_TICK) < wait {
             let rule = if started { SESS_010 } else { CONN_005 };
             let shape = "a receive gave null before its timeout";
-            self.report(Breach::new(rule, shape, format!("null after {wait} ms")).also(timer_rules));
+            self.report(
+                Breach::new(rule, shape, format!("null after {wait} ms")).also(timer_rules),
+            );
             return false;
         }
         self.exercise(when(wait > TIMER_TICK, timer_rules));
@@ -136,16 +147,22 @@ impl Turn<'_> {
     /// Likewise for what the consumer's selector rejects, what is not yet due, and what a
     /// subscriber with noLocal must not be given.
     fn withheld_from(&mut self, id: ConsumerId) {
-        let (Consumer { store, filter, session, .. }, now) = (self.state[id].clone(), self.now().time);
+        let (Consumer { store, filter, session, .. }, now) =
+            (self.state[id].clone(), self.now().time);
         let State { stores, messages, sessions, .. } = &mut *self.state;
         let no_local = stores[&store].definition.no_local;
         let mut shown = Rules::empty();
         for copy in stores[&store].waiting.iter_mut().take(16) {
             let message = &messages[&copy.message];
-            let rejected = filter.as_ref().map(|it| it.select(message)).filter(|it| it.matches == Some(false));
+            let rejected =
+                filter.as_ref().map(|it| it.select(message)).filter(|it| it.matches == Some(false));
             copy.story.promise.circumstances |= when(rejected.is_some(), QUEUE_003);
-            copy.story.on_trial |= rejected.map(|it| it.rules).unwrap_or_default() | when(message.is_early(now), DELAY_002);
-            shown |= when(no_local && sessions[&message.session].connection == sessions[&session].connection, DUR_014);
+            copy.story.on_trial |= rejected.map(|it| it.rules).unwrap_or_default()
+                | when(message.is_early(now), DELAY_002);
+            shown |= when(
+                no_local && sessions[&message.session].connection == sessions[&session].connection,
+                DUR_014,
+            );
         }
         stores[&store].past.on_trial |= shown;
     }
@@ -154,14 +171,15 @@ impl Turn<'_> {
     fn withheld_by_sessions(&mut self, id: ConsumerId) {
         let (own, store) = (self.state[id].session, self.state[id].store);
         let destination = Some(self.state[store].destination());
-let shared = self.state[id].shared.is_some();
+        let shared = self.state[id].shared.is_some();
         let State { sessions, messages, .. } = &mut *self.state;
         for (&holder, session) in sessions.iter_mut() {
             let mut sends = session.uncommitted.iter().map(|send| send.message);
             if let Some(send) = sends.find(|send| messages[send].destination == destination) {
                 *messages[&send].on_trial |= TX_002 | when(holder == own, TX_010);
             }
-            let rules = when(matches!(store, StoreId::Queue(_)), QUEUE_001) | when(shared, SHARED_003)
+            let rules = when(matches!(store, StoreId::Queue(_)), QUEUE_001)
+                | when(shared, SHARED_003)
                 | when(session.mode == SessionMode::Transacted, TX_007);
             let mut receipts = session.unsettled.iter_mut();
             if let Some(held) = receipts.find(|it| it.store == store && it.consumer != id) {
@@ -180,11 +198,18 @@ let shared = self.state[id].shared.is_some();
         let (message, promise) = (copy.message, copy.story.promise);
         let mode = if self.state[message].persistent { "PERSISTENT" } else { "NON_PERSISTENT" };
         let again = if copy.seen { "came back" } else { "arrived" };
-        let filter = self.state[id].filter.as_ref().or(self.state[store].definition.filter.as_ref());
-        let selection = filter.filter(|_| !copy.seen && promise.rule != FAULT_001).map(|it| it.select(&self.state[message]));
+        let filter =
+            self.state[id].filter.as_ref().or(self.state[store].definition.filter.as_ref());
+        let selection = filter
+            .filter(|_| !copy.seen && promise.rule != FAULT_001)
+            .map(|it| it.select(&self.state[message]));
         let (rule, shape) = match (promise.rule, &selection) {
-            (_, Some(_)) => (SEL_001, format!("a {mode} message that matches a selector never arrived")),
-            (FAULT_001, _) => (FAULT_001, format!("a {mode} message never {again} after a failure")),
+            (_, Some(_)) => {
+                (SEL_001, format!("a {mode} message that matches a selector never arrived"))
+            }
+            (FAULT_001, _) => {
+                (FAULT_001, format!("a {mode} message never {again} after a failure"))
+            }
             (rule, _) => (rule, format!("a {mode} message never {again}")),
         };
         let sent_as = self.state[message].settings();
@@ -192,7 +217,11 @@ let shared = self.state[id].shared.is_some();
             | when(sent_as.time_to_live > 0, EXP_001)
             | when(self.state[id].filter.is_some(), QUEUE_004)
             | when(self.state[id].listening, LISTEN_001)
-            | self.state[store].definition.no_local.then(|| self.local_rules(store)).unwrap_or_default();
+            | self.state[store]
+                .definition
+                .no_local
+                .then(|| self.local_rules(store))
+                .unwrap_or_default();
         let severity =
             if copy.presence == Presence::Owed { Severity::Violation } else { Severity::Warning };
         // Most senders are never started, so only one that was stopped is a suspect.
@@ -211,7 +240,8 @@ let shared = self.state[id].shared.is_some();
             .assuming("loss_deadline")
             .assuming("keeps_messages");
         if let Some(selection) = selection {
-            breach = breach.amid(selection.rule).perhaps(selection.rules).assuming("selector_depth");
+            breach =
+                breach.amid(selection.rule).perhaps(selection.rules).assuming("selector_depth");
         }
         if copy.undone > 0 {
             breach = breach.assuming("redelivery_limit");

@@ -12,7 +12,9 @@ use jms_specs::Rules;
 pub(super) fn is_assignable(body: &Body, class: BodyClass) -> Option<bool> {
     use BodyClass::*;
     let own = match body {
-        Body::None | Body::Stream(_) | Body::Text(Value::Null) | Body::Object(Value::Null) => return Some(false),
+        Body::None | Body::Stream(_) | Body::Text(Value::Null) | Body::Object(Value::Null) => {
+            return Some(false);
+        }
         Body::Bytes(Value::Bytes(bytes)) if bytes.is_empty() => return None,
         Body::Map(map) if map.is_empty() => return None,
         // `byte[]` is serialisable, and so are most maps.
@@ -35,7 +37,10 @@ impl State {
     pub(super) fn kept_stopped_by(&self, session: SessionId) -> Rules {
         let connection = self[session].connection;
         let siblings = self.sessions.values().filter(|it| it.connection == connection).count();
-        when(self.is_simplified(session), when(!*self[connection].ever_started, CTX_003) | when(siblings > 1, CTX_004))
+        when(
+            self.is_simplified(session),
+            when(!*self[connection].ever_started, CTX_003) | when(siblings > 1, CTX_004),
+        )
     }
 }
 
@@ -44,15 +49,21 @@ impl Turn<'_> {
     pub(super) fn note_simplified(&mut self, connection: ConnectionId) {
         let opens = matches!(self.call, Call::CreateSession { .. } | Call::SetClientId { .. });
         self.state[connection].used |= !opens;
-        let sibling_closed = self.state.sessions.values().any(|it| it.connection == connection && it.closed.is_some());
-        let circumstances = when(sibling_closed && self.state[connection].closed.is_none(), CTX_005) | CTX_001;
+        let sibling_closed = self
+            .state
+            .sessions
+            .values()
+            .any(|it| it.connection == connection && it.closed.is_some());
+        let circumstances =
+            when(sibling_closed && self.state[connection].closed.is_none(), CTX_005) | CTX_001;
         for breach in self.ruling.breaches.iter_mut().filter(|it| it.rule.area() != "CTX") {
             *breach = breach.clone().perhaps(circumstances).finish(self.context, breach.step);
         }
         self.exercise(when(self.thrown().is_some() && !self.ruling.exercised.is_empty(), CTX_001));
 
         // A consumer that is refused may have started the connection or not.
-        let refused = self.thrown().is_some() && matches!(self.call.creates(), Some(Object::Consumer(_)));
+        let refused =
+            self.thrown().is_some() && matches!(self.call.creates(), Some(Object::Consumer(_)));
         let stopped = !self.state[connection].started && self.state[connection].closed.is_none();
         self.ruling.ends_trace |= refused && stopped;
     }
@@ -69,8 +80,15 @@ impl Turn<'_> {
     pub(super) fn auto_start(&mut self, consumer: ConsumerId) {
         let session = self.state[consumer].session;
         let connection = self.state[session].connection;
-        if self.state.is_simplified(session) && self.state[session].auto_start && !self.state[connection].started {
-            self.state.switch(connection, true, self.now().did("created a consumer, and so started"));
+        if self.state.is_simplified(session)
+            && self.state[session].auto_start
+            && !self.state[connection].started
+        {
+            self.state.switch(
+                connection,
+                true,
+                self.now().did("created a consumer, and so started"),
+            );
             self.put_consumers_on_trial(connection, CTX_003.into());
         }
     }
@@ -88,24 +106,30 @@ impl Turn<'_> {
     /// The one message that waits for this consumer is the one whose body it gets or is refused.
     pub(super) fn receive_body(&mut self, id: ConsumerId, class: BodyClass, wait: u64) {
         let (session, store) = (self.state[id].session, self.state[id].store);
-        let Some(message) = self.state[store].waiting.front().map(|copy| copy.message) else { return };
+        let Some(message) = self.state[store].waiting.front().map(|copy| copy.message) else {
+            return;
+        };
         let Some(body) = self.state.content_of(message).and_then(|it| it.body) else { return };
         let sent = *self.state[message].sent;
         match (self.outcome, is_assignable(&body, class) == Some(true)) {
             (Outcome::Nothing, _) => self.time_out(id, wait),
             // An object message that holds a string looks like a text message.
-            (Outcome::Body(got), true) if *got == body || payload(got).is_some() && payload(got) == payload(&body) => {
+            (Outcome::Body(got), true)
+                if *got == body || payload(got).is_some() && payload(got) == payload(&body) =>
+            {
                 self.take_unseen(id, Rules::empty());
             }
             (Outcome::Body(_), true) => {
-                let breach = Breach::new(BODY_001, "receiveBody gave another body", body.to_string());
+                let breach =
+                    Breach::new(BODY_001, "receiveBody gave another body", body.to_string());
                 self.report_and_end(breach.because(sent, message));
             }
             (_, true) => _ = self.returned_or(CTX_011, |breach| breach.because(sent, message)),
             (_, false) => {
                 self.must_refuse(CTX_011, MessageFormatException, |it| it.because(sent, message));
                 self.ruling.ends_trace |= self.thrown() != Some(MessageFormatException);
-                if matches!(self.state[session].mode, SessionMode::Client | SessionMode::Transacted) {
+                if matches!(self.state[session].mode, SessionMode::Client | SessionMode::Transacted)
+                {
                     self.take_unseen(id, CTX_013.into());
                 } else if let Some(copy) = self.state[store].waiting.front_mut() {
                     copy.story.promise.circumstances |= CTX_012;

@@ -177,7 +177,8 @@ impl State {
     pub(super) fn stores_of(&mut self, destination: Destination) -> Vec<StoreId> {
         if destination.is_queue() {
             let id = StoreId::Queue(destination);
-            let definition = Definition { destination, filter: None, no_local: false, shared: None };
+            let definition =
+                Definition { destination, filter: None, no_local: false, shared: None };
             self.stores.entry(id).or_insert_with(|| Store::new(definition));
             return vec![id];
         }
@@ -189,4 +190,3 @@ impl State {
         self.consumers_on(store).any(|(_, consumer)| consumer.closed.is_none())
     }
 }
-

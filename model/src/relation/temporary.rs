@@ -34,11 +34,14 @@ impl Turn<'_> {
         }
         let name = if let Outcome::Value(name) = self.outcome { Some(name.clone()) } else { None };
         let mut peers = (self.state.temporaries.iter())
-            .filter(|(other, it)| other.is_queue() == id.is_queue() && it.deleted.is_none() && name.is_some())
+            .filter(|(other, it)| {
+                other.is_queue() == id.is_queue() && it.deleted.is_none() && name.is_some()
+            })
             .peekable();
         let has_peer = peers.peek().is_some();
         if let Some((&other, twin)) = peers.find(|(_, it)| *it.name == name) {
-            let breach = Breach::new(TEMP_001, "two temporary destinations had one name", "a new name");
+            let breach =
+                Breach::new(TEMP_001, "two temporary destinations had one name", "a new name");
             return self.report_and_end(breach.because(*twin.created, other));
         }
         self.exercise(when(has_peer, TEMP_001));
@@ -47,7 +50,9 @@ impl Turn<'_> {
     }
 
     pub(super) fn delete(&mut self, id: Destination) {
-        let reads = |&consumer: &ConsumerId| self.state.is_open(consumer) && self.state.read_by(consumer) == Some(id);
+        let reads = |&consumer: &ConsumerId| {
+            self.state.is_open(consumer) && self.state.read_by(consumer) == Some(id)
+        };
         let reader = self.state.consumers().find(reads);
         if let Some(consumer) = reader {
             let created = self.state[consumer].created.did("created, and nothing closed,");
@@ -106,7 +111,8 @@ impl Turn<'_> {
         let confirmed = message.persistent && !message.asynchronous && !transacted;
         // Nothing says how soon a close frees what the connection held (L-37).
         let settled = rule == TEMP_007
-            || self.began.saturating_sub(deleted.at.time) >= millis(self.context.assumptions.delivery_deadline);
+            || self.began.saturating_sub(deleted.at.time)
+                >= millis(self.context.assumptions.delivery_deadline);
 
         if self.thrown().is_none() && message.asynchronous && !transacted {
             return self.accept_send(sending);

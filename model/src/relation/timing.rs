@@ -118,7 +118,8 @@ impl Turn<'_> {
     /// The rules that a telling silence on this consumer shows expired messages to have kept.
     pub(super) fn shown_by_expiry(&self, consumer: ConsumerId) -> Rules {
         let waiting = self.state[self.state[consumer].store].waiting.iter().take(16);
-        let messages = waiting.filter(|copy| copy.lazy_in.is_none()).map(|copy| &self.state[copy.message]);
+        let messages =
+            waiting.filter(|copy| copy.lazy_in.is_none()).map(|copy| &self.state[copy.message]);
         let shown = |message: &Message| {
             when(message.has_expired(self.state[consumer].created.time), EXP_003)
                 | when(self.is_long_expired(consumer, message), EXP_004)

@@ -9,13 +9,15 @@ use jms_specs::Rules;
 
 impl Turn<'_> {
     pub(super) fn commit(&mut self, id: SessionId) {
-        let transacted = self.state[id].mode == SessionMode::Transacted && self.state.connection_of(id).api != Api::Xa;
+        let transacted = self.state[id].mode == SessionMode::Transacted
+            && self.state.connection_of(id).api != Api::Xa;
         // A provider may always give a transaction up, if it says so (TX-009).
         if transacted && self.thrown() == Some(TransactionRolledBackException) {
             return self.undo_transaction(id, TX_009.into(), false);
         }
         // A send to a deleted temporary destination may fail as late as this (L-44).
-        let mut destinations = self.state[id].uncommitted.iter().filter_map(|it| self.state[it.message].destination);
+        let mut destinations =
+            self.state[id].uncommitted.iter().filter_map(|it| self.state[it.message].destination);
         if self.thrown().is_some() && destinations.any(|it| self.state.is_deleted(it)) {
             self.ruling.ends_trace = true;
         } else if self.ends_transaction(id, TX_003) {
@@ -24,7 +26,8 @@ impl Turn<'_> {
     }
 
     pub(super) fn apply_transaction(&mut self, id: SessionId, circumstances: Rules) {
-        let ground = Ground::new(self.now().did("committed"), TX_003).amid(self.breadth(id) | circumstances);
+        let ground =
+            Ground::new(self.now().did("committed"), TX_003).amid(self.breadth(id) | circumstances);
         self.state[id].transaction_amid.clear();
         self.settle_receipts(id, ground);
         for send in std::mem::take(&mut self.state[id].uncommitted) {
@@ -84,6 +87,8 @@ impl Turn<'_> {
         let mut destinations = sent.chain(received).map(|message| self.state[message].destination);
         let first = destinations.next();
         let enlisted = session.uncommitted.iter().any(|send| send.branch.is_some());
-        when(destinations.any(|other| Some(other) != first), TX_004) | when(enlisted, XA_004) | *session.transaction_amid
+        when(destinations.any(|other| Some(other) != first), TX_004)
+            | when(enlisted, XA_004)
+            | *session.transaction_amid
     }
 }

@@ -34,7 +34,15 @@ impl SubscriptionView {
         let Self { name, topic, selector, no_local, shared, durable, .. } = self.clone();
         match shared {
             true => Call::CreateShared { session, consumer, topic, name, selector, durable },
-            false => Call::CreateDurable { session, consumer, topic, name, selector, no_local, as_consumer: false },
+            false => Call::CreateDurable {
+                session,
+                consumer,
+                topic,
+                name,
+                selector,
+                no_local,
+                as_consumer: false,
+            },
         }
     }
 }
@@ -202,7 +210,7 @@ impl State {
     pub fn parent(&self, object: Object) -> Option<Object> {
         match object {
             Object::Connection(_) => None,
-Object::Browser(id) => Some(self[id].session.into()),
+            Object::Browser(id) => Some(self[id].session.into()),
             Object::Session(id) => Some(self[id].connection.into()),
             Object::Producer(id) => Some(self[id].session.into()),
             Object::Consumer(id) => Some(self[id].session.into()),

@@ -38,10 +38,14 @@ impl Turn<'_> {
         use XaAction::*;
         let old = self.state.branches.get(&id).cloned();
         let owner = old.as_ref().map_or(session, |it| it.session);
-        let orphaned = when(self.state.is_closed(owner) && self.state.connection_of(owner).broken.is_none(), XA_005);
+        let orphaned = when(
+            self.state.is_closed(owner) && self.state.connection_of(owner).broken.is_none(),
+            XA_005,
+        );
         // Until it has prepared, a provider may always give a branch up, if it says so.
         let gave_up = self.thrown() == Some(ExceptionClass::TransactionRolledBackException)
-            && (action == Rollback || matches!(action, Prepare | CommitOnePhase) && orphaned.is_empty());
+            && (action == Rollback
+                || matches!(action, Prepare | CommitOnePhase) && orphaned.is_empty());
         let explain = |breach: Breach| match &old {
             Some(old) => breach.amid(orphaned).because(*old.since, id),
             None => breach,
@@ -52,9 +56,19 @@ impl Turn<'_> {
         let it = &self.state[owner];
         let sends = it.uncommitted.iter().map(|send| (send.branch, send.message));
         let mut work = sends.chain(it.unsettled.iter().map(|it| (it.branch, it.copy.message)));
-        let lasting = |(branch, message): (_, MessageId)| branch == Some(id) && self.state[message].persistent && self.state[message].destination.is_some_and(|it| matches!(it, Destination::Queue(_)));
+        let lasting = |(branch, message): (_, MessageId)| {
+            branch == Some(id)
+                && self.state[message].persistent
+                && self.state[message]
+                    .destination
+                    .is_some_and(|it| matches!(it, Destination::Queue(_)))
+        };
         if *self.outcome == Outcome::ReadOnly && work.any(lasting) {
-            return self.report_and_end(explain(Breach::new(XA_004, "a branch with work was called read-only", "ok")));
+            return self.report_and_end(explain(Breach::new(
+                XA_004,
+                "a branch with work was called read-only",
+                "ok",
+            )));
         }
         let (phase, did) = match action {
             _ if gave_up || action == Rollback => {
@@ -72,9 +86,12 @@ impl Turn<'_> {
         };
         if matches!(action, Start | Resume | Suspend | End) {
             let current = &mut self.state[session].branch;
-            *current = if phase == Phase::Active { Some(id) } else { current.filter(|&it| it != id) };
+            *current =
+                if phase == Phase::Active { Some(id) } else { current.filter(|&it| it != id) };
         }
-        self.state.branches.insert(id, Branch { session: owner, phase, since: Aside(self.now().did(did)) });
+        self.state
+            .branches
+            .insert(id, Branch { session: owner, phase, since: Aside(self.now().did(did)) });
     }
 
     /// Ends the branch's work like a local transaction, and leaves the session's other work alone.
@@ -106,7 +123,10 @@ impl Turn<'_> {
     }
 
     pub(super) fn lose_unprepared_branches(&mut self) {
-        let unprepared = self.state.branches().filter(|(_, _, phase)| !matches!(phase, Phase::Prepared | Phase::Finished));
+        let unprepared = self
+            .state
+            .branches()
+            .filter(|(_, _, phase)| !matches!(phase, Phase::Prepared | Phase::Finished));
         for (id, session, _) in unprepared.collect::<Vec<_>>() {
             self.finish_branch(id, false, Rules::empty());
             (self.state[id].phase, self.state[session].branch) = (Phase::Finished, None);
@@ -114,17 +134,31 @@ impl Turn<'_> {
     }
 
     pub(super) fn xa_recover(&mut self) {
-        let Outcome::Branches(listed) = self.outcome else { self.returned(XA_004); return; };
-        let prepared = |id: &BranchId| self.state.branches.get(id).is_some_and(|it| it.phase == Phase::Prepared);
+        let Outcome::Branches(listed) = self.outcome else {
+            self.returned(XA_004);
+            return;
+        };
+        let prepared = |id: &BranchId| {
+            self.state.branches.get(id).is_some_and(|it| it.phase == Phase::Prepared)
+        };
         let missing = self.state.branches.keys().find(|id| prepared(id) && !listed.contains(id));
         let (id, shape, allowed) = match (missing, listed.iter().find(|id| !prepared(id))) {
             (Some(&id), _) => (id, "recover omitted a prepared branch", format!("{id} among them")),
-            (_, Some(&id)) => (id, "recover listed a branch that is not prepared", format!("no {id}")),
+            (_, Some(&id)) => {
+                (id, "recover listed a branch that is not prepared", format!("no {id}"))
+            }
             _ => return self.exercise(when(!listed.is_empty(), XA_004)),
         };
         let breach = Breach::new(XA_004, shape, allowed);
         self.report_and_end(match self.state.branches.get(&id) {
-            Some(it) => breach.amid(when(missing.is_some() && self.state.is_closed(it.session) && self.state.connection_of(it.session).broken.is_none(), XA_005)).because(*it.since, id),
+            Some(it) => breach
+                .amid(when(
+                    missing.is_some()
+                        && self.state.is_closed(it.session)
+                        && self.state.connection_of(it.session).broken.is_none(),
+                    XA_005,
+                ))
+                .because(*it.since, id),
             None => breach,
         });
     }

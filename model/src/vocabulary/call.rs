@@ -391,7 +391,9 @@ impl Call {
             | Self::CreateConsumer { destination, .. }
             | Self::CreateBrowser { destination, .. } => [Some(destination), None, None],
             Self::CreateProducer { destination, .. } => [destination, None, None],
-            Self::CreateDurable { topic, .. } | Self::CreateShared { topic, .. } => [Some(topic.into()), None, None],
+            Self::CreateDurable { topic, .. } | Self::CreateShared { topic, .. } => {
+                [Some(topic.into()), None, None]
+            }
             Self::Send(ref it) => [it.destination, reply_to(&it.content), reply_to(&it.stamp)],
             _ => [None; 3],
         };

@@ -34,8 +34,13 @@ impl Method {
         use Method::*;
         match self {
             CreateQueue | CreateTemporaryQueue | CreateBrowser => api == Api::Topic,
-            CreateTopic | CreateTemporaryTopic | Unsubscribe | CreateDurableSubscriber
-            | CreateDurableConsumer | CreateSharedConsumer | CreateSharedDurableConsumer => api == Api::Queue,
+            CreateTopic
+            | CreateTemporaryTopic
+            | Unsubscribe
+            | CreateDurableSubscriber
+            | CreateDurableConsumer
+            | CreateSharedConsumer
+            | CreateSharedDurableConsumer => api == Api::Queue,
             _ => false,
         }
     }

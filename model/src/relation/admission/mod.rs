@@ -43,7 +43,11 @@ fn is_new(new: bool, name: impl ToString) -> Admission {
 impl Context {
     /// What came with JMS 2.0 has no meaning before it.
     fn jms2_if(&self, needed: bool) -> Admission {
-        if needed && self.jms < Version::V2_0 { Err(Misuse::NeedsVersion(Version::V2_0)) } else { Ok(()) }
+        if needed && self.jms < Version::V2_0 {
+            Err(Misuse::NeedsVersion(Version::V2_0))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -81,10 +85,15 @@ impl State {
         match *call {
             Call::CreateSession { mode, ignored_mode, .. } => {
                 let transacted = mode == Some(SessionMode::Transacted);
-                require(ignored_mode.is_none() || transacted, "only a transacted session has an ignored mode")?;
+                require(
+                    ignored_mode.is_none() || transacted,
+                    "only a transacted session has an ignored mode",
+                )?;
                 context.jms2_if(mode.is_none())
             }
-            Call::CreateTemporary { destination, .. } => require(destination.is_temporary(), "that is no temporary destination"),
+            Call::CreateTemporary { destination, .. } => {
+                require(destination.is_temporary(), "that is no temporary destination")
+            }
             Call::Delete { destination } => self.may_delete_temporary(destination),
             Call::CreateConsumer { destination, no_local, .. } => {
                 require(!(no_local && destination.is_queue()), "noLocal means nothing on a queue")?;
@@ -92,8 +101,13 @@ impl State {
             }
             Call::CreateBrowser { session, destination, .. } => {
                 require(destination.is_queue(), "only a queue can be browsed")?;
-                let own = self.owner_of(destination).is_none_or(|owner| owner == self[session].connection);
-                require(own && !self.is_deleted(destination), "only its owner browses a temporary queue, while it exists")
+                let own = self
+                    .owner_of(destination)
+                    .is_none_or(|owner| owner == self[session].connection);
+                require(
+                    own && !self.is_deleted(destination),
+                    "only its owner browses a temporary queue, while it exists",
+                )
             }
             Call::CreateDurable { .. } | Call::CreateShared { .. } | Call::Unsubscribe { .. } => {
                 self.admits_on_subscription(context, call)
@@ -105,7 +119,10 @@ impl State {
                 context.jms2_if(method.since() > Version::V1_1)?;
                 require(method.belongs_to() == object.kind(), "the object has no such method")?;
                 let misfit = method.misfits(self[self.root_of(object)].api);
-                require(self.is_closed(object) || misfit, "`invoke` is only for calls that must throw")
+                require(
+                    self.is_closed(object) || misfit,
+                    "`invoke` is only for calls that must throw",
+                )
             }
             Call::Xa { session, action, branch } => self.admits_on_branch(session, action, branch),
             _ => self.admits_on_message(context, call),
@@ -136,15 +153,30 @@ impl State {
     }
 
     fn may_delete_temporary(&self, id: Destination) -> Admission {
-        require(id.is_temporary() && !self.is_deleted(id), "only a temporary destination that exists can be deleted")?;
+        require(
+            id.is_temporary() && !self.is_deleted(id),
+            "only a temporary destination that exists can be deleted",
+        )?;
         let unsettled = self.sessions.values().any(|session| {
             let sent = session.uncommitted.iter().map(|it| it.message);
             let outstanding = session.outstanding.iter().map(|(message, _)| *message);
-            let received = session.unsettled.iter().filter(|it| self.is_closed(it.consumer)).map(|it| it.copy.message);
-            sent.chain(outstanding).chain(received).any(|message| self[message].destination == Some(id))
+            let received = session
+                .unsettled
+                .iter()
+                .filter(|it| self.is_closed(it.consumer))
+                .map(|it| it.copy.message);
+            sent.chain(outstanding)
+                .chain(received)
+                .any(|message| self[message].destination == Some(id))
         });
-        let browsed = self.browsers.values().any(|it| it.closed.is_none() && self[it.store].destination() == id);
-        require(!unsettled && !browsed, "a browser or unsettled work may count as a consumer or not")
+        let browsed = self
+            .browsers
+            .values()
+            .any(|it| it.closed.is_none() && self[it.store].destination() == id);
+        require(
+            !unsettled && !browsed,
+            "a browser or unsettled work may count as a consumer or not",
+        )
     }
 
     fn admits_on_branch(&self, session: SessionId, action: XaAction, id: BranchId) -> Admission {
@@ -169,11 +201,16 @@ impl State {
     pub(crate) fn admits_event(&self, event: &Event) -> Result<(), Misuse> {
         match *event {
             Event::Entered { consumer, .. } => exists(self.has(consumer.into()), consumer),
-            Event::Completed { message, .. } => exists(self.messages.contains_key(&message), message),
+            Event::Completed { message, .. } => {
+                exists(self.messages.contains_key(&message), message)
+            }
             Event::Notified { connection, .. } => exists(self.has(connection.into()), connection),
             Event::Returned { task, ref outcome, .. } => {
                 exists(self.tasks.contains_key(&task), task)?;
-                require(self.tasks[&task].call.can_give(outcome), "the call cannot end with that outcome")
+                require(
+                    self.tasks[&task].call.can_give(outcome),
+                    "the call cannot end with that outcome",
+                )
             }
         }
     }

@@ -17,15 +17,23 @@ impl State {
         let administered = self.connection_of(session).identity == Identity::Administered;
         require(!administered, "an administered connection has no named subscriptions")?;
         let key = self.key(session, name);
-        let new = matches!(call, Call::CreateShared { .. } | Call::CreateDurable { as_consumer: true, .. });
+        let new = matches!(
+            call,
+            Call::CreateShared { .. } | Call::CreateDurable { as_consumer: true, .. }
+        );
         context.jms2_if(new || key.0.is_none() || name == SubscriptionName::LONGEST)?;
 
         let (store, topic, no_local) = match *call {
             Call::CreateShared { durable: false, topic, .. } => match self.shared_store(key) {
                 Some(store) => (store, topic, false),
                 None => {
-                    let lingers = |(&id, it): (_, &crate::relation::state::Consumer)| it.shared == Some(key) && self.has_unsettled(id);
-                    return require(!self.consumers.iter().any(lingers), "an unsettled receipt may keep the subscription alive");
+                    let lingers = |(&id, it): (_, &crate::relation::state::Consumer)| {
+                        it.shared == Some(key) && self.has_unsettled(id)
+                    };
+                    return require(
+                        !self.consumers.iter().any(lingers),
+                        "an unsettled receipt may keep the subscription alive",
+                    );
                 }
             },
             Call::CreateShared { topic, .. } => (StoreId::Durable(key), topic, false),
@@ -38,7 +46,11 @@ impl State {
         if (old.destination, &old.filter, old.no_local) == (topic.into(), &filter, no_local) {
             Ok(())
         } else if self.is_active(store) {
-            let respelt = old.filter.as_ref().zip(filter.as_ref()).is_some_and(|(old, new)| old.respells(new));
+            let respelt = old
+                .filter
+                .as_ref()
+                .zip(filter.as_ref())
+                .is_some_and(|(old, new)| old.respells(new));
             require(!respelt, "a selector that is spelt otherwise may count as the same or not")
         } else {
             self.may_delete(store)
@@ -50,6 +62,9 @@ impl State {
         let in_use = self.is_active(store)
             || self.consumers_on(store).any(|(id, _)| self.has_unsettled(id))
             || self.stores.get(&store).is_some_and(lazy);
-        require(!in_use, "deleting a subscription with a consumer or an unsettled receipt is a client error")
+        require(
+            !in_use,
+            "deleting a subscription with a consumer or an unsettled receipt is a client error",
+        )
     }
 }
