@@ -57,7 +57,7 @@ final class Exceptions {
             return "TransactionRolledBackException";
         }
         for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
-            String name = twins ? type.getSimpleName().replace("Runtime", "") : type.getSimpleName();
+            String name = type.getSimpleName().replace("Runtime", twins ? "" : "Runtime");
             if (JAVA_CLASSES.contains(type)
                     || type.getName().startsWith(JMS) && JMS_CLASSES.contains(name)) {
                 return name;

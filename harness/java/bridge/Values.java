@@ -78,7 +78,8 @@ final class Values {
     private static int unit(int length, IntUnaryOperator element) {
         for (int unit = 1; length > LONGEST_UNIT && unit <= LONGEST_UNIT; unit++) {
             int at = length % unit == 0 ? unit : -1;
-            while (at > 0 && at < length && element.applyAsInt(at) == element.applyAsInt(at - unit)) {
+            while (at > 0 && at < length
+                    && element.applyAsInt(at) == element.applyAsInt(at - unit)) {
                 at++;
             }
             if (at == length) {

@@ -13,6 +13,7 @@ import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 /** ActiveMQ Classic with a KahaDB store. */
 public final class ActiveMqLauncher {
     private static final int PURGE_PERIOD_MILLIS = 30_000;
+    private static final int JOURNAL_BYTES = 16 << 20;
 
     private ActiveMqLauncher() {}
 
@@ -20,6 +21,7 @@ public final class ActiveMqLauncher {
         // Otherwise it makes its ids unique by briefly binding a port on every interface.
         System.setProperty("activemq.idgenerator.localport", "1");
         System.setProperty("activemq.idgenerator.hostname", "broker");
+        System.setProperty("org.apache.activemq.kahaDB.files.skipMetadataUpdate", "true");
         Launcher.run(arguments, ActiveMqLauncher::start);
     }
 
@@ -27,6 +29,9 @@ public final class ActiveMqLauncher {
         KahaDBPersistenceAdapter kahaDb = new ManyTopicsStore();
         kahaDb.setDirectory(new File(store, "kahadb"));
         // The journal keeps its disk syncs: without them it answers before it has even written.
+        // They cost least in a file that has its blocks already.
+        kahaDb.setPreallocationStrategy("zeros");
+        kahaDb.setJournalMaxFileLength(JOURNAL_BYTES);
         kahaDb.setEnableIndexDiskSyncs(false);
 
         PolicyEntry policy = new PolicyEntry();

@@ -4,7 +4,7 @@ use super::{jdk, sources};
 use crate::Trouble;
 use crate::process::{Process, cannot_run};
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ChildStdin;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, RwLock};
@@ -41,6 +41,7 @@ struct Recipe {
     managed: Managed,
     classes: PathBuf,
     classpath: Vec<PathBuf>,
+    option: Option<String>,
     /// The broker removes this if jmscheck dies, and jmscheck if the broker does.
     store: TempDir,
 }
@@ -60,11 +61,13 @@ impl Broker {
         progress: &dyn Fn(&str),
     ) -> Result<Self, Trouble> {
         let classes = jdk::compile(&sources::launcher(managed.launcher), classpath, progress)?;
-        progress("starting the broker");
-        let store = TempDir::with_prefix("jmscheck-broker-").map_err(|error| {
-            Trouble::Unavailable(format!("cannot create a folder for the broker: {error}"))
+        let archive = jdk::class_archive(&classes, classpath, |option| {
+            progress("archiving the broker's classes");
+            let recipe = Recipe::new(managed, &classes, classpath, Some(option))?;
+            recipe.spawn(0)?.start().map(drop)
         })?;
-        let recipe = Recipe { managed, classes, classpath: classpath.to_vec(), store };
+        progress("starting the broker");
+        let recipe = Recipe::new(managed, &classes, classpath, archive)?;
         let mut running = recipe.spawn(0)?;
         let port = running.start()?;
         Ok(Self { running: RwLock::new(running), recipe, port })
@@ -102,12 +105,25 @@ impl Broker {
 }
 
 impl Recipe {
+    fn new(
+        managed: Managed,
+        classes: &Path,
+        classpath: &[PathBuf],
+        option: Option<String>,
+    ) -> Result<Self, Trouble> {
+        let store = TempDir::with_prefix("jmscheck-broker-").map_err(|error| {
+            Trouble::Unavailable(format!("cannot create a folder for the broker: {error}"))
+        })?;
+        Ok(Self { managed, classes: classes.into(), classpath: classpath.into(), option, store })
+    }
+
     fn spawn(&self, port: u16) -> Result<Incarnation, Trouble> {
         let main = match self.managed.launcher {
             Launcher::Activemq => "ActiveMqLauncher",
             Launcher::Artemis => "ArtemisLauncher",
         };
-        let mut command = jdk::java(self.classes.clone(), &self.classpath, &[], main)?;
+        let mut command =
+            jdk::java(self.classes.clone(), &self.classpath, self.option.as_slice(), main)?;
         command.arg(self.store.path()).arg(port.to_string());
         let (process, stdin, stdout) =
             Process::spawn(command.arg(self.managed.persistent.to_string()))

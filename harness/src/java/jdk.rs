@@ -11,6 +11,8 @@ use std::process::Command;
 
 pub const NEEDED: &str = "a JDK, version 11 or later, in JAVA_HOME or on the PATH";
 
+const ARCHIVE: &str = "classes.jsa";
+
 const COMPILER_OPTIONS: &[&str] = &["--release", "11", "-proc:none", "-encoding", "UTF-8"];
 
 const JVM_OPTIONS: &[&str] = &[
@@ -34,8 +36,9 @@ fn tool(name: &str) -> Command {
     }
 }
 
-fn join(first: PathBuf, rest: &[PathBuf]) -> Result<OsString, Trouble> {
-    env::join_paths([&first].into_iter().chain(rest))
+/// Our own classes come last, because an archive serves only a classpath that starts with its jars.
+fn join(classpath: &[PathBuf], classes: Option<PathBuf>) -> Result<OsString, Trouble> {
+    env::join_paths(classpath.iter().chain(&classes))
         .map_err(|error| Trouble::BadInput(format!("cannot build a Java classpath: {error}")))
 }
 
@@ -47,7 +50,7 @@ pub fn java(
     main: &str,
 ) -> Result<Command, Trouble> {
     let mut command = tool("java");
-    command.args(JVM_OPTIONS).args(options).arg("-cp").arg(join(classes, classpath)?);
+    command.args(JVM_OPTIONS).args(options).arg("-cp").arg(join(classpath, Some(classes))?);
     command.arg(format!("jmscheck.{main}"));
     Ok(command)
 }
@@ -69,6 +72,32 @@ pub fn compile(
     Ok(entry.path)
 }
 
+/// The option that starts a JVM from a cached archive of the classes that it loads, which is faster.
+///
+/// `rehearse` runs the program once, with the option that it is given.
+pub fn class_archive(
+    classes: &Path,
+    classpath: &[PathBuf],
+    rehearse: impl FnOnce(String) -> Result<(), Trouble>,
+) -> Result<Option<String>, Trouble> {
+    let version = run_tool(tool("java").arg("-version"), NEEDED)?.stderr;
+    let entry = Entry::new("archive", &format!("{:?}", (classes, JVM_OPTIONS, version)))?;
+    let option =
+        |folder: &Path| format!("-XX:SharedArchiveFile={}", folder.join(ARCHIVE).display());
+    if !entry.path.is_dir() {
+        entry.fill(&[], |folder| {
+            let list = folder.join("classes.txt");
+            rehearse(format!("-XX:DumpLoadedClassList={}", list.display()))?;
+            let mut command = tool("java");
+            command.current_dir(folder).args(JVM_OPTIONS).args(["-Xshare:dump", &option(folder)]);
+            command.arg(format!("-XX:SharedClassListFile={}", list.display()));
+            // A JVM that cannot make an archive does without one.
+            run_tool(command.arg("-cp").arg(join(classpath, None)?), NEEDED).map(drop)
+        })?;
+    }
+    Ok(entry.path.join(ARCHIVE).exists().then(|| option(&entry.path)))
+}
+
 /// Compiles sources that have been written to `folder`.
 pub fn javac(
     folder: &Path,
@@ -79,7 +108,9 @@ pub fn javac(
     let mut command = tool("javac");
     command.current_dir(folder).arg("-J-XX:TieredStopAtLevel=1");
     command.args(COMPILER_OPTIONS).args(options).args(["-d", ".", "-sourcepath", ".", "-cp"]);
-    command.arg(join(folder.to_owned(), classpath)?).args(sources.files.iter().map(|it| it.0));
+    command
+        .arg(join(classpath, Some(folder.to_owned()))?)
+        .args(sources.files.iter().map(|it| it.0));
     let output = run_tool(&mut command, NEEDED)?;
     if output.status.success() {
         return Ok(());
