@@ -101,8 +101,8 @@ fn closed_objects_answer_for_themselves(provider: &dyn Provider, jms: Version) {
             ObjectKind::Consumer => "c1",
         };
         let outcome = make(lane, &format!("'invoke', object = '{object}', method = '{method}'"));
-        // ActiveMQ 6 has the methods of JMS 2.0, but not all its features.
-        let stub = ["DeliveryDelay", "Shared"].iter().any(|it| method.to_string().contains(it));
+        // ActiveMQ 6 has no delivery delay.
+        let stub = method.to_string().contains("DeliveryDelay");
         let lacking = method.since() > jms || stub && provider.identity().name == "activemq";
         assert_eq!(matches!(outcome, Outcome::Unsupported(_)), lacking, "{method}: {outcome}");
     }
