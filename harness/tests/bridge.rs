@@ -102,7 +102,7 @@ fn closed_objects_answer_for_themselves(provider: &dyn Provider, jms: Version) {
         };
         let outcome = make(lane, &format!("'invoke', object = '{object}', method = '{method}'"));
         // ActiveMQ 6 has no delivery delay.
-        let stub = method.to_string().contains("DeliveryDelay");
+        let stub = *method == Method::SetDeliveryDelay;
         let lacking = method.since() > jms || stub && provider.identity().name == "activemq";
         assert_eq!(matches!(outcome, Outcome::Unsupported(_)), lacking, "{method}: {outcome}");
     }
