@@ -2,53 +2,65 @@
 
 use jms_harness::{Fault, Reference};
 use jms_model::relation::Severity;
-use jms_specs::{Level, Rules};
-use jmscheck::{Finding, Options, Verdict, judge, replay, verify};
+use jms_specs::Level;
+use jmscheck::{Finding, Options, Progress, Verdict, judge, replay, verify, verify_with_progress};
 use jmscheck_tests::{generated, has_like, removable_steps, saved};
 use rstest::rstest;
+use std::sync::atomic::Ordering;
 use strum::VariantArray;
 
-fn proof_of(fault: Fault) -> Finding {
-    let report = verify(&Reference::default().with_fault(fault), &generated(3000));
-    let level =
-        if fault.target().level() == Level::Must { Severity::Violation } else { Severity::Warning };
-    let proofs = report
-        .findings
-        .iter()
-        .filter(|it| it.level == level && it.rules().contains(fault.target()));
-    let shortest = proofs.min_by_key(|it| (it.steps, it.rule));
-    let proof = shortest
-        .unwrap_or_else(|| panic!("{fault} was not caught under {}:\n{report}", fault.target()));
-    let unbroken: Rules = proof.rules() - fault.breaks();
-    assert!(!unbroken.contains(proof.rule), "{fault} does not break {}:\n{proof}", proof.rule);
-    proof.clone()
+/// Runs a default run's traces until one proves the fault.
+fn proof_of(fault: Fault) -> Result<Finding, String> {
+    let target = fault.target();
+    let level = if target.level() == Level::Must { Severity::Violation } else { Severity::Warning };
+    let proves = |it: &Finding| {
+        it.level == level && it.rules().contains(target) && fault.breaks().contains(it.rule)
+    };
+    let options = generated(20_000);
+    let report =
+        verify_with_progress(&Reference::default().with_fault(fault), &options, &|progress| {
+            if matches!(progress, Progress::Found(finding) if proves(finding)) {
+                options.interrupt.store(true, Ordering::Relaxed);
+            }
+        });
+    let found: Vec<_> =
+        report.findings.iter().map(|it| format!("{} {:?}", it.headline(), it.also)).collect();
+    let proof = report.findings.into_iter().find(|it| it.minimal && proves(it));
+    proof.ok_or_else(|| format!("not caught under {target}: {found:#?}"))
+}
+
+fn check(fault: Fault) -> Result<(), String> {
+    let (faulty, options) = (Reference::default().with_fault(fault), Options::default());
+    let mut proof = proof_of(fault)?;
+    let require = |holds: bool, otherwise: &str| {
+        if holds { Ok(()) } else { Err(format!("{otherwise}:\n{proof}")) }
+    };
+    let removable = removable_steps(&faulty, &proof, &options);
+    require(removable.is_empty(), &format!("steps {removable:?} can go"))?;
+
+    let files = [saved(&proof.evidence)];
+    require(has_like(&judge(&files, &options).unwrap(), &proof), "judged otherwise")?;
+    require(has_like(&replay(&faulty, &files, &options).unwrap(), &proof), "does not replay")?;
+    let on_correct = replay(&Reference::default(), &files, &options).unwrap();
+    require(on_correct.verdict != Verdict::DoesNotConform, "fails the correct provider")?;
+
+    // How often it was seen changes with every change to the generator.
+    proof.shrunk_from = None;
+    let shown = proof.to_string();
+    insta::assert_snapshot!(
+        fault.to_string(),
+        console::strip_ansi_codes(&shown),
+        fault.description()
+    );
+    Ok(())
 }
 
 #[rstest]
 fn every_fault_is_caught(#[values(0, 1, 2, 3)] quarter: usize) {
-    for &fault in Fault::VARIANTS.iter().skip(quarter).step_by(4) {
-        let (faulty, options) = (Reference::default().with_fault(fault), Options::default());
-        let mut proof = proof_of(fault);
-        assert!(proof.minimal, "{fault}:\n{proof}");
-        assert_eq!(removable_steps(&faulty, &proof, &options), [0; 0], "{fault}:\n{proof}");
-
-        let files = [saved(&proof.evidence)];
-        assert!(has_like(&judge(&files, &options).unwrap(), &proof), "{fault} is judged otherwise");
-        assert!(
-            has_like(&replay(&faulty, &files, &options).unwrap(), &proof),
-            "{fault} does not replay"
-        );
-        let on_correct = replay(&Reference::default(), &files, &options).unwrap();
-        assert_ne!(on_correct.verdict, Verdict::DoesNotConform, "{fault}:\n{on_correct}");
-
-        // How often it was seen changes with every change to the generator.
-        proof.shrunk_from = None;
-        insta::assert_snapshot!(
-            fault.to_string(),
-            console::strip_ansi_codes(&proof.to_string()),
-            fault.description()
-        );
-    }
+    let faults = Fault::VARIANTS.iter().skip(quarter).step_by(4);
+    let misses: Vec<_> =
+        faults.filter_map(|&fault| Some(format!("{fault}: {}", check(fault).err()?))).collect();
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::provenance::when;
 use super::state::Message;
 use super::store::Definition;
 use super::{Breach, Misuse, Severity, State, Turn};
-use crate::selector::{Selectable, Selector, SelectorError};
+use crate::selector::{Expr, Selectable, Selector, SelectorError};
 use crate::vocabulary::ExceptionClass::InvalidSelectorException;
 use crate::vocabulary::*;
 use jms_specs::{Rule, Rule::*, Rules};
@@ -15,7 +15,8 @@ use std::sync::Arc;
 pub(super) struct Filter {
     /// As the trace spells it.
     pub text: Arc<str>,
-    selector: Arc<Selector>,
+    /// Absent if the specification leaves open whether the text is a selector at all.
+    selector: Option<Arc<Selector>>,
 }
 
 pub(super) struct Selection {
@@ -30,20 +31,24 @@ impl Filter {
     pub fn select(&self, message: &Message) -> Selection {
         let plain = Content::default();
         let content = message.detail.as_ref().map_or(Some(&plain), |it| it.content.as_ref());
-        let Some(content) = content else {
+        let (Some(content), Some(selector)) = (content, &self.selector) else {
             return Selection { matches: None, rule: SEL_001, rules: Rules::empty() };
         };
         let (Settings { non_persistent, priority, .. }, headers) =
             (message.settings(), message.headers());
-        let result =
-            self.selector.evaluate(&Selectable { content, non_persistent, priority, headers });
-        let rules = when(result.matches.is_some(), result.rules | self.selector.syntax_rules());
+        let result = selector.evaluate(&Selectable { content, non_persistent, priority, headers });
+        let rules = when(result.matches.is_some(), result.rules | selector.syntax_rules());
         Selection { matches: result.matches, rule: result.rule, rules }
+    }
+
+    fn expression(&self) -> Option<&Expr> {
+        self.selector.as_deref().map(Selector::expression)
     }
 
     /// The same selector, spelt otherwise (L-14).
     pub fn respells(&self, other: &Self) -> bool {
-        self.text != other.text && self.selector.expression() == other.selector.expression()
+        self.text != other.text
+            && self.expression().zip(other.expression()).is_none_or(|(one, other)| one == other)
     }
 }
 
@@ -75,7 +80,12 @@ impl State {
             Err(SelectorError::TooDeep) => {
                 Err(Misuse::Undefined("the selector nests deeper than jmscheck reads"))
             }
-            parsed => Ok(parsed.map(|it| Filter { text: text.into(), selector: Arc::new(it) })),
+            Err(SelectorError::Contested(_)) => {
+                Ok(Ok(Filter { text: text.into(), selector: None }))
+            }
+            parsed => {
+                Ok(parsed.map(|it| Filter { text: text.into(), selector: Some(Arc::new(it)) }))
+            }
         }
     }
 
@@ -105,12 +115,12 @@ impl Turn<'_> {
                 definition.filter = Some(filter);
                 return Some(definition);
             }
-            Ok(filter) if filter.selector.may_be_refused() => {}
-            Ok(filter) => {
+            Ok(Filter { selector: Some(selector), .. }) if !selector.may_be_refused() => {
                 let breach =
                     Breach::new(SEL_001, "a valid selector was refused", "a normal return");
-                self.report(breach.amid(filter.selector.syntax_rules()));
+                self.report(breach.amid(selector.syntax_rules()));
             }
+            Ok(_) => {}
             Err(error) => self.refuse_selector(&error),
         }
         // A refusal may come after the old subscription is gone, or after a context has started.
@@ -120,7 +130,7 @@ impl Turn<'_> {
     }
 
     fn refuse_selector(&mut self, error: &SelectorError) {
-        let contested = matches!(error, SelectorError::Contested(_));
+        let contested = matches!(error, SelectorError::Foreign(_));
         if contested && self.thrown().is_some() {
             return;
         }

@@ -47,7 +47,10 @@ pub enum SelectorError {
     /// No fair reading of the specification makes the text valid.
     #[error("the selector is invalid: {0}")]
     Syntax(String),
-    /// Vendor syntax (L-50), or a text whose validity the specification leaves open.
+    /// Vendor syntax (L-50).
+    #[error("the selector is not standard: {0}")]
+    Foreign(String),
+    /// A text whose validity the specification leaves open.
     #[error("the selector is not portable: {0}")]
     Contested(String),
     #[error("the selector is longer than {MAX_LENGTH} bytes")]

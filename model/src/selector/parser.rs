@@ -276,7 +276,9 @@ impl<'a> Parser<'a> {
         let following = self.tokens.get(self.next + 1).map(|(_, token)| token);
         let atom = match (self.peek(), following) {
             (Some(Token::Name(name)), Some(Token::Fixed("("))) => {
-                return contested(format!("{name:.40} is called like a function"));
+                return Err(SelectorError::Foreign(format!(
+                    "{name:.40} is called like a function"
+                )));
             }
             (Some(Token::Name(name)), Some(Token::String(_)))
                 if FOREIGN_PREFIXES.iter().any(|it| it.eq_ignore_ascii_case(name)) =>

@@ -176,7 +176,13 @@ fn bad_syntax_is_told_from_contested_syntax() {
         a = 7f; a = 0xFFFFFFFF; a = 9223372036854775808; a = 1e999; a = 1e-999; a = 1e39f;
         a = 1OR b; a LIKE 'b' ESCAPE 'cd'; XPATH 'a'; ın = 1; a = NOT b";
     for text in each(contested) {
-        assert!(matches!(Selector::parse(text), Err(SelectorError::Contested(_))), "{text}");
+        assert!(
+            matches!(
+                Selector::parse(text),
+                Err(SelectorError::Contested(_) | SelectorError::Foreign(_))
+            ),
+            "{text}"
+        );
     }
 }
 

@@ -121,7 +121,9 @@ fn number(text: &str) -> Option<Scanned<'_>> {
 fn symbol(text: &str, first: char) -> Scanned<'_> {
     use GeneralCategory::{Control, Format, Unassigned};
     if let Some(foreign) = FOREIGN.into_iter().find(|it| text.starts_with(it)) {
-        return (foreign.len(), contested(format!("{foreign} belongs to other dialects")));
+        // Two minus signs are valid as such, though other dialects begin a comment with them.
+        let error = if foreign == "--" { SelectorError::Contested } else { SelectorError::Foreign };
+        return (foreign.len(), Err(error(format!("{foreign} belongs to other dialects"))));
     }
     if let Some(symbol) = SYMBOLS.into_iter().find(|it| text.starts_with(it)) {
         return (symbol.len(), Ok(Token::Fixed(symbol)));

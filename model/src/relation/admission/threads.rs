@@ -148,10 +148,14 @@ impl State {
                 return self.is_quiet();
             }
             Call::Delete { destination } => self.owner_of(destination).map(Object::from),
-            Call::Read { .. }
-            | Call::Overwrite { .. }
-            | Call::Keep { .. }
-            | Call::Access { .. } => return Ok(()),
+            Call::Access { .. } => return Ok(()),
+            Call::Read { consumer }
+            | Call::Overwrite { consumer }
+            | Call::Keep { consumer, .. } => {
+                let receiving = self.tasks.values().any(|task| task.receiver() == Some(consumer));
+                let listening = self[self[consumer].session].dedicated;
+                return require(!receiving && !listening, "a newer message may have come");
+            }
             _ => call.subject(),
         };
         let connection = subject.map(|it| self.root_of(it));
