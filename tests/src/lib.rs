@@ -81,9 +81,11 @@ impl Folder {
 }
 
 /// The trace of calls alone in the manual: a receipt that is rolled back.
-pub fn example_trace() -> &'static str {
-    let manual = include_str!("../../docs/traces.md");
-    manual.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next()).expect("an example")
+pub fn example_trace() -> String {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/traces.md"));
+    let manual = manual.expect("the manual");
+    let example = manual.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next());
+    example.expect("an example").to_owned()
 }
 
 /// Generation alone, on a fixed seed.

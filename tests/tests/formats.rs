@@ -127,7 +127,7 @@ fn a_schema_accepts_a_real_file_and_refuses_a_mistake(
 #[test]
 fn the_schemas_accept_the_manual_and_every_litmus_history() {
     let (trace, call, outcome) = (validator("trace"), validator("call"), validator("outcome"));
-    trace(&toml::from_str(example_trace()).unwrap()).unwrap();
+    trace(&toml::from_str(&example_trace()).unwrap()).unwrap();
     for file in jms_specs::LITMUS {
         let file: Value = toml::from_str(file.text).unwrap();
         for history in file["history"].as_array().unwrap() {
