@@ -60,7 +60,7 @@ pub fn removable_steps(
     finding: &Finding,
     options: &Options,
 ) -> Vec<usize> {
-    let fails_without = |number: &usize| {
+    let fails_without = |number: usize| {
         let mut shorter = finding.evidence.clone();
         shorter.steps.remove(number - 1);
         let report = jmscheck::replay(provider, &[saved(&shorter)], options);
@@ -70,5 +70,11 @@ pub fn removable_steps(
             has_like(&report, finding)
         })
     };
-    (1..finding.steps).filter(fails_without).collect()
+    // Side by side, because without a `start` each receive waits out its deadline.
+    std::thread::scope(|scope| {
+        let tries: Vec<_> = (1..finding.steps)
+            .map(|it| scope.spawn(move || fails_without(it).then_some(it)))
+            .collect();
+        tries.into_iter().filter_map(|it| it.join().expect("a replay does not panic")).collect()
+    })
 }

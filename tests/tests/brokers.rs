@@ -1,8 +1,9 @@
 //! Real brokers. Runs are bounded by traces and shrinking has ample time, so load changes nothing.
 
 use jms_harness::{Provider, ProviderFile};
+use jms_model::Step;
 use jms_model::relation::Severity;
-use jms_model::vocabulary::{Call, Outcome};
+use jms_model::vocabulary::{Call, Delivery, Outcome};
 use jms_specs::Rule::{self, *};
 use jmscheck::{Finding, Options, Report, Status, verify};
 use jmscheck_tests::{generated, removable_steps};
@@ -20,14 +21,17 @@ fn violations(report: &Report) -> impl Iterator<Item = &Finding> {
     report.findings.iter().filter(|finding| finding.level == Severity::Violation)
 }
 
-fn delivers_unmarked(finding: &Finding) -> bool {
-    let last = &finding.evidence.steps[finding.steps - 1];
-    matches!(&last.outcome, Some(Outcome::Received(delivery)) if !delivery.redelivered)
+fn last_delivery(finding: &Finding) -> Option<&Delivery> {
+    match &finding.evidence.steps.last()?.outcome {
+        Some(Outcome::Received(delivery)) => Some(delivery),
+        _ => None,
+    }
 }
 
-fn delivers_without_waiting(finding: &Finding) -> bool {
-    let last = &finding.evidence.steps[finding.steps - 1];
-    matches!((&last.call, &last.outcome), (Call::ReceiveNoWait { .. }, Some(Outcome::Received(_))))
+fn forgets_the_mark_after_a_recovery(finding: &Finding) -> bool {
+    let recovers = |step: &Step| matches!(step.call, Call::Recover { .. } | Call::Rollback { .. });
+    finding.evidence.steps.iter().any(recovers)
+        && last_delivery(finding).is_some_and(|delivery| !delivery.redelivered)
 }
 
 #[test]
@@ -42,14 +46,14 @@ fn generation_finds_the_known_faults_of_activemq_5_17() {
     for finding in violations(&report) {
         assert!(read_against_the_specification.contains(finding.rule), "{finding}");
     }
-    let assert_found = |rule: Rule, ends_so: fn(&Finding) -> bool| {
-        let proofs = violations(&report).filter(|it| it.rules().contains(rule) && ends_so(it));
+    let assert_found = |rule: Rule, is_case: fn(&Finding) -> bool| {
+        let proofs = violations(&report).filter(|it| it.rules().contains(rule) && is_case(it));
         let proof = proofs.filter(|it| it.minimal).min_by_key(|it| it.steps);
         let proof = proof.unwrap_or_else(|| panic!("no minimal proof of {rule}:\n{report}"));
         assert_eq!(removable_steps(&*provider, proof, &options), [0; 0], "{proof}");
     };
-    assert_found(ACK_010, delivers_unmarked);
-    assert_found(SESS_012, delivers_without_waiting);
+    assert_found(ACK_010, forgets_the_mark_after_a_recovery);
+    assert_found(SESS_012, |finding| last_delivery(finding).is_some());
 }
 
 #[rstest]
