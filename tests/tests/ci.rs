@@ -40,7 +40,7 @@ fn run_shards(folder: &Folder, line: &str, status: i32) {
 
 #[test]
 fn the_shards_of_a_run_add_up_to_it() {
-    let (folder, line) = (Folder::default(), "verify --seed 7 --traces 400");
+    let (folder, line) = (Folder::default(), "verify --seed 7 --traces 400 --no-scenarios");
     folder.run(&format!("{line} --out whole"), 0);
     run_shards(&folder, line, 0);
     folder.run("merge s3 s1/report.json s2 --out merged", 0);

@@ -111,7 +111,7 @@ fn colour_is_only_where_it_is_wanted(
 #[case("verify --time 200ms", 0, "CONFORMS")]
 #[case("model connection --limit 1000", 3, "TRUNCATED")]
 #[case("rules tx-006", 0, "--fault rollback-leaves-unmarked")]
-#[case("rules LISTEN", 0, "Not modelled yet")]
+#[case("rules FAULT-012", 0, "Not observable")]
 #[case("completions bash", 0, "--update-expected")]
 #[case("completions fish", 0, "complete -c jmscheck")]
 #[case("rules l-20", 0, "contested")]
