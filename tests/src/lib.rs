@@ -81,9 +81,11 @@ impl Folder {
 }
 
 /// The trace of calls alone in the manual: a receipt that is rolled back.
-pub fn example_trace() -> &'static str {
-    let manual = include_str!("../../docs/traces.md");
-    manual.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next()).expect("an example")
+pub fn example_trace() -> String {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/traces.md"));
+    let manual = manual.expect("the manual");
+    let example = manual.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next());
+    example.expect("an example").to_owned()
 }
 
 /// Generation alone, on a fixed seed.
@@ -110,7 +112,7 @@ pub fn removable_steps(
     finding: &Finding,
     options: &Options,
 ) -> Vec<usize> {
-    let fails_without = |number: &usize| {
+    let fails_without = |number: usize| {
         let mut shorter = finding.evidence.clone();
         shorter.steps.remove(number - 1);
         let report = jmscheck::replay(provider, &[saved(&shorter)], options);
@@ -120,5 +122,11 @@ pub fn removable_steps(
             has_like(&report, finding)
         })
     };
-    (1..finding.steps).filter(fails_without).collect()
+    // Side by side, because without a `start` each receive waits out its deadline.
+    std::thread::scope(|scope| {
+        let tries: Vec<_> = (1..finding.steps)
+            .map(|it| scope.spawn(move || fails_without(it).then_some(it)))
+            .collect();
+        tries.into_iter().filter_map(|it| it.join().expect("a replay does not panic")).collect()
+    })
 }
