@@ -8,9 +8,13 @@ use std::process::Command;
 use std::sync::LazyLock;
 use tempfile::TempDir;
 
-/// Cargo tells a test where a binary is only within the binary's own package.
+/// Cargo tells a test where a binary is only within the binary's own package. With the examples,
+/// the build has the features of `cargo test`, and so reuses its libraries.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let build = escargot::CargoBuild::new().arg("--workspace").bin("jmscheck").current_release();
+    let build = escargot::CargoBuild::new()
+        .args(["--workspace", "--examples"])
+        .bin("jmscheck")
+        .current_release();
     build.run().expect("jmscheck builds").path().to_owned()
 });
 

@@ -33,17 +33,18 @@ struct Generator<'r, 'a> {
     avoided: Vec<Move>,
     /// Selectors, and messages on both sides of them.
     selection: Option<Selection>,
+    hurried: bool,
 }
 
 impl Plan {
     /// Carries the plan out. Each list in `known` holds moves that a known finding needs.
     pub fn carry_out(self, run: &mut Run, known: &[Vec<Move>]) {
-        let Self { mix, intents, mut dice, crashes, backlog } = self;
+        let Self { mix, intents, mut dice, crashes, backlog, hurried } = self;
         let avoided = steering::avoid(known, &mut dice);
         let mix = mix.fitted_to(run);
         let selection =
             mix.features.contains(Feature::Selectors).then(|| dice.draw(selectors::selection()));
-        let mut generator = Generator { run, mix, dice, avoided, selection };
+        let mut generator = Generator { run, mix, dice, avoided, selection, hurried };
         generator.pile_up(backlog);
 
         let (mut intents, parts) = (intents.into_iter(), crashes + 1);

@@ -150,6 +150,8 @@ pub struct Plan {
     /// How many times the broker crashes, and how many messages pile up at the start.
     pub crashes: usize,
     pub backlog: usize,
+    /// The run is nearly over, so long pauses are left out.
+    pub hurried: bool,
 }
 
 fn features() -> impl Strategy<Value = EnumSet<Feature>> {
@@ -216,6 +218,7 @@ fn plan() -> impl Strategy<Value = Plan> {
             dice,
             crashes: 0,
             backlog: 0,
+            hurried: false,
         })
     })
 }

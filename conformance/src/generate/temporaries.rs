@@ -93,9 +93,9 @@ impl Generator<'_, '_> {
             }
             _ => {
                 self.call_blocking(Call::close(owner))?;
-                if self.dice.one_in(4) {
+                if !self.hurried && self.dice.one_in(3) {
                     self.call(Call::Pause {
-                        wait: millis(self.run.context().assumptions().delivery_deadline),
+                        wait: millis(self.run.context().assumptions().loss_deadline),
                     })?;
                 }
                 self.send_in_vain(owner, destination)

@@ -35,8 +35,8 @@ impl Generator<'_, '_> {
         if self.dice.one_in(3) {
             self.receive();
         }
-        let long =
-            self.dice.one_in(8).then(|| millis(self.run.context().assumptions().expiry_tolerance));
+        let long = (!self.hurried && self.dice.one_in(4))
+            .then(|| millis(self.run.context().assumptions().expiry_tolerance));
         self.call(Call::Pause { wait: 2 * short + long.unwrap_or(0) })
     }
 

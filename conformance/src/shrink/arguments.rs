@@ -20,6 +20,7 @@ pub fn arguments(script: &Script) -> Vec<Edit> {
         edits.extend(without_begin(script, index, call));
         edits.extend(with_own_destination(script, index, call));
     }
+    edits.extend(without_listeners(script));
     let topics = script.names().into_iter().filter(|(family, _)| *family == Family::Topic);
     edits.extend(topics.map(|topic| on_a_queue(script, topic)));
     edits
@@ -166,6 +167,35 @@ fn in_classic_api(script: &Script, index: usize, call: &Call) -> Option<Edit> {
     edit.remove.extend(claim);
     edit.insert.extend(claim.map(|claim| (index, script.calls[claim].clone())));
     edit.insert.push((index, Call::Start { connection }));
+    Some(edit)
+}
+
+/// Receives in place of listeners need no events.
+fn without_listeners(script: &Script) -> Option<Edit> {
+    let listener = script.calls.iter().rev().find_map(|call| match *call {
+        Call::SetListener { consumer, .. } => Some(consumer),
+        _ => None,
+    })?;
+    let mut edit = Edit::default();
+    for (index, (_, step)) in script.evidence.asked().enumerate() {
+        let event =
+            if let Some(Outcome::Event(event)) = &step.outcome { Some(&**event) } else { None };
+        let instead = match (&script.calls[index], event) {
+            (Call::Within { inner, .. } | Call::Begin { inner, .. }, _) => Some((**inner).clone()),
+            (&Call::Await { wait }, Some(&Event::Entered { consumer, .. })) => {
+                Some(Call::Receive { consumer, wait })
+            }
+            (&Call::Await { wait }, None) if index == script.leading().end => {
+                Some(Call::Receive { consumer: listener, wait })
+            }
+            (Call::Await { .. } | Call::SetListener { .. } | Call::Return { .. }, _) => None,
+            _ => continue,
+        };
+        match instead {
+            Some(call) => edit.replace.push((index, call)),
+            None => edit.remove.push(index),
+        }
+    }
     Some(edit)
 }
 

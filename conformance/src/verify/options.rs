@@ -94,6 +94,10 @@ impl Options {
 }
 
 impl Limits {
+    pub fn time(self) -> Duration {
+        self.time
+    }
+
     pub fn traces(self) -> u64 {
         self.traces
     }

@@ -4,6 +4,7 @@ use super::{Limits, Options};
 use crate::generate::Plan;
 use jms_harness::Provider;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 /// One trace in this many has a backlog. The first comes early, since it is slow.
 const BACKLOG_EVERY: u64 = 2000;
@@ -11,8 +12,12 @@ const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
 
+/// In this many last seconds, no trace with a long pause is begun.
+const LAST_STRETCH: f64 = 15.0;
+
 pub struct Schedule {
     own_brokers: bool,
+    time: Duration,
     crashes: u64,
     /// In a round, this many traces share two crashes.
     round_size: u64,
@@ -24,11 +29,18 @@ impl Schedule {
         let own_brokers = provider.has_virtual_clock();
         let crashes = if provider.can_crash() { options.crashes(limits) } else { 0 };
         let round_size = (options.lanes(own_brokers) as u64).min(limits.traces() / 2);
-        Self { own_brokers, crashes, round_size, crash_traces_begun: AtomicU64::new(0) }
+        Self {
+            own_brokers,
+            time: limits.time(),
+            crashes,
+            round_size,
+            crash_traces_begun: AtomicU64::new(0),
+        }
     }
 
     /// `fraction` is how far along the run is. Rounds are spread evenly, and the first opens the run.
-    pub fn vary(&self, plan: Plan, index: u64, fraction: f64) -> Plan {
+    pub fn vary(&self, mut plan: Plan, index: u64, fraction: f64) -> Plan {
+        plan.hurried = !self.own_brokers && self.time_left(fraction) < LAST_STRETCH;
         let crashes = match self.own_brokers {
             true if index % OWN_CRASH_EVERY == 5 => {
                 self.crashes.min(1 + index / OWN_CRASH_EVERY % 2)
@@ -41,6 +53,10 @@ impl Schedule {
             0 => plan,
             _ => plan.with_crashes(crashes as usize),
         }
+    }
+
+    fn time_left(&self, fraction: f64) -> f64 {
+        self.time.as_secs_f64() * (1.0 - fraction)
     }
 
     fn shared_crashes(&self, fraction: f64) -> u64 {

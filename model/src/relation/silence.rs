@@ -216,7 +216,6 @@ impl Turn<'_> {
         let circumstances = when(sent_as.delivery_delay > 0, DELAY_002)
             | when(sent_as.time_to_live > 0, EXP_001)
             | when(self.state[id].filter.is_some(), QUEUE_004)
-            | when(self.state[id].listening, LISTEN_001)
             | self.state[store]
                 .definition
                 .no_local
@@ -234,8 +233,8 @@ impl Turn<'_> {
             .amid(when(held_back, CONN_002))
             .also(when(selection.is_none(), promise.also))
             .perhaps(promise.also | promise.rule)
-            .amid(circumstances)
-            .amid(promise.circumstances | *self.state[id].on_trial | self.namesakes(store))
+            .amid(circumstances | *self.state[id].on_trial)
+            .amid(promise.circumstances | self.namesakes(store))
             .because(promise.event, message)
             .assuming("loss_deadline")
             .assuming("keeps_messages");

@@ -122,7 +122,14 @@ impl Turn<'_> {
             (Outcome::Body(_), true) => {
                 let breach =
                     Breach::new(BODY_001, "receiveBody gave another body", body.to_string());
-                self.report_and_end(breach.because(sent, message));
+                let breach = breach.because(sent, message);
+                // It may be that of an older message.
+                let subscribed = !self.state[store].destination().is_queue();
+                self.report_and_end(if subscribed {
+                    breach.assuming("prompt_subscriptions")
+                } else {
+                    breach
+                });
             }
             (_, true) => _ = self.returned_or(CTX_011, |breach| breach.because(sent, message)),
             (_, false) => {

@@ -159,14 +159,11 @@ impl Store {
         self.past.disturbed = true;
         for copy in &mut self.waiting {
             copy.released |= released || copy.seen;
-            if limit < u32::MAX && copy.presence > Presence::Maybe {
+            if limit < u32::MAX {
                 copy.undone += 1;
-                if copy.undone >= limit {
-                    copy.presence = Presence::Maybe;
-                }
-            } else if copy.if_confirmed.is_some() && limit < u32::MAX {
-                copy.undone += 1;
-                copy.if_confirmed.take_if(|_| copy.undone >= limit);
+            }
+            if copy.undone >= limit {
+                (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
             }
         }
     }

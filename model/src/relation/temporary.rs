@@ -112,7 +112,7 @@ impl Turn<'_> {
         // Nothing says how soon a close frees what the connection held (L-37).
         let settled = rule == TEMP_007
             || self.began.saturating_sub(deleted.at.time)
-                >= millis(self.context.assumptions.delivery_deadline);
+                >= millis(self.context.assumptions.loss_deadline);
 
         if self.thrown().is_none() && message.asynchronous && !transacted {
             return self.accept_send(sending);
@@ -124,7 +124,7 @@ impl Turn<'_> {
         breach.shape += " for a deleted temporary destination";
         let mut breach = breach.also(SESS_015 | TEMP_007).because(*deleted, destination);
         if rule == TEMP_005 {
-            breach = breach.assuming("delivery_deadline");
+            breach = breach.assuming("loss_deadline");
         }
         // An unconfirmed send may fail later, in any way (L-44).
         self.ruling.ends_trace |= !confirmed;

@@ -24,7 +24,7 @@ macro_rules! destinations {
             "`recover` and `rollback` drop the messages of non-durable subscriptions.";
         SlowSubscriberLosesOldest(TOPIC_010, non_durable_loss()) =
             "A non-durable subscription keeps only its two newest messages.";
-        SubscriptionIgnoresSelector(TOPIC_005, SEL_001) =
+        SubscriptionIgnoresSelector(TOPIC_005, SEL_001, SEL_026) =
             "A non-durable subscription collects messages that its selector rejects.";
         NoLocalCoversOneSession(TOPIC_006) =
             "noLocal leaves out only what the subscriber's own session publishes.";
