@@ -67,7 +67,7 @@ impl Generator<'_, '_> {
         } else {
             source != Source::Durable
         };
-        self.call(match shared {
+        let opened = self.call(match shared {
             true => Call::CreateShared { session, consumer, topic, name, selector, durable },
             false => Call::CreateDurable {
                 session,
@@ -78,8 +78,11 @@ impl Generator<'_, '_> {
                 no_local,
                 as_consumer,
             },
-        })?;
-        Some(consumer)
+        });
+        if shared && matches!(self.run.last_outcome(), Some(Outcome::Unsupported(_))) {
+            self.mix.unshare();
+        }
+        opened.map(|()| consumer)
     }
 
     pub(super) fn some_consumer(&mut self) -> Option<ConsumerId> {

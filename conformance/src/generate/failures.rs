@@ -31,7 +31,9 @@ impl Generator<'_, '_> {
 
         let assumptions = self.run.context().assumptions();
         let listens = !before_reply && self.dice.one_in(2);
-        if listens && !self.run.perform(Call::Await { wait: millis(assumptions.delivery_deadline) })
+        if listens
+            && !self.hurried
+            && !self.run.perform(Call::Await { wait: millis(assumptions.delivery_deadline) })
         {
             self.run.perform(Call::Await { wait: millis(assumptions.loss_deadline) });
         }
@@ -72,6 +74,9 @@ impl Generator<'_, '_> {
         }
         if self.run.perform(Call::Crash {}) {
             self.close_broken();
+        } else {
+            // Every other lane would wait for it to drain.
+            self.run.abandon();
         }
     }
 

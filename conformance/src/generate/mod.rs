@@ -80,12 +80,24 @@ impl Mix {
             *source = match (*source, self.api) {
                 (_, Api::Queue) => Source::Queue,
                 (Source::Queue, Api::Topic) => Source::NonDurable,
-                (Source::Shared, _) if old => Source::NonDurable,
-                (Source::SharedDurable, _) if old => Source::Durable,
                 (source, _) => source,
             };
         }
+        if old {
+            self.unshare();
+        }
         self
+    }
+
+    /// Unshared subscriptions for a provider that has no others, so that the trace tests something.
+    fn unshare(&mut self) {
+        for source in &mut self.sources {
+            *source = match *source {
+                Source::Shared => Source::NonDurable,
+                Source::SharedDurable => Source::Durable,
+                source => source,
+            };
+        }
     }
 }
 

@@ -60,6 +60,10 @@ impl Gate {
 }
 
 impl Pass<'_> {
+    pub fn has_crash_ahead(&self) -> bool {
+        self.crashes_ahead > 0
+    }
+
     /// Waits until every open lane is here, and has one of them do the crash.
     pub fn meet(&mut self, crash: impl FnOnce() -> Result<(), Trouble>) -> Result<(), Trouble> {
         let mut lanes = self.gate.lanes();

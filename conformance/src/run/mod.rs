@@ -59,6 +59,10 @@ impl<'a> Run<'a> {
         self.context
     }
 
+    pub fn abandon(&mut self) {
+        self.abandoned = true;
+    }
+
     pub fn is_over(&self) -> bool {
         self.judge.has_ended() || self.abandoned || self.trouble.is_some()
     }

@@ -25,6 +25,10 @@ impl Run<'_> {
     /// `asked` is the trace's own wait, or 0 if it has none.
     pub(super) fn wait_for(&self, expectation: Expectation, asked: u64) -> u64 {
         match expectation {
+            // Every lane would wait while a loss was confirmed. The drain will find it.
+            Expectation::Owed if self.pass.as_ref().is_some_and(|it| it.has_crash_ahead()) => {
+                telling_wait(self.context)
+            }
             Expectation::Owed => millis(self.context.assumptions().delivery_deadline).max(1),
             _ if asked > 0 => asked,
             Expectation::Possible => GLANCE_IF_POSSIBLE,

@@ -21,6 +21,7 @@ pub fn arguments(script: &Script) -> Vec<Edit> {
         edits.extend(with_own_destination(script, index, call));
     }
     edits.extend(without_listeners(script));
+    edits.extend(without_xa(script));
     let topics = script.names().into_iter().filter(|(family, _)| *family == Family::Topic);
     edits.extend(topics.map(|topic| on_a_queue(script, topic)));
     edits
@@ -168,6 +169,29 @@ fn in_classic_api(script: &Script, index: usize, call: &Call) -> Option<Edit> {
     edit.insert.extend(claim.map(|claim| (index, script.calls[claim].clone())));
     edit.insert.push((index, Call::Start { connection }));
     Some(edit)
+}
+
+/// AUTO sessions in place of XA ones need no branches.
+fn without_xa(script: &Script) -> Option<Edit> {
+    let mut edit = script
+        .all_but(|index| !matches!(script.calls[index], Call::Xa { .. } | Call::XaRecover { .. }));
+    let is_xa = |id| {
+        script.calls.iter().any(
+            |it| matches!(*it, Call::Connect { connection, api: Api::Xa, .. } if connection == id),
+        )
+    };
+    for (index, call) in script.calls.iter().enumerate() {
+        match *call {
+            Call::Connect { connection, api: Api::Xa, .. } => {
+                edit.replace.push((index, Call::connect(connection)))
+            }
+            Call::CreateSession { connection, session, .. } if is_xa(connection) => {
+                edit.replace.push((index, Call::session(connection, session, SessionMode::Auto)));
+            }
+            _ => {}
+        }
+    }
+    (!edit.remove.is_empty()).then_some(edit)
 }
 
 /// Receives in place of listeners need no events.

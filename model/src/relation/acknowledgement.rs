@@ -186,7 +186,10 @@ impl Turn<'_> {
         let persistent = self.state[copy.message].persistent;
         let inactive = matches!(store, StoreId::Durable(_)) && !self.state.is_active(store);
         let failed = self.state.stores.get(&store).is_some_and(|it| it.past.failure.is_some());
-        if !assumptions.keeps_messages || ((inactive || failed) && !persistent) {
+        if !assumptions.keeps_messages
+            || ((inactive || failed) && !persistent)
+            || (failed && copy.story.optional)
+        {
             Presence::Maybe
         } else if persistent && !matches!(store, StoreId::NonDurable(_)) {
             Presence::Owed

@@ -43,7 +43,6 @@ impl Turn<'_> {
         let (followed, holds) =
             (outstanding.len() > 1, outstanding.contains(&(id, Callback::Holds)));
         outstanding.retain(|(other, _)| *other != id);
-        self.state.clear_suspicion(Awaited::Callback(id));
         self.exercise(when(followed, ASYNC_006) | when(self.state.is_simplified(session), CTX_010));
 
         if on_sending_thread {

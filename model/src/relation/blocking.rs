@@ -164,6 +164,10 @@ impl Turn<'_> {
 
     pub(super) fn await_event(&mut self, wait: u64) {
         let Outcome::Event(event) = self.outcome else { return self.nothing_happened(wait) };
+        // Whatever was stuck may have been waiting for this.
+        self.state
+            .suspicions
+            .retain(|(it, _)| !matches!(it, Awaited::Task(_) | Awaited::Callback(_)));
         match **event {
             Event::Entered { consumer, ref delivery, at } => self.enter(consumer, delivery, at),
             Event::Returned { task, ref outcome, at } => self.end_task(task, outcome, at),
@@ -259,7 +263,6 @@ impl Turn<'_> {
 
     fn end_task(&mut self, id: TaskId, outcome: &Outcome, at: Option<u64>) {
         let Some(task) = self.state.tasks.remove(&id) else { return };
-        self.state.clear_suspicion(Awaited::Task(id));
         if let Some(breach) =
             self.ended_too_soon(&task).filter(|_| !matches!(outcome, Outcome::Threw(_)))
         {

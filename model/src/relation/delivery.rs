@@ -4,7 +4,7 @@ use super::failure::Failure;
 use super::provenance::{Ground, when};
 use super::state::{Awaited, Fate, Received};
 use super::store::{MessageCopy, Presence, StoreId};
-use super::{Breach, Turn};
+use super::{Breach, Severity, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
@@ -272,7 +272,9 @@ impl Turn<'_> {
             Breach::new(QUEUE_001, shape, allowed)
         };
         let delivered = held.copy.story.last_delivery.unwrap_or_default().at;
+        let gravity = held.branch.map(|branch| self.state.gravity_of_losing(branch));
         breach
+            .at_most(gravity.unwrap_or(Severity::Violation))
             .amid(held.copy.story.promise.circumstances & OF_A_RECEIPT)
             .perhaps(when(held.branch.is_some(), XA_004))
             .because(delivered.did("delivered, and nothing has recovered,"), id)

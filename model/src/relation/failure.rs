@@ -61,7 +61,7 @@ impl State {
         store.forbid(repeats.collect(), deed.at);
         for copy in &mut store.waiting {
             copy.story.last_count = None;
-            if !persistent(&copy.message) {
+            if !persistent(&copy.message) || copy.story.optional {
                 (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
             }
         }

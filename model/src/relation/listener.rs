@@ -2,7 +2,7 @@
 
 use super::provenance::{Aside, Deed, Ground, when};
 use super::store::Presence;
-use super::{Breach, State, Turn};
+use super::{Breach, Certainty, State, Turn};
 use crate::vocabulary::ExceptionClass::IllegalStateException;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -115,8 +115,23 @@ impl Turn<'_> {
             (_, None) => {
                 turn.judge();
                 turn.amid(awaited);
+                if !awaited.is_empty() {
+                    turn.blame_exceptions_on_the_wait();
+                }
             }
         });
+    }
+
+    fn blame_exceptions_on_the_wait(&mut self) {
+        for breach in
+            self.ruling.breaches.iter_mut().filter(|it| it.certainty == Certainty::IfRepeated)
+        {
+            let shape =
+                format!("a listener's {} while a stop or close waited for it", breach.shape);
+            let blamed =
+                Breach::new(LISTEN_009, shape, "a normal return").certainty(breach.certainty);
+            *breach = blamed.finish(self.context, breach.step);
+        }
     }
 
     fn close_own_consumer(&mut self, id: ConsumerId) {

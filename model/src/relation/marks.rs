@@ -1,6 +1,6 @@
 //! `JMSRedelivered` and `JMSXDeliveryCount` (sections 3.4.7 and 3.5.11).
 
-use super::provenance::when;
+use super::provenance::{Ground, when};
 use super::store::{MessageCopy, StoreId};
 use super::{Breach, Severity, Turn};
 use crate::vocabulary::*;
@@ -18,6 +18,11 @@ impl Turn<'_> {
         match (copy.seen, delivery.redelivered) {
             (true, true) => self.exercise(ACK_010 | when(promise.rule == FAULT_001, FAULT_004)),
             (true, false) => {
+                let failure = self.state[store]
+                    .past
+                    .failure
+                    .filter(|(deed, _)| delivered.at.step < deed.at.step);
+                let promise = failure.map_or(promise, |(deed, _)| Ground::new(deed, FAULT_001));
                 let lazy = promise.rule == ACK_004;
                 let rule = match promise.rule {
                     TX_006 | LISTEN_004 => promise.rule,

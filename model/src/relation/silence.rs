@@ -1,7 +1,7 @@
 //! A receive that times out. JMS bounds no latency (L-04), so one proves a loss only when a message
 //! is owed to that very consumer and the declared deadline has passed.
 
-use super::provenance::when;
+use super::provenance::{Ground, when};
 use super::state::{Awaited, Consumer};
 use super::store::{MessageCopy, Presence, StoreId};
 use super::{Breach, Context, Severity, State, Turn, millis};
@@ -195,7 +195,13 @@ impl Turn<'_> {
         if copy.presence == Presence::Maybe {
             return self.lose_last_hope(store, copy.message, wait);
         }
-        let (message, promise) = (copy.message, copy.story.promise);
+        let (message, mut promise) = (copy.message, copy.story.promise);
+        // Prepared work is committed after the failure that it had to survive.
+        let failure =
+            self.state[store].past.failure.filter(|_| promise.circumstances.contains(XA_004));
+        if failure.is_some_and(|(deed, _)| self.state[message].sent.at.step < deed.at.step) {
+            promise = Ground { rule: FAULT_001, also: promise.rule.into(), ..promise };
+        }
         let mode = if self.state[message].persistent { "PERSISTENT" } else { "NON_PERSISTENT" };
         let again = if copy.seen { "came back" } else { "arrived" };
         let filter =

@@ -97,12 +97,19 @@ pub(super) struct Story {
     pub on_trial: Rules,
     pub last_delivery: Option<Deed>,
     pub last_count: Option<i32>,
+    /// Its subscription was free not to take it, and so need not have stored it.
+    pub optional: bool,
 }
 
 impl MessageCopy {
     pub fn new(message: MessageId, presence: Presence, promise: Ground) -> Self {
-        let story =
-            Story { promise, on_trial: Rules::empty(), last_delivery: None, last_count: None };
+        let story = Story {
+            promise,
+            on_trial: Rules::empty(),
+            last_delivery: None,
+            last_count: None,
+            optional: presence == Presence::Maybe,
+        };
         Self {
             message,
             presence,

@@ -4,7 +4,7 @@
 //! session has closed.
 
 use super::provenance::{Aside, Deed, when};
-use super::{Breach, State, Turn};
+use super::{Breach, Severity, State, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
@@ -27,6 +27,13 @@ pub struct Branch {
 }
 
 impl State {
+    /// XA lets a provider roll back an unprepared branch whose connection has gone, though JMS
+    /// leaves a closed connection's work to the transaction manager.
+    pub(super) fn gravity_of_losing(&self, id: BranchId) -> Severity {
+        let gone = self.connection_of(self[id].session).closed.is_some();
+        if gone && self[id].phase != Phase::Prepared { Severity::Note } else { Severity::Violation }
+    }
+
     /// Every branch so far, with the session that started it.
     pub fn branches(&self) -> impl Iterator<Item = (BranchId, SessionId, Phase)> {
         self.branches.iter().map(|(&id, it)| (id, it.session, it.phase))
@@ -46,8 +53,15 @@ impl Turn<'_> {
         let gave_up = self.thrown() == Some(ExceptionClass::TransactionRolledBackException)
             && (action == Rollback
                 || matches!(action, Prepare | CommitOnePhase) && orphaned.is_empty());
+        let severity =
+            old.as_ref().map_or(Severity::Violation, |_| self.state.gravity_of_losing(id));
         let explain = |breach: Breach| match &old {
-            Some(old) => breach.amid(orphaned).because(*old.since, id),
+            Some(old) if orphaned.is_empty() => breach.because(*old.since, id),
+            Some(old) => {
+                let shape = format!("{} after the branch's session had closed", breach.shape);
+                let blamed = Breach::new(XA_005, shape, breach.allowed).certainty(breach.certainty);
+                blamed.at_most(severity).because(*old.since, id)
+            }
             None => breach,
         };
         if !gave_up && !self.returned_or(XA_004, explain) {
