@@ -7,6 +7,7 @@ mod process;
 mod provider;
 mod provider_file;
 mod reference;
+mod secrets;
 
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};

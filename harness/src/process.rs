@@ -1,6 +1,7 @@
 //! Child processes that end when jmscheck does, and that can say why they failed.
 
 use crate::Trouble;
+use crate::secrets::Secrets;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Output, Stdio};
@@ -23,7 +24,10 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn spawn(command: &mut Command) -> io::Result<(Self, ChildStdin, ChildStdout)> {
+    pub fn spawn(
+        command: &mut Command,
+        secrets: Secrets,
+    ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Ctrl-C goes to a whole group, and the child must outlast it to clean up.
         #[cfg(unix)]
@@ -43,7 +47,7 @@ impl Process {
                 if lines.len() == TAIL_LINES {
                     lines.pop_front();
                 }
-                lines.push_back(excerpt(&String::from_utf8_lossy(&line)));
+                lines.push_back(excerpt(&secrets.hide(&String::from_utf8_lossy(&line))));
             }
         });
         Ok((Self { child: Mutex::new(child), tail, tail_reader }, stdin, stdout))

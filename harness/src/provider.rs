@@ -3,6 +3,7 @@
 use crate::Names;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
+use std::num::NonZeroUsize;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 /// A JMS provider under test.
@@ -11,6 +12,17 @@ pub trait Provider: Send + Sync {
 
     /// Opens a lane for one trace. Many are open at once, each used by one thread.
     fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble>;
+
+    /// How many lanes from [`open_lane`](Self::open_lane) may be open at once, if there is a limit.
+    fn most_lanes(&self) -> Option<NonZeroUsize> {
+        None
+    }
+
+    /// Opens a lane beside those, which uses one connection and one queue to tell whether the
+    /// provider still answers. Without one, no suspected loss can be confirmed.
+    fn open_watchdog_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
+        self.open_lane(names)
+    }
 
     /// Whether lanes keep a virtual clock, so that waiting is free and more lanes gain nothing.
     fn has_virtual_clock(&self) -> bool {

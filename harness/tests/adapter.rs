@@ -177,3 +177,56 @@ fn a_crash_command_that_fails_is_named() {
     let folder = mock(keys, "greet; idle");
     assert_unavailable(folder.start().unwrap().crash(), &["`sh`", "status: 3", "no such pid"]);
 }
+
+const POOL: &str = "pool = { queues = ['w', 'a', 'b', 'c', 'd'], topics = ['e', 'f', 'g', 'h'] }";
+const GREET_POOL: &str =
+    r#"next; reply '"type":"hello","protocol":1,"product":"x","jms":"2.0","pool":true'"#;
+
+#[test]
+fn a_pool_needs_an_adapter_that_knows_of_it() {
+    assert_bad_input(mock(POOL, "greet; idle").start(), &["cannot look after a [pool]"]);
+}
+
+#[test]
+fn lanes_get_equal_shares_of_a_pool_and_hand_them_back() {
+    // Answers each call with the real name of its destination.
+    let echo = r#"while next; do case $line in
+        *close-lane*) reply '"type":"done"';;
+        *) name=${line##*:}; outcome "{\"unsupported\":${name%??}}";;
+    esac; done"#;
+    let folder = mock(POOL, &format!("{GREET_POOL}; {echo}"));
+    let provider = folder.start().unwrap();
+    let open = || provider.open_lane(Names::new(1, 1));
+    let names = |lane: &mut dyn jms_harness::Lane, destinations: &str| {
+        let name = |it| {
+            let text =
+                format!("'create-producer', session = 's1', producer = 'p1', destination = '{it}'");
+            let Outcome::Unsupported(name) = make(lane, &text) else { panic!("no name") };
+            name
+        };
+        destinations.split(' ').map(name).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(provider.most_lanes().unwrap().get(), 2);
+    let (mut first, mut second) = (open().unwrap(), open().unwrap());
+    assert_eq!(names(&mut *provider.open_watchdog_lane(Names::new(1, 0)).unwrap(), "q1"), "w");
+    assert_eq!(names(&mut *first, "q5 t2 q1 q5"), "c g d c");
+    assert_eq!(names(&mut *second, "q1 q2 q3"), "a b the pool has 2 queues for each trace");
+    assert!(open().is_err());
+    drop(first);
+    assert_eq!(names(&mut *open().unwrap(), "q1"), "c");
+}
+
+#[rstest]
+#[case::stranger(r#"outcome '{"received":{}}'"#, "did not send")]
+#[case::not_emptied(
+    r#"outcome '"nothing"'; next; reply '"type":"trouble","cause":"lane-lost","text":"stuck"'"#,
+    "stuck"
+)]
+fn a_pool_that_may_hold_messages_is_lent_no_more(#[case] script: &str, #[case] reason: &str) {
+    let folder = mock(POOL, &format!("{GREET_POOL}; next; {script}; idle"));
+    let provider = folder.start().unwrap();
+    let receive = call("'receive-no-wait', consumer = 'c1'");
+    let outcome = provider.open_lane(Names::new(1, 1)).unwrap().call(&receive);
+    assert!(!matches!(outcome, Ok(Outcome::Received(_))));
+    assert_unavailable(provider.open_lane(Names::new(1, 2)), &["the pool", reason]);
+}

@@ -15,11 +15,10 @@ const BROKER: &str = "[broker]\nlauncher = 'artemis'\n";
 /// Each case starts at line 2.
 #[rstest]
 #[case::not_toml("= =", 2, "")]
-#[case::unknown_key("nmae = 'x'", 2, "unknown field `nmae`")]
+#[case::unknown_key("nmae = 'x'", 2, "unknown field `nmae`; the nearest is `name`")]
 #[case::unknown_java_key(&format!("{JAVA}jars = []"), 5, "unknown field `jars`")]
 #[case::unknown_assumption("[assumptions]\nluck = true", 3, "unknown field `luck`")]
 #[case::bad_duration("[assumptions]\nloss_deadline = 'soon'", 3, "duration")]
-#[case::newer_format("novelty = 1\nformat = 2", 3, "has format 2, and this jmscheck reads 1")]
 #[case::bad_version("jms = '9'", 2, "unknown variant `9`")]
 #[case::missing_key("[java]\nurl = 'u'", 2, "missing field `factory`")]
 #[case::no_jars(JAVA, 3, "needs `classpath` or `maven`")]
@@ -43,7 +42,31 @@ const BROKER: &str = "[broker]\nlauncher = 'artemis'\n";
     7,
     "the url must contain this address"
 )]
-#[case::unknown_launcher("[broker]\nlauncher = 'x'", 3, "`activemq` or `artemis`")]
+#[case::unknown_launcher("[broker]\nlauncher = 'artmis'", 3, "the nearest is `artemis`")]
+#[case::misspelt_login("[login]\npasword = 'x'", 3, "the nearest is `password`")]
+#[case::unset_variable(
+    "[login]\nuser = 'u'\npassword = '${JMSCHECK_NEVER_SET}'",
+    4,
+    "set the environment variable JMSCHECK_NEVER_SET"
+)]
+#[case::open_variable("[login]\nuser = '${'\npassword = ''", 3, "must begin a variable")]
+#[case::unquoted_key(&format!("{JAVA}[java.jndi]\njava.naming.x = 'y'"), 6, "needs quotes")]
+#[case::no_address("[java]\nfactory = 'F'\nclasspath = ['.']", 3, "say where the broker is")]
+#[case::url_and_jndi(&format!("{JAVA}classpath = ['.']\njndi = {{ a = 'b' }}"), 4, "constructor")]
+#[case::small_pool(&format!("{ADAPTER}[pool]\nqueues = ['a']"), 4, "at least two queues")]
+#[case::repeat(&format!("{ADAPTER}[pool]\nqueues = ['a',\n'a']"), 6, "in the pool twice")]
+#[case::no_jndi(&format!("{ADAPTER}[pool]\nqueues = []\njndi = true"), 4, "[java.jndi]")]
+#[case::password_in_command(
+    "[adapter]\ncommand = ['x', 'a://u:p@h']",
+    3,
+    "could read the password"
+)]
+#[case::password_in_option(
+    &format!("{JAVA}classpath = ['.']\noptions = ['-javaagent:a=token=x']"),
+    6,
+    "only a -D option"
+)]
+#[case::misplaced_password("java = 'a://u:s3cret@h'", 2, "a://u:***@h")]
 fn a_mistake_is_refused_with_its_line(
     #[case] text: &str,
     #[case] line: usize,
@@ -97,7 +120,10 @@ fn a_wrong_name_is_bad_input(#[case] name: &str, #[case] parts: &[&str]) {
 
 #[test]
 fn the_documented_files_are_valid() {
-    let page = include_str!("../../docs/provider-files.md");
+    let pages =
+        [include_str!("../../docs/provider-files.md"), include_str!("../../docs/verifying.md")];
+    // Without its `$`, a variable is plain text.
+    let page = pages.concat().replace("${", "{");
     let examples: Vec<_> = page.split("```toml\n").skip(1).collect();
     assert!(!examples.is_empty());
     for example in examples {

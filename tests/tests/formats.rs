@@ -62,6 +62,7 @@ fn a_newer_format_is_refused_by_name(
 #[rstest]
 #[case("judge huge", 16)]
 #[case("verify --expected huge", 1)]
+#[case("verify huge", 1)]
 #[case("merge huge", 64)]
 fn a_file_past_its_limit_is_refused(#[case] line: &str, #[case] mib: u64) {
     let folder = Folder::default();
@@ -110,6 +111,8 @@ fn validator(format: &str) -> impl Fn(&Value) -> Result<(), String> {
 #[case("trace", TRACE, "\"conn1\"", "\"s1\"")]
 #[case("trace", TRACE, "loss_deadline = \"15s\"", "loss_deadline = 15")]
 #[case("expected", "expected.toml", "reason", "raeson")]
+#[case("provider", "provider.toml", "settings", "setings")]
+#[case("provider", "provider.toml", "\"none\"", "[]")]
 #[case("report", "report.json", "\"passed\"", "\"fine\"")]
 fn a_schema_accepts_a_real_file_and_refuses_a_mistake(
     kept: Folder,
@@ -128,6 +131,10 @@ fn a_schema_accepts_a_real_file_and_refuses_a_mistake(
 fn the_schemas_accept_the_manual_and_every_litmus_history() {
     let (trace, call, outcome) = (validator("trace"), validator("call"), validator("outcome"));
     trace(&toml::from_str(&example_trace()).unwrap()).unwrap();
+    let provider = validator("provider");
+    for example in include_str!("../../docs/provider-files.md").split("```toml\n").skip(1) {
+        provider(&toml::from_str(example.split("```").next().unwrap()).unwrap()).unwrap();
+    }
     for file in jms_specs::LITMUS {
         let file: Value = toml::from_str(file.text).unwrap();
         for history in file["history"].as_array().unwrap() {

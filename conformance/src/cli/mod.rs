@@ -1,6 +1,8 @@
 //! The commands, and their exit statuses.
 
+mod doctor;
 mod gate;
+mod init;
 mod merge;
 mod model;
 mod output;
@@ -24,6 +26,10 @@ const OUT: &str = "jmscheck-out";
     after_help = "Exit status: 0 conforms or fails as expected, 1 does not conform, 2 bad usage or input, 3 inconclusive."
 )]
 pub enum Command {
+    /// Write a commented provider file for a broker of your own.
+    Init(init::Init),
+    /// Check a provider's set-up, and say what to change.
+    Doctor(doctor::Doctor),
     /// Run generated traces against a provider, and shrink those that fail.
     Verify(verify::Verify),
     /// Run saved traces again and judge them.
@@ -64,6 +70,8 @@ impl Command {
     pub fn run(self) -> Result<Exit> {
         output::honour_no_color();
         match self {
+            Self::Init(command) => command.run(),
+            Self::Doctor(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Judge(command) => command.run(),

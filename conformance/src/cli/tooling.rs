@@ -11,6 +11,7 @@ enum Format {
     Trace,
     Report,
     Expected,
+    Provider,
     /// A call, as in a trace and the adapter protocol.
     Call,
     /// An outcome, likewise.
@@ -28,6 +29,7 @@ impl Schema {
             Format::Trace => jmscheck::Trace::schema(),
             Format::Report => schema_for!(jmscheck::Report),
             Format::Expected => schema_for!(jmscheck::ExpectedFailures),
+            Format::Provider => jmscheck::ProviderFile::schema(),
             Format::Call => schema_for!(jmscheck::vocabulary::Call),
             Format::Outcome => schema_for!(jmscheck::vocabulary::Outcome),
         };

@@ -3,7 +3,7 @@
 use super::gate::Gate;
 use super::watchdog::Watchdog;
 use super::{Recording, Run};
-use jms_harness::{Identity, Lane, Names, Provider, Trouble};
+use jms_harness::{Identity, Names, Provider};
 use jms_model::relation::Context;
 use jms_model::vocabulary::Call;
 use jms_model::{Assumptions, Judge, Step, Trace};
@@ -51,7 +51,7 @@ impl<'a> Bench<'a> {
         let free = provider.has_virtual_clock();
         let bench = Bench {
             provider,
-            gate: Gate::default(),
+            gate: Gate::new(provider.most_lanes()),
             watchdog: Watchdog::new(!free),
             normal: Context::new(identity.jms, assumptions.clone()),
             brief: waiting(if free { assumptions.loss_deadline } else { brief }),
@@ -60,7 +60,8 @@ impl<'a> Bench<'a> {
             run: RandomState::new().hash_one(()) as u32,
             lanes_opened: AtomicU64::new(0),
         };
-        bench.watchdog.watching(&bench.gate, || bench.open_lane(), || work(&bench))
+        let open_lane = || provider.open_watchdog_lane(bench.names());
+        bench.watchdog.watching(&bench.gate, open_lane, || work(&bench))
     }
 
     pub fn has_virtual_clock(&self) -> bool {
@@ -71,9 +72,13 @@ impl<'a> Bench<'a> {
         &self.normal
     }
 
-    fn open_lane(&self) -> Result<Box<dyn Lane + 'a>, Trouble> {
-        let lane = self.lanes_opened.fetch_add(1, Ordering::Relaxed);
-        self.provider.open_lane(Names::new(self.run, lane))
+    /// As many of the lanes that are wanted as the provider has room for.
+    pub fn lanes(&self, wanted: usize) -> usize {
+        self.provider.most_lanes().map_or(wanted, |most| wanted.min(most.get()))
+    }
+
+    fn names(&self) -> Names {
+        Names::new(self.run, self.lanes_opened.fetch_add(1, Ordering::Relaxed))
     }
 
     /// Records what `drive` does with a fresh lane.
@@ -98,7 +103,7 @@ impl<'a> Bench<'a> {
             Patience::Full => &self.full,
         };
         let pass = (!self.has_virtual_clock()).then(|| self.gate.enter(crashes));
-        let lane = match self.open_lane() {
+        let lane = match self.provider.open_lane(self.names()) {
             Ok(lane) => lane,
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
         };

@@ -1,6 +1,7 @@
 //! Lanes meet at a crash, so that one restart serves many traces and takes none by surprise.
 
 use jms_harness::Trouble;
+use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -9,6 +10,8 @@ const MUSTER: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
 pub struct Gate {
+    /// How many traces the provider has room for.
+    seats: Option<NonZeroUsize>,
     lanes: Mutex<Lanes>,
     changed: Condvar,
 }
@@ -16,6 +19,8 @@ pub struct Gate {
 #[derive(Default)]
 struct Lanes {
     open: usize,
+    /// Those that run a trace.
+    seated: usize,
     /// Those that have a crash ahead of them, and those that have reached it.
     bound: usize,
     waiting: usize,
@@ -27,9 +32,14 @@ struct Lanes {
 pub struct Pass<'a> {
     gate: &'a Gate,
     crashes_ahead: usize,
+    seated: bool,
 }
 
 impl Gate {
+    pub fn new(seats: Option<NonZeroUsize>) -> Self {
+        Self { seats, ..Self::default() }
+    }
+
     fn lanes(&self) -> MutexGuard<'_, Lanes> {
         self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -41,12 +51,16 @@ impl Gate {
 
     /// A lane with no crash ahead stays out until those that have one are through.
     pub fn enter(&self, crashes_ahead: usize) -> Pass<'_> {
-        let closed = |lanes: &mut Lanes| crashes_ahead == 0 && lanes.bound + lanes.waiting > 0;
+        let closed = |lanes: &mut Lanes| {
+            (crashes_ahead == 0 && lanes.bound + lanes.waiting > 0)
+                || self.seats.is_some_and(|seats| lanes.seated >= seats.get())
+        };
         let mut lanes =
             self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
         lanes.open += 1;
+        lanes.seated += 1;
         lanes.bound += usize::from(crashes_ahead > 0);
-        Pass { gate: self, crashes_ahead }
+        Pass { gate: self, crashes_ahead, seated: true }
     }
 
     /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
@@ -54,7 +68,7 @@ impl Gate {
         let mut lanes = self.lanes();
         (lanes.waiting == 0).then(|| {
             lanes.open += 1;
-            Pass { gate: self, crashes_ahead: 0 }
+            Pass { gate: self, crashes_ahead: 0, seated: false }
         })
     }
 }
@@ -95,8 +109,9 @@ impl Drop for Pass<'_> {
     fn drop(&mut self) {
         let mut lanes = self.gate.lanes();
         lanes.open -= 1;
+        lanes.seated -= usize::from(self.seated);
         lanes.bound -= usize::from(self.crashes_ahead > 0);
-        if self.crashes_ahead > 0 {
+        if self.crashes_ahead > 0 || self.gate.seats.is_some() {
             self.gate.changed.notify_all();
         }
     }

@@ -229,7 +229,7 @@ impl Shrinker<'_> {
         let next = || queue.lock().ok()?.next();
         std::thread::scope(|scope| {
             let lanes = if self.best.has_crash() { LANES_WITH_CRASH } else { LANES };
-            for _ in 0..lanes.min(items.len()) {
+            for _ in 0..self.bench.lanes(lanes).min(items.len()) {
                 scope.spawn(|| {
                     std::iter::from_fn(next).for_each(|(item, result)| *result = work(item))
                 });

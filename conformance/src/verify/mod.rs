@@ -62,7 +62,7 @@ pub fn verify_with_progress(
             progress,
             scenarios: scenarios.filter(|it| bench.has_virtual_clock() || !has_crash(it)).collect(),
             limits,
-            schedule: Schedule::new(bench.provider, options, limits),
+            schedule: Schedule::new(bench, options, limits),
             began: Instant::now(),
             generated: OnceLock::new(),
             traces_begun: AtomicU64::new(0),
@@ -123,7 +123,7 @@ impl Campaign<'_> {
                 scope.spawn(move || shrinker(at_least));
             }
             let lanes: Vec<_> =
-                (0..self.options.lanes(waiting_is_free)).map(|_| scope.spawn(lane)).collect();
+                (0..self.options.lanes(self.bench)).map(|_| scope.spawn(lane)).collect();
             let panics: Vec<_> = lanes.into_iter().filter_map(|lane| lane.join().err()).collect();
             self.generated.get_or_init(Instant::now);
             if let Some(panic) = panics.into_iter().next() {

@@ -1,5 +1,6 @@
 use super::Shard;
 use crate::ExpectedFailures;
+use crate::run::Bench;
 use jms_model::Assumptions;
 use jms_specs::Rules;
 use std::sync::Arc;
@@ -88,8 +89,8 @@ impl Options {
         self.crashes.unwrap_or(if wanted { 2 * periods } else { 0 })
     }
 
-    pub(super) fn lanes(&self, virtual_clock: bool) -> usize {
-        self.lanes.unwrap_or(if virtual_clock { 1 } else { 96 }).max(1)
+    pub(super) fn lanes(&self, bench: &Bench) -> usize {
+        bench.lanes(self.lanes.unwrap_or(if bench.has_virtual_clock() { 1 } else { 96 }).max(1))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Limits, Options};
 use crate::generate::Plan;
-use jms_harness::Provider;
+use crate::run::Bench;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -25,10 +25,10 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(provider: &dyn Provider, options: &Options, limits: Limits) -> Self {
-        let own_brokers = provider.has_virtual_clock();
-        let crashes = if provider.can_crash() { options.crashes(limits) } else { 0 };
-        let round_size = (options.lanes(own_brokers) as u64).min(limits.traces() / 2);
+    pub fn new(bench: &Bench, options: &Options, limits: Limits) -> Self {
+        let own_brokers = bench.has_virtual_clock();
+        let crashes = if bench.provider.can_crash() { options.crashes(limits) } else { 0 };
+        let round_size = (options.lanes(bench) as u64).min(limits.traces() / 2);
         Self {
             own_brokers,
             time: limits.time(),

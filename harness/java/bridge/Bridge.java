@@ -28,6 +28,8 @@ import java.util.concurrent.TimeUnit;
 public final class Bridge {
     private static final int PROTOCOL = 1;
     private static final int CLEAN_UP_SECONDS = 3;
+    /** What is left on a broker of the user's own stays there, so that is worth a longer wait. */
+    private static final int OWN_BROKER_CLEAN_UP_SECONDS = 30;
     private static final Map<String, Object> DONE = Map.of("type", "done");
     /** The classes of the objects that the bridge sends. An ArrayList reads an Object array. */
     private static final String OWN_VALUES = "java.lang.Boolean;java.lang.Byte;java.lang.Short;"
@@ -76,14 +78,16 @@ public final class Bridge {
             background.execute(provider::close);
         }
         background.shutdown();
-        background.awaitTermination(CLEAN_UP_SECONDS, TimeUnit.SECONDS);
+        boolean own = provider != null && provider.restricted;
+        background.awaitTermination(
+                own ? OWN_BROKER_CLEAN_UP_SECONDS : CLEAN_UP_SECONDS, TimeUnit.SECONDS);
     }
 
     private void dispatch(Fields request) {
         long id = request.number("id");
         switch (request.text("type")) {
             case "hello":
-                answer(id, background, () -> hello(request.object("settings")));
+                answer(id, background, () -> hello(request));
                 break;
             case "ping":
                 Lane silent = lanes.get(request.number("lane"));
@@ -136,9 +140,9 @@ public final class Bridge {
         }
     }
 
-    private Map<String, Object> hello(Fields settings) throws Exception {
-        provider = new Provider(settings);
-        Map<String, Object> reply = new LinkedHashMap<>(provider.identify());
+    private Map<String, Object> hello(Fields request) throws Exception {
+        provider = new Provider(request.object("settings"));
+        Map<String, Object> reply = new LinkedHashMap<>(provider.greet(request));
         reply.put("type", "hello");
         reply.put("protocol", PROTOCOL);
         return reply;

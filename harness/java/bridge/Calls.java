@@ -76,6 +76,9 @@ final class Calls {
     /** Makes the call on the current thread. */
     Object attempt(Step step) {
         try {
+            if (step.lane.provider.presetId != null) {
+                step.lane.provider.presetId.admit(step);
+            }
             return delegate(step.name(), step);
         } catch (Trouble trouble) {
             throw trouble;
@@ -89,12 +92,24 @@ final class Calls {
             if (Exceptions.isTheBridges(e)) {
                 throw Trouble.laneLost("the bridge failed: " + e + " at " + e.getStackTrace()[0]);
             }
-            if (step.optional && e instanceof UnsupportedOperationException) {
+            if (step.optional && e instanceof UnsupportedOperationException
+                    || isDueToTheSetUp(step, e)) {
                 return Map.of("unsupported", Exceptions.describe(e));
             }
             step.lane.chore(() -> ruleOutBrokenConnection(step, e));
             return Map.of("threw", Exceptions.report(e, step.isSimplified()));
         }
+    }
+
+    /** An administrator may withhold any permission, and a preset identifier may still be held. */
+    private static boolean isDueToTheSetUp(Step step, Throwable thrown) {
+        Provider provider = step.lane.provider;
+        if (Exceptions.standardClass(thrown, true).equals("JMSSecurityException")) {
+            return provider.restricted && !step.name().startsWith("connect");
+        }
+        return provider.presetId != null
+                && PresetId.isClash(thrown)
+                && !step.name().equals("set-client-id");
     }
 
     /** JMS has no exception class for a broken connection, so it takes a probe to tell. */

@@ -20,8 +20,8 @@ final class ConnectionCalls {
     static void addTo(Calls calls) {
         calls.query("connect", step -> calls.delegate(
                 step.isSimplified() ? "JMSContext" : "createConnection()", step));
-        calls.action("createConnection()", step -> connect(
-                step, ConnectionFactory.class, it -> new Link(step, it.createConnection())));
+        calls.action("createConnection()", step -> connect(step, ConnectionFactory.class,
+                it -> new Link(step, step.lane.provider.connect(it))));
         calls.action("connect-as-stranger", ConnectionCalls::connectAsStranger);
         calls.action("set-client-id", step -> {
             String clientId = step.real.text("client_id");
@@ -60,15 +60,16 @@ final class ConnectionCalls {
         if (!face.isInstance(factory)) {
             throw new Unsupported(factory.getClass().getName() + " is no " + face.getSimpleName());
         }
-        String clientId = step.real.text("client_id", null);
+        String clientId = provider.presetId == null ? step.real.text("client_id", null) : null;
         if (clientId != null || step.real.has("port")) {
-            factory = provider.variant(factory, step.real.number("port", 0), clientId);
-            if (factory instanceof AutoCloseable) {
-                step.lane.leftovers.factories.add((AutoCloseable) factory);
-            }
+            factory = provider.variant(
+                    xa, step.real.number("port", 0), clientId, step.lane.leftovers.factories);
         }
         Link link = connector.connect(face.cast(factory));
         link.clientId = clientId;
+        if (provider.presetId != null) {
+            provider.presetId.holder = link;
+        }
         step.lane.addConnection(step.call.text("connection"), link);
     }
 

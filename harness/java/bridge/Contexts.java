@@ -26,8 +26,12 @@ final class Contexts extends Link {
             context = oldest().createContext(mode == null ? JMSContext.AUTO_ACKNOWLEDGE : mode);
         } else if (closed || doomed) {
             throw new Unsupported("the connection ended before it had a JMSContext");
-        } else {
+        } else if (provider.user == null) {
             context = mode == null ? factory.createContext() : factory.createContext(mode);
+        } else {
+            context = mode == null
+                    ? factory.createContext(provider.user, provider.password)
+                    : factory.createContext(provider.user, provider.password, mode);
         }
         all.add(context);
         open.add(context);

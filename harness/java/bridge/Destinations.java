@@ -4,8 +4,10 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import jakarta.jms.Topic;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 /** A lane's queues and topics. All its connections use the same object for each. */
 final class Destinations {
@@ -21,11 +23,19 @@ final class Destinations {
 
     /** A temporary destination has no real name, and must have been added. */
     Destination get(Step step, String name, String realName) {
+        Pool pool = step.lane.provider.pool;
         if (realName != null && !objects.containsKey(name)) {
-            step.make(it -> add(
-                    name, isQueue(name) ? it.createQueue(realName) : it.createTopic(realName)));
+            step.make(it -> add(name, pool != null ? pool.get(isQueue(name), realName)
+                    : isQueue(name) ? it.createQueue(realName)
+                    : it.createTopic(realName)));
         }
         return Lane.created(objects, name);
+    }
+
+    /** Those that are not temporary. */
+    List<Queue> lastingQueues() {
+        return objects.keySet().stream().filter(name -> name.startsWith("q"))
+                .map(name -> (Queue) objects.get(name)).collect(Collectors.toList());
     }
 
     /** Returns the provider's name for it. */

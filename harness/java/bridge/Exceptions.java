@@ -51,7 +51,7 @@ final class Exceptions {
         return Map.of("class", standardClass(thrown, twins), "text", describe(thrown) + code);
     }
 
-    private static String standardClass(Throwable thrown, boolean twins) {
+    static String standardClass(Throwable thrown, boolean twins) {
         int code = thrown instanceof XAException ? ((XAException) thrown).errorCode : 0;
         if (code >= XAException.XA_RBBASE && code <= XAException.XA_RBEND) {
             return "TransactionRolledBackException";

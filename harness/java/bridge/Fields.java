@@ -1,6 +1,9 @@
 package jmscheck;
 
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** A JSON object in a request. */
 final class Fields {
@@ -40,6 +43,21 @@ final class Fields {
 
     Fields objectOrEmpty(String key) {
         return has(key) ? object(key) : new Fields(Map.of());
+    }
+
+    List<String> texts(String key) {
+        return ((List<?>) get(key)).stream().map(String.class::cast).collect(Collectors.toList());
+    }
+
+    /** The texts whose keys have this prefix, by the rest of the key. */
+    Map<String, String> under(String prefix) {
+        Map<String, String> found = new TreeMap<>();
+        values.forEach((key, text) -> {
+            if (((String) key).startsWith(prefix)) {
+                found.put(((String) key).substring(prefix.length()), (String) text);
+            }
+        });
+        return found;
     }
 
     /** The key of an object that stands for one of several choices. */

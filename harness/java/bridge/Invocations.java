@@ -1,8 +1,11 @@
 package jmscheck;
 
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import jakarta.jms.Topic;
 
 /** The methods that {@code invoke} names, called with harmless valid arguments. */
 final class Invocations {
@@ -23,15 +26,12 @@ final class Invocations {
         calls.action("createMapMessage", step -> step.session().createMapMessage());
         calls.action("createStreamMessage", step -> step.session().createStreamMessage());
         calls.action("createObjectMessage", step -> step.session().createObjectMessage());
-        calls.action("createQueue", step -> step.session().createQueue(destinationName(step)));
-        calls.action("createTopic", step -> step.session().createTopic(destinationName(step)));
+        calls.action("createQueue", step -> step.session().createQueue(ownName(step, true)));
+        calls.action("createTopic", step -> step.session().createTopic(ownName(step, false)));
         calls.action("createTemporaryQueue", step -> step.session().createTemporaryQueue());
         calls.action("createTemporaryTopic", step -> step.session().createTemporaryTopic());
-        calls.action("createBrowser", step -> {
-            String name = destinationName(step);
-            Queue queue = step.make(it -> it.createQueue(name));
-            step.session().createBrowser(queue);
-        });
+        calls.action("createBrowser", step -> step.session().createBrowser(
+                (Queue) step.lane.destinations.get(step, "q0", step.real.text("destination"))));
         calls.query("createDurableSubscriber", step -> calls.delegate("create-durable", step));
 
         calls.action("getDestination", step -> step.producer().getDestination());
@@ -55,7 +55,14 @@ final class Invocations {
         calls.action("setMessageListener", step -> step.consumer().setMessageListener(null));
     }
 
-    private static String destinationName(Step step) {
-        return step.real.text("destination");
+    /** A pool's name may be one in JNDI, and a call with that could create a destination. */
+    private static String ownName(Step step, boolean isQueue) throws JMSException {
+        String name = step.real.text("destination");
+        Pool pool = step.lane.provider.pool;
+        if (pool == null) {
+            return name;
+        }
+        Destination found = pool.get(isQueue, name);
+        return isQueue ? ((Queue) found).getQueueName() : ((Topic) found).getTopicName();
     }
 }

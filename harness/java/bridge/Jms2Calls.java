@@ -14,8 +14,11 @@ final class Jms2Calls implements Calls.Extension {
         add(calls, "getDeliveryDelay", step -> step.producer().getDeliveryDelay());
         add(calls, "setDeliveryDelay",
                 step -> step.producer().setDeliveryDelay(Message.DEFAULT_DELIVERY_DELAY));
-        add(calls, "delivery_delay",
-                step -> step.producer().setDeliveryDelay((Long) ProducerCalls.setting(step)));
+        add(calls, "delivery_delay", step -> {
+            long delay = (Long) ProducerCalls.setting(step);
+            step.producer().setDeliveryDelay(delay);
+            step.lane.longestDelay.accumulateAndGet(delay, Math::max);
+        });
         add(calls, "durable consumer", Jms2Calls::createDurable);
         add(calls, "createDurableConsumer", Jms2Calls::createDurable);
         add(calls, "create-shared", step -> createShared(step, step.call.flag("durable")));

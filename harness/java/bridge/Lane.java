@@ -1,5 +1,6 @@
 package jmscheck;
 
+import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
@@ -15,11 +16,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The objects and threads of one trace. Objects go by their short names. */
 final class Lane {
     /** How long closing may take before the calls that could be in its way are interrupted. */
     private static final int CLOSE_PATIENCE_SECONDS = 1;
+    /** How long after its time a delayed message may take to show. */
+    private static final int DUE_MARGIN_MILLIS = 1000;
 
     final Provider provider;
     /** A session belongs to one thread, so the lane's plain calls all run on this one. */
@@ -34,6 +38,9 @@ final class Lane {
     /** Each send, by its tag. */
     final Map<String, Fields> sent = new ConcurrentHashMap<>();
     final Map<String, Message> drafts = new ConcurrentHashMap<>();
+    /** These two bound when the last delayed message is due. */
+    final AtomicLong longestDelay = new AtomicLong();
+    volatile long lastSendAt;
     volatile boolean closed;
 
     private final ExecutorService own;
@@ -103,6 +110,8 @@ final class Lane {
         chores.incrementAndGet();
         try {
             return work.call();
+        } catch (Unsupported e) {
+            throw e;
         } catch (Exception e) {
             throw Trouble.of(e);
         } finally {
@@ -143,8 +152,9 @@ final class Lane {
         }
     }
 
-    /** Tidies up as far as the provider lets it. The trace is over, so nothing is reported. */
+    /** Tidies up as far as the provider lets it. Only a pool that is not left empty is trouble. */
     void close() {
+        boolean cutShort = links.stream().anyMatch(link -> !link.closed || link.doomed);
         closed = true;
         holds.forEach(Holds::releaseAll);
         CompletableFuture<Void> discarded =
@@ -155,5 +165,23 @@ final class Lane {
         others.shutdown();
         Exceptions.ignoring(discarded::get);
         leftovers.remove(provider);
+        if (provider.pool != null && !sent.isEmpty()) {
+            chore(() -> emptyPool(cutShort));
+        }
+    }
+
+    private Void emptyPool(boolean cutShort) throws JMSException, InterruptedException {
+        // A delayed message, or one that closing handed back, is out of sight for a while.
+        long delay = longestDelay.get();
+        long dueAt = delay == 0 ? 0 : lastSendAt + delay + DUE_MARGIN_MILLIS;
+        long untilDue = dueAt - System.currentTimeMillis();
+        Thread.sleep(Math.max(untilDue, cutShort ? provider.pool.redeliveryDelay : 0));
+        Connection connection = provider.reclaim(null);
+        try {
+            Pool.empty(connection, destinations.lastingQueues(), sent.keySet());
+            return null;
+        } finally {
+            connection.close();
+        }
     }
 }

@@ -1,7 +1,6 @@
 package jmscheck;
 
 import jakarta.jms.Connection;
-import jakarta.jms.InvalidClientIDException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
@@ -16,9 +15,6 @@ import javax.transaction.xa.XAResource;
 
 /** What outlasts a lane's connections, and so has to be removed after them. */
 final class Leftovers {
-    private static final int RECLAIM_TRIES = 10;
-    private static final int RECLAIM_PAUSE_MILLIS = 100;
-
     /** Every branch that the trace has named, by its short name. */
     final Map<String, Branch> branches = new ConcurrentHashMap<>();
     final Queue<AutoCloseable> factories = new ConcurrentLinkedQueue<>();
@@ -33,7 +29,7 @@ final class Leftovers {
 
     void remove(Provider provider) {
         if (branches.values().stream().anyMatch(branch -> !branch.settled)) {
-            Exceptions.ignoring(() -> rollBack((XAConnectionFactory) provider.xaFactory));
+            Exceptions.ignoring(() -> rollBack(provider));
         }
         subscriptions.forEach((clientId, names) -> {
             if (!names.isEmpty()) {
@@ -43,8 +39,8 @@ final class Leftovers {
         factories.forEach(factory -> Exceptions.ignoring(factory::close));
     }
 
-    private void rollBack(XAConnectionFactory factory) throws JMSException {
-        XAConnection connection = factory.createXAConnection();
+    private void rollBack(Provider provider) throws JMSException {
+        XAConnection connection = provider.connectXa((XAConnectionFactory) provider.xaFactory);
         try {
             XAResource resource = connection.createXASession().getXAResource();
             branches.values().stream().filter(branch -> !branch.settled)
@@ -68,21 +64,13 @@ final class Leftovers {
     }
 
     private static void unsubscribe(Provider provider, String clientId, Set<String> names)
-            throws JMSException, InterruptedException {
-        for (int tries = 0; tries < RECLAIM_TRIES; tries++) {
-            Connection connection = provider.factory.createConnection();
-            try {
-                if (!clientId.isEmpty()) {
-                    connection.setClientID(clientId);
-                }
-                Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
-                names.forEach(name -> Exceptions.ignoring(() -> session.unsubscribe(name)));
-                return;
-            } catch (InvalidClientIDException stillHeld) {
-                Thread.sleep(RECLAIM_PAUSE_MILLIS);
-            } finally {
-                connection.close();
-            }
+            throws JMSException {
+        Connection connection = provider.reclaim(clientId.isEmpty() ? null : clientId);
+        try {
+            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            names.forEach(name -> Exceptions.ignoring(() -> session.unsubscribe(name)));
+        } finally {
+            connection.close();
         }
     }
 }

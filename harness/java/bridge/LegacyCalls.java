@@ -17,10 +17,8 @@ final class LegacyCalls {
     private LegacyCalls() {}
 
     static void addTo(Calls calls) {
-        calls.action("queue:connect", step -> ConnectionCalls.connect(step,
-                QueueConnectionFactory.class, it -> new Link(step, it.createQueueConnection())));
-        calls.action("topic:connect", step -> ConnectionCalls.connect(step,
-                TopicConnectionFactory.class, it -> new Link(step, it.createTopicConnection())));
+        calls.action("queue:connect", LegacyCalls::connectForQueues);
+        calls.action("topic:connect", LegacyCalls::connectForTopics);
         calls.action("queue:createSession(boolean, int)", step -> ConnectionCalls.addSession(
                 step, ((QueueConnection) step.connection()).createQueueSession(
                         ConnectionCalls.isTransacted(step), ConnectionCalls.mode(step))));
@@ -33,6 +31,22 @@ final class LegacyCalls {
         calls.action("topic:create-consumer", LegacyCalls::createSubscriber);
         calls.query("queue:synchronous send", step -> send(new Sending(step)));
         calls.query("topic:synchronous send", step -> publish(new Sending(step)));
+    }
+
+    private static void connectForQueues(Step step) throws JMSException {
+        Provider provider = step.lane.provider;
+        ConnectionCalls.connect(step, QueueConnectionFactory.class, it -> new Link(step,
+                provider.user == null
+                        ? it.createQueueConnection()
+                        : it.createQueueConnection(provider.user, provider.password)));
+    }
+
+    private static void connectForTopics(Step step) throws JMSException {
+        Provider provider = step.lane.provider;
+        ConnectionCalls.connect(step, TopicConnectionFactory.class, it -> new Link(step,
+                provider.user == null
+                        ? it.createTopicConnection()
+                        : it.createTopicConnection(provider.user, provider.password)));
     }
 
     private static boolean suitsQueues(Step step) {

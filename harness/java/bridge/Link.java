@@ -16,6 +16,7 @@ class Link {
     private static final int LINGER_MILLIS = 30;
 
     final String api;
+    final boolean administered;
     /** Null until the trace sets one. */
     volatile String clientId;
     /** The trace has called close, whatever came of it. */
@@ -41,6 +42,7 @@ class Link {
         lane = step.lane;
         name = step.call.text("connection");
         api = step.call.text("api", "classic");
+        administered = step.call.flag("administered");
         this.connection = connection;
     }
 

@@ -39,6 +39,7 @@ final class Sending {
         mode = deliveryMode(call.flag("non_persistent"));
         priority = (int) call.number("priority", Message.DEFAULT_PRIORITY);
         timeToLive = call.number("time_to_live", Message.DEFAULT_TIME_TO_LIVE);
+        step.lane.lastSendAt = System.currentTimeMillis();
         step.lane.sent.put(step.real.text("tag"), call);
         message = call.flag("body_only") ? null : step.lane.chore(this::prepare);
     }

@@ -15,8 +15,8 @@ final class XaCalls {
     private XaCalls() {}
 
     static void addTo(Calls calls) {
-        calls.action("xa:connect", step -> ConnectionCalls.connect(
-                step, XAConnectionFactory.class, it -> new Link(step, it.createXAConnection())));
+        calls.action("xa:connect", step -> ConnectionCalls.connect(step, XAConnectionFactory.class,
+                it -> new Link(step, step.lane.provider.connectXa(it))));
         calls.action("xa:create-session", step -> ConnectionCalls.addSession(
                 step, ((XAConnection) step.connection()).createXASession()));
         calls.query("xa:get-mode",

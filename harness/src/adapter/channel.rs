@@ -3,6 +3,7 @@
 use super::protocol::{LINE_LIMIT, Line, Reply, Request};
 use crate::Trouble;
 use crate::process::{Process, excerpt, read_line};
+use crate::secrets::Secrets;
 use std::collections::HashMap;
 use std::io::{self, BufReader, Write};
 use std::process::{ChildStdout, Command};
@@ -19,6 +20,7 @@ pub struct Channel {
 
 struct Shared {
     process: Process,
+    secrets: Secrets,
     state: Mutex<State>,
 }
 
@@ -32,9 +34,10 @@ struct State {
 }
 
 impl Channel {
-    pub fn open(command: &mut Command) -> io::Result<Self> {
-        let (process, mut stdin, stdout) = Process::spawn(command)?;
-        let shared = Arc::new(Shared { process, state: Mutex::default() });
+    pub fn open(command: &mut Command, secrets: &Secrets) -> io::Result<Self> {
+        let (process, mut stdin, stdout) = Process::spawn(command, secrets.clone())?;
+        let shared =
+            Arc::new(Shared { process, secrets: secrets.clone(), state: Mutex::default() });
         let (lines, to_write) = mpsc::channel::<Vec<u8>>();
         // A write fails when the adapter has gone, which the reader reports.
         thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)));
@@ -67,6 +70,10 @@ impl Channel {
         }
     }
 
+    pub fn secrets(&self) -> &Secrets {
+        &self.shared.secrets
+    }
+
     pub fn has_failed(&self) -> bool {
         self.shared.state.lock().unwrap().failure.is_some()
     }
@@ -97,7 +104,8 @@ impl Shared {
         let mut stdout = BufReader::new(stdout);
         while let Some(line) = read_line(&mut stdout, LINE_LIMIT + 1) {
             if let Err(problem) = self.deliver(&line) {
-                return format!("{problem}:\n  {}", excerpt(&String::from_utf8_lossy(&line)));
+                let line = self.secrets.hide(&String::from_utf8_lossy(&line));
+                return format!("{problem}:\n  {}", excerpt(&line));
             }
         }
         match self.process.exit_status() {
@@ -110,10 +118,13 @@ impl Shared {
         if line.len() > LINE_LIMIT {
             return Err(format!("printed a line longer than {} MiB", LINE_LIMIT >> 20));
         }
-        let Line { id, body } = serde_json::from_slice(line).map_err(|error| {
-            let error = excerpt(&error.to_string());
+        let Line::<Reply> { id, mut body } = serde_json::from_slice(line).map_err(|error| {
+            let error = excerpt(&self.secrets.hide(&error.to_string()));
             format!("printed a line that is not a reply ({error}); logs belong on standard error")
         })?;
+        if let Some(text) = body.prose() {
+            *text = self.secrets.hide(text);
+        }
         let caller = self.state.lock().unwrap().unanswered.remove(&id);
         let caller = caller.ok_or(format!("answered request {id}, which awaits no reply"))?;
         // The caller may have given up.

@@ -2,6 +2,7 @@
 
 use crate::Trouble;
 use crate::process::{excerpt, poll};
+use crate::secrets::Secrets;
 use std::io::{self, Read, Seek};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -33,13 +34,13 @@ impl Tool {
     }
 
     /// Runs it to its end, which must be a success.
-    pub fn run(&self) -> Result<(), Trouble> {
-        self.try_run().map_err(|error| {
+    pub fn run(&self, secrets: &Secrets) -> Result<(), Trouble> {
+        self.try_run(secrets).map_err(|error| {
             Trouble::Unavailable(format!("`{}` of [failure]: {error}", self.program.display()))
         })
     }
 
-    fn try_run(&self) -> io::Result<()> {
+    fn try_run(&self, secrets: &Secrets) -> io::Result<()> {
         // A broker that is left running in the background would keep a pipe open.
         let mut errors = tempfile::tempfile()?;
         let mut command = self.command();
@@ -57,6 +58,7 @@ impl Tool {
         let mut text = Vec::new();
         errors.rewind()?;
         errors.take(1 << 16).read_to_end(&mut text)?;
-        Err(io::Error::other(format!("{status}: {}", excerpt(&String::from_utf8_lossy(&text)))))
+        let text = secrets.hide(&String::from_utf8_lossy(&text));
+        Err(io::Error::other(format!("{status}: {}", excerpt(&text))))
     }
 }

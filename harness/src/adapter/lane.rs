@@ -1,9 +1,10 @@
 //! One lane of an adapter, with the proxies of its fragile connections.
 
 use super::Adapter;
+use super::pool::{Lease, shows_a_stranger};
 use super::protocol::{RealNames, Reply, Request};
 use super::proxy::Proxy;
-use crate::{Lane, Names, Trouble};
+use crate::{Lane, Names, Provider, Trouble};
 use jms_model::vocabulary::{Call, ConnectionId, Destination, Object, Outcome};
 use std::collections::HashMap;
 use std::time::Duration;
@@ -15,6 +16,7 @@ pub struct AdapterLane<'a> {
     adapter: &'a Adapter,
     id: u64,
     names: Names,
+    lease: Option<Lease<'a>>,
     proxies: HashMap<ConnectionId, Proxy>,
     /// The connection that each session and each of its children belongs to.
     owners: HashMap<Object, ConnectionId>,
@@ -23,13 +25,20 @@ pub struct AdapterLane<'a> {
 }
 
 impl<'a> AdapterLane<'a> {
-    pub fn new(adapter: &'a Adapter, id: u64, names: Names) -> Self {
+    pub fn new(adapter: &'a Adapter, id: u64, names: Names, lease: Option<Lease<'a>>) -> Self {
         let (proxies, owners, temporaries) = Default::default();
-        Self { adapter, id, names, proxies, owners, temporaries, hung: false }
+        Self { adapter, id, names, lease, proxies, owners, temporaries, hung: false }
     }
 
     fn make(&mut self, call: &Call) -> Result<Outcome, Trouble> {
-        let mut real = RealNames::of(call, &self.names);
+        let lasting = |destination| match &mut self.lease {
+            Some(lease) => lease.name(destination),
+            None => Ok(self.names.destination(destination)),
+        };
+        let mut real = match RealNames::of(call, &self.names, lasting) {
+            Ok(real) => real,
+            Err(shortage) => return Ok(Outcome::Unsupported(shortage)),
+        };
         match *call {
             Call::Pause { wait } => {
                 std::thread::sleep(Duration::from_millis(wait));
@@ -52,6 +61,11 @@ impl<'a> AdapterLane<'a> {
         }
         // The adapter hears of a cut first, so that it does not take it for an accident.
         let outcome = self.adapter.call(self.id, call, real)?;
+        if let Some(lease) = self.lease.as_ref().filter(|_| shows_a_stranger(&outcome)) {
+            return Err(lease.spoil(&format!(
+                "`{call}` met a message that its trace did not send, so something else is using it"
+            )));
+        }
         self.hung = outcome == Outcome::Hung;
         if let Some(proxy) = self.note_connection(call).and_then(|it| self.proxies.get(&it)) {
             match call {
@@ -90,7 +104,7 @@ impl Lane for AdapterLane<'_> {
 
     fn thread_dump(&mut self) -> Option<String> {
         let request = Request::ThreadDump { lane: self.id };
-        match self.adapter.launched.channel.ask(request, self.adapter.call_timeout) {
+        match self.adapter.launched.channel.ask(request, self.adapter.setup.call_timeout) {
             Ok(Some(Reply::Threads { text })) if !text.trim().is_empty() => {
                 Some(text.trim_end().replace(|c: char| c.is_control() && c != '\n', " "))
             }
@@ -103,6 +117,16 @@ impl Drop for AdapterLane<'_> {
     fn drop(&mut self) {
         // Lasting trouble meets the next lane's first call.
         let close = Request::CloseLane { lane: self.id };
-        let _ = self.adapter.launched.channel.ask(close, CLOSE_PATIENCE);
+        // The next lane needs whatever limits the lanes, so this one has to be done with it.
+        let limited = self.adapter.most_lanes().is_some();
+        let patience = if limited { self.adapter.setup.call_timeout } else { CLOSE_PATIENCE };
+        let problem = match self.adapter.launched.channel.ask(close, patience) {
+            Ok(Some(Reply::Done)) => return,
+            Ok(_) => format!("it was not emptied within {patience:?} (call_timeout)"),
+            Err(trouble) => trouble.to_string(),
+        };
+        if let Some(lease) = &self.lease {
+            lease.spoil(&problem);
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod channel;
 mod failure;
 mod lane;
+mod pool;
 mod protocol;
 mod proxy;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod tests;
 
 pub(crate) use channel::Channel;
 pub(crate) use failure::{Failure, Tool};
+pub(crate) use pool::Pool;
 pub(crate) use protocol::Settings;
 
 use crate::java::Broker;
@@ -18,7 +20,9 @@ use crate::{Identity, Lane, Names, Provider, Trouble};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
 use lane::AdapterLane;
+use pool::Shares;
 use protocol::{RealNames, Reply, Request, VERSION};
+use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -33,31 +37,47 @@ pub(crate) struct Launched {
     pub channel: Channel,
     pub broker: Option<Broker>,
     pub settings: Settings,
+}
+
+/// What a provider file says, whichever adapter it has.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub name: String,
+    /// Overrides the version that the adapter gives.
+    pub jms: Option<Version>,
+    pub call_timeout: Duration,
     /// How to break a broker that is not managed.
     pub failure: Failure,
+    pub pool: Option<Pool>,
+    /// A preset client identifier allows no more.
+    pub one_connection: bool,
 }
 
 pub(crate) struct Adapter {
     launched: Launched,
     identity: Identity,
-    call_timeout: Duration,
+    setup: Setup,
+    shares: Option<Shares>,
     lanes_opened: AtomicU64,
 }
 
 impl Adapter {
-    /// Shakes hands. `jms` overrides the version that the adapter gives.
-    pub fn greet(
-        launched: Launched,
-        name: &str,
-        jms: Option<Version>,
-        call_timeout: Duration,
-    ) -> Result<Self, Trouble> {
+    pub fn greet(launched: Launched, setup: Setup) -> Result<Self, Trouble> {
+        let Setup { ref name, jms, call_timeout, .. } = setup;
         let channel = &launched.channel;
-        let hello = Request::Hello { protocol: VERSION, settings: launched.settings.clone() };
+        let hello = Request::Hello {
+            protocol: VERSION,
+            settings: launched.settings.clone(),
+            pool: setup.pool.clone(),
+        };
         let (product, claimed) = match channel.ask(hello, call_timeout)? {
             Some(Reply::Hello { protocol, .. }) if protocol != VERSION => {
                 let what = format!("speaks protocol {protocol}, and jmscheck speaks {VERSION}");
                 return Err(channel.fail(&what));
+            }
+            Some(Reply::Hello { pool: false, .. }) if setup.pool.is_some() => {
+                let problem = format!("the adapter of {name} cannot look after a [pool]");
+                return Err(Trouble::BadInput(problem));
             }
             Some(Reply::Hello { product: Some(product), jms: Some(jms), .. }) => (product, jms),
             Some(_) => return Err(channel.fail("did not answer hello with `product` and `jms`")),
@@ -72,21 +92,28 @@ impl Adapter {
             ))
         })?;
         let identity = Identity::new(name, excerpt(&product), jms);
-        Ok(Self { launched, identity, call_timeout, lanes_opened: AtomicU64::new(0) })
+        let shares = setup.pool.as_ref().map(|pool| Shares::new(pool, setup.one_connection));
+        Ok(Self { launched, identity, setup, shares, lanes_opened: AtomicU64::new(0) })
+    }
+
+    fn lane<'a>(&'a self, names: Names, lease: Option<pool::Lease<'a>>) -> Box<dyn Lane + 'a> {
+        let id = self.lanes_opened.fetch_add(1, Ordering::Relaxed) + 1;
+        Box::new(AdapterLane::new(self, id, names, lease))
     }
 
     fn call(&self, lane: u64, call: &Call, real: RealNames) -> Result<Outcome, Trouble> {
         let channel = &self.launched.channel;
-        let patience = self.call_timeout.saturating_add(Duration::from_millis(own_wait(call)));
+        let patience =
+            self.setup.call_timeout.saturating_add(Duration::from_millis(own_wait(call)));
         match channel.ask(Request::Call { lane, call: call.clone(), real }, patience)? {
             Some(Reply::Outcome { outcome }) if call.can_give(&outcome) => Ok(outcome),
             Some(reply) => {
-                let reply = excerpt(&serde_json::json!(reply).to_string());
+                let reply = excerpt(&channel.secrets().hide(&serde_json::json!(reply).to_string()));
                 Err(channel.fail(&format!("gave an impossible answer to `{call}`:\n  {reply}")))
             }
             None => {
                 let silence = format!("`{call}` got no answer within {patience:?} (call_timeout)");
-                match channel.ask(Request::Ping { lane }, self.call_timeout)? {
+                match channel.ask(Request::Ping { lane }, self.setup.call_timeout)? {
                     Some(_) if call.can_give(&Outcome::Hung) => {
                         self.broker_death().map_or(Ok(Outcome::Hung), Err)
                     }
@@ -105,13 +132,13 @@ impl Adapter {
     /// The `host:port` that a proxy forwards to.
     fn broker_address(&self) -> Option<String> {
         let managed = self.launched.broker.as_ref().map(Broker::address);
-        managed.or_else(|| self.launched.failure.address.clone())
+        managed.or_else(|| self.setup.failure.address.clone())
     }
 
     /// Makes a request whose only answer is `done`.
     fn tell(&self, request: Request, name: &str) -> Result<(), Trouble> {
         let channel = &self.launched.channel;
-        match channel.ask(request, self.call_timeout)? {
+        match channel.ask(request, self.setup.call_timeout)? {
             Some(Reply::Done) => Ok(()),
             _ => Err(channel.fail(&format!("did not answer `{name}` with `done`"))),
         }
@@ -145,8 +172,20 @@ impl Provider for Adapter {
     }
 
     fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        let id = self.lanes_opened.fetch_add(1, Ordering::Relaxed) + 1;
-        Ok(Box::new(AdapterLane::new(self, id, names)))
+        Ok(self.lane(names, self.shares.as_ref().map(Shares::for_trace).transpose()?))
+    }
+
+    fn most_lanes(&self) -> Option<NonZeroUsize> {
+        let one = self.setup.one_connection.then_some(NonZeroUsize::MIN);
+        one.or(self.shares.as_ref().map(Shares::lanes))
+    }
+
+    fn open_watchdog_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
+        if self.setup.one_connection {
+            let problem = "the preset client identifier leaves no connection for a watchdog";
+            return Err(Trouble::LaneLost(problem.into()));
+        }
+        Ok(self.lane(names, self.shares.as_ref().map(Shares::for_watchdog).transpose()?))
     }
 
     fn can_cut(&self) -> bool {
@@ -154,7 +193,7 @@ impl Provider for Adapter {
     }
 
     fn can_crash(&self) -> bool {
-        self.launched.broker.is_some() || self.launched.failure.commands.is_some()
+        self.launched.broker.is_some() || self.setup.failure.commands.is_some()
     }
 
     fn crash(&self) -> Result<(), Trouble> {
@@ -166,7 +205,13 @@ impl Provider for Adapter {
         self.tell(Request::Crashing, "crashing")?;
         match &self.launched.broker {
             Some(broker) => broker.crash()?,
-            None => self.launched.failure.commands.iter().flatten().try_for_each(Tool::run)?,
+            None => self
+                .setup
+                .failure
+                .commands
+                .iter()
+                .flatten()
+                .try_for_each(|tool| tool.run(self.launched.channel.secrets()))?,
         }
         self.await_restart()
     }

@@ -1,5 +1,6 @@
 //! The lines that pass between jmscheck and an adapter. docs/protocol.md describes them.
 
+use super::Pool;
 use crate::process::excerpt;
 use crate::{Names, Trouble};
 use jms_model::vocabulary::*;
@@ -24,11 +25,26 @@ pub struct Line<T> {
 #[serde(tag = "type", rename_all = "kebab-case")]
 #[allow(clippy::large_enum_variant, reason = "nearly every request is a call")]
 pub enum Request {
-    Hello { protocol: u32, settings: Settings },
-    Call { lane: u64, call: Call, real: RealNames },
-    CloseLane { lane: u64 },
-    Ping { lane: u64 },
-    ThreadDump { lane: u64 },
+    Hello {
+        protocol: u32,
+        settings: Settings,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pool: Option<Pool>,
+    },
+    Call {
+        lane: u64,
+        call: Call,
+        real: RealNames,
+    },
+    CloseLane {
+        lane: u64,
+    },
+    Ping {
+        lane: u64,
+    },
+    ThreadDump {
+        lane: u64,
+    },
     Crashing,
     Restarted,
 }
@@ -41,6 +57,9 @@ pub enum Reply {
         // Optional here so that another version's greeting gets as far as the version check.
         product: Option<String>,
         jms: Option<String>,
+        /// The adapter has checked the pool, and will keep it empty.
+        #[serde(default)]
+        pool: bool,
     },
     Outcome {
         outcome: Outcome,
@@ -53,6 +72,30 @@ pub enum Reply {
     Threads {
         text: String,
     },
+}
+
+impl Reply {
+    /// The text that is meant for people. Nothing judges it, so it can be edited.
+    pub fn prose(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Hello { product, .. } => product.as_mut(),
+            Self::Outcome { outcome } => prose_of(outcome),
+            Self::Trouble { text, .. } | Self::Threads { text } => Some(text),
+            Self::Done => None,
+        }
+    }
+}
+
+fn prose_of(outcome: &mut Outcome) -> Option<&mut String> {
+    match outcome {
+        Outcome::Threw(Exception { text, .. }) | Outcome::Unsupported(text) => Some(text),
+        Outcome::Event(event) => match &mut **event {
+            Event::Returned { outcome, .. } => prose_of(outcome),
+            Event::Completed { failure, .. } => failure.as_mut().map(|it| &mut it.text),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -89,10 +132,17 @@ pub struct RealNames {
 }
 
 impl RealNames {
-    pub fn of(call: &Call, names: &Names) -> Self {
+    /// `lasting` names a queue or topic that is not temporary, or says why it cannot.
+    pub fn of<E>(
+        call: &Call,
+        names: &Names,
+        mut lasting: impl FnMut(Destination) -> Result<String, E>,
+    ) -> Result<Self, E> {
         // A provider names its temporary destinations itself.
-        let named = |it: Destination| (!it.is_temporary()).then(|| names.destination(it));
-        let reply_to = |content: &Option<Box<Content>>| named(content.as_ref()?.reply_to?);
+        let mut named = |it: Option<Destination>| {
+            it.filter(|it| !it.is_temporary()).map(&mut lasting).transpose()
+        };
+        let reply_to = |content: &Option<Box<Content>>| content.as_ref()?.reply_to;
         let mut real = Self::default();
         match *call.innermost() {
             Call::Connect { connection, administered: true, .. } => {
@@ -103,21 +153,23 @@ impl RealNames {
             }
             Call::CreateProducer { destination: Some(destination), .. }
             | Call::CreateConsumer { destination, .. }
-            | Call::CreateBrowser { destination, .. } => real.destination = named(destination),
+            | Call::CreateBrowser { destination, .. } => {
+                real.destination = named(Some(destination))?
+            }
             Call::CreateDurable { topic, name, .. } | Call::CreateShared { topic, name, .. } => {
-                real.destination = named(topic.into());
+                real.destination = named(Some(topic.into()))?;
                 real.subscription = Some(names.subscription(name));
             }
             Call::Unsubscribe { name, .. } => real.subscription = Some(names.subscription(name)),
             Call::Send(ref sending) => {
-                real.destination = sending.destination.and_then(named);
+                real.destination = named(sending.destination)?;
                 real.tag = Some(names.tag(sending.message));
-                real.reply_to = reply_to(&sending.content);
-                real.stamp_reply_to = reply_to(&sending.stamp);
+                real.reply_to = named(reply_to(&sending.content))?;
+                real.stamp_reply_to = named(reply_to(&sending.stamp))?;
             }
             Call::Xa { branch, .. } => real.branch = Some(names.branch(branch)),
             Call::Invoke { method: Method::CreateQueue | Method::CreateBrowser, .. } => {
-                real.destination = named(QueueId(0).into());
+                real.destination = named(Some(QueueId(0).into()))?;
             }
             Call::Invoke {
                 method:
@@ -129,11 +181,11 @@ impl RealNames {
                     | Method::Unsubscribe,
                 ..
             } => {
-                real.destination = named(TopicId(0).into());
+                real.destination = named(Some(TopicId(0).into()))?;
                 real.subscription = Some(names.subscription(SubscriptionName(0)));
             }
             _ => {}
         }
-        real
+        Ok(real)
     }
 }

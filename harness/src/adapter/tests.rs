@@ -15,7 +15,9 @@ fn the_documented_exchanges_are_valid() {
             let request: Line<Request> = serde_json::from_str(text).expect(line);
             assert_eq!(json!(request), text.parse::<Value>().unwrap());
             if let Request::Call { call, real, .. } = &request.body {
-                let mut expected = RealNames::of(call, &Names::new(42, 1));
+                let names = Names::new(42, 1);
+                let named = |it| Ok::<_, ()>(names.destination(it));
+                let mut expected = RealNames::of(call, &names, named).unwrap();
                 expected.port = real.port;
                 assert_eq!(*real, expected, "{line}");
             }

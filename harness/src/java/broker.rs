@@ -16,7 +16,7 @@ const START_PATIENCE: Duration = Duration::from_secs(120);
 /// Another program may hold the port for a moment.
 const RESTART_TRIES: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Launcher {
     Activemq,
@@ -126,7 +126,7 @@ impl Recipe {
             jdk::java(self.classes.clone(), &self.classpath, self.option.as_slice(), main)?;
         command.arg(self.store.path()).arg(port.to_string());
         let (process, stdin, stdout) =
-            Process::spawn(command.arg(self.managed.persistent.to_string()))
+            Process::spawn(command.arg(self.managed.persistent.to_string()), Default::default())
                 .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
         let (sender, port) = mpsc::channel();
         thread::spawn(move || {

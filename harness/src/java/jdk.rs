@@ -55,6 +55,12 @@ pub fn java(
     Ok(command)
 }
 
+/// The first line of what `java --version` says.
+pub fn version() -> Result<String, Trouble> {
+    let text = run_tool(tool("java").arg("--version"), NEEDED)?.stdout;
+    Ok(excerpt(String::from_utf8_lossy(&text).lines().next().unwrap_or_default()))
+}
+
 /// The cached folder of classes for these sources.
 pub fn compile(
     sources: &Sources,

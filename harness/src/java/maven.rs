@@ -13,7 +13,8 @@ const GOAL: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build
 const RESULT: &str = "classpath.txt";
 
 /// Parsing admits no character that means anything in XML or to Maven.
-#[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr)]
+#[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr, schemars::JsonSchema)]
+#[schemars(with = "String", description = "group:artifact:version")]
 pub struct Artifact {
     group: String,
     name: String,

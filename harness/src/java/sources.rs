@@ -9,10 +9,13 @@ pub struct Sources {
     pub files: Vec<(&'static str, String)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Api {
+    #[strum(to_string = "javax.jms 1.1")]
     Javax1,
+    #[strum(to_string = "javax.jms 2.0")]
     Javax2,
+    #[strum(to_string = "jakarta.jms")]
     Jakarta,
 }
 
@@ -32,10 +35,10 @@ pub fn probe() -> Sources {
 pub fn bridge(api: Api) -> Sources {
     let mut files = embedded!("bridge/":
         "Branch", "Bridge", "Calls", "ConnectionCalls", "ConsumerCalls", "Content", "Deliveries",
-        "Destinations", "Events", "Exceptions", "Fields", "Foreign", "Handle", "Holds",
+        "Destinations", "Events", "Exceptions", "Factories", "Fields", "Foreign", "Handle", "Holds",
         "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link", "MessageCalls",
-        "ProducerCalls", "Provider", "Reflection", "Sending", "SessionCalls", "Step", "ThreadCalls",
-        "ThreadDump", "Trouble", "Type", "Unsupported", "Values", "XaCalls"
+        "Pool", "PresetId", "ProducerCalls", "Provider", "Reflection", "Sending", "SessionCalls",
+        "Step", "ThreadCalls", "ThreadDump", "Trouble", "Type", "Unsupported", "Values", "XaCalls"
     );
     if api != Api::Javax1 {
         files.extend(embedded!("bridge/":

@@ -28,11 +28,11 @@ fn at_version(mut file: ProviderFile, version: &str) -> Result<ProviderFile, Tro
         for artifact in &mut client.maven {
             let group = group_at(artifact.group(), version);
             *artifact = format!("{group}:{}:{version}", artifact.name()).parse().map_err(|_| {
-                Trouble::BadInput(format!("{version:?} is not a version of {}", file.name))
+                Trouble::BadInput(format!("{version:?} is not a version of {}", file.setup.name))
             })?;
         }
     }
-    file.name = format!("{}@{version}", file.name);
+    file.setup.name = format!("{}@{version}", file.setup.name);
     Ok(file)
 }
 

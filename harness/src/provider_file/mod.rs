@@ -2,23 +2,33 @@
 
 mod built_in;
 mod syntax;
+mod tables;
+mod text;
 
-use crate::adapter::{Adapter, Channel, Failure, Launched, Settings, Tool};
+use crate::adapter::{Adapter, Channel, Launched, Settings, Setup, Tool};
+use crate::secrets::Secrets;
 use crate::{Provider, Trouble, java};
 use jms_model::Assumptions;
-use jms_specs::Version;
+use std::fmt;
+use std::io::Read;
 use std::path::Path;
-use std::time::Duration;
+
+const MOST_MIB: u64 = 1;
 
 /// A provider that has been described but not started.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ProviderFile {
-    name: String,
-    jms: Option<Version>,
-    call_timeout: Duration,
+    setup: Setup,
     assumptions: Assumptions,
     driver: Driver,
-    failure: Failure,
+    secrets: Secrets,
+}
+
+impl fmt::Debug for ProviderFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = (&self.setup, &self.assumptions, &self.driver);
+        f.write_str(&self.secrets.hide(&format!("ProviderFile{parts:?}")))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -40,35 +50,63 @@ impl ProviderFile {
                 "cannot read the provider file {provider}: {error}; jmscheck can start {names}"
             ))
         };
-        let text = std::fs::read_to_string(path).map_err(unreadable)?;
+        let (limit, mut bytes) = (MOST_MIB << 20, Vec::new());
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        if file.take(limit + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > limit {
+            let problem = format!("{provider}: this file is over the limit of {MOST_MIB} MiB");
+            return Err(Trouble::BadInput(problem));
+        }
+        let text = String::from_utf8(bytes)
+            .map_err(|error| Trouble::BadInput(format!("{provider}: not UTF-8 text: {error}")))?;
         let path = std::path::absolute(path).map_err(unreadable)?;
         syntax::parse(provider, &text, path.parent().unwrap_or(&path))
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.setup.name
     }
 
     pub fn assumptions(&self) -> Assumptions {
         self.assumptions.clone()
     }
 
+    /// The JSON Schema of a provider file.
+    pub fn schema() -> schemars::Schema {
+        schemars::schema_for!(tables::File)
+    }
+
+    /// Checks Java and the jars, if the provider needs them, and contacts no broker.
+    ///
+    /// `found` hears of each that is in order.
+    pub fn check_tools(
+        &self,
+        progress: &dyn Fn(&str),
+        found: &dyn Fn(&str),
+    ) -> Result<(), Trouble> {
+        if let Driver::Java(client) = &self.driver {
+            found(&format!("Java: {}", java::version()?));
+            let (classpath, _, api) = client.build(progress)?;
+            found(&format!("jars: {} on the classpath, with {api}", classpath.len()));
+        }
+        Ok(())
+    }
+
     /// Starts the adapter, and the broker if it is managed. Dropping the provider stops them.
     ///
     /// `progress` hears of each slow step as it begins.
     pub fn start(&self, progress: &dyn Fn(&str)) -> Result<Box<dyn Provider>, Trouble> {
-        let failure = self.failure.clone();
         let launched = match &self.driver {
-            Driver::Java(client) => client.launch(failure, progress)?,
+            Driver::Java(client) => client.launch(&self.setup.failure, &self.secrets, progress)?,
             Driver::Command { tool, settings } => {
                 progress("starting the adapter");
-                let channel = Channel::open(&mut tool.command()).map_err(|error| {
-                    let program = tool.program.display();
-                    Trouble::Unavailable(format!("cannot run the adapter `{program}`: {error}"))
-                })?;
-                Launched { channel, broker: None, settings: settings.clone(), failure }
+                let channel =
+                    Channel::open(&mut tool.command(), &self.secrets).map_err(|error| {
+                        let program = tool.program.display();
+                        Trouble::Unavailable(format!("cannot run the adapter `{program}`: {error}"))
+                    })?;
+                Launched { channel, broker: None, settings: settings.clone() }
             }
         };
-        Ok(Box::new(Adapter::greet(launched, &self.name, self.jms, self.call_timeout)?))
+        Ok(Box::new(Adapter::greet(launched, self.setup.clone())?))
     }
 }

@@ -1,13 +1,14 @@
 //! Reads a provider file's TOML, and points at the line of whatever is wrong.
 
+use super::tables::*;
+use super::text::Text;
 use super::{Driver, ProviderFile};
 use crate::Trouble;
-use crate::adapter::{Failure, Settings, Tool};
-use crate::java::{self, Artifact, Launcher, Managed, PORT};
-use jms_model::Assumptions;
-use jms_specs::Version;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use crate::adapter::{Failure, Pool, Settings, Setup, Tool};
+use crate::java::{self, Managed, PORT};
+use crate::secrets::{Secrets, names_a_password, passwords_in};
+use jms_model::{Assumptions, TomlError, TomlText};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,78 +17,23 @@ use toml::Spanned;
 const FORMAT: u32 = 1;
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Read first and alone, because a newer format has keys that this one would refuse.
-#[derive(Deserialize)]
-struct Header {
-    format: Option<Spanned<u32>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    #[serde(rename = "format")]
-    _format: Option<u32>,
-    name: String,
-    jms: Option<Version>,
-    #[serde(default, with = "humantime_serde")]
-    call_timeout: Option<Duration>,
-    java: Option<JavaTable>,
-    adapter: Option<AdapterTable>,
-    broker: Option<BrokerTable>,
-    failure: Option<Spanned<FailureTable>>,
-    #[serde(default)]
-    assumptions: Assumptions,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct JavaTable {
-    #[serde(default)]
-    classpath: Vec<Spanned<String>>,
-    #[serde(default)]
-    maven: Vec<Artifact>,
-    factory: Spanned<String>,
-    xa_factory: Option<String>,
-    url: Spanned<String>,
-    #[serde(default)]
-    options: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct AdapterTable {
-    command: Spanned<Vec<String>>,
-    #[serde(default)]
-    settings: Settings,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct BrokerTable {
-    launcher: Spanned<Launcher>,
-    persistent: Option<bool>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FailureTable {
-    address: Option<Spanned<String>>,
-    crash: Option<Spanned<Vec<String>>>,
-    restart: Option<Spanned<Vec<String>>>,
-}
-
 /// `label` names the file in messages, and its paths are relative to `directory`.
 pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, Trouble> {
-    let source = Source { label, text, directory };
-    if let Some(format) = source.read::<Header>()?.format.filter(|it| *it.get_ref() != FORMAT) {
-        let problem = format!("this file has format {format}, and this jmscheck reads {FORMAT}");
-        return Err(source.refuse(format.span(), &problem));
+    let text = TomlText::new(text);
+    let mut source = Source { label, text, directory, secrets: Secrets::default() };
+    let file = source.read()?;
+    let mut shared = file.login.map(|it| source.login(&it)).transpose()?.unwrap_or_default();
+    if let Some(pool) = file.pool.as_ref().filter(|pool| pool.get_ref().jndi) {
+        if file.java.as_ref().is_none_or(|java| java.jndi.is_empty()) {
+            return Err(source.refuse(pool.span(), "`jndi = true` needs a [java.jndi] table"));
+        }
+        shared.insert("pool_in_jndi".into(), true.to_string());
     }
-    let file: File = source.read()?;
     let driver = match (file.java, file.adapter, file.broker) {
-        (Some(java), None, broker) => Driver::Java(source.client(java, broker)?),
+        (Some(java), None, broker) => Driver::Java(source.client(java, broker, shared)?),
         (None, Some(adapter), None) => {
-            Driver::Command { tool: source.tool(&adapter.command)?, settings: adapter.settings }
+            shared.extend(source.resolve_all("", &adapter.settings)?);
+            Driver::Command { tool: source.tool(&adapter.command)?, settings: shared }
         }
         (Some(_), Some(adapter), _) => {
             return Err(source.refuse(adapter.command.span(), "give [java] or [adapter], not both"));
@@ -101,70 +47,171 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
         }
     };
     let failure = file.failure.map(|table| source.failure(table, &driver)).transpose()?;
-    Ok(ProviderFile {
-        failure: failure.unwrap_or_default(),
+    let setup = Setup {
         name: file.name,
         jms: file.jms,
         call_timeout: file.call_timeout.unwrap_or(CALL_TIMEOUT),
-        assumptions: file.assumptions,
-        driver,
-    })
+        failure: failure.unwrap_or_default(),
+        pool: file.pool.map(|table| source.pool(&table, &file.assumptions)).transpose()?,
+        one_connection: matches!(&driver, Driver::Java(client) if client.has_preset_id()),
+    };
+    Ok(ProviderFile { setup, assumptions: file.assumptions, driver, secrets: source.secrets })
 }
 
 struct Source<'a> {
     label: &'a str,
-    text: &'a str,
+    text: TomlText<'a>,
     directory: &'a Path,
+    /// The passwords that have been read so far.
+    secrets: Secrets,
 }
 
 impl Source<'_> {
-    fn read<T: DeserializeOwned>(&self) -> Result<T, Trouble> {
-        toml::from_str(self.text)
-            .map_err(|error| self.refuse(error.span().unwrap_or_default(), error.message()))
+    fn read(&self) -> Result<File, Trouble> {
+        self.text.parse("provider file", FORMAT).map_err(|error| match error {
+            // A value in the wrong place is quoted in the message.
+            TomlError::Syntax { line, message } => {
+                let message = Secrets::from_iter(passwords_in(&message)).hide(&message);
+                Trouble::BadInput(format!("{}:{line}: {message}", self.label))
+            }
+            error => Trouble::BadInput(format!("{}: {error}", self.label)),
+        })
     }
 
     fn place(&self, span: Range<usize>) -> String {
-        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        format!("{}:{line}", self.label)
+        format!("{}:{}", self.label, self.text.line_at(span.start))
     }
 
     fn refuse(&self, span: Range<usize>, problem: &str) -> Trouble {
         Trouble::BadInput(format!("{}: {problem}", self.place(span)))
     }
 
+    /// The value of this key, with its variables filled in and its passwords noted.
+    fn resolve(&mut self, key: &str, text: &Spanned<Text>) -> Result<String, Trouble> {
+        Ok(self.resolve_noting(key, text)?.0)
+    }
+
+    /// Also says whether it has a password.
+    fn resolve_noting(
+        &mut self,
+        key: &str,
+        text: &Spanned<Text>,
+    ) -> Result<(String, bool), Trouble> {
+        let resolved = text.get_ref().resolve(key, &|name| std::env::var(name).ok());
+        let (value, passwords) = resolved.map_err(|problem| self.refuse(text.span(), &problem))?;
+        self.secrets.extend(passwords.iter().map(String::as_str));
+        Ok((value, !passwords.is_empty()))
+    }
+
+    fn resolve_all(&mut self, prefix: &str, table: &Texts) -> Result<Settings, Trouble> {
+        let entries = table.iter();
+        entries
+            .map(|(key, text)| Ok((format!("{prefix}{key}"), self.resolve(key, text)?)))
+            .collect()
+    }
+
+    fn login(&mut self, login: &LoginTable) -> Result<Settings, Trouble> {
+        let entries = [("user", &login.user), ("password", &login.password)].into_iter();
+        entries.map(|(key, text)| Ok((key.into(), self.resolve(key, text)?))).collect()
+    }
+
     fn client(
-        &self,
+        &mut self,
         java: JavaTable,
         broker: Option<BrokerTable>,
+        mut settings: Settings,
     ) -> Result<java::Client, Trouble> {
         if java.classpath.is_empty() && java.maven.is_empty() {
             let problem = "[java] needs `classpath` or `maven` to find this class";
             return Err(self.refuse(java.factory.span(), problem));
         }
-        if broker.is_some() != java.url.get_ref().contains(PORT) {
-            let problem = match broker {
-                Some(_) => format!("the url needs {PORT}, where the broker's port will go"),
-                None => {
-                    format!("{PORT} stands for a managed broker's port, but there is no [broker]")
-                }
-            };
-            return Err(self.refuse(java.url.span(), &problem));
+        let recipe = self.recipe(&java, broker.is_some())?;
+        settings.insert("factory".into(), java.factory.get_ref().clone());
+        settings.extend(java.xa_factory.map(|name| ("xa_factory".into(), name)));
+        if let Some(client_id) = &java.client_id {
+            settings.insert("client_id".into(), self.resolve("client_id", client_id)?);
         }
         let classpath = java.classpath.iter().map(|entry| self.expand(entry));
         Ok(java::Client {
             classpath: classpath.collect::<Result<Vec<_>, _>>()?.concat(),
             maven: java.maven,
+            package: java.api,
             factory_place: self.place(java.factory.span()),
-            factory: java.factory.into_inner(),
-            xa_factory: java.xa_factory,
-            url: java.url.into_inner(),
-            options: java.options,
+            factory_class: java.jndi.is_empty().then(|| java.factory.into_inner()),
+            options: self.options(&java.options, &mut settings)?,
+            recipe,
+            settings,
             directory: self.directory.to_owned(),
             broker: broker.map(|broker| Managed {
                 launcher: broker.launcher.into_inner(),
                 persistent: broker.persistent.unwrap_or(true),
             }),
         })
+    }
+
+    fn recipe(&mut self, java: &JavaTable, managed: bool) -> Result<Settings, Trouble> {
+        let mut recipe = self.resolve_all("property.", &java.properties)?;
+        recipe.extend(self.resolve_all("jndi.", &java.jndi)?);
+        let span = java.url.as_ref().map_or(java.factory.span(), Spanned::span);
+        if let Some(url) = &java.url {
+            recipe.insert("url".into(), self.resolve("url", url)?);
+        }
+        let problem = match (managed, recipe.values().any(|text| text.contains(PORT))) {
+            _ if java.url.is_some() && !java.jndi.is_empty() => {
+                "`url` is for a constructor; with [java.jndi], the address goes there".into()
+            }
+            // A factory's default address could be anybody's broker.
+            _ if recipe.is_empty() => {
+                "say where the broker is, with `url`, [java.properties] or [java.jndi]".into()
+            }
+            (true, false) => format!("the url needs {PORT}, where the broker's port will go"),
+            (false, true) => {
+                format!("{PORT} stands for a managed broker's port, but there is no [broker]")
+            }
+            _ => return Ok(recipe),
+        };
+        Err(self.refuse(span, &problem))
+    }
+
+    /// Anyone can list a process's arguments, so a property with a password goes in the settings.
+    fn options(
+        &mut self,
+        options: &[Spanned<Text>],
+        settings: &mut Settings,
+    ) -> Result<Vec<String>, Trouble> {
+        let mut arguments = Vec::new();
+        for option in options {
+            let (text, is_secret) = self.resolve_noting("", option)?;
+            match text.strip_prefix("-D").and_then(|property| property.split_once('=')) {
+                _ if !is_secret => arguments.push(text),
+                Some((name, value)) => {
+                    self.secrets.extend(names_a_password(name).then_some(value));
+                    settings.insert(format!("system.{name}"), value.into());
+                }
+                None => {
+                    let problem = "only a -D option can be given a password that stays hidden";
+                    return Err(self.refuse(option.span(), problem));
+                }
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn pool(&self, table: &Spanned<PoolTable>, assumptions: &Assumptions) -> Result<Pool, Trouble> {
+        let PoolTable { queues, topics, .. } = table.get_ref();
+        if queues.len() < 2 {
+            let problem = "[pool] needs at least two queues: one for traces, and one to tell \
+                           whether the broker still answers";
+            return Err(self.refuse(table.span(), problem));
+        }
+        let mut seen = HashSet::new();
+        if let Some(twice) = queues.iter().chain(topics).find(|name| !seen.insert(name.get_ref())) {
+            let problem = format!("{:?} is in the pool twice", twice.get_ref());
+            return Err(self.refuse(twice.span(), &problem));
+        }
+        let names = |list: &[Spanned<String>]| list.iter().map(|it| it.get_ref().clone()).collect();
+        let redelivery_delay = assumptions.redelivery_delay.as_millis() as u64;
+        Ok(Pool { queues: names(queues), topics: names(topics), redelivery_delay })
     }
 
     fn expand(&self, entry: &Spanned<String>) -> Result<Vec<PathBuf>, Trouble> {
@@ -203,7 +250,7 @@ impl Source<'_> {
             if host.is_empty() || port.parse::<u16>().is_err() {
                 return Err(self.refuse(address.span(), "the address must be `host:port`"));
             }
-            if client.is_some_and(|client| !client.url.contains(text)) {
+            if client.is_some_and(|client| !client.recipe.values().any(|it| it.contains(text))) {
                 let problem = "the url must contain this address, for a proxy's to take its place";
                 return Err(self.refuse(address.span(), problem));
             }
@@ -222,6 +269,12 @@ impl Source<'_> {
         let Some((program, arguments)) = command.get_ref().split_first() else {
             return Err(self.refuse(command.span(), "the command is empty"));
         };
+        // What starts with `$` is left for a shell to fill in.
+        if arguments.iter().flat_map(|it| passwords_in(it)).any(|it| !it.starts_with('$')) {
+            let problem = "anyone could read the password in these arguments; \
+                           let the program take it from the environment";
+            return Err(self.refuse(command.span(), problem));
+        }
         // A bare name is looked up on the PATH.
         let is_path = program.contains(std::path::is_separator);
         Ok(Tool {

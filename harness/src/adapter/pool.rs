@@ -1,0 +1,128 @@
+//! Lends existing destinations to lanes.
+//!
+//! Each lane gets an equal share as it opens. So no lane waits for another's destination, and a
+//! trace meets the same limit whenever it is replayed.
+
+use crate::Trouble;
+use jms_model::vocabulary::{Destination, Event, MessageId, Outcome};
+use serde::{Deserialize, Serialize};
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, OnceLock};
+
+/// Most traces use no more queues than this, and no more topics.
+const USUAL_NEED: usize = 2;
+
+/// The pool of a provider file. It has at least two queues.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pool {
+    pub queues: Vec<String>,
+    pub topics: Vec<String>,
+    /// The assumption of that name, in milliseconds.
+    pub redelivery_delay: u64,
+}
+
+#[derive(Default)]
+struct Share {
+    queues: Vec<String>,
+    topics: Vec<String>,
+}
+
+pub struct Shares {
+    lanes: NonZeroUsize,
+    for_traces: Mutex<Vec<Share>>,
+    for_watchdog: Mutex<Vec<Share>>,
+    /// Why the pool can no longer be taken to be empty and ours alone.
+    spoilt: OnceLock<Trouble>,
+}
+
+impl Shares {
+    pub fn new(pool: &Pool, one_lane: bool) -> Self {
+        let (watchdogs, queues) = pool.queues.split_at(1);
+        let scarcest = [queues.len(), pool.topics.len()].into_iter().filter(|&it| it > 0).min();
+        let lanes =
+            scarcest.filter(|_| !one_lane).and_then(|it| NonZeroUsize::new(it / USUAL_NEED));
+        let lanes = lanes.unwrap_or(NonZeroUsize::MIN);
+        let part = |names: &[String], lane| {
+            let size = names.len() / lanes;
+            names[lane * size..][..size].to_vec()
+        };
+        let share = |lane| Share { queues: part(queues, lane), topics: part(&pool.topics, lane) };
+        Self {
+            lanes,
+            for_traces: Mutex::new((0..lanes.get()).map(share).collect()),
+            for_watchdog: Mutex::new(vec![Share { queues: watchdogs.into(), topics: Vec::new() }]),
+            spoilt: OnceLock::new(),
+        }
+    }
+
+    pub fn lanes(&self) -> NonZeroUsize {
+        self.lanes
+    }
+
+    pub fn for_trace(&self) -> Result<Lease<'_>, Trouble> {
+        self.lease(&self.for_traces)
+    }
+
+    pub fn for_watchdog(&self) -> Result<Lease<'_>, Trouble> {
+        self.lease(&self.for_watchdog)
+    }
+
+    fn lease<'a>(&'a self, shelf: &'a Mutex<Vec<Share>>) -> Result<Lease<'a>, Trouble> {
+        let mut free = shelf.lock().unwrap();
+        self.spoilt.get().cloned().map_or(Ok(()), Err)?;
+        let share = free.pop().ok_or(Trouble::LaneLost("the whole pool is in use".into()))?;
+        Ok(Lease { shelf, spoilt: &self.spoilt, share, named: Vec::new() })
+    }
+}
+
+/// A lane's share, which returns to the pool when this is dropped.
+pub struct Lease<'a> {
+    shelf: &'a Mutex<Vec<Share>>,
+    spoilt: &'a OnceLock<Trouble>,
+    share: Share,
+    /// The trace's destinations, in the order of their first use.
+    named: Vec<Destination>,
+}
+
+impl Lease<'_> {
+    /// The real name, or why there is none.
+    pub fn name(&mut self, destination: Destination) -> Result<String, String> {
+        if !self.named.contains(&destination) {
+            self.named.push(destination);
+        }
+        let (kind, names) = match destination.is_queue() {
+            true => ("queues", &self.share.queues),
+            false => ("topics", &self.share.topics),
+        };
+        let earlier = self.named.iter().take_while(|&&it| it != destination);
+        let place = earlier.filter(|it| it.is_queue() == destination.is_queue()).count();
+        let shortage = || format!("the pool has {} {kind} for each trace", names.len());
+        names.get(place).cloned().ok_or_else(shortage)
+    }
+
+    /// Ends all lending, since a stray message would be blamed on the provider.
+    pub fn spoil(&self, reason: &str) -> Trouble {
+        let trouble = || Trouble::Unavailable(format!("the pool cannot be used further: {reason}"));
+        self.spoilt.get_or_init(trouble).clone()
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        self.shelf.lock().unwrap().push(std::mem::take(&mut self.share));
+    }
+}
+
+/// Whether the outcome has a message that the lane did not send.
+pub fn shows_a_stranger(outcome: &Outcome) -> bool {
+    match outcome {
+        Outcome::Received(delivery) => delivery.message.is_none(),
+        Outcome::Browsed(messages) => messages.contains(&MessageId(0)),
+        Outcome::Event(event) => match &**event {
+            Event::Entered { delivery, .. } => delivery.message.is_none(),
+            Event::Returned { outcome, .. } => shows_a_stranger(outcome),
+            _ => false,
+        },
+        _ => false,
+    }
+}
