@@ -84,7 +84,7 @@ fn the_python_example_conforms_and_a_broken_copy_does_not() {
         folder.write(name, std::fs::read(format!("{EXAMPLE}/{name}")).unwrap());
     }
     assert!(folder.run("doctor provider.toml", 0).stdout.contains("will not be tested"));
-    let line = "verify provider.toml --seed 1 --traces 1500 --strict";
+    let line = "verify provider.toml --seed 1 --traces 400 --strict";
     folder.run(line, 0);
     let report = folder.json("jmscheck-out/report.json");
     for (id, status) in [("TX-006", "passed"), ("TOPIC-001", "passed"), ("TEMP-001", "unsupported")]

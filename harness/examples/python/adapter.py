@@ -42,11 +42,13 @@ class JmsError(Exception):
     """Its arguments are the exception's class and text."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Message:
     order: int
     name: str
     deliveries: int = 0
+    # The consumer that had it last, which gets it again for as long as it is open.
+    holder: Endpoint | None = None
 
 
 @dataclass
@@ -79,6 +81,10 @@ class Endpoint:
     destination: str | None
     store: list[Message] = field(default_factory=list)
     closed: bool = False
+
+    def may_take(self, message: Message) -> bool:
+        holder = message.holder
+        return holder is None or holder is self or holder.closed or holder.session.closed
 
 
 def check_open(it: Connection | Session | Endpoint) -> None:
@@ -188,13 +194,15 @@ class Lane:
     def receive(self, consumer: Endpoint, wait: int) -> Outcome:
         check_open(consumer)
         session = consumer.session
-        if not consumer.store or not session.connection.started:
+        ready = [message for message in consumer.store if consumer.may_take(message)]
+        if not ready or not session.connection.started:
             # Nothing can arrive meanwhile, since a lane makes one call at a time.
             time.sleep(wait / 1000)
             return "nothing"
-        message = min(consumer.store, key=lambda it: it.order)
+        message = min(ready, key=lambda it: it.order)
         consumer.store.remove(message)
         message.deliveries += 1
+        message.holder = consumer
         if session.mode in ("client", "transacted"):
             session.receipts.append((consumer.store, message))
         marks = {"redelivered": message.deliveries > 1, "count": message.deliveries}
