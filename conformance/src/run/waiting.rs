@@ -90,6 +90,8 @@ impl Run<'_> {
                     self.step(longer.clone());
                 }
             }
+            // Each later receive would wait as long again, and prove as little.
+            self.abandoned |= self.fresh_suspicion().is_some() && self.admits(&longer).is_ok();
             return;
         }
         // Something is still held or not yet shown, which is usually over in a moment.
