@@ -30,7 +30,7 @@ pub use suite::Suite;
 pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progress};
 
 // So that a provider's tests need this crate alone.
-pub use jms_harness::{Fault, Identity, Lane, Names, Provider, ProviderFile, Reference, Trouble};
+pub use jms_harness::{Fault, Identity, JavaClient, Lane, Names, Provider, ProviderFile, Reference, Trouble};
 pub use jms_model::relation::Severity;
 pub use jms_model::{Assumptions, Trace, vocabulary};
 pub use jms_specs::{Rule, Rules, Version};

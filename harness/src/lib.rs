@@ -9,6 +9,7 @@ mod provider_file;
 mod reference;
 mod secrets;
 
+pub use java::{JavaClient, Namespace};
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
 pub use provider_file::ProviderFile;

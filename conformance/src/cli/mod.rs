@@ -7,6 +7,7 @@ mod merge;
 mod model;
 mod output;
 mod provider;
+mod reproduce;
 mod rules;
 mod saved;
 mod tooling;
@@ -36,6 +37,8 @@ pub enum Command {
     Replay(saved::Replay),
     /// Judge the outcomes recorded in saved traces, with no provider.
     Judge(saved::Judge),
+    /// Run a finding's Java reproducer against a provider.
+    Reproduce(reproduce::Reproduce),
     /// Merge the reports of a run's shards.
     Merge(merge::Merge),
     /// Model-check the specification's state machines.
@@ -75,6 +78,7 @@ impl Command {
             Self::Verify(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Judge(command) => command.run(),
+            Self::Reproduce(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Model(command) => command.run(),
             Self::Rules(command) => command.run(),

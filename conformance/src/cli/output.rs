@@ -3,7 +3,7 @@
 use jmscheck::Report;
 use std::fmt::Display;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Prints a line. A reader that has gone, such as `head`, does not change the exit status.
 pub fn say(text: impl Display) {
@@ -28,12 +28,19 @@ pub fn print(report: &Report, folder: &Path, provider: Option<&str>) {
     let located = |trace: &Path| quoted(&folder.join(trace).to_string_lossy());
     for finding in &report.findings {
         let trace = located(&finding.trace);
+        let beside = [("java", &finding.reproducer), ("report", &finding.bug_report)];
+        let line = |(label, path): (_, &Option<PathBuf>)| {
+            Some(format!("{label:10}{}\n", located(path.as_deref()?)))
+        };
+        let beside: String = beside.into_iter().filter_map(line).collect();
         match provider {
             _ if finding.expected.is_some() => {
                 say(format!("{}\ntrace     {trace}\n", finding.headline()))
             }
-            Some(flags) => say(format!("{finding}replay    jmscheck replay {trace}{flags}\n")),
-            None => say(format!("{finding}trace     {trace}\n")),
+            Some(flags) => {
+                say(format!("{finding}replay    jmscheck replay {trace}{flags}\n{beside}"))
+            }
+            None => say(format!("{finding}trace     {trace}\n{beside}")),
         }
     }
     for doubt in &report.doubts {

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jms_harness::{Fault, Personality, Provider, ProviderFile, Reference};
 use jms_model::Assumptions;
+use jmscheck::Report;
 use strum::VariantArray;
 
 pub const REFERENCE: &str = "reference";
@@ -47,6 +48,16 @@ impl Variant {
         ensure!(plain, "--fault and --personality are for the reference provider, not {name:?}");
         let file = ProviderFile::find(name)?;
         Ok((file.start(progress)?, file.assumptions()))
+    }
+
+    /// Tells the report how its reproducers reach the provider. Without that, they ask to be told.
+    pub fn describe(name: &str, report: &mut Report) {
+        if name != REFERENCE && !report.findings.is_empty() {
+            match ProviderFile::find(name).and_then(|file| file.java_client()) {
+                Ok(client) => report.java = client,
+                Err(trouble) => eprintln!("the reproducers will name no factory: {trouble}"),
+            }
+        }
     }
 
     /// The flags that choose this provider in a replay.

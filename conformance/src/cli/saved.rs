@@ -64,7 +64,8 @@ impl Replay {
         options.assumptions = assumptions;
         let replay = if self.shrink { jmscheck::replay_and_shrink } else { jmscheck::replay };
         stop_on_signal(&options)?;
-        let report = replay(&*provider, &files, &options)?;
+        let mut report = replay(&*provider, &files, &options)?;
+        Variant::describe(&self.provider, &mut report);
         let Judge { gate, out, .. } = self.judge;
         gate.finish(report, out.as_deref(), Some(&self.variant.flags(&self.provider)))
     }

@@ -94,13 +94,14 @@ impl Verify {
 
         stop_on_signal(&options)?;
         display.bar.reset_elapsed();
-        let report = verify_with_progress(&*provider, &options, &|progress| {
+        let mut report = verify_with_progress(&*provider, &options, &|progress| {
             if options.interrupt.load(Ordering::Relaxed) {
                 display.tell("interrupted: ending the traces in progress; interrupt again to quit");
             }
             display.show(progress);
         });
         drop(display);
+        Variant::describe(&self.provider, &mut report);
         self.gate.finish(report, Some(&self.out), Some(&self.variant.flags(&self.provider)))
     }
 }

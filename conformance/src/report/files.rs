@@ -1,6 +1,6 @@
 //! A report's folder: `report.json`, its other renderings, and the traces that it points to.
 
-use super::{FORMAT, Report, junit, markdown};
+use super::{FORMAT, Finding, Report, junit, markdown};
 use crate::files::{BadFile, read, write};
 use crate::saved::read_trace;
 use jms_model::Trace;
@@ -34,6 +34,8 @@ struct Earlier {
 #[derive(Deserialize)]
 struct Saved {
     trace: Option<PathBuf>,
+    reproducer: Option<PathBuf>,
+    bug_report: Option<PathBuf>,
 }
 
 /// Whether a report could have put a trace there.
@@ -55,7 +57,7 @@ fn replaceable<T>(
     known.map(Some).ok_or_else(|| BadFile::new(path, foreign))
 }
 
-/// Makes the folder ready, and gives the traces of the report that is in it.
+/// Makes the folder ready, and gives the findings' and doubts' files of the report that is in it.
 fn claim(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
     std::fs::create_dir_all(folder)
         .map_err(|error| BadFile::new(folder, format!("cannot create this folder: {error}")))?;
@@ -64,7 +66,8 @@ fn claim(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
     let earlier =
         replaceable(&folder.join(REPORT), |text| serde_json::from_str::<Earlier>(text).ok())?;
     let saved = earlier.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
-    Ok(saved.filter_map(|it| it.trace).filter(|trace| is_own(trace)).collect())
+    let files = saved.flat_map(|it| [it.trace, it.reproducer, it.bug_report]).flatten();
+    Ok(files.filter(|file| is_own(file)).collect())
 }
 
 impl Report {
@@ -73,8 +76,9 @@ impl Report {
         claim(folder).map(drop)
     }
 
-    /// Writes `report.json`, `junit.xml`, `summary.md` and the traces to the folder, in place of an
-    /// earlier report's. No other file there is removed or overwritten.
+    /// Writes `report.json`, `junit.xml`, `summary.md`, the traces, and each finding's reproducer and
+    /// bug report to the folder, in place of an earlier report's.
+    /// No other file there is removed or overwritten.
     pub fn save(&mut self, folder: &Path) -> Result<(), BadFile> {
         let mut stale = claim(folder)?;
         let mut counts = BTreeMap::<String, u32>::new();
@@ -82,7 +86,9 @@ impl Report {
             let count = counts.entry(stem.clone()).or_default();
             *count += 1;
             let path = PathBuf::from(format!("{stem}-{count}.toml"));
-            if stale.contains(&path) || folder.join(&path).symlink_metadata().is_err() {
+            let is_free =
+                |it: PathBuf| stale.contains(&it) || folder.join(it).symlink_metadata().is_err();
+            if ["toml", "java", "md"].map(|it| path.with_extension(it)).into_iter().all(is_free) {
                 stale.retain(|other| *other != path);
                 return write(&folder.join(&path), &trace.to_string()).map(|()| path);
             }
@@ -93,6 +99,11 @@ impl Report {
         for doubt in &mut self.doubts {
             let saved = Some(&doubt.evidence).filter(|trace| !trace.steps.is_empty());
             doubt.trace = saved.map(|trace| save(format!("{DOUBTS}/doubt"), trace)).transpose()?;
+        }
+        for index in 0..self.findings.len() {
+            self.findings[index] = self.save_beside_trace(&self.findings[index], folder)?;
+            let Finding { reproducer, bug_report, .. } = &self.findings[index];
+            stale.retain(|it| ![reproducer, bug_report].contains(&&Some(it.clone())));
         }
         let json =
             serde_json::to_string_pretty(self).map_err(|error| BadFile::new(folder, error))?;
@@ -105,6 +116,21 @@ impl Report {
             let _ = std::fs::remove_file(folder.join(path));
         }
         Ok(())
+    }
+
+    /// Writes the finding's reproducer and bug report, and gives it with their paths.
+    fn save_beside_trace(&self, finding: &Finding, folder: &Path) -> Result<Finding, BadFile> {
+        let [java, markdown] = ["java", "md"].map(|it| finding.trace.with_extension(it));
+        let name = java.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let source = self.reproducer(finding, &name);
+        source.iter().try_for_each(|source| write(&folder.join(&java), source))?;
+        let report = self.bug_report(finding, source.as_deref().map(|source| (&*name, source)));
+        write(&folder.join(&markdown), &report)?;
+        Ok(Finding {
+            reproducer: source.map(|_| java),
+            bug_report: Some(markdown),
+            ..finding.clone()
+        })
     }
 
     /// Reads a saved report with its traces, given its folder or its `report.json`.

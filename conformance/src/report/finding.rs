@@ -39,6 +39,10 @@ pub struct Finding {
     pub steps: usize,
     /// Where the trace is saved, relative to the report.
     pub trace: PathBuf,
+    /// Where the Java program that shows it is saved. A very long trace has none.
+    pub reproducer: Option<PathBuf>,
+    /// Where the Markdown for the provider's issue tracker is saved.
+    pub bug_report: Option<PathBuf>,
     pub allowed: String,
     pub because: Vec<Reason>,
     /// The settings under `[assumptions]` that the finding rests on.
@@ -68,6 +72,8 @@ impl Finding {
             expected: None,
             steps: breach.step,
             trace: PathBuf::new(),
+            reproducer: None,
+            bug_report: None,
             allowed: breach.allowed.clone(),
             because: breach.because.clone(),
             assumptions: breach.assumptions.iter().map(ToString::to_string).collect(),

@@ -7,7 +7,7 @@ use super::{Finding, Report};
 pub(super) const MARK: &str = "## jmscheck: ";
 
 /// Text that stays text, also in a table.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     let escape = |it: char| match it {
         _ if it.is_control() => " ".to_owned(),
         _ if r"\`*_[]<>|&#~!$@:".contains(it) => format!("\\{it}"),
@@ -17,7 +17,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// No text can end an indented block early, as it can a fenced one.
-fn block(text: &str) -> String {
+pub(super) fn block(text: &str) -> String {
     text.split_terminator(['\n', '\r']).map(|line| format!("    {line}\n")).collect()
 }
 

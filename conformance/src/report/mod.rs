@@ -1,10 +1,12 @@
 //! What a run established. The terminal, JSON, JUnit and Markdown all render this one value.
 
+mod bug_report;
 mod files;
 mod finding;
 mod junit;
 mod markdown;
 mod merge;
+mod reproducer;
 mod tally;
 mod terminal;
 mod verdict;
@@ -14,6 +16,7 @@ pub use merge::BadMerge;
 pub(crate) use tally::Tally;
 
 use crate::{ExpectedFailure, Shard};
+use jms_harness::JavaClient;
 use jms_model::Assumptions;
 use jms_specs::{Rule, Version};
 use schemars::JsonSchema;
@@ -33,6 +36,8 @@ pub struct Report {
     pub provider: String,
     pub product: String,
     pub jms: Version,
+    /// How reproducers reach the provider, if it has a Java client.
+    pub java: Option<JavaClient>,
     /// Absent if no trace was generated.
     pub seed: Option<u64>,
     pub shard: Option<Shard>,

@@ -80,6 +80,7 @@ impl Tally {
             provider: identity.name.clone(),
             product: identity.product.clone(),
             jms: identity.jms,
+            java: None,
             seed: self.seed,
             shard: options.shard,
             strict: options.strict,

@@ -4,6 +4,7 @@ mod broker;
 mod cache;
 mod jdk;
 mod maven;
+mod reproducer;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ mod tests;
 pub(crate) use broker::{Broker, Launcher, Managed};
 pub(crate) use jdk::version;
 pub(crate) use maven::Artifact;
+pub use reproducer::{JavaClient, Namespace};
 
 use crate::Trouble;
 use crate::adapter::{Channel, Failure, Launched, Settings};

@@ -1,6 +1,7 @@
 //! Provider files, which say how to reach a provider. docs/provider-files.md has the keys.
 
 mod built_in;
+mod reproducer;
 mod syntax;
 mod tables;
 mod text;

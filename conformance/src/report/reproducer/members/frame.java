@@ -1,0 +1,312 @@
+//# main
+public static void main(String[] arguments) {
+    url = arguments.length > 0 ? arguments[0] : URL;
+    factoryClass = arguments.length > 1 ? arguments[1] : FACTORY;
+    if (url == null || factoryClass == null) {
+        System.out.println("Give the broker's URL and the connection factory's class.");
+        System.exit(2);
+    }
+    configure(arguments);
+    boolean passed = false;
+    for (int tried = 0; tried < TRIES; tried++) {
+        Boolean faulty = new Reproducer().runOnce(PACES[tried % PACES.length]);
+        if (Boolean.TRUE.equals(faulty)) {
+            System.out.println("FAULT: " + FAULT);
+            System.exit(1);
+        }
+        passed |= faulty != null;
+    }
+    System.out.println(passed ? "OK: the fault did not show" : "INCONCLUSIVE: nothing was shown");
+    System.exit(passed ? 0 : 2);
+}
+//# PACES
+/** Milliseconds between steps, try by try. Some faults need a prefetch, and others a race. */
+static final long[] PACES = {50, 0, 5};
+//# url
+static String url;
+static String factoryClass;
+//# unique
+/** Keeps the destinations and names of each try apart from all others. */
+final String unique = "repro_" + UUID.randomUUID().toString().substring(0, 8) + "_";
+//# runOnce
+/** Whether the fault showed, or null if the steps went otherwise. */
+Boolean runOnce(long pace) {
+    this.pace = pace;
+    deadline = System.currentTimeMillis() + PATIENCE;
+    FutureTask<Boolean> steps = new FutureTask<>(this::steps);
+    inBackground(steps);
+    try {
+        while (!steps.isDone() && System.currentTimeMillis() < deadline) {
+            Thread.sleep(10);
+        }
+        return steps.get(0, TimeUnit.SECONDS);
+    } catch (ExecutionException | InterruptedException | TimeoutException e) {
+        Throwable cause = e.getCause() == null ? e : e.getCause();
+        System.out.println("Step " + currentStep + " went otherwise: " + printable(cause));
+        return null;
+    } finally {
+        over = true;
+        closers.forEach(closer -> endsWithin(2000, closer));
+    }
+}
+//# step
+volatile long pace;
+volatile int currentStep;
+volatile long deadline;
+volatile boolean over;
+
+void step(int number) throws InterruptedException {
+    if (over) {
+        throw new AssertionError("this try was given up");
+    }
+    currentStep = number;
+    deadline = System.currentTimeMillis() + PATIENCE;
+    Thread.sleep(pace);
+}
+//# closers
+final List<Action> closers = new CopyOnWriteArrayList<>();
+//# Action
+interface Action {
+    void run() throws Exception;
+}
+//# inBackground
+static Thread inBackground(Runnable work) {
+    Thread thread = new Thread(work);
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+}
+//# endsWithin
+/** Whether the call returns or throws in time. */
+static boolean endsWithin(long millis, Action call) {
+    CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    inBackground(() -> {
+        thrownBy(call);
+        ended.complete(true);
+    });
+    return ended.completeOnTimeout(false, millis, TimeUnit.MILLISECONDS).join();
+}
+//# thrownBy
+/** What the call throws, or null. A method that the provider lacks shows nothing. */
+static Throwable thrownBy(Action call) {
+    try {
+        call.run();
+        return null;
+    } catch (LinkageError e) {
+        throw e;
+    } catch (Exception | Error e) {
+        return e;
+    }
+}
+//# printable
+static String printable(Object value) {
+    String text = Arrays.deepToString(new Object[] {value});
+    text = text.substring(1, Math.min(text.length() - 1, 300));
+    return text.replaceAll("\\p{Cc}", "?");
+}
+//# observed
+static <T> T observed(String what, T value) {
+    System.out.println(what + ": " + printable(value));
+    return value;
+}
+//# require
+/** Ends the try unless things have gone as the last step needs. */
+static void require(boolean condition, String expectation) {
+    if (!condition) {
+        throw new AssertionError("expected " + expectation);
+    }
+}
+//# factory
+/** Change this if your connection factory is made in another way. */
+static Object factory(String className, String url) throws Exception {
+    return Class.forName(className).getConstructor(String.class).newInstance(url);
+}
+//# administered
+/** Fixes the client identifier, as an administrator would. */
+static Object administered(Object factory, String clientId) throws Exception {
+    factory.getClass().getMethod("setClientID", String.class).invoke(factory, clientId);
+    return factory;
+}
+//# spareSession
+/** Makes the arguments that the session under test cannot. */
+Session spareSession() throws Exception {
+    Connection spare = ((ConnectionFactory) factory(factoryClass, url)).createConnection();
+    closers.add(spare::close);
+    return spare.createSession(false, Session.AUTO_ACKNOWLEDGE);
+}
+//# connectAsStranger
+void connectAsStranger() throws Exception {
+    ConnectionFactory factory = (ConnectionFactory) factory(factoryClass, url);
+    Connection connection = factory.createConnection("jmscheck_stranger", "jmscheck_stranger");
+    closers.add(connection::close);
+    connection.start();
+    connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+}
+//# closeAll
+static void closeAll(JMSContext... contexts) {
+    for (JMSContext context : contexts) {
+        context.close();
+    }
+}
+//# refusals
+final List<Throwable> refusals = new CopyOnWriteArrayList<>();
+//# refused
+/** Makes a call that has to throw, and not because the provider lacks it. */
+Throwable refused(Action call) {
+    Throwable thrown = thrownBy(call);
+    require(thrown != null, "an exception");
+    require(!(thrown instanceof UnsupportedOperationException), "support for the call");
+    refusals.add(thrown);
+    return thrown;
+}
+//# orNull
+/** Makes a call that may throw. */
+static <T> T orNull(Callable<T> call) {
+    try {
+        return call.call();
+    } catch (Exception e) {
+        return null;
+    }
+}
+//# isAnyOf
+static boolean isAnyOf(Throwable thrown, Class<?>... classes) {
+    return Arrays.stream(classes).anyMatch(it -> it.isInstance(thrown));
+}
+//# isRollback
+static boolean isRollback(Throwable thrown) {
+    int code = thrown instanceof XAException ? ((XAException) thrown).errorCode : 0;
+    return code >= XAException.XA_RBBASE && code <= XAException.XA_RBEND;
+}
+//# now
+static long now() {
+    return System.currentTimeMillis();
+}
+//# between
+static boolean between(long earliest, long time, long latest) {
+    return earliest <= time && time <= latest;
+}
+//# longestName
+/** A name of 128 characters, with every kind that a provider must accept. */
+static String longestName(String start) {
+    return (start + ".-_$\u00e9Z9".repeat(19)).substring(0, 128);
+}
+//# Branch
+static final class Branch implements Xid {
+    final byte[] id;
+
+    Branch(String name) {
+        id = name.getBytes(StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public int getFormatId() {
+        return 1;
+    }
+
+    @Override
+    public byte[] getGlobalTransactionId() {
+        return id.clone();
+    }
+
+    @Override
+    public byte[] getBranchQualifier() {
+        return new byte[] {1};
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Xid && Arrays.equals(((Xid) other).getGlobalTransactionId(), id);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(id);
+    }
+}
+//# prepared
+/** The branches of this try that a whole scan finds, in order. */
+List<String> prepared(XAResource resource) throws XAException {
+    Xid[] found = resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
+    List<String> names = new ArrayList<>();
+    for (Xid xid : found == null ? new Xid[0] : found) {
+        String name = new String(xid.getGlobalTransactionId(), StandardCharsets.UTF_8);
+        if (name.startsWith(unique)) {
+            names.add(name.substring(unique.length()));
+        }
+    }
+    Collections.sort(names);
+    return names;
+}
+//# crashBroker
+static List<String> crashCommand;
+
+void crashBroker() throws Exception {
+    deadline = Long.MAX_VALUE;
+    if (crashCommand.isEmpty()) {
+        System.out.println("Kill the broker outright, start it on the same store, and press Enter.");
+        for (int key = 0; key != '\n'; key = System.in.read()) {
+            require(key >= 0, "Enter");
+        }
+    } else {
+        int status = new ProcessBuilder(crashCommand).inheritIO().start().waitFor();
+        require(status == 0, "the crash command to succeed");
+    }
+    deadline = now() + 120_000;
+    while (!over && thrownBy(this::spareSession) != null) {
+        Thread.sleep(200);
+    }
+}
+//# Wire
+/** Relays a connection through 127.0.0.1, so that it can be reset. */
+final class Wire {
+    final ServerSocket server = new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
+    final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    final String relayedUrl;
+    volatile boolean armed;
+    volatile boolean requested;
+
+    Wire() throws Exception {
+        Matcher broker = Pattern.compile("//(?:[^/@]*@)?(([^/:@]+):(\\d+))").matcher(url);
+        require(broker.find(), "a URL with a host and a port");
+        relayedUrl = url.replace(broker.group(1), "127.0.0.1:" + server.getLocalPort());
+        closers.add(this::cut);
+        inBackground(() -> thrownBy(() -> {
+            for (;;) {
+                Socket near = server.accept();
+                sockets.add(near);
+                Socket far = new Socket(broker.group(2), Integer.parseInt(broker.group(3)));
+                sockets.add(far);
+                inBackground(() -> thrownBy(() -> relay(near, far, true)));
+                inBackground(() -> thrownBy(() -> relay(far, near, false)));
+            }
+        }));
+    }
+
+    void relay(Socket from, Socket to, boolean isRequest) throws Exception {
+        try (to) {
+            to.setTcpNoDelay(true);
+            byte[] buffer = new byte[16384];
+            for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
+                if (isRequest) {
+                    requested = armed;
+                } else if (requested) {
+                    cut();
+                }
+                to.getOutputStream().write(buffer, 0, length);
+            }
+        }
+    }
+
+    /** Lets the next request through, and resets the connection in place of the reply. */
+    void cutBeforeReply() {
+        armed = true;
+    }
+
+    void cut() throws Exception {
+        server.close();
+        for (Socket socket : sockets) {
+            thrownBy(() -> socket.setSoLinger(true, 0));
+            socket.close();
+        }
+    }
+}

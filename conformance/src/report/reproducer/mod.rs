@@ -1,0 +1,172 @@
+//! A finding as a Java program that needs nothing but the provider's jars.
+
+mod calls;
+mod deliveries;
+mod java;
+mod messages;
+mod oracle;
+mod script;
+mod source;
+mod verdict;
+
+use super::{Finding, Report};
+use jms_model::relation::Context;
+use jms_model::vocabulary::{Call, Event, Object, Outcome};
+use jms_model::{Judge, Reproduction, Step};
+use jms_specs::{Rule, Version};
+use oracle::Oracle;
+use script::{PassedOver, Script};
+use std::time::Duration;
+
+/// Java limits the size of a method.
+const MOST_STEPS: usize = 500;
+
+/// One try at each pace.
+const FEWEST_TRIES: u32 = 3;
+const MOST_TRIES: u32 = 60;
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+/// The call with another wait, if it has one and is not begun.
+fn waiting(call: &Call, change: impl FnOnce(u64) -> u64) -> Call {
+    let mut call = call.clone();
+    match &mut call {
+        Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } => {
+            *wait = change(*wait);
+        }
+        Call::Within { inner, .. } => **inner = waiting(inner, change),
+        _ => {}
+    }
+    call
+}
+
+fn own_wait(call: &Call) -> u64 {
+    match *call.innermost() {
+        Call::Receive { wait, .. }
+        | Call::ReceiveBody { wait, .. }
+        | Call::Await { wait }
+        | Call::Pause { wait } => wait,
+        _ => 0,
+    }
+}
+
+/// Enough for a fault that came back this often to be missed in under one run of a hundred.
+fn tries(reproduced: Option<Reproduction>) -> u32 {
+    let Some(Reproduction { times, of }) = reproduced else { return FEWEST_TRIES };
+    let miss = 1.0 - f64::from(times) / f64::from(of.max(times).max(1));
+    (FEWEST_TRIES..MOST_TRIES).find(|&tries| miss.powf(tries.into()) < 0.01).unwrap_or(MOST_TRIES)
+}
+
+fn passed_over(oracle: &Oracle) -> Option<PassedOver> {
+    let (finding, last) = (oracle.finding, oracle.last);
+    let mut consumers =
+        last.call.subject().into_iter().chain(oracle.state().listeners().map(Object::from));
+    let (consumer, delivery) = match last.outcome.as_ref()? {
+        Outcome::Received(delivery) => (consumers.next()?, Some(delivery)),
+        Outcome::Event(event) => match &**event {
+            Event::Entered { consumer, delivery, .. } => ((*consumer).into(), Some(delivery)),
+            _ => return None,
+        },
+        // With several listeners, a silence does not say whose it is.
+        Outcome::Nothing
+            if last.call.subject().is_some() || oracle.state().listeners().count() == 1 =>
+        {
+            (consumers.next()?, None)
+        }
+        _ => return None,
+    };
+    let Object::Consumer(consumer) = consumer else { return None };
+    let (message, since) = match delivery {
+        Some(delivery) if finding.basis.area() == "ORDER" => (delivery.message?, 0),
+        Some(_) => return None,
+        None => {
+            (*verdict::mentioned(oracle).first()?, finding.because.iter().map(|it| it.step).max()?)
+        }
+    };
+    Some(PassedOver { message, consumer, since })
+}
+
+/// The statements for the finding's steps.
+fn statements(finding: &Finding) -> Option<String> {
+    let trace = &finding.evidence;
+    let context = Context::new(trace.jms, trace.assumptions.clone());
+    let oracle = Oracle::new(finding, &context)?;
+    let notifies = |step: &Step| matches!(&step.outcome, Some(Outcome::Event(it)) if matches!(**it, Event::Notified { .. }));
+    let notices = trace.steps.iter().any(notifies) || finding.basis == Rule::FAULT_009;
+    let mut script = Script::new(trace, notices);
+    script.passed_over = passed_over(&oracle);
+
+    // What a last silence lacks may come during the same calls just before it, so they are not made.
+    let silence =
+        |step: &Step| (step.outcome == Some(Outcome::Nothing)).then(|| waiting(&step.call, |_| 0));
+    let repeats = trace
+        .steps
+        .iter()
+        .rev()
+        .take_while(|it| silence(it).is_some() && silence(it) == silence(oracle.last));
+    let first_repeat = trace.steps.len() - repeats.count();
+
+    let mut judge = Judge::new(&context);
+    for (index, step) in trace.steps[..trace.steps.len() - 1].iter().enumerate() {
+        (script.state, script.number) = (judge.state().clone(), index + 1);
+        judge.step(step).ok()?;
+        let at_fault = judge.clone().finish().breaches.iter().any(|it| it.step == index + 1);
+        if index < first_repeat {
+            script.lead_up(step, step.outcome.as_ref()?, at_fault);
+        } else if !at_fault {
+            script.lead_up(&Call::Pause { wait: own_wait(&step.call) }.into(), &Outcome::Ok, false);
+        }
+    }
+    (script.state, script.number) = (oracle.state().clone(), trace.steps.len());
+    script.decide(&oracle)?;
+    Some(script.finish())
+}
+
+impl Report {
+    /// The source of the finding's reproducer, which is to be saved under this file name. There is
+    /// none if the trace is too long, or its last step does not show the finding.
+    pub(super) fn reproducer(&self, finding: &Finding, file: &str) -> Option<String> {
+        let trace = &finding.evidence;
+        let steps = (trace.steps.len() <= MOST_STEPS).then(|| statements(finding))??;
+        let crashes = trace.steps.iter().any(|step| step.call == Call::Crash {});
+        let fault = format!("{}: {}", finding.rule, finding.shape);
+        let mut preface = vec![
+            format!("{fault}."),
+            format!("{} (JMS {}, section {})", finding.rule.statement(), trace.jms, finding.rule.section()),
+            format!("Found by jmscheck in {}. To run it against a broker:", self.product),
+            format!("    java -cp JARS {file} [URL [FACTORY-CLASS{}]]", if crashes { " [CRASH-COMMAND...]" } else { "" }),
+            "It exits with 1 if the fault shows, with 0 if it does not, and with 2 if the earlier \
+             steps go otherwise. The comment on each step says what it gave when the fault was found."
+                .to_owned(),
+        ];
+        if let Some(client) = self.java.as_ref().filter(|it| !it.left_out.is_empty()) {
+            preface.push(format!(
+                "The provider had settings that this program lacks: {}. Make them in the method \
+                 `factory`.",
+                client.left_out.join(", ")
+            ));
+        }
+        let by_version = if trace.jms >= Version::V3_0 { "jakarta.jms" } else { "javax.jms" };
+        let longest =
+            trace.steps.iter().map(|it| own_wait(&it.call).max(it.took.unwrap_or(0))).max()?;
+        let deadlines =
+            trace.assumptions.loss_deadline.saturating_add(trace.assumptions.delivery_deadline);
+        let class = source::Class {
+            preface,
+            fault,
+            namespace: self.java.as_ref().map_or(by_version, |it| it.namespace.package()),
+            client: self.java.as_ref(),
+            tries: tries(finding.reproduced),
+            patience: longest
+                .saturating_add(millis(deadlines))
+                .saturating_add(10_000)
+                .div_ceil(1000)
+                .saturating_mul(1000)
+                .min(u64::MAX / 4),
+            steps,
+        };
+        Some(class.source())
+    }
+}

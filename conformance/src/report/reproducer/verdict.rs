@@ -1,0 +1,421 @@
+//! The last step, whose check is true of the wrong behaviour and of no right one.
+//!
+//! The check looks only at what the model blames. Whatever else a provider gets wrong is another
+//! finding, and what differs from run to run is compared with that run's own values.
+
+use super::calls::{delivery_mode, mode_constant};
+use super::java::{self, listed, long, string};
+use super::messages::header_name;
+use super::oracle::{CLASSES, Oracle};
+use super::script::{Invocation, Script, names_in, title};
+use super::{millis, own_wait, waiting};
+use jms_model::vocabulary::*;
+use jms_specs::Rule::*;
+use strum::VariantArray;
+
+/// A timer may fire this many milliseconds early, as in the model.
+const TIMER_TICK: u64 = 16;
+
+impl Script<'_> {
+    /// Writes the last step, unless there is no sound check for it.
+    pub fn decide(&mut self, oracle: &Oracle) -> Option<()> {
+        let (last, outcome) = (oracle.last, oracle.last.outcome.as_ref()?);
+        self.heading(last);
+        self.remark(&format!("That is the fault. Allowed: {}.", oracle.finding.allowed));
+        match (&last.call, outcome) {
+            (&Call::Await { wait }, Outcome::Event(event)) => {
+                self.decide_event(oracle, event, wait)
+            }
+            (&Call::Await { wait }, _) => {
+                let next = format!("observed(\"event\", nextEvent({}).what)", long(wait));
+                self.fault_if(format!("{next}.equals(\"nothing\")"))
+            }
+            (call, _) => {
+                let came = matches!(outcome, Outcome::Received(_) | Outcome::Body(_));
+                let call =
+                    waiting(call, |wait| if came { self.ample(oracle, wait) } else { wait.max(1) });
+                let mut invocation = self.invocation(&call)?;
+                if came
+                    && matches!(call.innermost(), Call::ReceiveNoWait { .. })
+                    && !oracle.accepts_silence()
+                {
+                    invocation.expression = self.polling(&invocation.expression);
+                }
+                self.decide_call(oracle, call.innermost(), invocation, outcome, None)
+            }
+        }
+    }
+
+    pub fn fault_if(&mut self, condition: String) -> Option<()> {
+        self.say(format!("return {condition};"));
+        Some(())
+    }
+
+    /// Long enough for what came in the trace to come on a slower machine. Where nothing need come,
+    /// a provider without the fault uses all of it.
+    fn ample(&self, oracle: &Oracle, recorded: u64) -> u64 {
+        let delay = millis(self.assumptions().redelivery_delay).max(oracle.last.took.unwrap_or(0));
+        match oracle.accepts_silence() {
+            true => recorded.max(delay.saturating_mul(2)).max(1000),
+            false => self.patience(recorded),
+        }
+    }
+
+    fn decide_event(&mut self, oracle: &Oracle, event: &Event, wait: u64) -> Option<()> {
+        let begun = match event {
+            Event::Returned { task, .. } => self.tasks.get(task).map_or(0, |it| own_wait(&it.0)),
+            _ => 0,
+        };
+        let wait = self.ample(oracle, wait).saturating_add(begun);
+        self.declare("Event", "event", &format!("nextEvent({})", long(wait)));
+        let came = format!("observed(\"event\", event.what).equals({})", string(&title(event)));
+        let blames = |event: Event| oracle.blames(Outcome::Event(Box::new(event)));
+        // Where it is not the event itself that is wrong, one of its details is.
+        let look_closer = |script: &mut Self| {
+            if oracle.accepts_silence() {
+                script.say("if (event.what.equals(\"nothing\")) {");
+                script.say("    return false;");
+                script.say("}");
+            }
+            script.say(format!("require({came}, {});", string(&title(event))));
+        };
+        match *event {
+            Event::Entered { consumer, ref delivery, .. } => {
+                let details = self.wrong_details(oracle, consumer, delivery, Some("event"))?;
+                if details.is_empty() {
+                    let message = "nameOf(event.result(Message.class))";
+                    let name = string(&super::script::name_of(delivery));
+                    return self.fault_if(format!("{came}\n        && {message}.equals({name})"));
+                }
+                look_closer(self);
+                self.decide_delivery(oracle, "event.result(Message.class)", delivery, details)
+            }
+            Event::Returned { task, ref outcome, .. } => {
+                let any_end = CLASSES.iter().all(|&it| oracle.blames(Outcome::threw(it, "")));
+                let is_the_end = *outcome == Outcome::Ok || (any_end && oracle.blames(Outcome::Ok));
+                if is_the_end && demanded(oracle).is_empty() {
+                    // To refuse the call may be right where to return is not.
+                    return self.fault_if(match any_end {
+                        true => came,
+                        false => format!("{came} && event.failure == null"),
+                    });
+                }
+                look_closer(self);
+                let (call, invocation) = self.ended(task, "event")?;
+                self.decide_call(oracle, &call, invocation, outcome, Some("event"))
+            }
+            Event::Completed {
+                message,
+                ref failure,
+                on_sending_thread,
+                ref headers,
+                unreadable,
+            } => {
+                let like = |on_sending_thread, unreadable, headers: &Option<_>| {
+                    let (failure, headers) = (failure.clone(), headers.clone());
+                    blames(Event::Completed {
+                        message,
+                        failure,
+                        on_sending_thread,
+                        headers,
+                        unreadable,
+                    })
+                };
+                let detail = match () {
+                    _ if !like(false, unreadable, headers) => "event.misplaced".to_owned(),
+                    _ if !like(on_sending_thread, false, headers) => "event.unreadable".to_owned(),
+                    _ if !like(on_sending_thread, unreadable, &None) => {
+                        self.wrong_header(oracle, message, "event.result(Message.class)")?
+                    }
+                    _ => return self.fault_if(came),
+                };
+                look_closer(self);
+                self.fault_if(detail)
+            }
+            Event::Notified { connection, overlapping, also_thrown } => {
+                let like = |overlapping, also_thrown| {
+                    blames(Event::Notified { connection, overlapping, also_thrown })
+                };
+                self.fault_if(match () {
+                    _ if !like(false, also_thrown) => format!("{came} && event.misplaced"),
+                    _ if !like(overlapping, false) => {
+                        format!("{came} && refusals.contains(event.value)")
+                    }
+                    _ => came,
+                })
+            }
+        }
+    }
+
+    /// `event` is the variable that holds the end of the call, if it was begun.
+    fn decide_call(
+        &mut self,
+        oracle: &Oracle,
+        call: &Call,
+        invocation: Invocation,
+        outcome: &Outcome,
+        event: Option<&str>,
+    ) -> Option<()> {
+        let Invocation { mut expression, result, .. } = invocation;
+        let throwing = |class| Outcome::threw(class, "");
+        let is_plain =
+            matches!(outcome, Outcome::Ok) && !matches!(call, Call::Xa { .. } if result.is_some());
+        if *outcome == Outcome::Hung {
+            let wait = millis(self.assumptions().loss_deadline).saturating_add(own_wait(call));
+            return self.fault_if(format!("!endsWithin({}, () -> {expression})", long(wait)));
+        } else if is_plain || matches!(outcome, Outcome::Threw(_)) || !demanded(oracle).is_empty() {
+            return self.decide_exception(oracle, call, &expression, outcome);
+        } else if result.is_some() && CLASSES.into_iter().any(|it| oracle.accepts(throwing(it))) {
+            expression = format!("orNull(() -> {expression})");
+        }
+        let observed = format!("observed(\"result\", {expression})");
+        let condition = match (call, outcome) {
+            (&Call::Read { consumer }, Outcome::Received(read)) => {
+                let body = read.content.as_ref().and_then(|it| it.body.clone());
+                let name = super::script::name_of(read);
+                let body =
+                    body.unwrap_or(Body::Text(Value::string(read.text.as_ref().unwrap_or(&name))));
+                let named =
+                    format!("nameOf({}).equals({})", self.held(consumer, false), string(&name));
+                format!("same({observed}, {}) && {named}", java::kind_and_payload(&body))
+            }
+            (_, Outcome::Received(delivery)) => {
+                let Some(Object::Consumer(consumer)) = call.subject() else { return None };
+                let details = self.wrong_details(oracle, consumer, delivery, event)?;
+                return self.decide_delivery(oracle, &expression, delivery, details);
+            }
+            (Call::Send(sending), Outcome::Sent(_)) => {
+                self.say(expression + ";");
+                let object = self.sent.get(&sending.message)?.object.clone()?;
+                self.wrong_header(oracle, sending.message, &object)?
+            }
+            (Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. }, Outcome::Nothing)
+                if (SESS_010 | CONN_005).contains(oracle.finding.basis) =>
+            {
+                let took = match event {
+                    Some(event) => format!("{event}.at - {event}.began"),
+                    None => format!("now() - {}", self.declare("long", "began", "now()")),
+                };
+                let least = long(wait.saturating_sub(TIMER_TICK));
+                format!("{observed} == null && observed(\"milliseconds\", {took}) < {least}")
+            }
+            (Call::Receive { .. }, Outcome::Nothing) if event.is_none() => {
+                match mentioned(oracle)[..] {
+                    [owed] => format!("!arrives(\"{owed}\", () -> {expression})"),
+                    _ => format!("{observed} == null"),
+                }
+            }
+            (_, Outcome::Nothing) => format!("{observed} == null"),
+            (_, Outcome::Browsed(shown)) => self.wrong_listing(oracle, shown, &observed)?,
+            (_, Outcome::Names(_) | Outcome::Branches(_)) => {
+                format!("{}.equals({observed})", names_in(outcome))
+            }
+            (_, Outcome::ReadOnly) => format!("{observed} == XAResource.XA_RDONLY"),
+            (Call::Xa { .. }, Outcome::Ok) => format!("{observed} == XAResource.XA_OK"),
+            (_, &Outcome::Mode(mode)) if result == Some("Boolean") => {
+                format!("{observed} == {}", mode == SessionMode::Transacted)
+            }
+            (_, Outcome::Mode(_)) => {
+                let right =
+                    SessionMode::VARIANTS.iter().filter(|&&it| oracle.accepts(Outcome::Mode(it)));
+                format!(
+                    "!List.of({}).contains({observed})",
+                    listed(right.map(|&it| mode_constant(it)))
+                )
+            }
+            (_, &Outcome::Settings(settings)) => {
+                self.wrong_settings(oracle, settings, &observed)?
+            }
+            (Call::CreateTemporary { destination, .. }, Outcome::Value(_)) => {
+                let name = |it: Destination, object: &str| {
+                    format!("{object}.get{}Name()", if it.is_queue() { "Queue" } else { "Topic" })
+                };
+                let earlier = self.state.temporaries().map(|(it, _)| name(it, &self.variable(it)));
+                format!("listOf({}).contains({})", listed(earlier), name(*destination, &observed))
+            }
+            (_, Outcome::Value(value)) => self.wrong_value(oracle, call, value, &observed),
+            (_, Outcome::Body(body)) => format!("same({observed}, {})", java::payload(body)),
+            _ => return None,
+        };
+        self.fault_if(condition)
+    }
+
+    /// For a call that threw what it must not, or did not throw what it must.
+    fn decide_exception(
+        &mut self,
+        oracle: &Oracle,
+        call: &Call,
+        expression: &str,
+        outcome: &Outcome,
+    ) -> Option<()> {
+        // A message throws checked exceptions in every API.
+        let is_on_message = matches!(
+            call,
+            Call::Acknowledge { first: true, .. } | Call::Read { .. } | Call::Overwrite { .. }
+        );
+        let subject = call.subject().filter(|_| !is_on_message);
+        let demanded = demanded(oracle);
+        let is_any_of = |fits: &dyn Fn(ExceptionClass) -> bool| {
+            let is_covered = |it: ExceptionClass| {
+                it.is_jms()
+                    && it != ExceptionClass::JMSException
+                    && fits(ExceptionClass::JMSException)
+            };
+            let classes = CLASSES.into_iter().filter(|&it| fits(it) && !is_covered(it));
+            let classes = listed(classes.map(|it| self.class(it, subject)));
+            (!classes.is_empty()).then(|| format!("isAnyOf(thrown, {classes})"))
+        };
+        let throwing = |class| Outcome::threw(class, "");
+        let is_right = |it| demanded.contains(&it) || oracle.tolerates(throwing(it));
+        // Unless it is what the finding is about, this one says that the provider lacks the call.
+        let lacks = |it| {
+            it == ExceptionClass::UnsupportedOperationException
+                && !is_right(it)
+                && !matches!(outcome, Outcome::Threw(thrown) if thrown.class == it)
+        };
+        let excused = is_any_of(&|it| lacks(it) || (oracle.excuses(throwing(it)) && !is_right(it)));
+        let right = is_any_of(&is_right);
+        let right = match call {
+            Call::Xa { .. } => {
+                right.map(|it| it.replace("TransactionRolledBackException", "XAException"))
+            }
+            _ => right,
+        };
+        self.declare(
+            "Throwable",
+            "thrown",
+            &format!("observed(\"thrown\", thrownBy(() -> {expression}))"),
+        );
+        if let Some(excused) = excused {
+            self.say(format!("require(!{excused}, \"a call that is supported and permitted\");"));
+        }
+        // Some rules say only what must be thrown if anything is.
+        let may_return = [Outcome::Ok, Outcome::Nothing]
+            .into_iter()
+            .any(|it| oracle.tolerates(it.clone()) || oracle.excuses(it));
+        let must_throw =
+            !matches!(outcome, Outcome::Threw(_)) || !(demanded.is_empty() || may_return);
+        self.fault_if(match (right, must_throw) {
+            (Some(right), true) => format!("!{right}"),
+            (Some(right), false) => format!("thrown != null && !{right}"),
+            (None, true) => "thrown == null".to_owned(),
+            (None, false) => "thrown != null".to_owned(),
+        })
+    }
+
+    fn wrong_listing(
+        &mut self,
+        oracle: &Oracle,
+        shown: &[MessageId],
+        observed: &str,
+    ) -> Option<String> {
+        let name = |id| string(&super::script::message_name(id));
+        let condition = match mentioned(oracle)[..] {
+            [missing] if !shown.contains(&missing) => format!("!shown.contains({})", name(missing)),
+            [extra] => {
+                let once: Vec<_> =
+                    shown.iter().copied().filter(|&it| it != extra).chain([extra]).collect();
+                let is_repeat = once.len() < shown.len() && !oracle.blames(Outcome::Browsed(once));
+                let mut conditions = vec![match is_repeat {
+                    true => format!("Collections.frequency(shown, {}) > 1", name(extra)),
+                    false => format!("shown.contains({})", name(extra)),
+                }];
+                conditions.extend(self.wrong_time(oracle, extra, None));
+                conditions.join(" && ")
+            }
+            [first, second] => {
+                let (first, second) = (name(first), name(second));
+                format!(
+                    "shown.contains({second}) && shown.indexOf({second}) < shown.indexOf({first})"
+                )
+            }
+            _ => format!("shown.equals({})", names_in(&Outcome::Browsed(shown.to_vec()))),
+        };
+        self.declare("List<?>", "shown", observed);
+        Some(condition)
+    }
+
+    /// Compares the getters that gave other than was set, and leaves the rest alone.
+    fn wrong_settings(
+        &mut self,
+        oracle: &Oracle,
+        read: Settings,
+        observed: &str,
+    ) -> Option<String> {
+        let Some(Object::Producer(producer)) = oracle.last.call.subject() else { return None };
+        let spelt = |it: Settings| {
+            [
+                delivery_mode(it.non_persistent).to_owned(),
+                it.priority.to_string(),
+                format!("{}L", it.time_to_live as i64),
+                // A provider may ignore a hint, but not make one up.
+                it.disable_id.to_string(),
+                it.disable_timestamp.to_string(),
+                format!("{}L", it.delivery_delay as i64),
+            ]
+        };
+        let set = spelt(self.settings.get(&producer).copied().unwrap_or_default());
+        let pairs = set.iter().zip(spelt(read)).enumerate().take(self.setting_getters().len());
+        let wrong = pairs.filter(|(_, (set, read))| *set != read && *set != "true");
+        let wrong: Vec<_> =
+            wrong.map(|(at, (set, _))| format!("!settings.get({at}).equals({set})")).collect();
+        self.declare("List<?>", "settings", observed);
+        (!wrong.is_empty()).then(|| wrong.join(" || "))
+    }
+
+    fn wrong_value(&self, oracle: &Oracle, call: &Call, value: &Value, observed: &str) -> String {
+        let right = oracle.finding.allowed.parse::<Value>().ok();
+        let right = right.filter(|it| oracle.accepts(Outcome::Value(it.clone())));
+        if let Call::Access { access, .. } = call
+            && let Access::GetHeader { header } = **access
+            && let Some(id) = right.as_ref().and_then(|it| self.send_that_set(header, it))
+        {
+            let own = format!("{id}{}", header_name(header));
+            let tolerance = long(millis(self.assumptions().clock_tolerance));
+            return match header {
+                Header::MessageId => format!("!same({observed}, {own})"),
+                _ => format!("Math.abs({observed} - {own}) > {tolerance}"),
+            };
+        }
+        // Releases of Java spell some floating-point numbers differently.
+        let is_decimal = |it: &Value| matches!(it, Value::String(text) if text.contains('.') && text.parse::<f64>().is_ok());
+        let is_sole = |right: &Value| {
+            !is_decimal(right)
+                && (*right == Value::Null || !oracle.accepts(Outcome::Value(Value::Null)))
+        };
+        match (call, right.filter(is_sole), value) {
+            (Call::Access { .. }, Some(right), _) => {
+                format!("!same({observed}, {})", java::value(&right))
+            }
+            (_, _, Value::Other(class)) => format!("isOfClass({observed}, {})", string(class)),
+            _ => format!("same({observed}, {})", java::value(value)),
+        }
+    }
+
+    /// The send that gave a header this value, if the value is one that differs in each run.
+    fn send_that_set(&self, header: Header, value: &Value) -> Option<MessageId> {
+        let of = |it: &Headers| match header {
+            Header::MessageId => it.id.as_ref().map(Value::string),
+            Header::Timestamp => Some(Value::Long(it.timestamp)),
+            Header::Expiration => Some(Value::Long(it.expiration)),
+            Header::DeliveryTime => it.delivery_time.map(Value::Long),
+            _ => None,
+        };
+        let mut sends =
+            self.sent.iter().filter(|(_, it)| it.object.is_some() && *value != Value::Long(0));
+        sends
+            .rfind(|(_, it)| it.headers.as_ref().and_then(of).as_ref() == Some(value))
+            .map(|it| *it.0)
+    }
+}
+
+/// The exceptions of which one must be thrown, if that is what is allowed.
+fn demanded(oracle: &Oracle) -> Vec<ExceptionClass> {
+    let class = |name: &str| CLASSES.into_iter().find(|it| it.to_string() == name);
+    oracle.finding.allowed.split(" or ").map(class).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// The messages that the finding names in saying what is allowed.
+pub fn mentioned(oracle: &Oracle) -> Vec<MessageId> {
+    oracle.finding.allowed.split([' ', ',']).filter_map(|word| word.parse().ok()).collect()
+}

@@ -1,0 +1,159 @@
+//! What a reproducer needs to know of a Java client, and running one against it.
+
+use super::sources::{Api, Sources};
+use super::{Broker, Client, PORT, jdk};
+use crate::Trouble;
+use crate::adapter::Failure;
+use crate::process::{Process, cannot_run, poll};
+use crate::secrets::Secrets;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::time::Duration;
+
+/// Where a managed broker's product listens when people start it.
+const USUAL_PORT: &str = "61616";
+
+/// How a reproducer asks for a crash.
+const CRASH_REQUEST: &str = "Kill the broker";
+
+const EXIT_PATIENCE: Duration = Duration::from_secs(30);
+
+/// How a provider's Java client is reached. It holds nothing that may be a secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct JavaClient {
+    pub namespace: Namespace,
+    /// The class whose constructor takes the URL.
+    pub factory: Option<String>,
+    pub xa_factory: Option<String>,
+    /// Absent if it holds a password.
+    pub url: Option<String>,
+    pub system_properties: BTreeMap<String, String>,
+    /// The names of the provider's settings that a reproducer does not make.
+    pub left_out: Vec<String>,
+    /// The client's artifacts, as `group:artifact:version`.
+    pub maven: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Namespace {
+    Javax,
+    Jakarta,
+}
+
+impl Namespace {
+    pub fn package(self) -> &'static str {
+        match self {
+            Self::Javax => "javax.jms",
+            Self::Jakarta => "jakarta.jms",
+        }
+    }
+}
+
+impl From<Api> for Namespace {
+    fn from(api: Api) -> Self {
+        if api == Api::Jakarta { Self::Jakarta } else { Self::Javax }
+    }
+}
+
+impl Client {
+    /// The URL, unless it holds a password.
+    fn open_url(&self, secrets: &Secrets) -> Option<&str> {
+        self.recipe.get("url").map(String::as_str).filter(|url| secrets.hide(url) == *url)
+    }
+
+    /// The names of the settings that a reproducer does not make.
+    fn left_out(&self, secrets: &Secrets) -> Vec<String> {
+        let is_made = |name: &str| match name {
+            "url" => self.open_url(secrets).is_some(),
+            _ => ["factory", "xa_factory"].contains(&name),
+        };
+        self.recipe.keys().chain(self.settings.keys()).filter(|it| !is_made(it)).cloned().collect()
+    }
+
+    pub fn describe(&self, secrets: &Secrets) -> Result<JavaClient, Trouble> {
+        let options = self.options.iter().filter(|it| secrets.hide(it) == **it);
+        let properties = options.filter_map(|it| it.strip_prefix("-D")?.split_once('='));
+        let xa_factory = self.settings.get("xa_factory").filter(|_| self.factory_class.is_some());
+        Ok(JavaClient {
+            namespace: self.build(&|_| {})?.2.into(),
+            factory: self.factory_class.clone(),
+            xa_factory: xa_factory.cloned(),
+            url: self.open_url(secrets).map(|url| url.replace(PORT, USUAL_PORT)),
+            system_properties: properties.map(|(name, it)| (name.into(), it.into())).collect(),
+            left_out: self.left_out(secrets),
+            maven: self.maven.iter().map(ToString::to_string).collect(),
+        })
+    }
+
+    pub fn reproduce(
+        &self,
+        source: &str,
+        failure: &Failure,
+        secrets: &Secrets,
+        progress: &dyn Fn(&str),
+        output: &dyn Fn(&str),
+    ) -> Result<Option<bool>, Trouble> {
+        let left_out = self.left_out(secrets);
+        let (Some(factory), Some(url), []) =
+            (&self.factory_class, self.open_url(secrets), &left_out[..])
+        else {
+            return Err(Trouble::BadInput(format!(
+                "a reproducer makes its factory from a class and a URL with no password, and this \
+                 provider needs more ({}); change its method `factory` and run it with `java`",
+                left_out.join(", ")
+            )));
+        };
+        let (classpath, _, api) = self.build(progress)?;
+        let import = format!("\nimport {}.", Namespace::from(api).package());
+        let source = source
+            .replace("\nimport jakarta.jms.", &import)
+            .replace("\nimport javax.jms.", &import);
+        let files = vec![("Reproducer.java", format!("package jmscheck; {source}"))];
+        let classes =
+            jdk::compile(&Sources { title: "the reproducer", files }, &classpath, progress)?;
+
+        let broker = self.broker.map(|it| Broker::start(it, &classpath, progress)).transpose()?;
+        let url = match &broker {
+            Some(broker) => url.replace(PORT, &broker.port().to_string()),
+            None => url.to_owned(),
+        };
+        let mut options = self.options.clone();
+        options.extend(self.settings.get("xa_factory").map(|class| format!("-DxaFactory={class}")));
+        let mut command = jdk::java(classes, &classpath, &options, "Reproducer")?;
+        command.args([&url, factory]).current_dir(&self.directory);
+        let (process, mut stdin, stdout) = Process::spawn(&mut command, secrets.clone())
+            .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
+
+        // Java's own failures exit with 1 too, so the reproducer must have said that it is a fault.
+        let mut accused = false;
+        for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line);
+            accused |= line.starts_with("FAULT: ");
+            if !line.starts_with(CRASH_REQUEST) {
+                output(&secrets.hide(line.trim_end()));
+                continue;
+            }
+            progress("crashing the broker");
+            match (&broker, &failure.commands) {
+                (Some(broker), _) => broker.crash()?,
+                (None, Some(commands)) => commands.iter().try_for_each(|it| it.run(secrets))?,
+                (None, None) => {
+                    let problem =
+                        "this reproducer needs a crash, and [failure] gives no `crash` command";
+                    return Err(Trouble::BadInput(problem.to_owned()));
+                }
+            }
+            // A write fails when the process has gone, which its status reports.
+            let _ = stdin.write_all(b"\n");
+        }
+        match poll(EXIT_PATIENCE, || process.exit_status()).and_then(|it| it.code()) {
+            Some(0) => Ok(Some(false)),
+            Some(1) if accused => Ok(Some(true)),
+            Some(2) => Ok(None),
+            _ => Err(Trouble::Unavailable(process.with_tail("the reproducer gave no verdict"))),
+        }
+    }
+}
