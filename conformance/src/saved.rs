@@ -3,7 +3,7 @@
 use crate::Options;
 use crate::evidence::Evidence;
 use crate::files::{BadFile, read};
-use crate::report::{Doubt, Finding, Report, Tally};
+use crate::report::{Doubt, Finding, Report, Tally, TracePage};
 use crate::run::{Bench, Patience, Recording};
 use crate::shrink::shrink;
 use jms_harness::{Identity, Provider};
@@ -55,6 +55,13 @@ impl TraceFile {
         let path = path.as_ref();
         let paths = if path.is_dir() { traces_in(path)? } else { vec![path.to_owned()] };
         paths.iter().map(Self::read).collect()
+    }
+
+    /// Writes a page that steps through the trace. It replaces no file but another such page.
+    pub fn save_page(&self, path: &Path) -> Result<(), BadFile> {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let page = TracePage::new(name, &self.trace);
+        page.map_err(|(index, problem)| self.at_step(index, problem))?.save(path)
     }
 
     fn at_step(&self, index: usize, problem: impl std::fmt::Display) -> BadFile {

@@ -68,7 +68,7 @@ fn a_new_report_replaces_its_own_files_and_no_others(folder: TempDir) {
 #[rstest]
 fn a_file_of_the_users_is_never_replaced_by_a_report(
     folder: TempDir,
-    #[values("report.json", "junit.xml", "summary.md")] name: &str,
+    #[values("report.json", "report.html", "junit.xml", "summary.md")] name: &str,
 ) {
     let mine = r#"{"format": 1, "title": "mine"}"#;
     fs::write(folder.path().join(name), mine).unwrap();

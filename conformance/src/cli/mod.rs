@@ -1,6 +1,7 @@
 //! The commands, and their exit statuses.
 
 mod doctor;
+mod explore;
 mod gate;
 mod init;
 mod merge;
@@ -43,6 +44,8 @@ pub enum Command {
     Merge(merge::Merge),
     /// Model-check the specification's state machines.
     Model(model::Model),
+    /// Step through a trace in a browser.
+    Explore(explore::Explore),
     /// Show the rules, and which of them are judged.
     Rules(rules::Rules),
     /// Print the JSON Schema of a format.
@@ -81,6 +84,7 @@ impl Command {
             Self::Reproduce(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Model(command) => command.run(),
+            Self::Explore(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),

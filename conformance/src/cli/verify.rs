@@ -49,7 +49,7 @@ pub struct Verify {
     /// Run one share of the traces, such as 2/4. `jmscheck merge` adds the reports up.
     #[arg(long, value_name = "I/N", requires = "seed")]
     shard: Option<Shard>,
-    /// Where to write report.json, junit.xml, summary.md and the failing traces.
+    /// Where to write report.json, report.html, junit.xml, summary.md and the failing traces.
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
     #[command(flatten)]

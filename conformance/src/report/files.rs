@@ -1,20 +1,26 @@
 //! A report's folder: `report.json`, its other renderings, and the traces that it points to.
 
-use super::{FORMAT, Finding, Report, junit, markdown};
+use super::{FORMAT, Finding, Report, html, junit, markdown};
 use crate::files::{BadFile, read, write};
 use crate::saved::read_trace;
 use jms_model::Trace;
 use serde::Deserialize;
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const REPORT: &str = "report.json";
+const HTML: &str = "report.html";
 const JUNIT: &str = "junit.xml";
 const MARKDOWN: &str = "summary.md";
 const FINDINGS: &str = "findings";
 const DOUBTS: &str = "doubts";
 
 const MOST_MIB: u64 = 64;
+
+const FOREIGN: &str =
+    "jmscheck did not write this file, and will not replace it; choose another folder";
 
 /// What is read before the rest, which a newer format may have changed.
 #[derive(Deserialize)]
@@ -52,15 +58,26 @@ fn replaceable<T>(
         return Ok(None);
     }
     let known = read(path, MOST_MIB).ok().and_then(|text| recognise(&text));
-    let foreign =
-        "jmscheck did not write this file, and will not replace it; choose another folder";
-    known.map(Some).ok_or_else(|| BadFile::new(path, foreign))
+    known.map(Some).ok_or_else(|| BadFile::new(path, FOREIGN))
+}
+
+/// Fails if the file is someone else's. Only its start is read, since a page can be of any size.
+pub(super) fn claim_page(path: &Path) -> Result<(), BadFile> {
+    let mut start = [0; html::MARK.len()];
+    let is_page = path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == html::MARK.as_bytes();
+    match is_page || path.symlink_metadata().is_err() {
+        true => Ok(()),
+        false => Err(BadFile::new(path, FOREIGN)),
+    }
 }
 
 /// Makes the folder ready, and gives the findings' and doubts' files of the report that is in it.
 fn claim(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
     std::fs::create_dir_all(folder)
         .map_err(|error| BadFile::new(folder, format!("cannot create this folder: {error}")))?;
+    claim_page(&folder.join(HTML))?;
     replaceable(&folder.join(JUNIT), |text| text.find(junit::MARK))?;
     replaceable(&folder.join(MARKDOWN), |text| text.starts_with(markdown::MARK).then_some(()))?;
     let earlier =
@@ -76,8 +93,8 @@ impl Report {
         claim(folder).map(drop)
     }
 
-    /// Writes `report.json`, `junit.xml`, `summary.md`, the traces, and each finding's reproducer and
-    /// bug report to the folder, in place of an earlier report's.
+    /// Writes `report.json`, `report.html`, `junit.xml`, `summary.md`, the traces, and each finding's
+    /// reproducer and bug report to the folder, in place of an earlier report's.
     /// No other file there is removed or overwritten.
     pub fn save(&mut self, folder: &Path) -> Result<(), BadFile> {
         let mut stale = claim(folder)?;
@@ -111,6 +128,7 @@ impl Report {
         for (name, text) in [(REPORT, json + "\n"), (JUNIT, xml), (MARKDOWN, self.markdown())] {
             write(&folder.join(name), &text)?;
         }
+        write(&folder.join(HTML), &self.html().map_err(|error| BadFile::new(folder, error))?)?;
         for path in stale {
             // The user may have moved it, to keep it.
             let _ = std::fs::remove_file(folder.join(path));

@@ -1,8 +1,9 @@
-//! What a run established. The terminal, JSON, JUnit and Markdown all render this one value.
+//! What a run established. The terminal, JSON, HTML, JUnit and Markdown all render this one value.
 
 mod bug_report;
 mod files;
 mod finding;
+mod html;
 mod junit;
 mod markdown;
 mod merge;
@@ -12,6 +13,7 @@ mod terminal;
 mod verdict;
 
 pub use finding::{Doubt, Finding, Kind};
+pub(crate) use html::TracePage;
 pub use merge::BadMerge;
 pub(crate) use tally::Tally;
 

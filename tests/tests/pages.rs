@@ -1,0 +1,115 @@
+//! `report.html` and `jmscheck explore TRACE`. The checks in the browser are in `tests/browser`.
+
+use jmscheck_tests::{Folder, example_trace, jmscheck, output_of};
+use serde_json::json;
+use std::path::Path;
+use std::process::Command;
+
+const HOSTILE: &str = "</script><img src=x onerror=alert(1)><!--<script>'\"\u{2028}&lt;";
+
+/// Runs a file of browser tests on the pages in the folder's `jmscheck-out`.
+fn browse(folder: &Folder, tests: &str) {
+    let mut node = Command::new("node");
+    node.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("browser")).args(["--test", tests]);
+    let output = output_of(node.env("PAGES", folder.path().join("jmscheck-out")));
+    assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
+}
+
+fn explore(folder: &Folder, name: &str, trace: &str) {
+    folder.write(&format!("{name}.toml"), trace);
+    let output = folder.run(&format!("explore {name}.toml"), 0);
+    assert!(output.stdout.contains(&format!("jmscheck-out/{name}.trace.html")), "{output:?}");
+}
+
+/// 10,000 steps, which build a backlog of 5,000 messages and then read nearly all of it.
+fn long_trace() -> String {
+    let opening = [
+        r#""connect", connection = "conn1""#,
+        r#""start", connection = "conn1""#,
+        r#""create-session", connection = "conn1", session = "s1", mode = "auto""#,
+        r#""create-producer", session = "s1", producer = "p1", destination = "q1""#,
+        r#""create-consumer", session = "s1", consumer = "c1", destination = "q1""#,
+    ];
+    let sends = (1..=5000).map(|it| format!(r#""send", producer = "p1", message = "m{it}""#));
+    let calls = opening.map(String::from).into_iter().chain(sends);
+    let receives = (1..=4995).map(|it| {
+        let delivery = format!(r#"{{ message = "m{it}", count = 1 }}"#);
+        format!(r#""receive", consumer = "c1", outcome = {{ received = {delivery} }}"#)
+    });
+    let steps = calls.map(|call| call + r#", outcome = "ok""#).chain(receives);
+    let lines: Vec<_> = steps.map(|step| format!("{{ call = {step} }}")).collect();
+    format!("steps = [\n{}\n]\n", lines.join(",\n"))
+}
+
+#[test]
+fn a_backlog_does_not_swell_the_page() {
+    let folder = Folder::default();
+    explore(&folder, "long", &long_trace());
+    let size = folder.read("jmscheck-out/long.trace.html").len();
+    assert!(size < 600 * 10_000, "{size} bytes");
+}
+
+#[test]
+fn explore_replaces_its_own_page_and_no_other_file() {
+    let folder = Folder::default();
+    explore(&folder, "calls", &example_trace());
+    explore(&folder, "calls", &example_trace());
+    let output = folder.run("explore calls.toml --out calls.toml", 2);
+    assert!(output.stderr.contains("calls.toml: jmscheck did not write"), "{output:?}");
+    assert_eq!(folder.read("calls.toml"), example_trace());
+}
+
+#[test]
+fn explore_names_the_line_of_a_malformed_step() {
+    let folder = Folder::default();
+    folder.write("t.toml", "steps = [\n{ call = 'commit', session = 's1', outcome = 'ok' },\n]");
+    let output = folder.run("explore t.toml", 2);
+    assert!(output.stderr.contains("t.toml: line 2: "), "{output:?}");
+    assert!(!folder.path().join("jmscheck-out").exists());
+}
+
+#[test]
+#[ignore = "needs Chromium, and `npm ci` in tests/browser"]
+fn a_browser_steps_through_traces() {
+    let folder = Folder::default();
+    explore(&folder, "eventful", include_str!("../browser/traces/eventful.toml"));
+    explore(&folder, "calls", &example_trace());
+    explore(&folder, "long", &long_trace());
+    browse(&folder, "traces.test.js");
+}
+
+#[test]
+#[ignore = "needs Chromium, and `npm ci` in tests/browser"]
+fn a_browser_shows_hostile_text_as_text() {
+    let folder = Folder::default();
+    explore(&folder, "hostile", include_str!("../browser/traces/hostile.toml"));
+    folder.run("judge hostile.toml --out judged", 1);
+
+    let mut report = folder.json("judged/report.json");
+    let hostile = |label: &str| json!(format!("{label} {HOSTILE}"));
+    let entry = |shape| {
+        let link = "javascript:alert(1)";
+        json!({ "rule": "TX-006", "shape": shape, "reason": hostile("reason"), "link": link })
+    };
+    report["provider"] = hostile("name");
+    report["findings"][0]["thread_dump"] = hostile("threads");
+    report["findings"][0]["expected"] = entry(hostile("shape"));
+    report["doubts"] = json!([{ "reason": hostile("doubt"), "occurrences": 1 }]);
+    report["stale"] = json!([entry(hostile("stale"))]);
+    folder.write("judged/report.json", report.to_string());
+    let mut report = jmscheck::Report::load(&folder.path().join("judged")).unwrap();
+    report.save(&folder.path().join("jmscheck-out")).unwrap();
+    browse(&folder, "hostile.test.js");
+}
+
+#[test]
+#[ignore = "needs Java, Debian's libactivemq-java, Chromium, and `npm ci` in tests/browser"]
+fn a_browser_explores_a_real_brokers_report() {
+    let folder = Folder::default();
+    let provider = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
+    let flags = "--seed 1 --traces 200 --crashes 0 --shrink-time 10s".split(' ');
+    let output =
+        jmscheck(folder.path(), &Vec::from_iter(["verify", provider].into_iter().chain(flags)));
+    assert_eq!(output.status, 1, "{output:?}");
+    browse(&folder, "broker.test.js");
+}
