@@ -113,7 +113,9 @@ fn statements(finding: &Finding) -> Option<String> {
         (script.state, script.number) = (judge.state().clone(), index + 1);
         judge.step(step).ok()?;
         let at_fault = judge.clone().finish().breaches.iter().any(|it| it.step == index + 1);
-        if index < first_repeat {
+        let awaits_notice = finding.basis == Rule::FAULT_009
+            && matches!((&step.call, &step.outcome), (Call::Await { .. }, Some(Outcome::Nothing)));
+        if index < first_repeat && !awaits_notice {
             script.lead_up(step, step.outcome.as_ref()?, at_fault);
         } else if !at_fault {
             script.lead_up(&Call::Pause { wait: own_wait(&step.call) }.into(), &Outcome::Ok, false);

@@ -160,7 +160,13 @@ impl Script<'_> {
         let throwing = |class| Outcome::threw(class, "");
         let is_plain =
             matches!(outcome, Outcome::Ok) && !matches!(call, Call::Xa { .. } if result.is_some());
-        if *outcome == Outcome::Hung {
+        if oracle.finding.basis == FAULT_009 {
+            // The call only shows that the client knows of the failure. The listener is at fault.
+            let wait = long(millis(self.assumptions().loss_deadline));
+            self.say(format!("refused(() -> {expression});"));
+            let next = format!("observed(\"event\", nextEvent({wait}).what)");
+            return self.fault_if(format!("{next}.equals(\"nothing\")"));
+        } else if *outcome == Outcome::Hung {
             let wait = millis(self.assumptions().loss_deadline).saturating_add(own_wait(call));
             return self.fault_if(format!("!endsWithin({}, () -> {expression})", long(wait)));
         } else if is_plain || matches!(outcome, Outcome::Threw(_)) || !demanded(oracle).is_empty() {
