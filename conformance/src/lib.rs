@@ -18,6 +18,7 @@ mod generate;
 mod report;
 mod run;
 mod saved;
+mod search;
 mod shrink;
 mod suite;
 mod verify;
@@ -26,6 +27,7 @@ pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use report::{BadMerge, Doubt, Finding, Kind, Report, RuleResult, Status, Verdict};
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
+pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;
 pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progress};
 

@@ -57,6 +57,12 @@ impl TraceFile {
         paths.iter().map(Self::read).collect()
     }
 
+    /// A trace that has no file. Its steps are numbered as if they were its lines.
+    pub(crate) fn unsaved(mut trace: Trace) -> Self {
+        trace.lines = (1..=trace.steps.len()).collect();
+        Self { path: PathBuf::new(), trace }
+    }
+
     fn at_step(&self, index: usize, problem: impl std::fmt::Display) -> BadFile {
         BadFile::new(&self.path, format!("line {}: {problem}", self.trace.lines[index]))
     }

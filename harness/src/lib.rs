@@ -12,4 +12,4 @@ mod secrets;
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
 pub use provider_file::ProviderFile;
-pub use reference::{Fault, Personality, Reference};
+pub use reference::{Fault, FrozenLane, Personality, Reference};

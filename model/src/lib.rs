@@ -8,6 +8,7 @@ pub mod conversion;
 mod judge;
 pub mod machines;
 pub mod message_object;
+mod misreading;
 pub mod relation;
 pub mod selector;
 mod toml_text;
@@ -16,5 +17,6 @@ pub mod vocabulary;
 
 pub use assumptions::Assumptions;
 pub use judge::{Judge, Judgement, Malformed};
+pub use misreading::Misreading;
 pub use toml_text::{TomlError, TomlText};
 pub use trace::{Reproduction, Step, Trace, TraceError};

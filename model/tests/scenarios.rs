@@ -15,6 +15,7 @@ fn scenarios_are_the_current_witnesses() {
             for step in &mut trace.steps {
                 *step = Step::from(match step.call {
                     Call::Receive { consumer, .. } => Call::Receive { consumer, wait: 0 },
+                    Call::Await { .. } => Call::Await { wait: 0 },
                     _ => step.call.clone(),
                 });
             }

@@ -114,6 +114,7 @@ fn colour_is_only_where_it_is_wanted(
 #[case("rules FAULT-012", 0, "Not observable")]
 #[case("completions bash", 0, "--update-expected")]
 #[case("completions fish", 0, "complete -c jmscheck")]
+#[case("rules sess-006", 0, "This trace breaks SESS-006")]
 #[case("rules l-20", 0, "contested")]
 fn the_status_tells_the_verdict(
     folder: TempDir,
@@ -142,6 +143,7 @@ fn the_status_tells_the_verdict(
 #[case("verify missing.toml", "missing.toml")]
 #[case("verify unknown-object.toml", "unknown-object.toml")]
 #[case("verify --out no-outcome.toml/out", "cannot create")]
+#[case("model --out here", "--reference")]
 #[case("model nonsense", "possible values: connection")]
 #[case("judge missing.toml", "missing.toml: ")]
 #[case("judge no-outcome.toml", "no-outcome.toml: line 2: this step has no outcome")]

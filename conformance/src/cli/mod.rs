@@ -1,6 +1,7 @@
 //! The commands, and their exit statuses.
 
 mod doctor;
+mod explore_machine;
 mod gate;
 mod init;
 mod merge;
@@ -40,6 +41,8 @@ pub enum Command {
     Merge(merge::Merge),
     /// Model-check the specification's state machines.
     Model(model::Model),
+    /// Step through a state machine in a browser.
+    Explore(explore_machine::Explore),
     /// Show the rules, and which of them are judged.
     Rules(rules::Rules),
     /// Print the JSON Schema of a format.
@@ -77,6 +80,7 @@ impl Command {
             Self::Judge(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Model(command) => command.run(),
+            Self::Explore(command) => command.run(),
             Self::Rules(command) => command.run(),
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),

@@ -1,21 +1,36 @@
 //! `jmscheck model`.
 
 use super::Exit;
-use super::output::say;
+use super::output::{self, say};
+use super::provider::one_of;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use console::style;
+use jms_harness::Fault;
 use jms_model::machines::{Checked, Machine};
+use jmscheck::{Report, Search, search_reference};
+use std::path::PathBuf;
 use std::time::Instant;
+use strum::VariantArray;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("provider").multiple(true))]
 pub struct Model {
     /// The machine to check [default: all].
     #[arg(value_parser = PossibleValuesParser::new(Machine::all().iter().map(Machine::name)))]
     machine: Option<String>,
-    /// Give up on a machine after this many transitions, which is inconclusive.
+    /// Give up a search after this many transitions, which is inconclusive.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
+    /// Search the reference provider against the model, within the machines' scopes.
+    #[arg(long, group = "provider")]
+    reference: bool,
+    /// Do so with this fault seeded, for a shortest failing trace. `jmscheck rules ID` names faults.
+    #[arg(long, group = "provider", value_name = "NAME", hide_possible_values = true, value_parser = one_of(Fault::VARIANTS))]
+    fault: Option<Fault>,
+    /// Write a report and the failing trace here.
+    #[arg(long, value_name = "DIR", requires = "provider", default_value = super::OUT)]
+    out: PathBuf,
 }
 
 impl Model {
@@ -24,8 +39,12 @@ impl Model {
         let limit = self.limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX);
         let chosen =
             |machine: &Machine| self.machine.as_deref().is_none_or(|name| name == machine.name());
+        let machines: Vec<_> = Machine::all().into_iter().filter(chosen).collect();
+        if self.reference || self.fault.is_some() {
+            return self.search(&machines, limit);
+        }
         let mut exits = Vec::new();
-        for machine in Machine::all().into_iter().filter(chosen) {
+        for machine in machines {
             say(format!("{}: {}", style(machine.name()).bold(), machine.about()));
             let began = Instant::now();
             let checked = machine.check(threads, limit);
@@ -40,6 +59,45 @@ impl Model {
         let worst =
             [Exit::DoesNotConform, Exit::Inconclusive].into_iter().find(|it| exits.contains(it));
         Ok(worst.unwrap_or(Exit::Conforms))
+    }
+
+    fn search(&self, machines: &[Machine], limit: usize) -> Result<Exit> {
+        let began = Instant::now();
+        let search = search_reference(machines, self.fault, limit)?;
+        for (machine, scope) in machines.iter().zip(&search.scopes) {
+            let (name, states, transitions) = (machine.name(), scope.states, scope.transitions);
+            say(format!("{name:16}{states:>8} states {transitions:>9} transitions"));
+        }
+        let (seconds, most) = (began.elapsed().as_secs_f64(), Search::MOST_DELIVERIES);
+        say(format!("searched for {seconds:.1} s, with up to {most} deliveries of a message\n"));
+        if let Some(mut report) = search.failure {
+            Report::prepare(&self.out)?;
+            report.save(&self.out)?;
+            say("No trace in these scopes fails sooner than this one.\n");
+            let flags = self.fault.map(|fault| format!(" --fault {fault}")).unwrap_or_default();
+            output::print(&report, &self.out, Some(&flags));
+            return Ok(Exit::DoesNotConform);
+        }
+        let (verdict, exit) = match self.fault {
+            _ if !search.exhausted => (
+                "TRUNCATED: no failure was found, but not every path was judged.".to_owned(),
+                Exit::Inconclusive,
+            ),
+            Some(fault) => (
+                format!(
+                    "OUT OF REACH: no trace in these scopes shows this fault, which breaks {}. \
+                     `jmscheck verify --fault {fault}` looks further.",
+                    fault.target()
+                ),
+                Exit::Inconclusive,
+            ),
+            None => (
+                "CONFORMS: the model accepts every trace of the reference provider in these scopes.".to_owned(),
+                Exit::Conforms,
+            ),
+        };
+        say(verdict);
+        Ok(exit)
     }
 }
 

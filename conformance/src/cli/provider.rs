@@ -20,7 +20,7 @@ pub struct Variant {
     personality: Option<Personality>,
 }
 
-fn one_of<T>(all: &'static [T]) -> impl TypedValueParser<Value = T>
+pub fn one_of<T>(all: &'static [T]) -> impl TypedValueParser<Value = T>
 where
     T: ToString + Copy + Send + Sync + std::str::FromStr<Err: std::error::Error + Send + Sync>,
 {

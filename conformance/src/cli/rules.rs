@@ -5,6 +5,7 @@ use super::output::say;
 use anyhow::Result;
 use console::style;
 use jms_harness::Fault;
+use jms_model::Misreading;
 use jms_specs::{AREAS, Coverage, LATITUDE, Level, Rule};
 use strum::VariantArray;
 
@@ -27,10 +28,14 @@ impl Rules {
             return Ok(Exit::Conforms);
         }
         let rules = self.selection.as_deref().map_or(Ok(jms_specs::Rules::all()), Rule::select)?;
+        let misreadings = Misreading::all();
         for area in AREAS.iter().filter(|area| rules.iter().any(|rule| rule.area() == area.id)) {
             say(style(format!("{}: {}", area.id, area.title)).bold());
             for rule in rules.iter().filter(|rule| rule.area() == area.id) {
                 print_rule(rule, rules.len() == 1);
+                for misreading in misreadings.iter().filter(|it| it.rules.contains(&rule)) {
+                    print_misreading(misreading, rules.len() == 1);
+                }
             }
             say("");
         }
@@ -62,5 +67,14 @@ fn print_rule(rule: Rule, in_full: bool) {
     }
     for fault in Fault::VARIANTS.iter().filter(|fault| in_full && fault.target() == rule) {
         say(format!("{:11} --fault {fault}: {}", "", fault.description()));
+    }
+}
+
+fn print_misreading(misreading: &Misreading, in_full: bool) {
+    say(format!("{:11} {} {}", "", style("Misreading:").magenta(), misreading.claim));
+    if in_full {
+        let text =
+            format!("{}\n{}\n{}", misreading.fact, misreading.caption(), misreading.listing());
+        text.lines().for_each(|line| say(format!("{:13} {line}", "")));
     }
 }

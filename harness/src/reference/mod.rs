@@ -3,11 +3,13 @@
 
 mod broker;
 mod faults;
+mod frozen;
 mod personality;
 #[cfg(test)]
 mod tests;
 
 pub use faults::Fault;
+pub use frozen::FrozenLane;
 pub use personality::Personality;
 
 use crate::{Identity, Lane, Names, Provider, Trouble};
@@ -47,6 +49,12 @@ impl Reference {
     pub fn assumptions(&self) -> Assumptions {
         self.personality.policy().assumptions()
     }
+
+    fn lane(&self) -> ReferenceLane {
+        let mut broker = Broker::new(self.version, self.personality.policy());
+        let saboteur = self.fault.map(|fault| Saboteur::new(fault, &mut broker));
+        ReferenceLane { broker, saboteur }
+    }
 }
 
 impl Provider for Reference {
@@ -56,9 +64,7 @@ impl Provider for Reference {
     }
 
     fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        let mut broker = Broker::new(self.version, self.personality.policy());
-        let saboteur = self.fault.map(|fault| Saboteur::new(fault, &mut broker));
-        Ok(Box::new(ReferenceLane { broker, saboteur }))
+        Ok(Box::new(self.lane()))
     }
 
     fn has_virtual_clock(&self) -> bool {
@@ -74,6 +80,7 @@ impl Provider for Reference {
     }
 }
 
+#[derive(Hash)]
 struct ReferenceLane {
     broker: Broker,
     saboteur: Option<Saboteur>,

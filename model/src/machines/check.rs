@@ -2,6 +2,7 @@
 
 use super::{Machine, Property};
 use crate::{Step, Trace};
+use enumset::EnumSet;
 use stateright::{Checker, Model};
 
 #[derive(Clone, Debug)]
@@ -58,8 +59,10 @@ impl Machine {
             depth: search.max_depth().saturating_sub(1),
             // stateright calls a truncated search done, and stops once all is discovered.
             exhausted: search.state_count() < limit
-                && discoveries.len() < 2 * self.properties().len(),
-            properties: self.properties().iter().map(result).collect(),
+                && discoveries.len() < Model::properties(self).len(),
+            properties: (EnumSet::all().iter().map(result))
+                .filter(|it| self.properties().contains(it.property) || it.counterexample.is_some())
+                .collect(),
         }
     }
 

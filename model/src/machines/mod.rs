@@ -4,7 +4,11 @@
 //! that the relation allows. Its properties read a history that is kept apart from the relation.
 
 mod check;
+#[cfg(test)]
+mod diagrams;
+mod explorer;
 mod history;
+mod outcomes;
 mod property;
 mod scopes;
 #[cfg(test)]
@@ -14,7 +18,6 @@ pub use check::{Checked, PropertyResult};
 pub use property::Property;
 
 use crate::relation::{Context, Ruling, Severity, State};
-use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use enumset::EnumSet;
@@ -33,9 +36,11 @@ pub struct Machine {
     relation: Arc<Relation>,
     /// Narrows the search to one invariant (true) or one witness (false).
     focus: Option<(Property, bool)>,
+    /// Offers only the steps that the relation allows, which suits a person and slows a search.
+    on_show: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct MachineState {
     model: State,
     history: History,
@@ -51,6 +56,7 @@ impl Machine {
             context: context.clone(),
             relation: Arc::new(State::advance),
             focus: None,
+            on_show: false,
         };
         scopes::all().into_iter().map(machine).collect()
     }
@@ -68,8 +74,33 @@ impl Machine {
         self.scope.properties
     }
 
+    /// What the relation is told of the provider in this machine.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The calls that every path begins with.
+    pub fn opening(&self) -> &[Call] {
+        &self.scope.setup
+    }
+
+    /// The calls that may come next, once the opening ones are made.
+    pub fn calls(&self, state: &State) -> impl Iterator<Item = Call> {
+        let scopes::Scope { setup, calls, afterwards, .. } = &self.scope;
+        let mut first = setup.iter().filter_map(Call::creates);
+        let over = !afterwards.is_empty() && first.all(|it| state.is_closed(it));
+        let mut calls = if over { afterwards.as_slice() } else { calls };
+        // The order in which the new objects are made is of no interest.
+        let is_to_be_made =
+            |call: &Call| call.creates().is_some() && self.instantiate(call, state).is_some();
+        if over && let Some(call) = calls.iter().find(|call| is_to_be_made(call)) {
+            calls = std::slice::from_ref(call);
+        }
+        calls.iter().filter_map(|call| self.instantiate(call, state))
+    }
+
     fn setup(&self) -> impl Iterator<Item = Step> {
-        self.scope.setup.iter().map(|call| Step::new(call.clone(), Outcome::Ok))
+        self.opening().iter().map(|call| Step::new(call.clone(), Outcome::Ok))
     }
 
     /// The scope's call as it would be made now, if the scope has room for it.
@@ -82,8 +113,8 @@ impl Machine {
                     return None;
                 }
             }
-            // A receive waits to the deadline, so that its null is a claim that nothing is owed.
-            Call::Receive { wait, .. } => {
+            // A wait lasts to the deadline, so that its silence is a claim that nothing is owed.
+            Call::Receive { wait, .. } | Call::Await { wait } => {
                 *wait = self.context.assumptions().loss_deadline.as_millis() as u64;
             }
             _ => {}
@@ -92,43 +123,13 @@ impl Machine {
     }
 }
 
-/// Every outcome that a provider, right or wrong, could give.
-fn outcomes(call: &Call, state: &State) -> Vec<Outcome> {
-    let threw = |class| Outcome::threw(class, "");
-    let mut outcomes = vec![threw(IllegalStateException)];
-    match call {
-        Call::Receive { .. } => {
-            outcomes.push(Outcome::Nothing);
-            for message in 1..state.next_message().0 {
-                outcomes.extend([(false, 1), (true, 2)].map(|(redelivered, count)| {
-                    let (message, count) = (Some(MessageId(message)), Some(count));
-                    Outcome::Received(Delivery {
-                        message,
-                        redelivered,
-                        count,
-                        ..Delivery::default()
-                    })
-                }));
-            }
-        }
-        Call::SetClientId { .. } => outcomes.extend([Outcome::Ok, threw(InvalidClientIDException)]),
-        Call::Unsubscribe { .. } => {
-            outcomes.extend([Outcome::Ok, threw(InvalidDestinationException)]);
-        }
-        Call::Commit { .. } => {
-            outcomes.extend([Outcome::Ok, threw(TransactionRolledBackException)])
-        }
-        _ => outcomes.push(Outcome::Ok),
-    }
-    outcomes
-}
-
 impl stateright::Model for Machine {
     type State = MachineState;
     type Action = Step;
 
     fn init_states(&self) -> Vec<MachineState> {
-        let empty = MachineState { model: State::default(), history: History::default() };
+        let may_fail = self.scope.calls.contains(&Call::Crash {});
+        let empty = MachineState { model: State::default(), history: History::new(may_fail) };
         Vec::from_iter(self.setup().try_fold(empty, |state, step| self.next_state(&state, step)))
     }
 
@@ -137,11 +138,17 @@ impl stateright::Model for Machine {
         if !state.history.broken.is_empty() {
             return;
         }
-        for call in self.scope.calls.iter().filter_map(|call| self.instantiate(call, &state.model))
-        {
-            let outcomes = outcomes(&call, &state.model).into_iter();
+        for call in self.calls(&state.model) {
+            let outcomes = outcomes::conceivable(&call, &state.model).into_iter();
             actions.extend(outcomes.map(|outcome| Step::new(call.clone(), outcome)));
         }
+        if self.on_show {
+            actions.retain(|step| self.next_state(state, step.clone()).is_some());
+        }
+    }
+
+    fn format_action(&self, step: &Step) -> String {
+        explorer::describe(step)
     }
 
     fn next_state(&self, state: &MachineState, mut step: Step) -> Option<MachineState> {
@@ -163,9 +170,13 @@ impl stateright::Model for Machine {
         match self.focus {
             Some((property, true)) => vec![property.invariant()],
             Some((property, false)) => vec![property.witness()],
-            None => {
+            None if self.on_show => {
                 self.properties().iter().flat_map(|it| [it.invariant(), it.witness()]).collect()
             }
+            // Every invariant must hold in every scope, if only vacuously.
+            None => (EnumSet::all().iter().map(Property::invariant))
+                .chain(self.properties().iter().map(Property::witness))
+                .collect(),
         }
     }
 }

@@ -64,4 +64,28 @@ properties! {
     SendOrder:
         "until a close or recovery, a consumer gets one producer's messages in order",
         "a consumer gets two messages in order";
+    OneSharedReceiver:
+        "each message of a shared subscription goes to one of its consumers",
+        "two consumers of a shared subscription get a message each";
+    OneSharedDefinition:
+        "the consumers of a shared subscription agree on its topic",
+        "a consumer that names another topic is refused";
+    SerialListeners:
+        "the listeners of one session never overlap",
+        "a message waits while another listener of its session runs";
+    HaltsWait:
+        "a stop or close returns only after the listeners that it affects",
+        "a stop or close stays blocked while a listener runs";
+    SurvivesFailure:
+        "after a failure, persistent work arrives, and settled work does not return",
+        "a message arrives that was sent before a crash";
+    WholeCommitInDoubt:
+        "a commit in doubt takes full effect or none",
+        "a send arrives whose commit, with a receipt, was left in doubt";
+    PreparedIsHidden:
+        "nobody gets what a prepared branch sent or received",
+        "a consumer times out while a prepared branch has a send for it";
+    PreparedSurvives:
+        "a prepared branch stays listed and can be committed, even after a crash",
+        "a send arrives that was prepared before a crash and committed after it";
 }

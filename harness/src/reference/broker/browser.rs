@@ -2,6 +2,7 @@
 
 use super::*;
 
+#[derive(Clone, Hash)]
 pub struct Browser {
     pub session: SessionId,
     pub queue: Destination,

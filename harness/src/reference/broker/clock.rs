@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 /// Milliseconds since 1970. They pass only while a client waits.
+#[derive(Clone, Hash)]
 pub struct Clock {
     now: u64,
     /// The future times at which something may happen unasked.
@@ -48,6 +49,7 @@ impl Clock {
 }
 
 /// Jitter. Every broker rolls the same series, so the same calls have the same outcomes.
+#[derive(Clone)]
 pub struct Dice(fastrand::Rng);
 
 impl Default for Dice {

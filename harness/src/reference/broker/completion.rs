@@ -3,6 +3,7 @@
 use super::*;
 
 /// A callback that has yet to begin.
+#[derive(Clone, Hash)]
 pub struct Completion {
     pub producer: ProducerId,
     pub message: MessageId,

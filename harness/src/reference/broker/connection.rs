@@ -2,13 +2,14 @@
 
 use super::*;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Identifier {
     Chosen(ClientId),
     /// Fixed by an administrator, for this connection alone.
     Administered(ConnectionId),
 }
 
+#[derive(Clone, Hash)]
 pub struct Connection {
     pub identifier: Option<Identifier>,
     pub api: Api,

@@ -3,6 +3,7 @@
 use super::store::Place;
 use super::*;
 
+#[derive(Clone)]
 pub struct Consumer {
     pub session: SessionId,
     pub source: Source,

@@ -3,7 +3,7 @@
 use super::*;
 
 /// The state of a connection's socket.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Link {
     Up,
     /// It breaks in place of the reply to the next request.

@@ -7,7 +7,7 @@ use jms_model::selector::{Selectable, Selector};
 pub type Test = Rc<dyn Fn(&Message) -> bool>;
 
 /// Turns a selector into its test, or refuses it.
-pub type Compiler = Box<dyn Fn(&str) -> Result<Test, Exception>>;
+pub type Compiler = Rc<dyn Fn(&str) -> Result<Test, Exception>>;
 
 /// A selector with its text. The default admits everything.
 #[derive(Clone, Default)]

@@ -3,6 +3,7 @@
 use super::*;
 
 /// An `onMessage` call that has yet to return.
+#[derive(Clone, Hash)]
 pub struct Running {
     pub consumer: ConsumerId,
     /// The message, if it is the return that acknowledges it.

@@ -6,7 +6,7 @@ use super::*;
 const NON_PERSISTENT: i32 = 1;
 const PERSISTENT: i32 = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Message {
     /// The send that its tag names.
     pub id: MessageId,

@@ -10,7 +10,7 @@ const DELIVERY_COUNT: &str = "JMSXDeliveryCount";
 /// A reference to an object, which a consumer and a draft may share.
 pub type Handle = Rc<RefCell<MessageObject>>;
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct MessageObject {
     /// Shared with the store until it is edited.
     pub message: Rc<Message>,

@@ -10,6 +10,7 @@ mod consumer;
 mod dispatch;
 mod failure;
 pub mod filter;
+mod fork;
 mod listener;
 mod message;
 mod message_object;
@@ -64,6 +65,7 @@ pub fn illegal_state<T>(text: &str) -> Result<T, Exception> {
 }
 
 /// Client objects stay here once closed, so indexing by the name of any that was created is safe.
+#[derive(Clone)]
 pub struct Broker {
     version: Version,
     pub policy: Policy,
@@ -128,7 +130,7 @@ impl Broker {
             policy,
             dice: Dice::default(),
             clock: Clock::default(),
-            compiler: Box::new(filter::compile),
+            compiler: Rc::new(filter::compile),
             store: Store::default(),
             topics: Topics::default(),
             temporaries: BTreeMap::new(),

@@ -4,6 +4,7 @@ use super::subscription::SubscriptionId;
 use super::*;
 use ExceptionClass::*;
 
+#[derive(Clone, Hash)]
 pub struct Producer {
     pub session: SessionId,
     pub destination: Option<Destination>,
@@ -12,7 +13,7 @@ pub struct Producer {
 }
 
 /// A message that has yet to reach its destination.
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Outgoing {
     pub producer: ProducerId,
     pub destination: Destination,

@@ -5,6 +5,7 @@ use super::listener::Running;
 use super::*;
 use std::{cmp::Reverse, mem};
 
+#[derive(Clone, Hash)]
 pub struct Session {
     pub connection: ConnectionId,
     pub mode: SessionMode,
@@ -31,7 +32,7 @@ pub struct Session {
     pub calling_back: Option<ProducerId>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct Receipt {
     pub source: Source,
     pub entry: Entry,

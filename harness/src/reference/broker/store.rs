@@ -5,14 +5,14 @@ use super::*;
 use std::cmp::Reverse;
 
 /// What a consumer reads from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Source {
     Queue(Destination),
     Subscription(SubscriptionId),
 }
 
 /// One source's copy of a message. It is in a backlog, a prefetch buffer or a session's receipts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Entry {
     pub message: Rc<Message>,
     /// A higher rank goes first.
@@ -47,13 +47,13 @@ pub type Backlog = VecDeque<Entry>;
 
 /// Up to this place and until this time, a backlog has nothing for a consumer: each entry is either
 /// rejected by its selector or not due. Its next search starts here.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Bookmark {
     pub place: Place,
     pub until: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Store {
     backlogs: BTreeMap<Source, Backlog>,
     passed: BTreeMap<Source, BTreeMap<ConsumerId, Bookmark>>,

@@ -3,24 +3,25 @@
 use super::*;
 
 /// Never reused, so what a deleted subscription delivered cannot return to its successor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SubscriptionId(u64);
 
 /// What a durable or shared subscription is known by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key {
     pub owner: Option<Identifier>,
     pub name: SubscriptionName,
 }
 
 /// Which messages a new consumer or browser asks for.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub struct Definition {
     pub destination: Destination,
     pub filter: Filter,
     pub no_local: bool,
 }
 
+#[derive(Clone, Hash)]
 pub struct Subscription {
     pub definition: Definition,
     /// The connection that created it.
@@ -31,7 +32,7 @@ pub struct Subscription {
     effective: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Topics {
     /// Oldest first.
     pub subscriptions: BTreeMap<Source, Subscription>,
@@ -40,6 +41,7 @@ pub struct Topics {
     pub(super) in_transit: VecDeque<Publication>,
 }
 
+#[derive(Clone, Hash)]
 pub(super) struct Publication {
     topic: Destination,
     publisher: ConnectionId,

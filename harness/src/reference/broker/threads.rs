@@ -7,6 +7,7 @@ use std::mem;
 /// How long a call may block before the harness gives it up.
 pub const PATIENCE: u64 = 60_000;
 
+#[derive(Clone, Hash)]
 pub struct Task {
     /// Absent for the call that the lane itself is waiting in.
     pub name: Option<TaskId>,

@@ -3,7 +3,7 @@
 use super::*;
 use std::mem;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
     /// Its newest work is with the session that started or resumed it.
     Active,
@@ -12,6 +12,7 @@ pub enum Phase {
     Prepared,
 }
 
+#[derive(Clone, Hash)]
 pub struct Branch {
     pub phase: Phase,
     pub outbox: Vec<Outgoing>,

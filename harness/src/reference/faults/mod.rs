@@ -31,6 +31,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, rc::Rc};
 
 /// A fault at work in one broker, with what it remembers from call to call.
+#[derive(Clone, Hash)]
 pub struct Saboteur {
     fault: Fault,
     consumers: BTreeSet<ConsumerId>,
@@ -47,7 +48,7 @@ impl Saboteur {
     pub fn new(fault: Fault, broker: &mut Broker) -> Self {
         timing::misconfigure(fault, &mut broker.policy);
         if fault.target().area() == "SEL" {
-            broker.compiler = Box::new(move |text| selector::miscompile(fault, text));
+            broker.compiler = Rc::new(move |text| selector::miscompile(fault, text));
         }
         Self {
             fault,

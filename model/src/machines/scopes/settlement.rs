@@ -1,31 +1,8 @@
-//! The machines' scopes. State spaces grow fast, so each looks at one concern.
+//! Connections, acknowledgement, transactions and durable subscriptions.
 
-use super::Property::{self, *};
-use crate::vocabulary::SessionMode::{self, Auto, Client, DupsOk, Transacted};
-use crate::vocabulary::*;
-use enumset::EnumSet;
+use super::*;
 
-#[derive(Clone, Debug)]
-pub(super) struct Scope {
-    pub name: &'static str,
-    pub about: &'static str,
-    /// Calls that have returned before the search begins.
-    pub setup: Vec<Call>,
-    /// Calls that may come in any order, as often as the model admits them.
-    pub calls: Vec<Call>,
-    pub messages: u32,
-    pub properties: EnumSet<Property>,
-}
-
-const Q1: Destination = Destination::Queue(QueueId(1));
-const Q2: Destination = Destination::Queue(QueueId(2));
-const T1: Destination = Destination::Topic(TopicId(1));
-
-pub(super) fn all() -> Vec<Scope> {
-    vec![connection(), acknowledgement(), transaction(), durable_subscription(), combined()]
-}
-
-fn connection() -> Scope {
+pub fn connection() -> Scope {
     Scope {
         name: "connection",
         about: "2 connections that start, stop, close and claim one client identifier; \
@@ -41,12 +18,13 @@ fn connection() -> Scope {
             vec![send(1, None), commit(1), receive(1), receive(2)],
         ]
         .concat(),
+        afterwards: vec![],
         messages: 2,
         properties: SilenceWhileStopped | FinalClose | ExclusiveClientId | NoLoss | NoDuplicate,
     }
 }
 
-fn acknowledgement() -> Scope {
+pub fn acknowledgement() -> Scope {
     Scope {
         name: "acknowledgement",
         about: "a CLIENT session with consumers on 2 queues, against an AUTO and a DUPS_OK rival; \
@@ -65,12 +43,13 @@ fn acknowledgement() -> Scope {
             vec![close(ConsumerId(1)), close(SessionId(1)), close(SessionId(3))],
         ]
         .concat(),
+        afterwards: vec![],
         messages: 2,
         properties: NoLoss | NoDuplicate | MarkedRedelivery | ExclusiveDelivery | SendOrder,
     }
 }
 
-fn transaction() -> Scope {
+pub fn transaction() -> Scope {
     Scope {
         name: "transaction",
         about: "a transacted session that sends to and receives from 2 queues, against an AUTO \
@@ -87,6 +66,7 @@ fn transaction() -> Scope {
             vec![close(ConsumerId(1)), close(SessionId(1))],
         ]
         .concat(),
+        afterwards: vec![],
         messages: 2,
         properties: AtomicTransactions
             | NoLoss
@@ -97,7 +77,7 @@ fn transaction() -> Scope {
     }
 }
 
-fn durable_subscription() -> Scope {
+pub fn durable_subscription() -> Scope {
     Scope {
         name: "durable",
         about: "1 durable subscription, opened up to 3 times on either of 2 topics by a CLIENT \
@@ -115,6 +95,7 @@ fn durable_subscription() -> Scope {
             vec![acknowledge(1), recover(1), close(SessionId(1)), unsubscribe(2)],
         ]
         .concat(),
+        afterwards: vec![],
         messages: 3,
         properties: OneActiveSubscriber
             | OwnMessagesOnly
@@ -125,7 +106,7 @@ fn durable_subscription() -> Scope {
     }
 }
 
-fn combined() -> Scope {
+pub fn combined() -> Scope {
     Scope {
         name: "combined",
         about: "2 connections that pass on a client identifier; a transacted and a CLIENT session; \
@@ -143,6 +124,7 @@ fn combined() -> Scope {
             vec![acknowledge(3)],
         ]
         .concat(),
+        afterwards: vec![],
         messages: 2,
         properties: SilenceWhileStopped
             | FinalClose
@@ -155,73 +137,24 @@ fn combined() -> Scope {
     }
 }
 
-fn connect(connection: u32) -> Call {
-    Call::connect(ConnectionId(connection))
-}
-
-fn identify(connection: u32) -> Call {
-    Call::SetClientId { connection: ConnectionId(connection), client_id: ClientId(1) }
-}
-
-fn start(connection: u32) -> Call {
-    Call::Start { connection: ConnectionId(connection) }
-}
-
-fn stop(connection: u32) -> Call {
-    Call::Stop { connection: ConnectionId(connection) }
-}
-
-fn close(object: impl Into<Object>) -> Call {
-    Call::Close { object: object.into() }
-}
-
-fn session(connection: u32, session: u32, mode: SessionMode) -> Call {
-    let (connection, session) = (ConnectionId(connection), SessionId(session));
-    Call::CreateSession { connection, session, mode: Some(mode), ignored_mode: None }
-}
-
-fn producer(session: u32, producer: u32, destination: Option<Destination>) -> Call {
-    Call::CreateProducer {
-        session: SessionId(session),
-        producer: ProducerId(producer),
-        destination,
+pub fn shared() -> Scope {
+    Scope {
+        name: "shared",
+        about: "a durable and a non-durable shared subscription of one name, each read by a CLIENT \
+                and an AUTO session; 2 messages",
+        setup: [
+            vec![connect(1), start(1), session(1, 1, Client), session(1, 2, Auto)],
+            vec![producer(2, 1, Some(T1)), share(1, 1, 1, true), share(1, 3, 1, false)],
+        ]
+        .concat(),
+        calls: [
+            vec![send(1, None), share(2, 2, 1, true), share(2, 2, 2, true), share(2, 4, 1, false)],
+            [1, 2, 3, 4].map(receive).to_vec(),
+            vec![acknowledge(1), close(SessionId(1))],
+        ]
+        .concat(),
+        afterwards: vec![],
+        messages: 2,
+        properties: OneSharedReceiver | OneSharedDefinition | OwnMessagesOnly | NoLoss,
     }
-}
-
-fn consumer(session: u32, consumer: u32, destination: Destination) -> Call {
-    Call::consumer(SessionId(session), ConsumerId(consumer), destination)
-}
-
-fn durable(session: u32, consumer: u32, topic: u32) -> Call {
-    let (session, consumer) = (SessionId(session), ConsumerId(consumer));
-    Call::durable(session, consumer, TopicId(topic), SubscriptionName(1))
-}
-
-fn unsubscribe(session: u32) -> Call {
-    Call::Unsubscribe { session: SessionId(session), name: SubscriptionName(1) }
-}
-
-fn send(producer: u32, destination: Option<Destination>) -> Call {
-    let (producer, message) = (ProducerId(producer), MessageId(0));
-    Call::send(producer, message, destination)
-}
-
-fn receive(consumer: u32) -> Call {
-    Call::Receive { consumer: ConsumerId(consumer), wait: 0 }
-}
-
-fn acknowledge(consumer: u32) -> Call {
-    Call::Acknowledge { consumer: ConsumerId(consumer), first: false }
-}
-
-fn recover(session: u32) -> Call {
-    Call::Recover { session: SessionId(session) }
-}
-
-fn commit(session: u32) -> Call {
-    Call::Commit { session: SessionId(session) }
-}
-
-fn rollback(session: u32) -> Call {
-    Call::Rollback { session: SessionId(session) }
 }

@@ -1,0 +1,28 @@
+//! The reference provider as a value, for an exhaustive search.
+
+use super::{Fault, Reference, ReferenceLane};
+use crate::{Lane, Trouble};
+use jms_model::Step;
+use jms_model::vocabulary::Call;
+
+/// A lane of the plain reference provider, whose clock is set back after each call. So lanes that
+/// differ only in how long their calls took have the same hash.
+#[derive(Hash)]
+pub struct FrozenLane(ReferenceLane);
+
+impl FrozenLane {
+    pub fn new(fault: Option<Fault>) -> Self {
+        Self(Reference { fault, ..Reference::default() }.lane())
+    }
+
+    /// Makes the call on a copy of this lane.
+    pub fn after(&self, call: Call) -> Result<(Step, Self), Trouble> {
+        let ReferenceLane { broker, saboteur } = &self.0;
+        let mut lane = ReferenceLane { broker: broker.fork(), saboteur: saboteur.clone() };
+        let outcome = lane.call(&call)?;
+        let mut step = Step::new(call, outcome);
+        (step.at, step.took) = (Some(self.0.now()), Some(lane.now() - self.0.now()));
+        lane.broker.clock = broker.clock.clone();
+        Ok((step, Self(lane)))
+    }
+}
