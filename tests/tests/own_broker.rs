@@ -168,7 +168,9 @@ fn a_preset_client_identifier_is_no_fault() {
     let keys = "client_id = 'fixed'
         properties = { brokerURL = 'tcp://ADDRESS', callTimeout = 20000, cacheDestinations = false }";
     site.assert_doctor_says(&site.file_with(keys), 0, "traces run 1 at a time");
-    let only = "--only CONN --only TX --only TOPIC-001 --only SHARED";
+    let basics = ["CONN-001", "TX-005", "TOPIC-001"];
+    let about_identifiers = ["CONN-015", "CONN-016", "CONN-018", "CONN-021", "DUR", "SHARED"];
+    let only = format!("--only {}", [&basics[..], &about_identifiers].concat().join(" --only "));
     let line = format!("verify provider.toml --seed 1 --traces 25 --no-scenarios {only}");
     let text = site.run(&line, &[0]);
     site.assert_sound_report(&text);

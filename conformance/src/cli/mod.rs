@@ -44,7 +44,7 @@ pub enum Command {
     Merge(merge::Merge),
     /// Model-check the specification's state machines.
     Model(model::Model),
-    /// Step through a trace in a browser.
+    /// Step through a trace or a state machine in a browser.
     Explore(explore::Explore),
     /// Show the rules, and which of them are judged.
     Rules(rules::Rules),
