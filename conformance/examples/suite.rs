@@ -41,6 +41,15 @@ impl Provider for MyProvider {
         Ok(Box::new(MyLane(self.0.open_lane(names)?)))
     }
 
+    // Leave these two out unless your lanes can do `Call::Cut` and `Call::Crash`.
+    fn can_cut(&self) -> bool {
+        true
+    }
+
+    fn can_crash(&self) -> bool {
+        true
+    }
+
     // Leave this and `now` out if your broker runs in real time.
     fn has_virtual_clock(&self) -> bool {
         true

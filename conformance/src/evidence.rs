@@ -1,9 +1,10 @@
 //! A breach, with the steps that led to it.
 
-use crate::run::Recording;
+use crate::run::{Bench, Recording};
 use jms_model::Step;
 use jms_model::relation::{Breach, Certainty};
 use jms_model::vocabulary::Call;
+use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -36,6 +37,17 @@ impl Evidence {
 
     pub fn has_crash(&self) -> bool {
         self.steps.iter().any(|step| step.call == Call::Crash {})
+    }
+
+    /// Whether it is a loss or a hang, which only a wait to the loss deadline proves.
+    pub fn rests_on_wait(&self) -> bool {
+        self.breach.assumptions.contains(&"loss_deadline")
+    }
+
+    /// The real time that a shorter trace needs in order to be proof as well.
+    pub fn time_to_prove(&self, bench: &Bench) -> Duration {
+        let waits = self.rests_on_wait() && !bench.has_virtual_clock();
+        if waits { bench.context().assumptions().loss_deadline } else { Duration::ZERO }
     }
 
     /// The steps that were asked for, as against those that confirmed a suspicion.

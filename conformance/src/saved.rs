@@ -10,7 +10,7 @@ use jms_harness::{Identity, Provider};
 use jms_model::relation::{Breach, Certainty, Misuse};
 use jms_model::{Judge, Reproduction, Trace};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use walkdir::{DirEntry, WalkDir};
 
 /// A trace, and the file that it came from.
@@ -186,6 +186,7 @@ fn run(bench: &Bench, file: &TraceFile) -> Result<(Recording, Option<BadFile>), 
                     .filter(|_| !run.is_over())
                     .map(|misuse| (index, misuse)),
             );
+            run.foresee(&step.call, file.trace.steps.get(index + 1).map(|next| &next.call));
             run.perform(step.call.clone());
         }
         if file.trace.drain {
@@ -217,9 +218,9 @@ fn confirm(
         }
         _ => return Ok(None),
     }
-    let shrunk = shrinks
-        .then(|| shrink(bench, evidence, &|| options.is_interrupted()))
-        .filter(|shrunk| shrunk.minimal);
+    let time_left = || if options.is_interrupted() { Duration::ZERO } else { Duration::MAX };
+    let shrunk =
+        shrinks.then(|| shrink(bench, evidence, &time_left)).filter(|shrunk| shrunk.minimal);
     let Some(shrunk) = shrunk else { return Ok(Some(file.finding(breach, trace))) };
     (trace.steps, trace.reproduced) = (shrunk.evidence.steps, Some(shrunk.reproduced));
     let mut finding = file.finding(&shrunk.evidence.breach, trace);

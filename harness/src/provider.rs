@@ -57,6 +57,10 @@ pub trait Lane {
     /// The call names only objects that earlier calls created, though they may be closed.
     fn call(&mut self, call: &Call) -> Result<Outcome, Trouble>;
 
+    /// Tells the lane which call will follow the next one, if that creates what this one names.
+    /// A lane whose calls travel may send both at once, since a round trip hides most races.
+    fn foresee(&mut self, _later: &Call) {}
+
     /// The client's clock, in milliseconds since 1970.
     fn now(&self) -> u64 {
         SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)

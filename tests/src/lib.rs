@@ -107,7 +107,8 @@ pub fn saved(trace: &Trace) -> TraceFile {
 }
 
 pub fn has_like(report: &Report, finding: &Finding) -> bool {
-    report.findings.iter().any(|it| it.rule == finding.rule && it.shape == finding.shape)
+    let kind = |it: &Finding| (it.rule, it.level, it.shape.clone());
+    report.findings.iter().any(|it| kind(it) == kind(finding))
 }
 
 /// The steps, counted from 1, that the finding does not need. This does not use the shrinker.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 type Answer = Result<Outcome, Trouble>;
 
-/// The reference provider, but for its answer to the 20th send of the whole run.
+/// The reference provider, but for its answer to the first send of the whole run.
 struct Once {
     reference: Reference,
     sends: AtomicU32,
@@ -36,7 +36,7 @@ impl Lane for OnceLane<'_> {
         let persistent = matches!(call, Call::Send(Sending { non_persistent: false, .. }));
         let answer = self.1.call(call);
         let counts = persistent && answer == Ok(Outcome::Ok);
-        if counts && self.0.sends.fetch_add(1, Ordering::Relaxed) == 20 {
+        if counts && self.0.sends.fetch_add(1, Ordering::Relaxed) == 0 {
             self.0.answer.clone()
         } else {
             answer

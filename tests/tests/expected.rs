@@ -112,7 +112,7 @@ fn a_listed_note_does_not_cover_a_violation() {
 }
 
 fn record(fault: Fault) -> ExpectedFailures {
-    let report = run(fault, &generated(3000));
+    let report = run(fault, &generated(20_000));
     assert_eq!(report.verdict, Verdict::DoesNotConform);
     ExpectedFailures::update(Folder::default().path().join("known.toml"), &report).unwrap()
 }

@@ -75,7 +75,7 @@ impl Model {
             report.save(&self.out)?;
             say("No trace in these scopes fails sooner than this one.\n");
             let flags = self.fault.map(|fault| format!(" --fault {fault}")).unwrap_or_default();
-            output::print(&report, &self.out, Some(&flags));
+            output::print(&report, &self.out, Some(&format!("{flags} --strict")));
             return Ok(Exit::DoesNotConform);
         }
         let (verdict, exit) = match self.fault {

@@ -178,11 +178,20 @@ impl Generator<'_, '_> {
 
     /// Makes a call that may have to wait for listeners or callbacks, and sees it through.
     fn call_blocking(&mut self, call: Call) -> Option<()> {
+        let mut busy = Vec::new();
         if let Call::Close { object } = call {
             self.run.end_branches(object);
+            busy = self.open(self.state().consumers());
+            busy.retain(|&consumer| self.state().has_backlog(consumer));
         }
         let called = self.call(self.run.unblocking(call));
         self.attend_to_events();
+        // Only a consumer that closed on waiting messages can show that it still has them.
+        for consumer in busy {
+            if self.state().is_closed(consumer) && self.dice.one_in(3) {
+                self.call(Call::ReceiveNoWait { consumer });
+            }
+        }
         called
     }
 

@@ -5,14 +5,27 @@ use crate::run::millis;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {
-    fn new_temporary(&mut self, session: SessionId) -> Option<Destination> {
+    fn next_temporary(&mut self) -> Destination {
         let number = self.state().temporaries().count() as u32 + 1;
         let queue =
             self.mix.api == Api::Queue || (self.mix.api != Api::Topic && !self.dice.one_in(3));
-        let destination =
-            if queue { TemporaryQueueId(number).into() } else { TemporaryTopicId(number).into() };
+        if queue { TemporaryQueueId(number).into() } else { TemporaryTopicId(number).into() }
+    }
+
+    fn new_temporary(&mut self, session: SessionId) -> Option<Destination> {
+        let destination = self.next_temporary();
         self.call(Call::CreateTemporary { session, destination })?;
         Some(destination)
+    }
+
+    /// A destination must be there for every connection as soon as its creation returns.
+    fn send_at_once(&mut self, session: SessionId, producer: ProducerId) -> Option<()> {
+        let destination = self.next_temporary();
+        let create = Call::CreateTemporary { session, destination };
+        let send = Call::Send(self.sending(producer, Some(destination)));
+        self.run.foresee(&create, Some(&send));
+        (self.run.perform(create) && self.run.perform(send)).then_some(())?;
+        self.commit_if_transacted(self.state().session_of_producer(producer))
     }
 
     /// A session of the connection, or of any other.
@@ -30,6 +43,9 @@ impl Generator<'_, '_> {
         let asker = self.some_session(None)?;
         let replier = self.session_of(self.connection_of(asker), false)?;
         let reply = self.producer_on(replier, None)?;
+        if self.dice.one_in(2) {
+            return self.send_at_once(asker, reply);
+        }
         let temporary = self.new_temporary(asker)?;
         let mut answers =
             if temporary.is_queue() { None } else { self.consume(asker, temporary, None) };

@@ -26,7 +26,7 @@ pub struct Bench<'a> {
     pub provider: &'a dyn Provider,
     pub gate: Gate,
     pub identity: Identity,
-    pub(super) watchdog: Watchdog,
+    pub watchdog: Watchdog,
     normal: Context,
     brief: Context,
     full: Context,
@@ -113,6 +113,7 @@ impl<'a> Bench<'a> {
             lane,
             pass,
             threads: None,
+            race: Default::default(),
             judge: Judge::new(context),
             steps: Vec::new(),
             follow_ups: Vec::new(),
@@ -130,6 +131,7 @@ impl<'a> Bench<'a> {
         self.record_with_crashes(patience, crashes, |mut run| {
             for (index, call) in calls.iter().enumerate() {
                 let hurried = index + 1 < calls.len();
+                run.foresee(call, calls.get(index + 1));
                 run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });
             }
             run

@@ -4,6 +4,7 @@ mod bench;
 mod drain;
 mod events;
 mod gate;
+mod racing;
 mod waiting;
 mod watchdog;
 
@@ -14,6 +15,7 @@ use jms_harness::{Lane, Trouble};
 use jms_model::relation::{Breach, Context, Misuse, State};
 use jms_model::vocabulary::*;
 use jms_model::{Judge, Judgement, Step};
+use racing::Race;
 
 /// One trace in progress, in a lane of its own.
 pub struct Run<'a> {
@@ -29,6 +31,7 @@ pub struct Run<'a> {
     abandoned: bool,
     trouble: Option<Trouble>,
     threads: Option<String>,
+    race: Race,
 }
 
 /// A finished run.
@@ -128,12 +131,12 @@ impl<'a> Run<'a> {
         if self.is_over() {
             return;
         }
-        let (at, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
+        let (now, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
         let outcome = match self.ask_provider(&call) {
             Ok(outcome) => outcome,
             Err(trouble) => return self.trouble = Some(trouble),
         };
-        let took = self.lane.now().saturating_sub(at);
+        let (at, took) = self.race.time(now, self.lane.now());
         let stalled = matches!(outcome, Outcome::Nothing | Outcome::Hung)
             && self.bench.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);

@@ -22,6 +22,11 @@ impl Edit {
         Self { replace: calls.into_iter().collect(), ..Self::default() }
     }
 
+    pub fn only_removes_from(&self, places: &BTreeSet<usize>) -> bool {
+        *self == Self::removing(self.remove.iter().copied())
+            && self.remove.iter().any(|index| places.contains(index))
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         let touched = |edit: &Self| -> BTreeSet<usize> {
             let changed = edit.replace.iter().chain(&edit.insert).map(|(index, _)| *index);

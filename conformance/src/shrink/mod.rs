@@ -17,9 +17,13 @@ use passes::{COARSE, FINE, Pass, Script};
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Mutex;
+use std::time::Duration;
 
 /// How many times a trace is run again to see how often it fails.
 const REPLAYS: usize = 3;
+
+/// Likewise for the core of a trace that did not fail again, since it may have lost a race.
+const RACE_REPLAYS: usize = 64;
 
 /// How many candidates run at once against a provider that takes real time.
 const LANES: usize = 32;
@@ -54,39 +58,39 @@ struct Shrinker<'a> {
 pub fn shrink(
     bench: &Bench,
     original: &Evidence,
-    out_of_time: &(dyn Fn() -> bool + Sync),
+    time_left: &(dyn Fn() -> Duration + Sync),
 ) -> Shrunk {
+    let out_of_time = &|| time_left() <= original.time_to_prove(bench);
     let mut shrinker =
         Shrinker { bench, out_of_time, best: original.clone(), tries: 1, spent: HashSet::new() };
     let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
+    let never = Reproduction { times: 0, of: REPLAYS as u32 };
     // The first cut usually works, which makes all that follows cheap.
     let sliced = shrinker.improve(&[passes::slices]);
-    let first = shrinker.reproduce(Patience::Brief, shrinker.calls());
+    let first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     if first.is_none() && !sliced {
-        return unshrunk(Reproduction { times: 0, of: REPLAYS as u32 });
+        return match shrinker.rerun_race() {
+            Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal: false },
+            None => unshrunk(never),
+        };
     }
     if first.is_none_or(|first| first.times < first.of) {
         (shrinker.tries, shrinker.spent) = (REPLAYS, HashSet::new());
     }
     let minimal = shrinker.minimise();
-    let rests_on_wait = original.breach.assumptions.contains(&"loss_deadline");
-    if out_of_time() && !minimal {
-        let reproduced = first.unwrap_or(Reproduction { times: 1, of: REPLAYS as u32 + 1 });
-        return if rests_on_wait {
-            unshrunk(reproduced)
-        } else {
-            Shrunk { evidence: shrinker.best, reproduced, minimal }
-        };
+    let once = Reproduction { times: 1, of: REPLAYS as u32 + 1 };
+    if !original.rests_on_wait() {
+        // Any outcome but a silence is proof as it was recorded.
+        let last = minimal.then(|| shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS));
+        let reproduced = last.unwrap_or(first).unwrap_or(once);
+        return Shrunk { evidence: shrinker.best, reproduced, minimal };
     }
-    let mut proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
-    match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls)) {
+    // Brief waits are no evidence of a loss.
+    let proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
+    let mut proofs = proofs.take_while(|_| !time_left().is_zero());
+    match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls, REPLAYS)) {
         Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
-        // Brief waits are no evidence of a loss. Any other outcome is proof as it was recorded.
-        None if rests_on_wait => unshrunk(Reproduction { times: 0, of: REPLAYS as u32 }),
-        None => {
-            let reproduced = Reproduction { times: 1, of: REPLAYS as u32 + 1 };
-            Shrunk { evidence: shrinker.best, reproduced, minimal }
-        }
+        None => unshrunk(never),
     }
 }
 
@@ -133,13 +137,29 @@ impl Shrinker<'_> {
         Some(calls)
     }
 
-    /// Runs the calls of the best trace again, and keeps a recording in which it fails.
-    fn reproduce(&mut self, patience: Patience, mut calls: Vec<Call>) -> Option<Reproduction> {
+    /// Runs the few calls that the judge needs many times, if that is cheap.
+    fn rerun_race(&mut self) -> Option<Reproduction> {
+        if self.best.has_crash() || self.best.rests_on_wait() || (self.out_of_time)() {
+            return None;
+        }
+        let calls = self.calls();
+        let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
+        let core = apply(&calls, &[passes::slices(&script).first()?])?;
+        (core.len() <= SHORT).then(|| self.reproduce(Patience::Brief, core, RACE_REPLAYS))?
+    }
+
+    /// Runs the calls so many times, and keeps a recording in which they fail as the best trace does.
+    fn reproduce(
+        &mut self,
+        patience: Patience,
+        mut calls: Vec<Call>,
+        runs: usize,
+    ) -> Option<Reproduction> {
         names::renumber(&mut calls);
         let replay =
             |_: &()| Evidence::like(&self.best.breach, &self.bench.replay(patience, &calls));
-        let failures: Vec<_> = self.each(&[(); REPLAYS], replay).into_iter().flatten().collect();
-        let reproduced = Reproduction { times: failures.len() as u32, of: REPLAYS as u32 };
+        let failures: Vec<_> = self.each(&vec![(); runs], replay).into_iter().flatten().collect();
+        let reproduced = Reproduction { times: failures.len() as u32, of: runs as u32 };
         self.best = failures.into_iter().min_by_key(|evidence| evidence.steps.len())?;
         Some(reproduced)
     }
@@ -157,13 +177,21 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Tries each edit alone, and then ever more of the good ones together. That takes two rounds
-    /// of waiting for a provider, however many edits there are.
     fn improve(&mut self, passes: &[Pass]) -> bool {
         let calls = self.calls();
         let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
-        let edits: Vec<Edit> = passes.iter().flat_map(|pass| pass(&script)).collect();
-        let mut found = self.failures(&calls, edits.iter().map(|edit| vec![edit]));
+        let edits = passes.iter().flat_map(|pass| pass(&script));
+        // Most edits take away something that the judge needs. They are tried when all else fails.
+        let needed = script.needed_calls();
+        let (hopeful, others): (Vec<Edit>, _) =
+            edits.partition(|edit| !edit.only_removes_from(&needed));
+        self.try_edits(&calls, &hopeful) || self.try_edits(&calls, &others)
+    }
+
+    /// Tries each edit alone, and then ever more of the good ones together. That takes two rounds
+    /// of waiting for a provider, however many edits there are.
+    fn try_edits(&mut self, calls: &[Call], edits: &[Edit]) -> bool {
+        let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]));
         // One selector can hold several faults. Staying with the first keeps the rarer ones in sight.
         let same_rule =
             |(_, evidence): &(_, Evidence)| evidence.breach.rule == self.best.breach.rule;
@@ -181,12 +209,12 @@ impl Shrinker<'_> {
         }
         let sizes = std::iter::successors(Some(apart.len()), |size| Some(size * 2 / 3));
         let together = sizes.take_while(|&size| size > 1).map(|size| apart[..size].to_vec());
-        found.extend(self.failures(&calls, together));
+        found.extend(self.failures(calls, together));
 
         let best =
             found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
         let Some((edits, best)) = best else { return false };
-        self.spent.extend(apply(&calls, &edits));
+        self.spent.extend(apply(calls, &edits));
         self.best = best;
         true
     }

@@ -35,6 +35,16 @@ impl Script<'_> {
         self.calls.iter().flat_map(names).collect()
     }
 
+    /// The places of the calls that the judge needs in order to reach the same verdict.
+    pub fn needed_calls(&self) -> BTreeSet<usize> {
+        let steps = super::rehearsal::needed_steps(self.context, self.evidence);
+        let asked = self.evidence.asked().enumerate();
+        asked
+            .filter(|(_, (step, _))| steps.binary_search(step).is_ok())
+            .map(|(index, _)| index)
+            .collect()
+    }
+
     /// The message that each call sent or received.
     fn messages(&self) -> Vec<Option<MessageId>> {
         let message = |(_, step): (usize, &jms_model::Step)| match (&step.call, &step.outcome) {
@@ -54,13 +64,7 @@ impl Script<'_> {
 /// Keeps only what the judge needs, and then ever more of what was done with those objects.
 pub fn slices(script: &Script) -> Vec<Edit> {
     let (calls, messages) = (script.calls, script.messages());
-    let steps = super::rehearsal::needed_steps(script.context, script.evidence);
-    let asked = script.evidence.asked().enumerate();
-    let causes: BTreeSet<usize> = asked
-        .filter(|(_, (step, _))| steps.binary_search(step).is_ok())
-        .map(|(index, _)| index)
-        .collect();
-
+    let causes = script.needed_calls();
     let objects: BTreeSet<_> = causes.iter().filter_map(|&index| calls[index].creates()).collect();
     let needed = |index: usize| causes.contains(&index);
     let on_them = |index: usize| {

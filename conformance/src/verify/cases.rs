@@ -82,30 +82,25 @@ impl Cases {
     }
 
     /// The most serious case of a kind that has had the least attention.
-    pub fn take_next(&mut self, at_least: Severity, may_crash: bool) -> Option<(usize, Evidence)> {
+    pub fn take_next(&mut self, suits: impl Fn(&Evidence) -> bool) -> Option<(usize, Evidence)> {
         let attention = |case: &Case| -> u32 {
             let kin =
                 self.0.iter().filter(|other| other.witness.breach.repeats(&case.witness.breach));
             kin.map(|other| other.attempts).sum()
         };
         let (index, _) = (self.0.iter().enumerate())
-            .filter(|(_, case)| {
-                case.waiting
-                    && case.wanted
-                    && case.witness.breach.severity >= at_least
-                    && (may_crash || !case.witness.has_crash())
-            })
+            .filter(|(_, case)| case.waiting && case.wanted && suits(&case.witness))
             .min_by_key(|(_, case)| {
-                (
-                    case.witness.has_crash(),
-                    attention(case).min(2),
-                    Reverse(case.witness.breach.severity),
-                )
+                (Reverse(case.witness.breach.severity), attention(case).min(2))
             })?;
         let case = &mut self.0[index];
         (case.waiting, case.shrunk) = (false, None);
         case.attempts += 1;
         Some((index, case.witness.clone()))
+    }
+
+    pub fn is_shrinking_without_crash(&self) -> bool {
+        self.0.iter().any(|it| !it.waiting && it.shrunk.is_none() && !it.witness.has_crash())
     }
 
     pub fn unshrunk(&self) -> usize {

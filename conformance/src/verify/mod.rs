@@ -4,6 +4,7 @@ mod cases;
 mod options;
 mod schedule;
 mod shard;
+mod shrinkers;
 
 pub use options::Options;
 pub use shard::{BadShard, Shard};
@@ -11,22 +12,17 @@ pub use shard::{BadShard, Shard};
 use crate::generate::Plan;
 use crate::report::{Doubt, Finding, Report, Tally};
 use crate::run::{Bench, Patience, Recording};
-use crate::shrink::shrink;
 use cases::Cases;
 use jms_harness::{Provider, Trouble};
 use jms_model::Trace;
-use jms_model::relation::Severity::{Note, Violation};
-use jms_model::relation::{Breach, Certainty, Severity};
+use jms_model::relation::{Breach, Certainty};
 use jms_model::vocabulary::Call;
 use options::Limits;
 use schedule::Schedule;
+use shrinkers::{CREW, Duty};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
-
-/// Against a provider that takes real time, this many failures are shrunk at once. Each shrinker
-/// has the least severity that it takes on, so that notes never keep a violation waiting.
-const SHRINKERS: [Severity; 6] = [Violation, Violation, Violation, Note, Note, Note];
+use std::time::Instant;
 
 /// News of a run in progress.
 #[derive(Debug)]
@@ -64,7 +60,8 @@ pub fn verify_with_progress(
             limits,
             schedule: Schedule::new(bench, options, limits),
             began: Instant::now(),
-            generated: OnceLock::new(),
+            last_trace_begun: OnceLock::new(),
+            last_trace_ended: OnceLock::new(),
             traces_begun: AtomicU64::new(0),
             scenarios_begun: AtomicUsize::new(0),
             knowledge: Mutex::default(),
@@ -82,8 +79,8 @@ struct Campaign<'a> {
     limits: Limits,
     schedule: Schedule,
     began: Instant,
-    /// When the last trace ended.
-    generated: OnceLock<Instant>,
+    last_trace_begun: OnceLock<Instant>,
+    last_trace_ended: OnceLock<Instant>,
     traces_begun: AtomicU64,
     scenarios_begun: AtomicUsize,
     knowledge: Mutex<Knowledge>,
@@ -93,6 +90,7 @@ struct Campaign<'a> {
 struct Knowledge {
     tally: Tally,
     cases: Cases,
+    last_shrink_begun: Option<Instant>,
     /// The provider is gone, so there is no point in going on.
     aborted: bool,
 }
@@ -107,25 +105,19 @@ impl Campaign<'_> {
         let lane = || {
             while self.run_next_trace() {
                 // With one lane and no clock, a seed decides the whole run.
-                while waiting_is_free && self.shrink_next(Note) {}
+                while waiting_is_free && self.shrink_next(Duty::Anything) {}
             }
-        };
-        let shrinker = |at_least| loop {
-            let over = self.generated.get().is_some();
-            match self.shrink_next(at_least) {
-                false if over => break,
-                false => std::thread::sleep(Duration::from_millis(50)),
-                true => {}
-            }
+            self.last_trace_begun.get_or_init(Instant::now);
         };
         std::thread::scope(|scope| {
-            for at_least in SHRINKERS.into_iter().filter(|_| !waiting_is_free) {
-                scope.spawn(move || shrinker(at_least));
+            let crew = CREW.into_iter().flat_map(|(duty, count)| std::iter::repeat_n(duty, count));
+            for duty in crew.filter(|_| !waiting_is_free) {
+                scope.spawn(move || self.shrink_until_done(duty));
             }
             let lanes: Vec<_> =
                 (0..self.options.lanes(self.bench)).map(|_| scope.spawn(lane)).collect();
             let panics: Vec<_> = lanes.into_iter().filter_map(|lane| lane.join().err()).collect();
-            self.generated.get_or_init(Instant::now);
+            self.last_trace_ended.get_or_init(Instant::now);
             if let Some(panic) = panics.into_iter().next() {
                 std::panic::resume_unwind(panic);
             }
@@ -166,7 +158,7 @@ impl Campaign<'_> {
 
     /// Gives the number of traces so far.
     fn learn(&self, recording: &Recording) -> u64 {
-        let Knowledge { tally, cases, aborted } = &mut *self.knowledge();
+        let Knowledge { tally, cases, aborted, .. } = &mut *self.knowledge();
         let trace = || self.bench.trace(recording.steps.clone());
         tally.count(&recording.judgement);
         for breach in &recording.judgement.breaches {
@@ -187,35 +179,8 @@ impl Campaign<'_> {
         tally.traces()
     }
 
-    fn out_of_time(&self) -> bool {
-        let overdue = |end: &Instant| end.elapsed() >= self.options.shrink_time;
-        self.generated.get().is_some_and(overdue) || self.is_cut_short()
-    }
-
     fn is_cut_short(&self) -> bool {
         self.options.is_interrupted() || self.knowledge().aborted
-    }
-
-    fn shrink_next(&self, at_least: Severity) -> bool {
-        if self.out_of_time() {
-            return false;
-        }
-        // A crash would hold up every lane.
-        let may_crash = self.bench.has_virtual_clock() || self.generated.get().is_some();
-        let Some((index, witness)) = self.knowledge().cases.take_next(at_least, may_crash) else {
-            return false;
-        };
-        let shrunk = shrink(self.bench, &witness, &|| self.out_of_time());
-        if shrunk.minimal {
-            let trace = self.bench.trace(shrunk.evidence.steps.clone());
-            (self.progress)(Progress::Found(&Finding::new(&shrunk.evidence.breach, trace)));
-        }
-        let mut knowledge = self.knowledge();
-        knowledge.cases.shrunk(self.bench, index, shrunk);
-        if self.generated.get().is_some() {
-            (self.progress)(Progress::Shrinking { left: knowledge.cases.unshrunk() });
-        }
-        true
     }
 
     fn report(self) -> Report {
@@ -228,7 +193,8 @@ impl Campaign<'_> {
         tally.seed = Some(self.options.seed);
         let mut report = tally.report(&self.bench.identity, self.options);
         report.seconds = self.began.elapsed().as_secs_f64();
-        report.shrink_seconds = self.generated.get().map_or(0.0, |end| end.elapsed().as_secs_f64());
+        report.shrink_seconds =
+            self.last_trace_begun.get().map_or(0.0, |then| then.elapsed().as_secs_f64());
         report
     }
 }

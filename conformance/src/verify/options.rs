@@ -7,22 +7,24 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+const DEFAULT_TIME: Duration = Duration::from_secs(40);
+
 /// How to test a provider, and what to hold it to.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Decides the generated traces.
     pub seed: u64,
-    /// No trace is begun after this long. The default is 45 s, or no limit if `traces` is set.
+    /// No trace is begun after this long. The default is 40 s, or no limit if `traces` is set.
     pub time: Option<Duration>,
     /// How many traces to run. The default is 20,000 on a virtual clock unless `time` is set, and
     /// otherwise no limit.
     pub traces: Option<u64>,
-    /// How much longer shrinking may go on.
+    /// How long shrinking may go on once the last trace has begun.
     pub shrink_time: Duration,
     /// How many traces run at once. The default is 96, or 1 on a virtual clock.
     pub lanes: Option<usize>,
-    /// How many times to crash a broker that can be crashed. The default is twice in each 45 s.
+    /// How many times to crash a broker that can be crashed. The default is twice in each 40 s.
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,
@@ -45,7 +47,7 @@ impl Default for Options {
             seed: 0,
             time: None,
             traces: None,
-            shrink_time: Duration::from_secs(15),
+            shrink_time: Duration::from_secs(20),
             lanes: None,
             crashes: None,
             only: Rules::all(),
@@ -77,15 +79,18 @@ impl Options {
 
     pub(super) fn limits(&self, virtual_clock: bool) -> Limits {
         let unset = self.time.is_none() && self.traces.is_none();
-        let time = self.time.or(unset.then_some(Duration::from_secs(45)));
+        let time = self.time.or(unset.then_some(DEFAULT_TIME));
         let traces = self.traces.or((unset && virtual_clock).then_some(20_000));
         Limits { time: time.unwrap_or(Duration::MAX), traces: traces.unwrap_or(u64::MAX) }
     }
 
     pub(super) fn crashes(&self, limits: Limits) -> u64 {
         let wanted = self.only.iter().any(|rule| ["FAULT", "XA"].contains(&rule.area()));
-        let periods =
-            if limits.time == Duration::MAX { 1 } else { (limits.time.as_secs() / 45).max(1) };
+        let periods = if limits.time == Duration::MAX {
+            1
+        } else {
+            (limits.time.as_secs() / DEFAULT_TIME.as_secs()).max(1)
+        };
         self.crashes.unwrap_or(if wanted { 2 * periods } else { 0 })
     }
 

@@ -145,6 +145,7 @@ public final class Bridge {
         Map<String, Object> reply = new LinkedHashMap<>(provider.greet(request));
         reply.put("type", "hello");
         reply.put("protocol", PROTOCOL);
+        reply.put("pipelining", true);
         return reply;
     }
 

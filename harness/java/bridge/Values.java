@@ -63,6 +63,7 @@ final class Values {
     }
 
     /** Changes an array or list, so that a later read shows whether the provider shares it. */
+    @SuppressWarnings("unchecked")
     static void scribbleOn(Object value) {
         if (value instanceof byte[]) {
             byte[] bytes = (byte[]) value;
@@ -70,7 +71,7 @@ final class Values {
                 bytes[index] = (byte) ~bytes[index];
             }
         } else if (value instanceof ArrayList) {
-            ((ArrayList<?>) value).add(null);
+            ((ArrayList<Object>) value).add(0);
         }
     }
 

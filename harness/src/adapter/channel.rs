@@ -7,7 +7,7 @@ use crate::secrets::Secrets;
 use std::collections::HashMap;
 use std::io::{self, BufReader, Write};
 use std::process::{ChildStdout, Command};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
@@ -17,6 +17,9 @@ pub struct Channel {
     /// A thread does the writing, so that an adapter that stops reading blocks no caller.
     lines: Option<Sender<Vec<u8>>>,
 }
+
+/// A request whose reply has yet to be collected.
+pub struct Posted(Receiver<Reply>);
 
 struct Shared {
     process: Process,
@@ -48,6 +51,11 @@ impl Channel {
 
     /// The reply, or `None` if none came in time.
     pub fn ask(&self, body: Request, patience: Duration) -> Result<Option<Reply>, Trouble> {
+        self.collect(self.post(body)?, patience)
+    }
+
+    /// Sends a request, and does not wait for its reply.
+    pub fn post(&self, body: Request) -> Result<Posted, Trouble> {
         let (sender, reply) = mpsc::channel();
         let id = {
             let mut state = self.shared.state.lock().unwrap();
@@ -62,7 +70,11 @@ impl Channel {
         if let Some(lines) = &self.lines {
             let _ = lines.send(line);
         }
-        match reply.recv_timeout(patience) {
+        Ok(Posted(reply))
+    }
+
+    pub fn collect(&self, request: Posted, patience: Duration) -> Result<Option<Reply>, Trouble> {
+        match request.0.recv_timeout(patience) {
             Ok(Reply::Trouble { cause, text }) => Err(cause.trouble(&text)),
             Ok(reply) => Ok(Some(reply)),
             Err(RecvTimeoutError::Timeout) => Ok(None),

@@ -1,6 +1,7 @@
 //! One lane of an adapter, with the proxies of its fragile connections.
 
 use super::Adapter;
+use super::channel::Posted;
 use super::pool::{Lease, shows_a_stranger};
 use super::protocol::{RealNames, Reply, Request};
 use super::proxy::Proxy;
@@ -21,21 +22,55 @@ pub struct AdapterLane<'a> {
     /// The connection that each session and each of its children belongs to.
     owners: HashMap<Object, ConnectionId>,
     temporaries: HashMap<Destination, ConnectionId>,
+    /// The call to send along with the next, and one that was sent so.
+    foreseen: Option<Call>,
+    ahead: Option<(Call, Posted)>,
     hung: bool,
 }
 
 impl<'a> AdapterLane<'a> {
     pub fn new(adapter: &'a Adapter, id: u64, names: Names, lease: Option<Lease<'a>>) -> Self {
-        let (proxies, owners, temporaries) = Default::default();
-        Self { adapter, id, names, lease, proxies, owners, temporaries, hung: false }
+        let (proxies, owners, temporaries, foreseen, ahead) = Default::default();
+        Self {
+            adapter,
+            id,
+            names,
+            lease,
+            proxies,
+            owners,
+            temporaries,
+            foreseen,
+            ahead,
+            hung: false,
+        }
     }
 
-    fn make(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+    /// Fails with what the pool is short of.
+    fn real_names(&mut self, call: &Call) -> Result<RealNames, String> {
         let lasting = |destination| match &mut self.lease {
             Some(lease) => lease.name(destination),
             None => Ok(self.names.destination(destination)),
         };
-        let mut real = match RealNames::of(call, &self.names, lasting) {
+        RealNames::of(call, &self.names, lasting)
+    }
+
+    /// Sends the call unless it went ahead, and sends the foreseen one right behind it.
+    fn post(&mut self, call: &Call, real: RealNames) -> Result<Posted, Trouble> {
+        let request = match self.ahead.take() {
+            Some((sent, request)) if sent == *call => request,
+            _ => self.adapter.post(self.id, call, real)?,
+        };
+        if let Some(next) = self.foreseen.take()
+            && let Ok(real) = self.real_names(&next)
+        {
+            let request = self.adapter.post(self.id, &next, real)?;
+            self.ahead = Some((next, request));
+        }
+        Ok(request)
+    }
+
+    fn make(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+        let mut real = match self.real_names(call) {
             Ok(real) => real,
             Err(shortage) => return Ok(Outcome::Unsupported(shortage)),
         };
@@ -60,7 +95,8 @@ impl<'a> AdapterLane<'a> {
             _ => {}
         }
         // The adapter hears of a cut first, so that it does not take it for an accident.
-        let outcome = self.adapter.call(self.id, call, real)?;
+        let request = self.post(call, real)?;
+        let outcome = self.adapter.outcome(self.id, call, request)?;
         if let Some(lease) = self.lease.as_ref().filter(|_| shows_a_stranger(&outcome)) {
             return Err(lease.spoil(&format!(
                 "`{call}` met a message that its trace did not send, so something else is using it"
@@ -100,6 +136,10 @@ impl Lane for AdapterLane<'_> {
             return Err(Trouble::LaneLost(format!("`{call}` follows a call that never returned")));
         }
         self.make(call).map_err(|trouble| self.adapter.broker_death().unwrap_or(trouble))
+    }
+
+    fn foresee(&mut self, later: &Call) {
+        self.foreseen = self.adapter.pipelining.then(|| later.clone());
     }
 
     fn thread_dump(&mut self) -> Option<String> {

@@ -17,6 +17,7 @@ pub(crate) use protocol::Settings;
 use crate::java::Broker;
 use crate::process::excerpt;
 use crate::{Identity, Lane, Names, Provider, Trouble};
+use channel::Posted;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
 use lane::AdapterLane;
@@ -58,6 +59,7 @@ pub(crate) struct Adapter {
     identity: Identity,
     setup: Setup,
     shares: Option<Shares>,
+    pipelining: bool,
     lanes_opened: AtomicU64,
 }
 
@@ -70,7 +72,7 @@ impl Adapter {
             settings: launched.settings.clone(),
             pool: setup.pool.clone(),
         };
-        let (product, claimed) = match channel.ask(hello, call_timeout)? {
+        let (product, claimed, pipelining) = match channel.ask(hello, call_timeout)? {
             Some(Reply::Hello { protocol, .. }) if protocol != VERSION => {
                 let what = format!("speaks protocol {protocol}, and jmscheck speaks {VERSION}");
                 return Err(channel.fail(&what));
@@ -79,7 +81,9 @@ impl Adapter {
                 let problem = format!("the adapter of {name} cannot look after a [pool]");
                 return Err(Trouble::BadInput(problem));
             }
-            Some(Reply::Hello { product: Some(product), jms: Some(jms), .. }) => (product, jms),
+            Some(Reply::Hello { product: Some(product), jms: Some(jms), pipelining, .. }) => {
+                (product, jms, pipelining)
+            }
             Some(_) => return Err(channel.fail("did not answer hello with `product` and `jms`")),
             None => {
                 let what = format!("did not answer hello within {call_timeout:?} (call_timeout)");
@@ -93,7 +97,7 @@ impl Adapter {
         })?;
         let identity = Identity::new(name, excerpt(&product), jms);
         let shares = setup.pool.as_ref().map(|pool| Shares::new(pool, setup.one_connection));
-        Ok(Self { launched, identity, setup, shares, lanes_opened: AtomicU64::new(0) })
+        Ok(Self { launched, identity, setup, shares, pipelining, lanes_opened: AtomicU64::new(0) })
     }
 
     fn lane<'a>(&'a self, names: Names, lease: Option<pool::Lease<'a>>) -> Box<dyn Lane + 'a> {
@@ -101,11 +105,15 @@ impl Adapter {
         Box::new(AdapterLane::new(self, id, names, lease))
     }
 
-    fn call(&self, lane: u64, call: &Call, real: RealNames) -> Result<Outcome, Trouble> {
+    fn post(&self, lane: u64, call: &Call, real: RealNames) -> Result<Posted, Trouble> {
+        self.launched.channel.post(Request::Call { lane, call: call.clone(), real })
+    }
+
+    fn outcome(&self, lane: u64, call: &Call, request: Posted) -> Result<Outcome, Trouble> {
         let channel = &self.launched.channel;
         let patience =
             self.setup.call_timeout.saturating_add(Duration::from_millis(own_wait(call)));
-        match channel.ask(Request::Call { lane, call: call.clone(), real }, patience)? {
+        match channel.collect(request, patience)? {
             Some(Reply::Outcome { outcome }) if call.can_give(&outcome) => Ok(outcome),
             Some(reply) => {
                 let reply = excerpt(&channel.secrets().hide(&serde_json::json!(reply).to_string()));

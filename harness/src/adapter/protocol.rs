@@ -60,6 +60,9 @@ pub enum Reply {
         /// The adapter has checked the pool, and will keep it empty.
         #[serde(default)]
         pool: bool,
+        /// The adapter makes a lane's calls in order, even if their requests overlap.
+        #[serde(default)]
+        pipelining: bool,
     },
     Outcome {
         outcome: Outcome,

@@ -130,7 +130,7 @@ impl MessageObject {
             }
             theirs.is_ok() && suspect.parts != self.parts
         });
-        let kept = verdict.map_err(|mismatch| match culprit.filter(|_| !is_zero(outcome)) {
+        let kept = verdict.map_err(|mismatch| match culprit.filter(|_| is_telling(outcome)) {
             Some((rule, shape)) => mismatch.caused_by(rule, shape).losing_state(),
             None => mismatch,
         })?;
@@ -208,10 +208,15 @@ impl Parts {
 }
 
 /// A zero may be a value that was left behind, but just as well a default for one that is absent.
-fn is_zero(outcome: &Outcome) -> bool {
+/// Almost any wrong value can fail to convert.
+fn is_telling(outcome: &Outcome) -> bool {
+    use crate::vocabulary::ExceptionClass::{MessageFormatException, NumberFormatException};
     use Value::*;
-    matches!(
-        outcome,
-        Outcome::Value(Byte(0) | Short(0) | Char(0) | Int(0) | Long(0) | Float(0) | Double(0))
-    )
+    match outcome {
+        Outcome::Value(Byte(0) | Short(0) | Char(0) | Int(0) | Long(0) | Float(0) | Double(0)) => {
+            false
+        }
+        Outcome::Threw(it) => ![MessageFormatException, NumberFormatException].contains(&it.class),
+        _ => true,
+    }
 }

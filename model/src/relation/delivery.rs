@@ -206,7 +206,13 @@ impl Turn<'_> {
                     .amid(when(message.due().is_some(), DELAY_003))
                     .because(*message.sent, id)
                     .assuming("prompt_subscriptions"),
-                None => self.second_delivery(consumer, id, delivery.redelivered, allowed.clone()),
+                None => {
+                    let breach =
+                        self.second_delivery(consumer, id, delivery.redelivered, allowed.clone());
+                    // The body that was refused may have been that of an older message.
+                    let unseen = breach.rules().contains(CTX_013) && misrouted == TOPIC_001;
+                    if unseen { breach.assuming("prompt_subscriptions") } else { breach }
+                }
             },
         }
     }
@@ -253,7 +259,7 @@ impl Turn<'_> {
                     .amid(cause)
                     .perhaps(shared | when(doubled, once)),
             };
-            return breach.because(ground.event, id);
+            return breach.showing("repeat").because(ground.event, id);
         }
         let mut receipts = self.state.sessions.values().flat_map(|session| &session.unsettled);
         let held = receipts.find(|it| it.store == store && it.copy.message == id);

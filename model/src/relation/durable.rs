@@ -143,10 +143,10 @@ impl Turn<'_> {
     fn reopened(&mut self, session: SessionId, key: Key, rule: Rule) -> bool {
         let store = StoreId::Durable(key);
         let own = self.state[session].connection;
-        let others = self.state.consumers_on(store).map(|(_, it)| it);
-        let released = (others.filter(|it| self.state[it.session].connection != own))
-            .filter_map(|it| self.state.connection_of(it.session).closed)
-            .max_by_key(|closure| closure.event.at.step);
+        let last_user =
+            self.state.consumers_on(store).map(|(_, it)| it).max_by_key(|it| it.created.step);
+        let released = (last_user.filter(|it| self.state[it.session].connection != own))
+            .and_then(|it| self.state.connection_of(it.session).closed);
         let namesake_in_use = self.state.subscriptions().any(|it| it.active && it.name == key.1);
         let crashed = matches!(self.state[store].past.failure, Some((_, Failure::Crash)));
         let forgotten = crashed && self.thrown() == Some(InvalidDestinationException);

@@ -28,10 +28,28 @@ pub struct Branch {
 
 impl State {
     /// XA lets a provider roll back an unprepared branch whose connection has gone, though JMS
-    /// leaves a closed connection's work to the transaction manager.
+    /// leaves a closed connection's work to the transaction manager. And JMS lets a failure take
+    /// non-persistent work, though XA asks that every prepared branch be remembered.
     pub(super) fn gravity_of_losing(&self, id: BranchId) -> Severity {
-        let gone = self.connection_of(self[id].session).closed.is_some();
-        if gone && self[id].phase != Phase::Prepared { Severity::Note } else { Severity::Violation }
+        let connection = self.connection_of(self[id].session);
+        let contested = match self[id].phase {
+            Phase::Prepared => connection.broken.is_some() && !self.has_lasting_work(id),
+            _ => connection.closed.is_some(),
+        };
+        if contested { Severity::Note } else { Severity::Violation }
+    }
+
+    /// Whether the branch has sent or received something that a provider has to store.
+    fn has_lasting_work(&self, id: BranchId) -> bool {
+        let it = &self[self[id].session];
+        let sends = it.uncommitted.iter().map(|send| (send.branch, send.message));
+        let mut work = sends.chain(it.unsettled.iter().map(|it| (it.branch, it.copy.message)));
+        work.any(|(branch, message)| {
+            branch == Some(id)
+                && self[message].persistent
+                && self[message].expiry().is_none()
+                && matches!(self[message].destination, Some(Destination::Queue(_)))
+        })
     }
 
     /// Every branch so far, with the session that started it.
@@ -56,7 +74,7 @@ impl Turn<'_> {
         let severity =
             old.as_ref().map_or(Severity::Violation, |_| self.state.gravity_of_losing(id));
         let explain = |breach: Breach| match &old {
-            Some(old) if orphaned.is_empty() => breach.because(*old.since, id),
+            Some(old) if orphaned.is_empty() => breach.at_most(severity).because(*old.since, id),
             Some(old) => {
                 let shape = format!("{} after the branch's session had closed", breach.shape);
                 let blamed = Breach::new(XA_005, shape, breach.allowed).certainty(breach.certainty);
@@ -67,17 +85,7 @@ impl Turn<'_> {
         if !gave_up && !self.returned_or(XA_004, explain) {
             return;
         }
-        let it = &self.state[owner];
-        let sends = it.uncommitted.iter().map(|send| (send.branch, send.message));
-        let mut work = sends.chain(it.unsettled.iter().map(|it| (it.branch, it.copy.message)));
-        let lasting = |(branch, message): (_, MessageId)| {
-            branch == Some(id)
-                && self.state[message].persistent
-                && self.state[message]
-                    .destination
-                    .is_some_and(|it| matches!(it, Destination::Queue(_)))
-        };
-        if *self.outcome == Outcome::ReadOnly && work.any(lasting) {
+        if *self.outcome == Outcome::ReadOnly && self.state.has_lasting_work(id) {
             return self.report_and_end(explain(Breach::new(
                 XA_004,
                 "a branch with work was called read-only",
@@ -166,6 +174,7 @@ impl Turn<'_> {
         let breach = Breach::new(XA_004, shape, allowed);
         self.report_and_end(match self.state.branches.get(&id) {
             Some(it) => breach
+                .at_most(missing.map_or(Severity::Violation, |_| self.state.gravity_of_losing(id)))
                 .amid(when(
                     missing.is_some()
                         && self.state.is_closed(it.session)

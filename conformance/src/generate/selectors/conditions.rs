@@ -44,7 +44,7 @@ impl Author {
 
     fn predicate(&mut self) -> Expr {
         let negated = self.one_in(3);
-        match self.rng.u8(..33) {
+        match self.rng.u8(..37) {
             0..=2 => self.numeric_comparison(0),
             3..=8 => {
                 let operators = self.pick(&[1, 1, 1, 2, 2, 3]);
@@ -61,6 +61,7 @@ impl Author {
                 Expr::IsNull { name: self.field(kind).0, negated: self.rng.bool() }
             }
             29 | 30 => self.boolean(),
+            31..=34 => self.whole_comparison(),
             _ => self.delivery_mode(negated),
         }
     }
@@ -84,6 +85,17 @@ impl Author {
         let value = self.arithmetic(operators);
         let boundary = self.boundary(&value, 0);
         let comparison = self.comparison();
+        self.compare(value, comparison, boundary)
+    }
+
+    /// Arithmetic on whole numbers, where Java and SQL differ from each other and from a calculator.
+    fn whole_comparison(&mut self) -> Expr {
+        use Operator::*;
+        let (whole, operator) =
+            (name(self.field(Kind::Whole).0), self.pick(&[Divide, Divide, Multiply]));
+        let value =
+            Expr::Arithmetic(whole.into(), operator, exact(self.pick(&[2, 3, 4, -2])).into());
+        let (boundary, comparison) = (self.boundary(&value, 0), self.comparison());
         self.compare(value, comparison, boundary)
     }
 

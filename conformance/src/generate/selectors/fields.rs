@@ -24,6 +24,7 @@ const CHARACTERS: [char; 32] = [
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Number,
+    Whole,
     String,
     Boolean,
     /// A value of any of the eight types.
@@ -103,6 +104,10 @@ impl Author {
             Kind::Number => {
                 let size = self.rng.i64(2..40) * self.pick(&[1, 1, 1, -1]);
                 self.number(size, true)
+            }
+            Kind::Whole => {
+                let size = self.rng.i32(2..40) * self.pick(&[1, 1, 1, -1]);
+                self.pick(&[Value::Int(size), Value::Long(size.into()), Value::Short(size as i16)])
             }
             Kind::String => Value::string(self.text()),
             Kind::Boolean => Value::Boolean(self.rng.bool()),

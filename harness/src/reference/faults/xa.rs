@@ -36,7 +36,9 @@ impl Saboteur {
             }
             (CloseRollsBackBranches, &Close { object: Object::Connection(connection) }) => {
                 broker.perform(call).inspect(|_| {
-                    for branch in broker.branches_in(|phase| phase == Phase::Ended) {
+                    for branch in
+                        broker.branches_in(|phase| matches!(phase, Phase::Ended | Phase::Prepared))
+                    {
                         if self.branches.get(&branch) == Some(&connection) {
                             broker.roll_back_branch(branch);
                         }

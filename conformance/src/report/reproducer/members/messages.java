@@ -163,6 +163,7 @@ static Object copied(byte[] buffer, int count) {
 }
 //# scribbleOn
 /** Changes an array or list, so that a later read shows whether the provider shares it. */
+@SuppressWarnings("unchecked")
 static void scribbleOn(Object value) {
     if (value instanceof byte[]) {
         byte[] bytes = (byte[]) value;
@@ -170,7 +171,7 @@ static void scribbleOn(Object value) {
             bytes[at] = (byte) ~bytes[at];
         }
     } else if (value instanceof ArrayList) {
-        ((ArrayList<?>) value).add(null);
+        ((ArrayList<Object>) value).add(0);
     }
 }
 //# overwrite

@@ -64,6 +64,6 @@ macro_rules! settlement {
         CrashForgetsPreparedBranches(XA_004, FAULT_001, loss(), repeat()) =
             "A crash rolls prepared branches back.";
         CloseRollsBackBranches(XA_005, XA_004, loss(), repeat()) =
-            "Closing a connection rolls back the branches that it ended and did not prepare.";
+            "Closing a connection rolls back the branches that it ended, prepared or not.";
     }};
 }
