@@ -74,12 +74,22 @@ final class ConnectionCalls {
     }
 
     private static void connectAsStranger(Step step) throws JMSException {
-        Connection connection = step.lane.provider.factory.createConnection(STRANGER, STRANGER);
+        Connection connection = strangersFactory(step.lane).createConnection(STRANGER, STRANGER);
         try {
             connection.start();
             connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
         } finally {
             Exceptions.ignoring(connection::close);
+        }
+    }
+
+    /** A factory may keep the last log-in as its default, which would lock other traces out. */
+    private static ConnectionFactory strangersFactory(Lane lane) {
+        try {
+            return (ConnectionFactory) lane.provider.variant(
+                    false, 0, null, lane.leftovers.factories);
+        } catch (Unsupported onlyOneFactory) {
+            return lane.provider.factory;
         }
     }
 

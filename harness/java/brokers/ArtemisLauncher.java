@@ -5,8 +5,9 @@ import java.util.Set;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.JournalType;
-import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
+import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 
@@ -31,10 +32,14 @@ public final class ArtemisLauncher {
     private ArtemisLauncher() {}
 
     public static void main(String[] arguments) {
+        // Its OpenWire support would make ids unique by briefly binding a port on every interface.
+        System.setProperty("activemq.idgenerator.localport", "1");
+        System.setProperty("activemq.idgenerator.hostname", "broker");
         Launcher.run(arguments, ArtemisLauncher::start);
     }
 
-    private static int start(File store, int port, boolean persistent) throws Exception {
+    private static int start(File store, int wanted, boolean persistent) throws Exception {
+        int port = Launcher.choose(wanted);
         ConfigurationImpl configuration = new ConfigurationImpl();
         configuration.setBrokerInstance(store);
         configuration.setPersistenceEnabled(persistent);
@@ -46,13 +51,17 @@ public final class ArtemisLauncher {
         configuration.setJournalBufferTimeout_NIO(0);
         // By default a disk that is 90% full blocks every send.
         configuration.setMaxDiskUsage(-1);
-        configuration.getAddressSettings().put("#", new AddressSettings()
+
+        ActiveMQServer broker = new ActiveMQServerImpl(configuration, new AnonymousOnly());
+        // The configuration's method for this has a different name in older releases.
+        broker.getAddressSettingsRepository().addMatch("#", new AddressSettings()
                 .setAutoDeleteQueuesDelay(Launcher.IDLE_MILLIS)
                 .setAutoDeleteAddressesDelay(Launcher.IDLE_MILLIS));
-
-        EmbeddedActiveMQ broker = new EmbeddedActiveMQ().setConfiguration(configuration)
-                .setSecurityManager(new AnonymousOnly()).start();
-        return broker.getActiveMQServer().getRemotingService().getAcceptor(ACCEPTOR)
-                .getActualPort();
+        broker.start();
+        // It only logs a failure to start.
+        if (!broker.isActive() || !broker.getRemotingService().getAcceptor(ACCEPTOR).isStarted()) {
+            throw new IllegalStateException("Artemis did not start on port " + port);
+        }
+        return port;
     }
 }

@@ -3,6 +3,8 @@ package jmscheck;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.concurrent.Semaphore;
 
 /** Runs a broker until standard input ends, and then removes its store. */
@@ -49,13 +51,25 @@ final class Launcher {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 System.err.println(cause);
             }
-            // The store stays, for another try.
-            Runtime.getRuntime().halt(1);
+            fail();
+        }
+    }
+
+    /** The store stays, for another try. */
+    static synchronized void fail() {
+        Runtime.getRuntime().halt(1);
+    }
+
+    /** The port, or for 0 a free one, for a broker that cannot say which it took. */
+    static int choose(int port) throws IOException {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
+            return socket.getLocalPort();
         }
     }
 
     /** An orderly stop would spend seconds saving what is about to be deleted. */
     private static synchronized void quit(File store, int status) {
+        ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
         // The broker is still running, and may add a file.
         for (int tries = 0; tries < REMOVAL_TRIES && store.exists(); tries++) {
             remove(store);

@@ -1,6 +1,6 @@
 //! A broker that jmscheck starts and stops: a process on 127.0.0.1 with a temporary store.
 
-use super::{jdk, sources};
+use super::{Artifact, jdk, maven, sources};
 use crate::Trouble;
 use crate::process::{Process, cannot_run};
 use std::io::{BufRead, BufReader, Write};
@@ -21,13 +21,32 @@ const RESTART_TRIES: usize = 3;
 pub enum Launcher {
     Activemq,
     Artemis,
+    Openmq,
+    Rabbitmq,
+}
+
+impl Launcher {
+    pub fn always_persists(self) -> bool {
+        matches!(self, Self::Openmq | Self::Rabbitmq)
+    }
+
+    /// Where the product listens when people start it.
+    pub fn usual_port(self) -> u16 {
+        match self {
+            Self::Activemq | Self::Artemis => 61616,
+            Self::Openmq => 7676,
+            Self::Rabbitmq => 5672,
+        }
+    }
 }
 
 /// What a provider file says of its managed broker.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Managed {
     pub launcher: Launcher,
     pub persistent: bool,
+    /// If there are none, the broker runs on the client's classpath.
+    pub maven: Vec<Artifact>,
 }
 
 pub struct Broker {
@@ -56,10 +75,12 @@ struct Incarnation {
 
 impl Broker {
     pub fn start(
-        managed: Managed,
-        classpath: &[PathBuf],
+        managed: &Managed,
+        client_classpath: &[PathBuf],
         progress: &dyn Fn(&str),
     ) -> Result<Self, Trouble> {
+        let own_classpath = maven::resolve(&managed.maven, progress)?;
+        let classpath = if own_classpath.is_empty() { client_classpath } else { &own_classpath };
         let classes = jdk::compile(&sources::launcher(managed.launcher), classpath, progress)?;
         let archive = jdk::class_archive(&classes, classpath, |option| {
             progress("archiving the broker's classes");
@@ -106,7 +127,7 @@ impl Broker {
 
 impl Recipe {
     fn new(
-        managed: Managed,
+        managed: &Managed,
         classes: &Path,
         classpath: &[PathBuf],
         option: Option<String>,
@@ -114,6 +135,7 @@ impl Recipe {
         let store = TempDir::with_prefix("jmscheck-broker-").map_err(|error| {
             Trouble::Unavailable(format!("cannot create a folder for the broker: {error}"))
         })?;
+        let managed = managed.clone();
         Ok(Self { managed, classes: classes.into(), classpath: classpath.into(), option, store })
     }
 
@@ -121,6 +143,8 @@ impl Recipe {
         let main = match self.managed.launcher {
             Launcher::Activemq => "ActiveMqLauncher",
             Launcher::Artemis => "ArtemisLauncher",
+            Launcher::Openmq => "OpenMqLauncher",
+            Launcher::Rabbitmq => "RabbitMqLauncher",
         };
         let mut command =
             jdk::java(self.classes.clone(), &self.classpath, self.option.as_slice(), main)?;

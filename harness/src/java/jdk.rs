@@ -1,4 +1,4 @@
-//! Runs `javac` and `java`.
+//! Runs the JDK's tools.
 
 use super::cache::Entry;
 use super::sources::Sources;
@@ -8,6 +8,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 pub const NEEDED: &str = "a JDK, version 11 or later, in JAVA_HOME or on the PATH";
 
@@ -61,14 +62,27 @@ pub fn version() -> Result<String, Trouble> {
     Ok(excerpt(String::from_utf8_lossy(&text).lines().next().unwrap_or_default()))
 }
 
+/// What changes when a file does.
+pub fn stamp(path: &Path) -> Option<(u64, Option<SystemTime>)> {
+    path.metadata().ok().map(|it| (it.len(), it.modified().ok()))
+}
+
+pub fn unzip(archive: &Path, folder: &Path) -> Result<(), Trouble> {
+    let output = run_tool(tool("jar").current_dir(folder).arg("xf").arg(archive), NEEDED)?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let errors = excerpt(&String::from_utf8_lossy(&output.stderr));
+    Err(Trouble::Unavailable(format!("cannot unpack {}: {errors}", archive.display())))
+}
+
 /// The cached folder of classes for these sources.
 pub fn compile(
     sources: &Sources,
     classpath: &[PathBuf],
     progress: &dyn Fn(&str),
 ) -> Result<PathBuf, Trouble> {
-    let stamp = |path: &PathBuf| path.metadata().ok().map(|it| (it.len(), it.modified().ok()));
-    let stamps: Vec<_> = classpath.iter().map(stamp).collect();
+    let stamps: Vec<_> = classpath.iter().map(|path| stamp(path)).collect();
     let inputs = format!("{:?}", (COMPILER_OPTIONS, &sources.files, classpath, stamps));
     let entry = Entry::new("classes", &inputs)?;
     if !entry.path.is_dir() {

@@ -1,6 +1,7 @@
 //! Turns Maven coordinates into jars.
 
 use super::cache::Entry;
+use super::jdk;
 use crate::Trouble;
 use crate::process::{excerpt, run_tool};
 use serde_with::DeserializeFromStr;
@@ -14,11 +15,13 @@ const RESULT: &str = "classpath.txt";
 
 /// Parsing admits no character that means anything in XML or to Maven.
 #[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr, schemars::JsonSchema)]
-#[schemars(with = "String", description = "group:artifact:version")]
+#[schemars(with = "String", description = "group:artifact:version, and `:zip` for a distribution")]
 pub struct Artifact {
     group: String,
     name: String,
     version: String,
+    /// An archive of jars, not a jar.
+    is_zip: bool,
 }
 
 impl Artifact {
@@ -28,6 +31,12 @@ impl Artifact {
 
     pub fn group(&self) -> &str {
         &self.group
+    }
+
+    /// The same kind of artifact at other coordinates, if they are valid.
+    pub fn moved(&self, group: &str, name: &str, version: &str) -> Option<Self> {
+        let moved: Self = format!("{group}:{name}:{version}").parse().ok()?;
+        (!moved.is_zip).then_some(Self { is_zip: self.is_zip, ..moved })
     }
 }
 
@@ -40,8 +49,11 @@ impl FromStr for Artifact {
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
         };
         match text.split(':').collect::<Vec<_>>()[..] {
-            ref parts @ [group, name, version] if parts.iter().all(plain) => {
-                Ok(Self { group: group.into(), name: name.into(), version: version.into() })
+            ref parts @ ([group, name, version] | [group, name, version, "zip"])
+                if parts.iter().all(plain) =>
+            {
+                let is_zip = parts.len() == 4;
+                Ok(Self { group: group.into(), name: name.into(), version: version.into(), is_zip })
             }
             _ => Err(format!("{text:?} is not a Maven coordinate like group:artifact:version")),
         }
@@ -50,12 +62,36 @@ impl FromStr for Artifact {
 
 impl fmt::Display for Artifact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.group, self.name, self.version)
+        let kind = if self.is_zip { ":zip" } else { "" };
+        write!(f, "{}:{}:{}{kind}", self.group, self.name, self.version)
     }
 }
 
 /// The jars of these artifacts and of their dependencies.
 pub fn resolve(artifacts: &[Artifact], progress: &dyn Fn(&str)) -> Result<Vec<PathBuf>, Trouble> {
+    let mut jars = Vec::new();
+    for file in download(artifacts, progress)? {
+        match file.extension().is_some_and(|it| it == "zip") {
+            true => jars.extend(unpack(&file)?),
+            false => jars.push(file),
+        }
+    }
+    Ok(jars)
+}
+
+/// The jars in an archive. They stay among its other files, which a broker may need.
+fn unpack(archive: &Path) -> Result<Vec<PathBuf>, Trouble> {
+    let entry = Entry::new("unpacked", &format!("{:?}", (archive, jdk::stamp(archive))))?;
+    if !entry.path.is_dir() {
+        entry.fill(&[], |folder| jdk::unzip(archive, folder))?;
+    }
+    let folder = glob::Pattern::escape(&entry.path.to_string_lossy());
+    let jars = glob::glob(&format!("{folder}/**/*.jar")).expect("the folder is escaped");
+    jars.collect::<Result<_, _>>()
+        .map_err(|error| Trouble::Unavailable(format!("cannot read the cache: {error}")))
+}
+
+fn download(artifacts: &[Artifact], progress: &dyn Fn(&str)) -> Result<Vec<PathBuf>, Trouble> {
     if artifacts.is_empty() {
         return Ok(Vec::new());
     }
@@ -81,10 +117,11 @@ fn read_jars(folder: &Path) -> Option<Vec<PathBuf>> {
 }
 
 fn pom(artifacts: &[Artifact]) -> String {
-    let dependency = |Artifact { group, name, version }: &Artifact| {
+    let dependency = |Artifact { group, name, version, is_zip }: &Artifact| {
+        let kind = if *is_zip { "<type>zip</type>" } else { "" };
         format!(
             "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId>\
-             <version>{version}</version></dependency>\n"
+             <version>{version}</version>{kind}</dependency>\n"
         )
     };
     format!(

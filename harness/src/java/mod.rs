@@ -59,7 +59,11 @@ impl Client {
     pub fn build(&self, progress: &dyn Fn(&str)) -> Result<(Vec<PathBuf>, PathBuf, Api), Trouble> {
         // First, so that a missing JDK is not reported as a failure of Maven.
         let probe = jdk::compile(&sources::probe(), &[], progress)?;
-        let classpath = [self.classpath.clone(), maven::resolve(&self.maven, progress)?].concat();
+        let mut classpath =
+            [self.classpath.clone(), maven::resolve(&self.maven, progress)?].concat();
+        if let Some(factory) = self.factory_class.as_deref().and_then(sources::factory) {
+            classpath.push(jdk::compile(&factory, &classpath, progress)?);
+        }
         let api = self.find_api(probe, &classpath)?;
         let bridge = jdk::compile(&sources::bridge(api), &classpath, progress)?;
         Ok((classpath, bridge, api))
@@ -73,7 +77,7 @@ impl Client {
     ) -> Result<Launched, Trouble> {
         let (classpath, bridge, _) = self.build(progress)?;
         let start = |managed| Broker::start(managed, &classpath, progress);
-        let broker = self.broker.map(start).transpose()?;
+        let broker = self.broker.as_ref().map(start).transpose()?;
 
         let mut settings = self.settings.clone();
         for (key, text) in &self.recipe {

@@ -11,9 +11,6 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::time::Duration;
 
-/// Where a managed broker's product listens when people start it.
-const USUAL_PORT: &str = "61616";
-
 /// How a reproducer asks for a crash.
 const CRASH_REQUEST: &str = "Kill the broker";
 
@@ -77,11 +74,12 @@ impl Client {
         let options = self.options.iter().filter(|it| secrets.hide(it) == **it);
         let properties = options.filter_map(|it| it.strip_prefix("-D")?.split_once('='));
         let xa_factory = self.settings.get("xa_factory").filter(|_| self.factory_class.is_some());
+        let port = self.broker.as_ref().map(|it| it.launcher.usual_port().to_string());
         Ok(JavaClient {
             namespace: self.build(&|_| {})?.2.into(),
             factory: self.factory_class.clone(),
             xa_factory: xa_factory.cloned(),
-            url: self.open_url(secrets).map(|url| url.replace(PORT, USUAL_PORT)),
+            url: self.open_url(secrets).map(|url| url.replace(PORT, &port.unwrap_or_default())),
             system_properties: properties.map(|(name, it)| (name.into(), it.into())).collect(),
             left_out: self.left_out(secrets),
             maven: self.maven.iter().map(ToString::to_string).collect(),
@@ -115,7 +113,8 @@ impl Client {
         let classes =
             jdk::compile(&Sources { title: "the reproducer", files }, &classpath, progress)?;
 
-        let broker = self.broker.map(|it| Broker::start(it, &classpath, progress)).transpose()?;
+        let broker =
+            self.broker.as_ref().map(|it| Broker::start(it, &classpath, progress)).transpose()?;
         let url = match &broker {
             Some(broker) => url.replace(PORT, &broker.port().to_string()),
             None => url.to_owned(),

@@ -53,6 +53,14 @@ pub fn bridge(api: Api) -> Sources {
     Sources { title: "the Java bridge", files }
 }
 
+/// The source of this class, if it is one of the factories that jmscheck supplies.
+pub fn factory(class: &str) -> Option<Sources> {
+    let wanted = format!("{}.java", class.strip_prefix("jmscheck.")?);
+    let all = embedded!("factories/": "OpenMqFactory", "PooledArtemisFactory", "RabbitMqFactory");
+    let file = all.into_iter().find(|(name, _)| *name == wanted)?;
+    Some(Sources { title: "the connection factory", files: vec![file] })
+}
+
 pub fn launcher(launcher: Launcher) -> Sources {
     let files = match launcher {
         Launcher::Activemq => {
@@ -61,6 +69,8 @@ pub fn launcher(launcher: Launcher) -> Sources {
             )
         }
         Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),
+        Launcher::Openmq => embedded!("brokers/": "Launcher", "OpenMqLauncher"),
+        Launcher::Rabbitmq => embedded!("brokers/": "Launcher", "RabbitMqLauncher"),
     };
     Sources { title: "the broker's launcher", files }
 }

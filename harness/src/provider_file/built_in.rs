@@ -1,47 +1,101 @@
-//! The provider files that ship inside the binary.
+//! The provider files that ship inside the binary, and their other releases.
 
 use super::{Driver, ProviderFile, syntax};
 use crate::Trouble;
+use crate::java::Artifact;
 use std::path::Path;
 
-const FILES: [(&str, &str); 2] = [
-    ("activemq", include_str!("../../providers/activemq.toml")),
-    ("artemis", include_str!("../../providers/artemis.toml")),
+struct BuiltIn {
+    name: &'static str,
+    text: &'static str,
+    /// How the names of the artifacts that `@VERSION` selects begin.
+    versioned: &'static str,
+    /// The oldest release that the launcher and the factory can drive.
+    oldest: [u32; 2],
+}
+
+macro_rules! built_in {
+    ($name:literal, $versioned:literal, $oldest:expr) => {
+        BuiltIn {
+            name: $name,
+            text: include_str!(concat!("../../providers/", $name, ".toml")),
+            versioned: $versioned,
+            oldest: $oldest,
+        }
+    };
+}
+
+const ALL: [BuiltIn; 7] = [
+    built_in!("activemq", "activemq-", [5, 14]),
+    built_in!("artemis", "artemis-", [2, 9]),
+    built_in!("openmq", "mq-distribution", [6, 0]),
+    built_in!("openwire-artemis", "artemis-", [2, 9]),
+    built_in!("pooled-artemis", "pooled-jms", [3, 0]),
+    built_in!("qpid-artemis", "artemis-", [2, 9]),
+    built_in!("rabbitmq", "rabbitmq-jms", [2, 0]),
 ];
 
-pub fn names() -> [&'static str; FILES.len()] {
-    FILES.map(|(name, _)| name)
+pub fn names() -> [&'static str; ALL.len()] {
+    ALL.map(|it| it.name)
 }
 
 /// `None` if no built-in provider has this name.
 pub fn find(provider: &str) -> Option<Result<ProviderFile, Trouble>> {
     let (name, version) = provider.split_once('@').unzip();
-    let (name, text) = FILES.iter().find(|file| file.0 == name.unwrap_or(provider))?;
-    Some(syntax::parse(name, text, Path::new(".")).and_then(|file| match version {
-        Some(version) => at_version(file, version),
-        None => Ok(file),
-    }))
+    let built_in = ALL.iter().find(|it| it.name == name.unwrap_or(provider))?;
+    let file = syntax::parse(built_in.name, built_in.text, Path::new("."));
+    Some(match version {
+        Some(version) => file.and_then(|file| built_in.at_version(file, version)),
+        None => file,
+    })
 }
 
-fn at_version(mut file: ProviderFile, version: &str) -> Result<ProviderFile, Trouble> {
-    if let Driver::Java(client) = &mut file.driver {
-        for artifact in &mut client.maven {
-            let group = group_at(artifact.group(), version);
-            *artifact = format!("{group}:{}:{version}", artifact.name()).parse().map_err(|_| {
-                Trouble::BadInput(format!("{version:?} is not a version of {}", file.setup.name))
-            })?;
+impl BuiltIn {
+    fn at_version(&self, mut file: ProviderFile, version: &str) -> Result<ProviderFile, Trouble> {
+        let Self { name, oldest: [major, minor], .. } = self;
+        let malformed = || {
+            Trouble::BadInput(format!(
+                "{version:?} is not a version of {name}; give one in full, like {major}.{minor}.0"
+            ))
+        };
+        let series = series_of(version).ok_or_else(malformed)?;
+        if series < self.oldest {
+            return Err(Trouble::BadInput(format!(
+                "{name}@{version} is too old: jmscheck can start {major}.{minor}.0 and later"
+            )));
         }
+        if let Driver::Java(client) = &mut file.driver {
+            let of_broker = client.broker.iter_mut().flat_map(|broker| &mut broker.maven);
+            for artifact in client.maven.iter_mut().chain(of_broker) {
+                if artifact.name().starts_with(self.versioned) {
+                    let (group, name) = published_as(artifact, series);
+                    *artifact = artifact.moved(group, name, version).ok_or_else(malformed)?;
+                }
+            }
+        }
+        file.setup.name = format!("{name}@{version}");
+        Ok(file)
     }
-    file.setup.name = format!("{}@{version}", file.setup.name);
-    Ok(file)
 }
 
-/// Artemis moved to a group of its own with 2.50.
-fn group_at<'a>(group: &'a str, version: &str) -> &'a str {
-    let numbers: Vec<u32> = version.split('.').map_while(|part| part.parse().ok()).collect();
-    if group == "org.apache.artemis" && numbers[..] < [2, 50][..] {
-        "org.apache.activemq"
-    } else {
-        group
-    }
+/// The first two of a version's three numbers. A qualifier such as `-SNAPSHOT` may follow them.
+fn series_of(version: &str) -> Option<[u32; 2]> {
+    let mut numbers = version.split(['.', '-']).map(|part| part.parse().ok());
+    let [major, minor, _patch] = [numbers.next()??, numbers.next()??, numbers.next()??];
+    Some([major, minor])
+}
+
+/// The group and name that an artifact has in this series.
+fn published_as(artifact: &Artifact, series: [u32; 2]) -> (&str, &str) {
+    let group = match artifact.name().starts_with("artemis-") {
+        true if series < [2, 50] => "org.apache.activemq",
+        true => "org.apache.artemis",
+        false => artifact.group(),
+    };
+    let name = match artifact.name() {
+        "artemis-jakarta-client" if series < [2, 17] => "artemis-jms-client",
+        "artemis-jakarta-server" if series < [2, 17] => "artemis-server",
+        name => name,
+    };
+    (group, name)
 }

@@ -142,11 +142,18 @@ impl Source<'_> {
             recipe,
             settings,
             directory: self.directory.to_owned(),
-            broker: broker.map(|broker| Managed {
-                launcher: broker.launcher.into_inner(),
-                persistent: broker.persistent.unwrap_or(true),
-            }),
+            broker: broker.map(|broker| self.managed(broker)).transpose()?,
         })
+    }
+
+    fn managed(&self, broker: BrokerTable) -> Result<Managed, Trouble> {
+        let (launcher, persistent) =
+            (*broker.launcher.get_ref(), broker.persistent.unwrap_or(true));
+        if !persistent && launcher.always_persists() {
+            let problem = "this broker's store cannot be switched off; leave `persistent` out";
+            return Err(self.refuse(broker.launcher.span(), problem));
+        }
+        Ok(Managed { launcher, persistent, maven: broker.maven })
     }
 
     fn recipe(&mut self, java: &JavaTable, managed: bool) -> Result<Settings, Trouble> {

@@ -120,6 +120,9 @@ pub struct BrokerTable {
     #[schemars(with = "Launcher")]
     pub launcher: Spanned<Launcher>,
     pub persistent: Option<bool>,
+    /// The broker's own artifacts. Without any, it runs on the client's classpath.
+    #[serde(default)]
+    pub maven: Vec<Artifact>,
 }
 
 /// How to break a broker of your own.

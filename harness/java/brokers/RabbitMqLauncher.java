@@ -1,0 +1,101 @@
+package jmscheck;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A private node of the installed RabbitMQ, which lives no longer than this process. */
+public final class RabbitMqLauncher {
+    /** Debian's script on the PATH would run the system's node, as the system's user. */
+    private static final String DEBIAN_SERVER = "/usr/lib/rabbitmq/bin/rabbitmq-server";
+    private static final int POLL_MILLIS = 50;
+    private static final int EXIT_PATIENCE_SECONDS = 10;
+
+    /** The node's input ends with this process, even by a kill. It then halts, saving nothing. */
+    private static final String HALT_WITH_INPUT = "spawn(fun() -> open_port({fd, 0, 1}, [in, eof]),"
+            + " receive {_, eof} -> halt(1, [{flush, false}]) end end)";
+
+    private RabbitMqLauncher() {}
+
+    public static void main(String[] arguments) {
+        Launcher.run(arguments, RabbitMqLauncher::start);
+    }
+
+    private static int start(File store, int wanted, boolean persistent) throws Exception {
+        String server = System.getenv().getOrDefault("JMSCHECK_RABBITMQ_SERVER", DEBIAN_SERVER);
+        if (!new File(server).canExecute()) {
+            throw new IOException("there is no " + server + "; install the package"
+                    + " rabbitmq-server, or set JMSCHECK_RABBITMQ_SERVER to its start script");
+        }
+        Path folder = store.toPath();
+        Path pidFile = folder.resolve("pid");
+        awaitPredecessor(pidFile);
+        int port = Launcher.choose(wanted);
+        Files.write(folder.resolve("rabbitmq.conf"),
+                List.of("listeners.tcp.1 = " + Launcher.HOST + ":" + port));
+        Files.writeString(folder.resolve("plugins"), "[rabbitmq_jms_topic_exchange].");
+
+        // A node that has its name already starts no epmd, and this one does not listen for peers.
+        ProcessBuilder builder = new ProcessBuilder(server, "-sname", "jmscheck@localhost",
+                "-start_epmd", "false", "-dist_listen", "false", "-erl_epmd_port", "" + port);
+        Map<String, String> environment = builder.environment();
+        environment.keySet().removeIf(name -> name.matches("(RABBITMQ|ERL)_.*"));
+        Map.of("HOME", "",
+                "RABBITMQ_CONF_ENV_FILE", "absent.conf",
+                "RABBITMQ_ADVANCED_CONFIG_FILE", "absent.config",
+                "RABBITMQ_CONFIG_FILE", "rabbitmq.conf",
+                "RABBITMQ_ENABLED_PLUGINS_FILE", "plugins",
+                "RABBITMQ_MNESIA_BASE", "data",
+                "RABBITMQ_LOG_BASE", "log",
+                "RABBITMQ_PID_FILE", "pid")
+                .forEach((name, file) -> environment.put(name, folder.resolve(file).toString()));
+        environment.put("RABBITMQ_NODENAME", "jmscheck@localhost");
+        // The script then becomes the node, which inherits the input.
+        environment.put("RABBITMQ_ALLOW_INPUT", "true");
+        environment.put("ERL_AFLAGS", "-noinput -eval '" + HALT_WITH_INPUT + "'");
+        environment.put("ERL_CRASH_DUMP_SECONDS", "0");
+        builder.directory(store).redirectErrorStream(true);
+
+        Process node = builder.start();
+        new Thread(() -> relayUntilExit(node)).start();
+        while (!isListening(port)) {
+            Thread.sleep(POLL_MILLIS);
+        }
+        return port;
+    }
+
+    private static void awaitPredecessor(Path pidFile) throws Exception {
+        if (Files.exists(pidFile)) {
+            long pid = Long.parseLong(Files.readString(pidFile).trim());
+            ProcessHandle node = ProcessHandle.of(pid).orElse(null);
+            for (int waited = 0; node != null && node.info().command().isPresent()
+                    && waited < TimeUnit.SECONDS.toMillis(EXIT_PATIENCE_SECONDS);
+                    waited += POLL_MILLIS) {
+                Thread.sleep(POLL_MILLIS);
+            }
+        }
+    }
+
+    private static void relayUntilExit(Process node) {
+        try {
+            node.getInputStream().transferTo(System.err);
+        } catch (IOException e) {
+            e.printStackTrace();
+        }
+        Launcher.fail();
+    }
+
+    private static boolean isListening(int port) {
+        try {
+            new Socket(Launcher.HOST, port).close();
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}
