@@ -42,7 +42,9 @@ public final class RabbitMqLauncher {
 
         // A node that has its name already starts no epmd, and this one does not listen for peers.
         ProcessBuilder builder = new ProcessBuilder(server, "-sname", "jmscheck@localhost",
-                "-start_epmd", "false", "-dist_listen", "false", "-erl_epmd_port", "" + port);
+                "-start_epmd", "false", "-dist_listen", "false", "-erl_epmd_port", "" + port,
+                // Its syslog library opens a socket, even when nothing logs there.
+                "-syslog", "protocol", "{rfc3164,udp,[{ip,{127,0,0,1}}]}");
         Map<String, String> environment = builder.environment();
         environment.keySet().removeIf(name -> name.matches("(RABBITMQ|ERL)_.*"));
         Map.of("HOME", "",

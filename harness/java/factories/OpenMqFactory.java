@@ -11,6 +11,11 @@ public final class OpenMqFactory extends XAConnectionFactory
         implements QueueConnectionFactory, TopicConnectionFactory {
     private static final long serialVersionUID = 1;
 
+    static {
+        // The first factory loads the defaults for all, and looks for them in its own package.
+        new XAConnectionFactory();
+    }
+
     public OpenMqFactory(String url) throws JMSException {
         setProperty(ConnectionConfiguration.imqAddressList, url);
     }

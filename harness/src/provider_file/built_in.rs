@@ -32,7 +32,7 @@ const ALL: [BuiltIn; 7] = [
     built_in!("openwire-artemis", "artemis-", [2, 9]),
     built_in!("pooled-artemis", "pooled-jms", [3, 0]),
     built_in!("qpid-artemis", "artemis-", [2, 9]),
-    built_in!("rabbitmq", "rabbitmq-jms", [2, 0]),
+    built_in!("rabbitmq", "rabbitmq-jms", [3, 0]),
 ];
 
 pub fn names() -> [&'static str; ALL.len()] {
