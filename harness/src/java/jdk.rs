@@ -136,6 +136,10 @@ pub fn javac(
         return Ok(());
     }
     let errors = String::from_utf8_lossy(&output.stderr);
+    if errors.contains("class file has wrong version") {
+        let problem = format!("this provider needs a newer JDK than {}; set JAVA_HOME", version()?);
+        return Err(Trouble::Unavailable(problem));
+    }
     let first: Vec<_> = errors.lines().take(6).map(excerpt).collect();
     Err(Trouble::Unavailable(format!(
         "cannot compile {} against the provider's classpath:\n  {}",

@@ -94,7 +94,6 @@ fn published_as(artifact: &Artifact, series: [u32; 2]) -> (&str, &str) {
     };
     let name = match artifact.name() {
         "artemis-jakarta-client" if series < [2, 17] => "artemis-jms-client",
-        "artemis-jakarta-server" if series < [2, 17] => "artemis-server",
         name => name,
     };
     (group, name)

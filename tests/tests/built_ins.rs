@@ -1,0 +1,120 @@
+//! The built-in providers: their releases, and the brokers that they start.
+
+use jms_harness::ProviderFile;
+use jmscheck_tests::{Folder, command, output_of};
+use rstest::rstest;
+use std::collections::BTreeSet;
+use std::process::Command;
+use std::thread;
+use std::time::Duration;
+
+const THROUGH_A_CRASH: &str = r#"
+steps = [
+  { call = "connect", connection = "conn1" },
+  { call = "create-session", connection = "conn1", session = "s1", mode = "transacted" },
+  { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
+  { call = "send", producer = "p1", message = "m1" },
+  { call = "commit", session = "s1" },
+  { call = "connect-as-stranger" },
+  { call = "crash" },
+  { call = "connect", connection = "conn2" },
+  { call = "start", connection = "conn2" },
+  { call = "create-session", connection = "conn2", session = "s2", mode = "auto" },
+  { call = "create-consumer", session = "s2", consumer = "c1", destination = "q1" },
+  { call = "receive", consumer = "c1" },
+]
+"#;
+
+/// The addresses at which brokers and their helpers listen, by TCP or UDP.
+fn listening() -> BTreeSet<String> {
+    let sockets = output_of(Command::new("ss").arg("-Hltunp")).stdout;
+    let is_broker = |line: &&str| ["java", "beam", "epmd"].iter().any(|it| line.contains(it));
+    let address = |line: &str| line.split_whitespace().nth(4).unwrap().to_owned();
+    sockets.lines().filter(is_broker).map(address).collect()
+}
+
+#[rstest]
+#[ignore = "needs Java, Maven, ss and Debian's rabbitmq-server"]
+fn a_broker_keeps_to_loopback_survives_a_crash_and_leaves_nothing(
+    #[values(
+        "openmq",
+        "openwire-artemis",
+        "pooled-artemis",
+        "qpid-artemis",
+        "rabbitmq",
+        "activemq@5.14.0",
+        "artemis@2.16.0"
+    )]
+    provider: &str,
+) {
+    let (folder, temporary) = (Folder::default(), Folder::default());
+    folder.write("crash.toml", THROUGH_A_CRASH);
+    let mut replay = command(folder.path());
+    replay.args(["replay", "crash.toml", "--provider", provider]).env("TMPDIR", temporary.path());
+
+    let before = listening();
+    let run = thread::spawn(move || output_of(&mut replay));
+    let mut opened = BTreeSet::new();
+    while !run.is_finished() {
+        opened.extend(&listening() - &before);
+        thread::sleep(Duration::from_millis(100));
+    }
+    let output = run.join().unwrap();
+    assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
+    assert!(!opened.is_empty() && opened.iter().all(|it| it.contains("127.0.0.1")), "{opened:?}");
+    assert!(listening().is_disjoint(&opened), "{opened:?}");
+    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_missing_rabbitmq_names_its_package() {
+    let folder = Folder::default();
+    let mut doctor = command(folder.path());
+    doctor.args(["doctor", "rabbitmq"]).env("JMSCHECK_RABBITMQ_SERVER", folder.path().join("no"));
+    let output = output_of(&mut doctor);
+    assert_eq!(output.status, 3);
+    assert!(output.stderr.contains("install the package rabbitmq-server"), "{}", output.stderr);
+}
+
+#[rstest]
+#[case("artemis@2.16.0", "org.apache.activemq", "artemis-jms-client", "2.16.0")]
+#[case("artemis@2.17.0", "org.apache.activemq", "artemis-jakarta-client", "2.17.0")]
+#[case("artemis@2.58.0-SNAPSHOT", "org.apache.artemis", "artemis-server", "2.58.0-SNAPSHOT")]
+#[case("qpid-artemis@2.9.0", "org.apache.activemq", "artemis-amqp-protocol", "2.9.0")]
+#[case("qpid-artemis@2.9.0", "org.apache.qpid", "qpid-jms-client", "2.10.0")]
+#[case("openwire-artemis@2.50.0", "org.apache.artemis", "artemis-openwire-protocol", "2.50.0")]
+#[case("openwire-artemis@2.50.0", "org.apache.activemq", "activemq-client", "6.3.3")]
+#[case("pooled-artemis@3.1.6", "org.messaginghub", "pooled-jms", "3.1.6")]
+#[case("pooled-artemis@3.1.6", "org.apache.artemis", "artemis-server", "2.57.0")]
+fn a_version_moves_one_product_to_where_it_was_published(
+    #[case] provider: &str,
+    #[case] group: &str,
+    #[case] name: &str,
+    #[case] version: &str,
+) {
+    let file = format!("{:?}", ProviderFile::find(provider).unwrap());
+    let artifact = format!("group: {group:?}, name: {name:?}, version: {version:?}");
+    assert!(file.contains(&artifact), "{file}");
+}
+
+#[rstest]
+#[case("activemq@5.13.5", "too old: jmscheck can start 5.14.0 and later")]
+#[case("qpid-artemis@1.4.0", "too old")]
+#[case("artemis@2.31", "is not a version of artemis")]
+#[case("artemis@latest", "is not a version of artemis")]
+#[case("artemis@2.31.2-a:zip", "is not a version of artemis")]
+#[case("openmq@6.5.1-</version>", "is not a version of openmq")]
+fn a_wrong_version_is_bad_input(#[case] provider: &str, #[case] problem: &str) {
+    let output = Folder::default().run(&format!("doctor {provider}"), 2);
+    assert!(output.stderr.contains(problem), "{}", output.stderr);
+}
+
+#[test]
+fn a_store_that_cannot_be_switched_off_is_not_pretended_to_be() {
+    let folder = Folder::default();
+    let file = include_str!("../../harness/providers/openmq.toml");
+    folder.write("forgetful.toml", format!("{file}persistent = false\n"));
+    let output = folder.run("doctor forgetful.toml", 2);
+    assert!(output.stderr.contains("cannot be switched off"), "{}", output.stderr);
+}
