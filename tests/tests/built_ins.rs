@@ -15,6 +15,7 @@ steps = [
   { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
   { call = "send", producer = "p1", message = "m1" },
   { call = "commit", session = "s1" },
+  { call = "close", object = "conn1" },
   { call = "connect-as-stranger" },
   { call = "crash" },
   { call = "connect", connection = "conn2" },

@@ -1,6 +1,7 @@
 package jmscheck;
 
 import com.sun.messaging.jmq.jmsserver.Broker;
+import com.sun.messaging.jmq.jmsserver.cluster.api.NoClusterManager;
 import java.io.File;
 import java.util.stream.Stream;
 
@@ -28,9 +29,9 @@ public final class OpenMqLauncher {
                 "service.activelist=jms",
                 "jms.tcp.port=" + port,
                 "portmapper.bind=false",
-                // The lock file names this port, by which a successor knows that the lock is its own.
+                // A successor takes over the lock file because that names the same port.
                 "portmapper.port=" + port,
-                "cluster.manager.class=com.sun.messaging.jmq.jmsserver.cluster.api.NoClusterManager",
+                "cluster.manager.class=" + NoClusterManager.class.getName(),
                 "jmx.enabled=false",
                 "autocreate.reaptime=" + Launcher.IDLE_MILLIS / 1000,
                 // Two for each connection.

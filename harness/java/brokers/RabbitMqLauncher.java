@@ -7,14 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** A private node of the installed RabbitMQ, which lives no longer than this process. */
 public final class RabbitMqLauncher {
     /** Debian's script on the PATH would run the system's node, as the system's user. */
     private static final String DEBIAN_SERVER = "/usr/lib/rabbitmq/bin/rabbitmq-server";
     private static final int POLL_MILLIS = 50;
-    private static final int EXIT_PATIENCE_SECONDS = 10;
 
     /** The node's input ends with this process, even by a kill. It then halts, saving nothing. */
     private static final String HALT_WITH_INPUT = "spawn(fun() -> open_port({fd, 0, 1}, [in, eof]),"
@@ -71,13 +69,11 @@ public final class RabbitMqLauncher {
         return port;
     }
 
+    /** Two nodes must never share the store. One that has ended has no command, even unreaped. */
     private static void awaitPredecessor(Path pidFile) throws Exception {
         if (Files.exists(pidFile)) {
             long pid = Long.parseLong(Files.readString(pidFile).trim());
-            ProcessHandle node = ProcessHandle.of(pid).orElse(null);
-            for (int waited = 0; node != null && node.info().command().isPresent()
-                    && waited < TimeUnit.SECONDS.toMillis(EXIT_PATIENCE_SECONDS);
-                    waited += POLL_MILLIS) {
+            while (ProcessHandle.of(pid).flatMap(node -> node.info().command()).isPresent()) {
                 Thread.sleep(POLL_MILLIS);
             }
         }
