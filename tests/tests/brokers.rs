@@ -6,7 +6,7 @@ use jms_model::relation::Severity;
 use jms_model::vocabulary::{Call, Delivery, Outcome};
 use jms_specs::Rule::{self, *};
 use jmscheck::{Finding, Options, Report, Status, verify};
-use jmscheck_tests::{generated, removable_steps};
+use jmscheck_tests::{Folder, generated, removable_steps};
 use rstest::rstest;
 use std::time::Duration;
 
@@ -38,13 +38,14 @@ fn forgets_the_mark_after_a_recovery(finding: &Finding) -> bool {
 #[ignore = "needs Java and Debian's libactivemq-java"]
 fn generation_finds_the_known_faults_of_activemq_5_17() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
-    let (provider, mut options) = start(file, 2000);
-    options.shrink_time = Duration::from_secs(600);
+    let (provider, mut options) = start(file, 2500);
+    let others = FAULT_004 | SEL_016 | SEL_019 | BODY_008 | PROP_008 | TEMP_004;
+    options.only = ACK_010 | SESS_012 | others;
+    options.shrink_time = Duration::from_secs(120);
     let report = verify(&*provider, &options);
 
-    let read_against_the_specification = CONN_015 | SESS_012 | SESS_014 | ACK_010 | TX_006;
-    for finding in violations(&report) {
-        assert!(read_against_the_specification.contains(finding.rule), "{finding}");
+    for rule in others {
+        assert!(violations(&report).any(|it| it.rules().contains(rule)), "no {rule}:\n{report}");
     }
     let assert_found = |rule: Rule, is_case: fn(&Finding) -> bool| {
         let proofs = violations(&report).filter(|it| it.rules().contains(rule) && is_case(it));
@@ -66,4 +67,15 @@ fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &
     for rule in [CONN_001, QUEUE_002, TOPIC_001, TX_005] {
         assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
     }
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_broker_with_no_store_is_caught_losing_a_persistent_message() {
+    let folder = Folder::default();
+    let file = include_str!("../../harness/providers/artemis.toml");
+    folder.write("forgetful.toml", format!("{file}persistent = false\n"));
+    folder.run("verify forgetful.toml --seed 1 --traces 200 --only FAULT --shrink-time 0s", 1);
+    let report = Report::load(&folder.path().join("jmscheck-out")).unwrap();
+    assert!(violations(&report).any(|it| it.rules().contains(FAULT_001)), "{report}");
 }

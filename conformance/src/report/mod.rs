@@ -48,7 +48,7 @@ pub struct Report {
     pub traces: u64,
     pub steps: u64,
     pub seconds: f64,
-    /// The part of `seconds` that shrinking took after the last trace.
+    /// The part of `seconds` after the last trace began, which is mostly shrinking.
     pub shrink_seconds: f64,
     /// Every MUST and SHOULD rule that was asked for.
     pub rules: Vec<RuleResult>,
