@@ -82,9 +82,14 @@ impl ExpectedFailure {
         level <= self.level && self.may_be(&Kind { basis, shape: shape.clone() })
     }
 
+    /// A shape that only adds what came before, such as a cut, may lose that to shrinking.
     fn may_be(&self, kind: &Kind) -> bool {
-        (self.rule, &self.shape) == (kind.basis, &kind.shape)
-            || self.before_shrinking.contains(kind)
+        let is_like = |basis: Rule, shape: &str| {
+            let more = kind.shape.strip_prefix(shape).filter(|_| basis == kind.basis);
+            more.is_some_and(|more| more.is_empty() || more.starts_with(" after "))
+        };
+        is_like(self.rule, &self.shape)
+            || self.before_shrinking.iter().any(|known| is_like(known.basis, &known.shape))
     }
 
     /// The reason and the link.

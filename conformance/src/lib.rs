@@ -15,6 +15,7 @@ mod evidence;
 mod expected;
 mod files;
 mod generate;
+mod profile;
 mod report;
 mod run;
 mod saved;
@@ -25,7 +26,8 @@ mod verify;
 
 pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
-pub use report::{BadMerge, Doubt, Finding, Kind, Report, RuleResult, Status, Verdict};
+pub use profile::Behaviour;
+pub use report::{BadMerge, Comparison, Doubt, Finding, Kind, Report, RuleResult, Status, Verdict};
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;

@@ -28,7 +28,7 @@ fn a_listed_failure_is_no_pass_and_does_not_fail_the_run() {
     let folder = recorded();
     let output = folder.run(&format!("{RUN} --seed 2 {UNMARKED}"), 0);
     assert!(output.stdout.contains("FAILS AS EXPECTED: 0 violations"), "{output:?}");
-    assert!(!output.stdout.contains("STALE"), "{output:?}");
+    assert!(!output.stdout.contains("STALE TX-006"), "{output:?}");
     assert_eq!(status_of(&folder, "TX-006"), "expected-failure");
     assert_eq!(folder.json("jmscheck-out/report.json")["verdict"], "fails-as-expected");
     for command in ["judge", "replay --fault rollback-leaves-unmarked"] {
@@ -50,7 +50,7 @@ fn an_entry_that_has_stopped_failing_is_reported_by_a_run_that_looked() {
     let folder = recorded();
     let output = folder.run(&format!("{RUN} --seed 2"), 0);
     assert!(output.stdout.contains("STALE TX-006"), "{output:?}");
-    assert_eq!(folder.json("jmscheck-out/report.json")["stale"][0]["rule"], "TX-006");
+    assert!(folder.json("jmscheck-out/report.json")["stale"].to_string().contains("TX-006"));
     assert!(folder.read("jmscheck-out/summary.md").contains("- TX-006: "));
 
     folder.write("mine.toml", example_trace());

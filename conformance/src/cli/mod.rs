@@ -1,5 +1,6 @@
 //! The commands, and their exit statuses.
 
+mod compare;
 mod doctor;
 mod explore;
 mod gate;
@@ -42,6 +43,8 @@ pub enum Command {
     Reproduce(reproduce::Reproduce),
     /// Merge the reports of a run's shards.
     Merge(merge::Merge),
+    /// Show reports side by side, or what changes between two.
+    Compare(compare::Compare),
     /// Model-check the specification's state machines.
     Model(model::Model),
     /// Step through a trace or a state machine in a browser.
@@ -83,6 +86,7 @@ impl Command {
             Self::Judge(command) => command.run(),
             Self::Reproduce(command) => command.run(),
             Self::Merge(command) => command.run(),
+            Self::Compare(command) => command.run(),
             Self::Model(command) => command.run(),
             Self::Explore(command) => command.run(),
             Self::Rules(command) => command.run(),

@@ -44,6 +44,13 @@ struct Saved {
     bug_report: Option<PathBuf>,
 }
 
+fn locate(folder_or_report: &Path) -> PathBuf {
+    match folder_or_report.is_dir() {
+        true => folder_or_report.join(REPORT),
+        false => folder_or_report.to_owned(),
+    }
+}
+
 /// Whether a report could have put a trace there.
 fn is_own(trace: &Path) -> bool {
     [FINDINGS, DOUBTS].map(|it| Some(Path::new(it))).contains(&trace.parent())
@@ -151,9 +158,8 @@ impl Report {
         })
     }
 
-    /// Reads a saved report with its traces, given its folder or its `report.json`.
-    pub fn load(path: &Path) -> Result<Self, BadFile> {
-        let path = if path.is_dir() { path.join(REPORT) } else { path.to_owned() };
+    pub(super) fn load_without_traces(path: &Path) -> Result<Self, BadFile> {
+        let path = locate(path);
         let text = read(&path, MOST_MIB)?;
         let malformed = |error| BadFile::new(&path, format!("not a report: {error}"));
         let Header { format } = serde_json::from_str(&text).map_err(malformed)?;
@@ -163,8 +169,12 @@ impl Report {
             );
             return Err(BadFile::new(&path, problem));
         }
-        let mut report: Self = serde_json::from_str(&text).map_err(malformed)?;
+        serde_json::from_str(&text).map_err(malformed)
+    }
 
+    /// Reads a saved report with its traces, given its folder or its `report.json`.
+    pub fn load(path: &Path) -> Result<Self, BadFile> {
+        let (mut report, path) = (Self::load_without_traces(path)?, locate(path));
         let evidence = |trace: &Path| match is_own(trace) {
             true => read_trace(&path.with_file_name(trace)),
             false => Err(BadFile::new(

@@ -52,6 +52,13 @@ impl Report {
                 |it: &crate::ExpectedFailure| format!("- {}: {}\n", it.rule, escaped(&it.shape));
             parts.push(self.stale.iter().map(item).collect());
         }
+        if !self.behaviours.is_empty() {
+            let row = |it: &crate::Behaviour| {
+                format!("| {} | {} |\n", escaped(&it.question), escaped(it.answer_in_words()))
+            };
+            let head = "### Behaviour\n\n| Left to the provider | Measured |\n|---|---|\n";
+            parts.push(head.to_owned() + &self.behaviours.iter().map(row).collect::<String>());
+        }
         parts.join("\n")
     }
 }

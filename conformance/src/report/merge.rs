@@ -53,6 +53,8 @@ impl Report {
         let identity = Identity::new(&first.provider, &first.product, first.jms);
         let mut merged = tally.report(&identity, &options);
         merged.java = shards.iter().find_map(|report| report.java.clone());
+        let profiles = shards.iter().map(|report| report.behaviours.clone());
+        merged.behaviours = profiles.max_by_key(Vec::len).unwrap_or_default();
         merged.complete = all_there && shards.iter().all(|report| report.complete);
         // The shards ran side by side.
         merged.seconds = shards.iter().map(|it| it.seconds).fold(0.0, f64::max);

@@ -1,6 +1,7 @@
 //! What a run established. The terminal, JSON, HTML, JUnit and Markdown all render this one value.
 
 mod bug_report;
+mod comparison;
 mod files;
 mod finding;
 mod html;
@@ -12,12 +13,13 @@ mod tally;
 mod terminal;
 mod verdict;
 
+pub use comparison::Comparison;
 pub use finding::{Doubt, Finding, Kind};
 pub(crate) use html::TracePage;
 pub use merge::BadMerge;
 pub(crate) use tally::Tally;
 
-use crate::{ExpectedFailure, Shard};
+use crate::{Behaviour, ExpectedFailure, Shard};
 use jms_harness::JavaClient;
 use jms_model::Assumptions;
 use jms_specs::{Rule, Version};
@@ -57,6 +59,9 @@ pub struct Report {
     pub doubts: Vec<Doubt>,
     /// The expected failures that a complete run of generated traces did not meet.
     pub stale: Vec<ExpectedFailure>,
+    /// How the provider uses its latitude. Only a run of generated traces for all rules measures it.
+    #[serde(default)]
+    pub behaviours: Vec<Behaviour>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

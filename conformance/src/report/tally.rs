@@ -93,6 +93,7 @@ impl Tally {
             findings: self.findings,
             doubts: self.doubts,
             stale: Vec::new(),
+            behaviours: Vec::new(),
         };
         report.expect(&options.expected);
         report

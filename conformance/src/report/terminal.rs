@@ -12,7 +12,7 @@ use strum::VariantArray;
 const STEPS_SHOWN: usize = 40;
 
 /// Keeps a provider's text from driving the terminal.
-fn inert(text: &str) -> String {
+pub(super) fn inert(text: &str) -> String {
     let escape = |it: char| match it {
         '\n' => "\n    ".to_owned(),
         _ if it.is_control() => it.escape_default().to_string(),

@@ -3,7 +3,7 @@
 use super::gate::Gate;
 use super::watchdog::Watchdog;
 use super::{Recording, Run};
-use jms_harness::{Identity, Names, Provider};
+use jms_harness::{Identity, Lane, Names, Provider};
 use jms_model::relation::Context;
 use jms_model::vocabulary::Call;
 use jms_model::{Assumptions, Judge, Step, Trace};
@@ -79,6 +79,13 @@ impl<'a> Bench<'a> {
 
     fn names(&self) -> Names {
         Names::new(self.run, self.lanes_opened.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Lends a fresh lane whose calls nobody judges.
+    pub fn with_bare_lane<T>(&self, work: impl FnOnce(&mut dyn Lane) -> Option<T>) -> Option<T> {
+        let _pass = (!self.has_virtual_clock()).then(|| self.gate.enter(0));
+        let mut lane = self.provider.open_lane(self.names()).ok()?;
+        work(&mut *lane)
     }
 
     /// Records what `drive` does with a fresh lane.

@@ -1,7 +1,8 @@
 //! How long to wait. JMS bounds no latency, so the model says when a silence would mean something.
 
 use super::Run;
-use jms_model::relation::{Breach, Context, Expectation};
+use jms_model::Assumptions;
+use jms_model::relation::{Breach, Expectation};
 use jms_model::vocabulary::*;
 use std::time::Duration;
 
@@ -17,8 +18,8 @@ pub fn millis(duration: Duration) -> u64 {
 }
 
 /// A wait long enough for a delayed redelivery to show.
-pub fn telling_wait(context: &Context) -> u64 {
-    millis(context.assumptions().redelivery_delay.mul_f32(1.25)).max(GLANCE_IF_POSSIBLE)
+pub fn telling_wait(assumptions: &Assumptions) -> u64 {
+    millis(assumptions.redelivery_delay.mul_f32(1.25)).max(GLANCE_IF_POSSIBLE)
 }
 
 impl Run<'_> {
@@ -27,7 +28,7 @@ impl Run<'_> {
         match expectation {
             // Every lane would wait while a loss was confirmed. The drain will find it.
             Expectation::Owed if self.pass.as_ref().is_some_and(|it| it.has_crash_ahead()) => {
-                telling_wait(self.context)
+                telling_wait(self.context.assumptions())
             }
             Expectation::Owed => millis(self.context.assumptions().delivery_deadline).max(1),
             _ if asked > 0 => asked,
@@ -54,7 +55,7 @@ impl Run<'_> {
     pub(super) fn wait_for_silence(&self, consumer: ConsumerId) -> Option<u64> {
         let counts_at = self.state().silence_counts_at(self.context, consumer)?;
         let delay = millis(self.context.assumptions().redelivery_delay);
-        let margin = telling_wait(self.context).saturating_sub(delay);
+        let margin = telling_wait(self.context.assumptions()).saturating_sub(delay);
         Some(
             counts_at
                 .saturating_add(margin)

@@ -97,7 +97,7 @@ pub fn shrink(
 impl Shrinker<'_> {
     /// The calls of the best trace so far, with waits that suit a candidate.
     fn calls(&self) -> Vec<Call> {
-        let telling = telling_wait(self.bench.context());
+        let telling = telling_wait(self.bench.context().assumptions());
         let deadline = millis(self.bench.context().assumptions().loss_deadline);
         let call = |(index, step): (usize, &jms_model::Step)| {
             let mut call = step.call.clone();
@@ -192,9 +192,11 @@ impl Shrinker<'_> {
     /// of waiting for a provider, however many edits there are.
     fn try_edits(&mut self, calls: &[Call], edits: &[Edit]) -> bool {
         let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]));
-        // One selector can hold several faults. Staying with the first keeps the rarer ones in sight.
-        let same_rule =
-            |(_, evidence): &(_, Evidence)| evidence.breach.rule == self.best.breach.rule;
+        // One selector can hold several faults. Staying with the first keeps the rarer ones in
+        // sight, unless the failure needs no particular operator.
+        let same_rule = |(_, evidence): &(_, Evidence)| {
+            [self.best.breach.rule, self.best.breach.basis].contains(&evidence.breach.rule)
+        };
         if self.best.breach.rule.area() == "SEL" && found.iter().any(same_rule) {
             found.retain(same_rule);
         }

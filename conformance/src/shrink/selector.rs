@@ -3,7 +3,10 @@
 use jms_model::selector::{Expr, Literal, Selector, SelectorError, is_keyword, words};
 use std::mem::discriminant;
 
-const MOST: usize = 16;
+const MOST: usize = 18;
+
+/// A failure that one of these keeps is no fault of the selector's operators.
+const CONSTANTS: [&str; 2] = ["0 = 1", "0 = 0"];
 
 /// Only so many of a selector's joints are tried as the ends of a part.
 const JOINTS: usize = 24;
@@ -51,8 +54,10 @@ fn fewer_words(text: &str, error: &SelectorError) -> Vec<String> {
 fn plainer_valid(selector: &Selector) -> Vec<String> {
     let (text, tree) = (selector.to_string(), selector.expression());
     let trees = |edit| edits(tree, edit).map(|it| it.to_string());
-    let texts = parts(&text, tree)
+    let texts = CONSTANTS
+        .map(str::to_owned)
         .into_iter()
+        .chain(parts(&text, tree))
         .chain([tree.to_string()])
         .chain(trees(fewer_nodes))
         .chain(TIDIERS.map(|tidy| tidy(&text)))

@@ -10,6 +10,7 @@ pub use options::Options;
 pub use shard::{BadShard, Shard};
 
 use crate::generate::Plan;
+use crate::profile::{self, Behaviour};
 use crate::report::{Doubt, Finding, Report, Tally};
 use crate::run::{Bench, Patience, Recording};
 use cases::Cases;
@@ -17,6 +18,7 @@ use jms_harness::{Provider, Trouble};
 use jms_model::Trace;
 use jms_model::relation::{Breach, Certainty};
 use jms_model::vocabulary::Call;
+use jms_specs::Rules;
 use options::Limits;
 use schedule::Schedule;
 use shrinkers::{CREW, Duty};
@@ -90,6 +92,7 @@ struct Campaign<'a> {
 struct Knowledge {
     tally: Tally,
     cases: Cases,
+    behaviours: Vec<Behaviour>,
     last_shrink_begun: Option<Instant>,
     /// The provider is gone, so there is no point in going on.
     aborted: bool,
@@ -107,7 +110,9 @@ impl Campaign<'_> {
                 // With one lane and no clock, a seed decides the whole run.
                 while waiting_is_free && self.shrink_next(Duty::Anything) {}
             }
-            self.last_trace_begun.get_or_init(Instant::now);
+            if self.last_trace_begun.set(Instant::now()).is_ok() {
+                self.measure_behaviour();
+            }
         };
         std::thread::scope(|scope| {
             let crew = CREW.into_iter().flat_map(|(duty, count)| std::iter::repeat_n(duty, count));
@@ -123,6 +128,14 @@ impl Campaign<'_> {
             }
             (self.progress)(Progress::Shrinking { left: self.knowledge().cases.unshrunk() });
         });
+    }
+
+    /// This comes last, when the provider has room and its timing shows.
+    fn measure_behaviour(&self) {
+        if self.options.only == Rules::all() && !self.is_cut_short() {
+            let behaviours = profile::measure(self.bench);
+            self.knowledge().behaviours = behaviours;
+        }
     }
 
     fn run_next_trace(&self) -> bool {
@@ -184,7 +197,7 @@ impl Campaign<'_> {
     }
 
     fn report(self) -> Report {
-        let Knowledge { mut tally, cases, .. } =
+        let Knowledge { mut tally, cases, behaviours, .. } =
             self.knowledge.into_inner().unwrap_or_else(PoisonError::into_inner);
         let (findings, doubts) = cases.conclude(self.bench);
         findings.into_iter().for_each(|finding| tally.find(finding));
@@ -192,6 +205,7 @@ impl Campaign<'_> {
         tally.masked = cases.masked();
         tally.seed = Some(self.options.seed);
         let mut report = tally.report(&self.bench.identity, self.options);
+        report.behaviours = behaviours;
         report.seconds = self.began.elapsed().as_secs_f64();
         report.shrink_seconds =
             self.last_trace_begun.get().map_or(0.0, |then| then.elapsed().as_secs_f64());

@@ -130,10 +130,11 @@ impl MessageObject {
             }
             theirs.is_ok() && suspect.parts != self.parts
         });
-        let kept = verdict.map_err(|mismatch| match culprit.filter(|_| is_telling(outcome)) {
-            Some((rule, shape)) => mismatch.caused_by(rule, shape).losing_state(),
-            None => mismatch,
-        })?;
+        let kept =
+            verdict.map_err(|mismatch| match culprit.filter(|_| is_telling(access, outcome)) {
+                Some((rule, shape)) => mismatch.caused_by(rule, shape).losing_state(),
+                None => mismatch,
+            })?;
         self.raise_suspicions(access, &before);
         Ok(if kept.is_empty() { kept } else { kept | ruled_out })
     }
@@ -208,14 +209,15 @@ impl Parts {
 }
 
 /// A zero may be a value that was left behind, but just as well a default for one that is absent.
-/// Almost any wrong value can fail to convert.
-fn is_telling(outcome: &Outcome) -> bool {
+/// Almost any wrong value in a body can fail to convert.
+fn is_telling(access: &Access, outcome: &Outcome) -> bool {
     use crate::vocabulary::ExceptionClass::{MessageFormatException, NumberFormatException};
     use Value::*;
     match outcome {
         Outcome::Value(Byte(0) | Short(0) | Char(0) | Int(0) | Long(0) | Float(0) | Double(0)) => {
             false
         }
+        Outcome::Threw(_) if matches!(access, Access::GetProperty { .. }) => true,
         Outcome::Threw(it) => ![MessageFormatException, NumberFormatException].contains(&it.class),
         _ => true,
     }

@@ -255,9 +255,10 @@ impl Turn<'_> {
                         .perhaps(cause)
                         .because(deed, id)
                 }
-                None => Breach::new(ACK_007, shape, allowed)
-                    .amid(cause)
-                    .perhaps(shared | when(doubled, once)),
+                None if doubled => {
+                    Breach::new(ACK_007, shape, allowed).amid(once).perhaps(cause | shared)
+                }
+                None => Breach::new(ACK_007, shape, allowed).amid(cause).perhaps(shared),
             };
             return breach.showing("repeat").because(ground.event, id);
         }

@@ -44,13 +44,13 @@ impl Author {
 
     fn predicate(&mut self) -> Expr {
         let negated = self.one_in(3);
-        match self.rng.u8(..37) {
+        match self.rng.u8(..39) {
             0..=2 => self.numeric_comparison(0),
             3..=8 => {
                 let operators = self.pick(&[1, 1, 1, 2, 2, 3]);
                 self.numeric_comparison(operators)
             }
-            9..=13 => self.mixed_comparison(),
+            9..=13 | 37 | 38 => self.mixed_comparison(),
             14..=16 => self.null_comparison(),
             17 | 18 => self.string_comparison(),
             19 | 20 => self.between(negated),

@@ -37,6 +37,7 @@ export interface Report {
   findings: Finding[];
   doubts: Doubt[];
   stale: Expected[];
+  behaviours: { question: string; answer: string | null }[];
 }
 
 export interface RuleResult {

@@ -156,6 +156,9 @@ export function overview(data, { findings, doubts }) {
   const assumptions = Object.entries(report.assumptions).map(([name, value]) =>
     described(name, String(value)),
   );
+  const behaviours = report.behaviours.map((it) =>
+    described(it.question, it.answer ?? "not measured"),
+  );
   const meanings = Object.entries(STATUSES).map(([status, meaning]) =>
     described(sentence(status.replace("-", " ")), meaning),
   );
@@ -174,6 +177,14 @@ export function overview(data, { findings, doubts }) {
     listing("Doubts", "These traces have no verdict.", doubts.map(entry)),
     listing("Expected, but not seen", "These listed failures may have been fixed.", stale),
     el("section", { class: "group", "aria-label": "Rules" }, el("h2", "", "Rules"), tables),
+    behaviours.length > 0 &&
+      el(
+        "section",
+        { class: "card behaviours", "aria-label": "Behaviour" },
+        el("h2", "", "Behaviour"),
+        el("p", "muted", "The specification leaves these to the provider. Each was measured once."),
+        el("dl", "", behaviours),
+      ),
     el(
       "details",
       "card notes",
