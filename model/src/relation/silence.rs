@@ -222,11 +222,7 @@ impl Turn<'_> {
         let circumstances = when(sent_as.delivery_delay > 0, DELAY_002)
             | when(sent_as.time_to_live > 0, EXP_001)
             | when(self.state[id].filter.is_some(), QUEUE_004)
-            | self.state[store]
-                .definition
-                .no_local
-                .then(|| self.local_rules(store))
-                .unwrap_or_default();
+            | when(self.state[store].definition.no_local, self.local_rules(store));
         let severity =
             if copy.presence == Presence::Owed { Severity::Violation } else { Severity::Warning };
         // Most senders are never started, so only one that was stopped is a suspect.
