@@ -5,6 +5,7 @@ import jakarta.jms.ConnectionFactory;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
+import jakarta.jms.MessageFormatException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
@@ -177,6 +178,9 @@ final class Provider {
     private synchronized <T> T makeWithSpare(Maker<T> maker) {
         try {
             return maker.make(spareSession);
+        } catch (MessageFormatException refused) {
+            // Other steps judge the setters, one by one.
+            throw new Unsupported("the message cannot be made: " + Exceptions.describe(refused));
         } catch (Exception e) {
             throw lost("cannot make a message or destination", e);
         }

@@ -33,6 +33,8 @@ public final class OpenMqLauncher {
                 "portmapper.port=" + port,
                 "cluster.manager.class=" + NoClusterManager.class.getName(),
                 "jmx.enabled=false",
+                // With this log, the broker often cannot start again after a kill.
+                "persist.file.newTxnLog.enabled=false",
                 "autocreate.reaptime=" + Launcher.IDLE_MILLIS / 1000,
                 // Two for each connection.
                 "jms.max_threads=10000");

@@ -281,6 +281,12 @@ impl Turn<'_> {
             }
             return self.report_and_end(breach.because(*task.began, id));
         }
+        // It may have done its work before the close that overtook it.
+        let overtaken = task.scope().is_some_and(|it| self.state.is_closed(it));
+        if overtaken && *outcome == Outcome::Ok && !matches!(task.call, Call::Close { .. }) {
+            self.ruling.ends_trace |= !matches!(task.call, Call::Stop { .. });
+            return;
+        }
         self.nested(&task.call, outcome, task.began.at.time, |turn| {
             match (task.receiver(), task.within) {
                 (Some(consumer), _) => turn.end_receive(consumer, task.ended_by, at),

@@ -116,10 +116,13 @@ impl Turn<'_> {
         let local = self.state[message.session].connection == self.state[it.session].connection
             && it.created.step < message.sent.at.step;
         if local && store.definition.no_local && !store.vaguely_local {
-            let shape = "a subscriber with noLocal got its own connection's message";
-            return Some(
-                Breach::new(DUR_014, shape, format!("no {id}")).because(*message.sent, id),
-            );
+            let (rule, shape) = match it.store {
+                StoreId::Durable(_) => {
+                    (DUR_014, "a subscriber with noLocal got its own connection's message")
+                }
+                _ => (TOPIC_006, "a subscriber with noLocal got a local message"),
+            };
+            return Some(Breach::new(rule, shape, format!("no {id}")).because(*message.sent, id));
         }
         let selection = self.state.selection(consumer, id)?;
         if selection.matches == Some(false) {

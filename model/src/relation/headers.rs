@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Detail;
 use super::timing::Span;
-use super::{Breach, Turn, millis};
+use super::{Breach, Severity, Turn, millis};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
@@ -116,7 +116,11 @@ impl Turn<'_> {
         }
         if firm && self.context.applies(DELAY_001) {
             let right = headers.delivery_time.is_some_and(|time| due.contains(time));
-            checks.push((DELAY_001, "JMSDeliveryTime", right, due.to_string()));
+            if settings.delivery_delay == 0 && headers.delivery_time == Some(0) {
+                self.report(zero_delivery_time(due.to_string()));
+            } else {
+                checks.push((DELAY_001, "JMSDeliveryTime", right, due.to_string()));
+            }
         }
 
         let mut all_right = true;
@@ -164,6 +168,11 @@ impl Turn<'_> {
         let tolerance = millis(self.context.assumptions.clock_tolerance);
         let near = |one: i64, other: i64| one.abs_diff(other) <= tolerance;
         let delivery_times = (sent.delivery_time.unwrap_or(0), received.delivery_time.unwrap_or(0));
+        let zeroed = detail.settings.delivery_delay == 0
+            && (delivery_times.0 == 0) != (delivery_times.1 == 0);
+        if zeroed && delivery_times.1 == 0 {
+            self.report(zero_delivery_time(delivery_times.0.to_string()));
+        }
         let checks = [
             ("JMSDestination", sent.destination == received.destination, None),
             ("JMSDeliveryMode", sent.non_persistent == received.non_persistent, None),
@@ -175,7 +184,11 @@ impl Turn<'_> {
                 None,
             ),
             ("JMSExpiration", near(sent.expiration, received.expiration), Some(EXP_001)),
-            ("JMSDeliveryTime", near(delivery_times.0, delivery_times.1), Some(DELAY_001)),
+            (
+                "JMSDeliveryTime",
+                zeroed || near(delivery_times.0, delivery_times.1),
+                Some(DELAY_001),
+            ),
         ];
         let wrong = checks.iter().find(|(_, same, _)| !same);
         let Some(&(header, _, rule)) = wrong.filter(|_| self.context.assumptions.keeps_headers)
@@ -187,4 +200,11 @@ impl Turn<'_> {
             breach.also(Rules::from_iter(rule)).amid(amid).because(*self.state[id].sent, id),
         );
     }
+}
+
+/// Section 3.4.13 asks for the send time. Yet 0 is as true an earliest time of delivery, and is
+/// commonly used for "no delay", as it is for "no expiry".
+fn zero_delivery_time(allowed: String) -> Breach {
+    let shape = "JMSDeliveryTime was 0 for a message with no delay";
+    Breach::new(DELAY_001, shape, format!("JMSDeliveryTime {allowed}")).at_most(Severity::Note)
 }
