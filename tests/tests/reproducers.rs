@@ -131,8 +131,9 @@ fn every_seeded_fault_and_rejected_history_gives_source_that_compiles() {
     findings.extend(awkward.findings.clone());
     for &fault in Fault::VARIANTS {
         let faulty = Reference::default().with_fault(fault);
-        let found =
-            [100, 3000].into_iter().map(|traces| verify(&faulty, &generated(traces)).findings);
+        let found = [100, 3000, 20_000]
+            .into_iter()
+            .map(|traces| verify(&faulty, &generated(traces)).findings);
         findings.extend(
             found.into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| panic!("{fault}")),
         );

@@ -22,7 +22,7 @@ pub struct Verify {
     /// Decides the generated traces [default: random].
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Begin no trace after this long, such as 90s or 10m [default: 40s].
+    /// Begin no trace after this long, such as 90s or 10m [default: 45s].
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
     /// Run this many traces [default: 20000 for `reference`, otherwise as many as fit].
@@ -34,7 +34,7 @@ pub struct Verify {
     /// How many traces run at once [default: 96, and 1 for `reference`].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     lanes: Option<u16>,
-    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 40s].
+    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 45s].
     #[arg(long, value_name = "N")]
     crashes: Option<u64>,
     /// Report on this rule or area only. May be repeated.

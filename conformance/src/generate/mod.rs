@@ -38,7 +38,8 @@ struct Generator<'r, 'a> {
 
 impl Plan {
     /// Carries the plan out. Each list in `known` holds moves that a known finding needs.
-    pub fn carry_out(self, run: &mut Run, known: &[Vec<Move>]) {
+    /// Once it `is_late`, the remaining intents are left out.
+    pub fn carry_out(self, run: &mut Run, known: &[Vec<Move>], is_late: impl Fn() -> bool) {
         let Self { mix, intents, mut dice, crashes, backlog, hurried } = self;
         let avoided = steering::avoid(known, &mut dice);
         let mix = mix.fitted_to(run);
@@ -53,6 +54,9 @@ impl Plan {
             for (operation, dice) in intents.by_ref().take(share) {
                 if generator.run.is_over() {
                     return;
+                }
+                if is_late() {
+                    continue;
                 }
                 generator.dice = dice;
                 generator.resolve(operation);

@@ -255,6 +255,11 @@ impl Plan {
         Self { crashes, ..self }
     }
 
+    pub fn halved(mut self) -> Self {
+        self.intents.truncate(self.intents.len().div_ceil(2));
+        self
+    }
+
     /// The plan with a backlog that is past the usual prefetch and paging limits.
     pub fn with_backlog(mut self) -> Self {
         (self.mix.features, self.mix.destinations) = (EnumSet::empty(), 1);

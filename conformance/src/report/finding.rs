@@ -95,6 +95,12 @@ impl Finding {
         std::iter::once(self.kind()).chain(self.before_shrinking.iter().cloned())
     }
 
+    pub(super) fn settles(&self, doubt: &Doubt) -> bool {
+        let is_suspected =
+            |kind: Kind| (doubt.rule, &doubt.shape) == (Some(kind.basis), &Some(kind.shape));
+        doubt.level == Some(self.level) && self.kinds().any(is_suspected)
+    }
+
     /// Records a breach that shrinking traced to this finding.
     pub(crate) fn note_origin(&mut self, breach: &Breach) {
         self.note_kind(Kind { basis: breach.basis, shape: breach.shape.clone() });

@@ -51,6 +51,11 @@ impl Tally {
         }
     }
 
+    /// A suspicion adds nothing to a finding of its kind.
+    pub fn drop_doubts_settled_by(&mut self, findings: &[Finding]) {
+        self.doubts.retain(|doubt| !findings.iter().any(|finding| finding.settles(doubt)));
+    }
+
     pub fn report(mut self, identity: &Identity, options: &Options) -> Report {
         self.findings.retain(|finding| !finding.rules().is_disjoint(options.only));
         self.findings.sort_by_key(|it| (Reverse(it.level), it.rule, it.shape.clone()));

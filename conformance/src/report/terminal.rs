@@ -78,7 +78,7 @@ impl Display for Finding {
         writeln!(f, "{}", self.headline())?;
         self.write_steps(f)?;
         writeln!(f, "rule      {} (section {})", self.rule.statement(), self.rule.section())?;
-        writeln!(f, "allowed   {}", self.allowed)?;
+        writeln!(f, "allowed   {}", inert(&self.allowed))?;
         for (index, reason) in self.because.iter().enumerate() {
             writeln!(
                 f,

@@ -3,7 +3,7 @@
 use jms_harness::Trouble;
 use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Lanes that were started together all arrive within this long.
 const MUSTER: Duration = Duration::from_millis(150);
@@ -24,6 +24,9 @@ struct Lanes {
     /// Those that have a crash ahead of them, and those that have reached it.
     bound: usize,
     waiting: usize,
+    /// Those of the bound that have not reached it, and need not be waited for.
+    dispensable: usize,
+    last_arrival: Option<Instant>,
     crashes: u64,
     trouble: Option<Trouble>,
 }
@@ -33,6 +36,9 @@ pub struct Pass<'a> {
     gate: &'a Gate,
     crashes_ahead: usize,
     seated: bool,
+    /// How many crashes there were when it last knew.
+    crashes_known: u64,
+    dispensable: bool,
 }
 
 impl Gate {
@@ -60,7 +66,8 @@ impl Gate {
         lanes.open += 1;
         lanes.seated += 1;
         lanes.bound += usize::from(crashes_ahead > 0);
-        Pass { gate: self, crashes_ahead, seated: true }
+        let crashes_known = lanes.crashes;
+        Pass { gate: self, crashes_ahead, seated: true, crashes_known, dispensable: false }
     }
 
     /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
@@ -68,7 +75,8 @@ impl Gate {
         let mut lanes = self.lanes();
         (lanes.waiting == 0).then(|| {
             lanes.open += 1;
-            Pass { gate: self, crashes_ahead: 0, seated: false }
+            let crashes_known = lanes.crashes;
+            Pass { gate: self, crashes_ahead: 0, seated: false, crashes_known, dispensable: false }
         })
     }
 }
@@ -78,28 +86,57 @@ impl Pass<'_> {
         self.crashes_ahead > 0
     }
 
-    /// Waits until every open lane is here, and has one of them do the crash.
-    pub fn meet(&mut self, crash: impl FnOnce() -> Result<(), Trouble>) -> Result<(), Trouble> {
+    /// Lets the next crash go ahead without this lane, should it hold the others up.
+    pub fn make_dispensable(&mut self) {
+        if self.has_crash_ahead() && !std::mem::replace(&mut self.dispensable, true) {
+            self.gate.lanes().dispensable += 1;
+        }
+    }
+
+    /// Whether a crash has gone ahead without this lane, whose outcomes then mean nothing.
+    pub fn was_overtaken(&self) -> bool {
+        self.dispensable && self.gate.lanes().crashes != self.crashes_known
+    }
+
+    /// Waits until every open lane is here, and has one of them do the crash. Dispensable lanes
+    /// are waited for only until none has come for the time of `patience`.
+    pub fn meet(
+        &mut self,
+        patience: Duration,
+        crash: impl FnOnce() -> Result<(), Trouble>,
+    ) -> Result<(), Trouble> {
         let mut lanes = self.gate.lanes();
-        let before = lanes.crashes;
+        let before = self.crashes_known;
+        if lanes.crashes != before {
+            return Err(Trouble::LaneLost("a crash went ahead without this trace".to_owned()));
+        }
         lanes.waiting += 1;
+        lanes.dispensable -= usize::from(self.dispensable);
+        lanes.last_arrival = Some(Instant::now());
+        let is_ready = |lanes: &Lanes| {
+            let overdue = lanes.last_arrival.is_some_and(|it| it.elapsed() > patience);
+            lanes.waiting + if overdue { lanes.dispensable } else { 0 } == lanes.open
+        };
         let mut crash = Some(crash);
         while lanes.crashes == before {
-            let all_here = lanes.waiting == lanes.open;
+            let was_ready = is_ready(&lanes);
             lanes = self
                 .gate
                 .changed
                 .wait_timeout(lanes, MUSTER)
                 .unwrap_or_else(PoisonError::into_inner)
                 .0;
-            let still_all_here = all_here && lanes.waiting == lanes.open && lanes.crashes == before;
-            if let Some(crash) = crash.take_if(|_| still_all_here) {
+            let still_ready = was_ready && is_ready(&lanes) && lanes.crashes == before;
+            if let Some(crash) = crash.take_if(|_| still_ready) {
                 lanes.trouble = crash().err();
                 (lanes.crashes, lanes.waiting) = (before + 1, 0);
             }
         }
+        self.crashes_known = lanes.crashes;
         lanes.bound -= usize::from(self.crashes_ahead == 1);
         self.crashes_ahead = self.crashes_ahead.saturating_sub(1);
+        self.dispensable &= self.has_crash_ahead();
+        lanes.dispensable += usize::from(self.dispensable);
         self.gate.changed.notify_all();
         lanes.trouble.clone().map_or(Ok(()), Err)
     }
@@ -109,6 +146,7 @@ impl Drop for Pass<'_> {
     fn drop(&mut self) {
         let mut lanes = self.gate.lanes();
         lanes.open -= 1;
+        lanes.dispensable -= usize::from(self.dispensable);
         lanes.seated -= usize::from(self.seated);
         lanes.bound -= usize::from(self.crashes_ahead > 0);
         if self.crashes_ahead > 0 || self.gate.seats.is_some() {
@@ -136,13 +174,28 @@ mod tests {
                         Err(Trouble::LaneLost("early".into()))
                     }
                 };
-                scope.spawn(move || (0..2).for_each(|_| pass.meet(crash).unwrap()));
+                scope.spawn(move || (0..2).for_each(|_| pass.meet(Duration::ZERO, crash).unwrap()));
             }
             std::thread::sleep(3 * MUSTER);
             bystander_left.store(true, SeqCst);
             drop(bystander);
         });
         assert_eq!(gate.lanes().crashes, 2);
+        drop(gate.enter(0));
+    }
+
+    #[test]
+    fn a_crash_goes_ahead_without_a_dispensable_lane_which_then_knows() {
+        let gate = Gate::default();
+        let (mut straggler, mut punctual) = (gate.enter(1), gate.enter(1));
+        straggler.make_dispensable();
+        punctual.make_dispensable();
+        assert!(!straggler.was_overtaken());
+        punctual.meet(MUSTER, || Ok(())).unwrap();
+        assert!(straggler.was_overtaken() && !punctual.was_overtaken());
+        assert!(straggler.meet(MUSTER, || Ok(())).is_err());
+        drop((straggler, punctual));
+        assert_eq!((gate.lanes().crashes, gate.lanes().dispensable), (1, 0));
         drop(gate.enter(0));
     }
 }

@@ -54,6 +54,12 @@ impl<'a> Run<'a> {
         Self { is_known, ..self }
     }
 
+    /// Gives the trace up, rather than keep other lanes waiting long for a crash.
+    pub fn dispensable(mut self) -> Self {
+        self.pass.iter_mut().for_each(gate::Pass::make_dispensable);
+        self
+    }
+
     pub fn state(&self) -> &State {
         self.judge.state()
     }
@@ -117,7 +123,8 @@ impl<'a> Run<'a> {
 
     fn ask_provider(&mut self, call: &Call) -> Result<Outcome, Trouble> {
         if let (Call::Crash {}, Some(pass)) = (call, &mut self.pass) {
-            pass.meet(|| self.bench.provider.crash())?;
+            let patience = self.context.assumptions().delivery_deadline;
+            pass.meet(patience, || self.bench.provider.crash())?;
         }
         let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {
             return self.lane.call(call);
@@ -132,7 +139,11 @@ impl<'a> Run<'a> {
             return;
         }
         let (now, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
-        let outcome = match self.ask_provider(&call) {
+        let answer = self.ask_provider(&call);
+        if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
+            return self.abandon();
+        }
+        let outcome = match answer {
             Ok(outcome) => outcome,
             Err(trouble) => return self.trouble = Some(trouble),
         };

@@ -12,40 +12,19 @@ const PAUSE_BETWEEN_PROBES: Duration = Duration::from_millis(100);
 /// A probe that takes longer than this shows a stall. Shorter silences are not questioned.
 const SLOWEST_PROBE: Duration = Duration::from_secs(1);
 
-/// A probe that waits no longer than this for its turn shows a provider with room to spare.
-const ROOMY_MICROS: u64 = 20_000;
-
 /// Counts the time during which the provider answered a lane that does nothing but probe it.
 pub struct Watchdog {
     needed: bool,
     responsive_millis: AtomicU64,
-    /// The round trip of the quickest probe, and an average that favours the latest, in microseconds.
-    quickest: AtomicU64,
-    lately: AtomicU64,
 }
 
 impl Watchdog {
     pub fn new(needed: bool) -> Self {
-        let (quickest, lately) = (AtomicU64::new(u64::MAX), AtomicU64::new(0));
-        Self { needed, responsive_millis: AtomicU64::new(0), quickest, lately }
+        Self { needed, responsive_millis: AtomicU64::new(0) }
     }
 
     pub fn responsive_millis(&self) -> u64 {
         self.responsive_millis.load(Ordering::Relaxed)
-    }
-
-    /// Whether the provider answers nearly as fast as it can, so that more work would slow nothing.
-    pub fn has_room(&self) -> bool {
-        let quickest = self.quickest.load(Ordering::Relaxed);
-        self.lately.load(Ordering::Relaxed)
-            < quickest.saturating_mul(2).saturating_add(ROOMY_MICROS)
-    }
-
-    fn note_round_trip(&self, took: Duration) {
-        let micros = took.as_micros() as u64;
-        self.quickest.fetch_min(micros, Ordering::Relaxed);
-        self.lately
-            .store((2 * self.lately.load(Ordering::Relaxed) + micros) / 3, Ordering::Relaxed);
     }
 
     /// Whether the provider was unresponsive for most of a wait that began at the count `before`.
@@ -103,9 +82,7 @@ impl Watchdog {
             if !goes_on(finished) || gate.is_wanted() {
                 break;
             }
-            let sent = Instant::now();
             lane.call(&Call::send(producer, message, None))?;
-            self.note_round_trip(sent.elapsed());
             lane.call(&Call::Receive { consumer, wait: 200 })?;
             let took = began.elapsed();
             if took < SLOWEST_PROBE {

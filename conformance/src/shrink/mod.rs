@@ -28,6 +28,9 @@ const RACE_REPLAYS: usize = 64;
 /// How many candidates run at once against a provider that takes real time.
 const LANES: usize = 32;
 
+/// Likewise beside new traces, unless the candidates spend their time waiting.
+const LANES_WHEN_SHARED: usize = 6;
+
 /// Candidates with a crash share it, so more of them at once cost no more restarts.
 const LANES_WITH_CRASH: usize = 128;
 
@@ -45,8 +48,25 @@ pub struct Shrunk {
     pub minimal: bool,
 }
 
+/// What shrinking may still use.
+pub trait Budget: Sync {
+    fn time_left(&self) -> Duration;
+
+    /// Whether new traces are being run too, which a crowd of candidates would slow.
+    fn is_shared(&self) -> bool {
+        false
+    }
+}
+
+impl<F: Fn() -> Duration + Sync> Budget for F {
+    fn time_left(&self) -> Duration {
+        self()
+    }
+}
+
 struct Shrinker<'a> {
     bench: &'a Bench<'a>,
+    budget: &'a dyn Budget,
     out_of_time: &'a (dyn Fn() -> bool + Sync),
     best: Evidence,
     /// How often a candidate is run before it counts as passing.
@@ -55,14 +75,10 @@ struct Shrinker<'a> {
     spent: HashSet<Vec<Call>>,
 }
 
-pub fn shrink(
-    bench: &Bench,
-    original: &Evidence,
-    time_left: &(dyn Fn() -> Duration + Sync),
-) -> Shrunk {
-    let out_of_time = &|| time_left() <= original.time_to_prove(bench);
-    let mut shrinker =
-        Shrinker { bench, out_of_time, best: original.clone(), tries: 1, spent: HashSet::new() };
+pub fn shrink(bench: &Bench, original: &Evidence, budget: &dyn Budget) -> Shrunk {
+    let out_of_time = &|| budget.time_left() <= original.time_to_prove(bench);
+    let (best, spent) = (original.clone(), HashSet::new());
+    let mut shrinker = Shrinker { bench, budget, out_of_time, best, tries: 1, spent };
     let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
     let never = Reproduction { times: 0, of: REPLAYS as u32 };
     // The first cut usually works, which makes all that follows cheap.
@@ -87,7 +103,7 @@ pub fn shrink(
     }
     // Brief waits are no evidence of a loss.
     let proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
-    let mut proofs = proofs.take_while(|_| !time_left().is_zero());
+    let mut proofs = proofs.take_while(|_| !budget.time_left().is_zero());
     match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls, REPLAYS)) {
         Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
         None => unshrunk(never),
@@ -258,7 +274,11 @@ impl Shrinker<'_> {
         let queue = Mutex::new(items.iter().zip(&mut results));
         let next = || queue.lock().ok()?.next();
         std::thread::scope(|scope| {
-            let lanes = if self.best.has_crash() { LANES_WITH_CRASH } else { LANES };
+            let lanes = match () {
+                () if self.best.has_crash() => LANES_WITH_CRASH,
+                () if self.budget.is_shared() && !self.best.rests_on_wait() => LANES_WHEN_SHARED,
+                () => LANES,
+            };
             for _ in 0..self.bench.lanes(lanes).min(items.len()) {
                 scope.spawn(|| {
                     std::iter::from_fn(next).for_each(|(item, result)| *result = work(item))

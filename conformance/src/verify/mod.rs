@@ -93,7 +93,6 @@ struct Knowledge {
     tally: Tally,
     cases: Cases,
     behaviours: Vec<Behaviour>,
-    last_shrink_begun: Option<Instant>,
     /// The provider is gone, so there is no point in going on.
     aborted: bool,
 }
@@ -151,14 +150,14 @@ impl Campaign<'_> {
         let next_scenario = || self.scenarios.get(self.scenarios_begun.fetch_add(1, Relaxed));
         let scenario = (plan.crashes + plan.backlog == 0).then(next_scenario).flatten();
         let recording = self.bench.record_with_crashes(Patience::Normal, plan.crashes, |run| {
-            let mut run = run.knowing(&is_known);
+            let mut run = run.knowing(&is_known).dispensable();
             match scenario {
                 Some(scenario) => {
                     scenario.steps.iter().for_each(|step| _ = run.perform(step.call.clone()))
                 }
                 None => {
                     let known = self.knowledge().cases.to_avoid(begun);
-                    plan.carry_out(&mut run, &known);
+                    plan.carry_out(&mut run, &known, || self.began.elapsed() > self.limits.time());
                 }
             }
             run.drain();
@@ -200,6 +199,7 @@ impl Campaign<'_> {
         let Knowledge { mut tally, cases, behaviours, .. } =
             self.knowledge.into_inner().unwrap_or_else(PoisonError::into_inner);
         let (findings, doubts) = cases.conclude(self.bench);
+        tally.drop_doubts_settled_by(&findings);
         findings.into_iter().for_each(|finding| tally.find(finding));
         doubts.into_iter().for_each(|doubt| tally.doubt(doubt));
         tally.masked = cases.masked();

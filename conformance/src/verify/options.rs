@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-const DEFAULT_TIME: Duration = Duration::from_secs(40);
+const DEFAULT_TIME: Duration = Duration::from_secs(45);
 
 /// How to test a provider, and what to hold it to.
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(40);
 pub struct Options {
     /// Decides the generated traces.
     pub seed: u64,
-    /// No trace is begun after this long. The default is 40 s, or no limit if `traces` is set.
+    /// No trace is begun after this long. The default is 45 s, or no limit if `traces` is set.
     pub time: Option<Duration>,
     /// How many traces to run. The default is 20,000 on a virtual clock unless `time` is set, and
     /// otherwise no limit.
@@ -24,7 +24,7 @@ pub struct Options {
     pub shrink_time: Duration,
     /// How many traces run at once. The default is 96, or 1 on a virtual clock.
     pub lanes: Option<usize>,
-    /// How many times to crash a broker that can be crashed. The default is twice in each 40 s.
+    /// How many times to crash a broker that can be crashed. The default is twice in each 45 s.
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,

@@ -50,6 +50,8 @@ impl Schedule {
         };
         match crashes {
             0 if index % BACKLOG_EVERY == 150 => plan.with_backlog(),
+            // Against a real broker, a short first witness saves most of a shrink.
+            0 if !self.own_brokers && index % 2 == 1 => plan.halved(),
             0 => plan,
             _ => plan.with_crashes(crashes as usize),
         }

@@ -3,9 +3,9 @@
 use super::{Campaign, Progress};
 use crate::evidence::Evidence;
 use crate::report::Finding;
-use crate::shrink::shrink;
+use crate::shrink::{Budget, shrink};
 use jms_model::relation::Severity::Violation;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// What a shrinker takes on.
 #[derive(Clone, Copy)]
@@ -13,15 +13,12 @@ pub enum Duty {
     Anything,
     /// Losses and hangs, which need long waits and so must begin early.
     Slow,
-    /// Anything, while the provider has room. Most shrinking is waiting.
+    /// Anything, once the last trace has begun. Most shrinking is waiting.
     Reserve,
 }
 
 /// The shrinkers against a provider that takes real time.
-pub const CREW: [(Duty, usize); 3] = [(Duty::Anything, 3), (Duty::Slow, 2), (Duty::Reserve, 16)];
-
-/// A reserve's work shows in the provider's answers after this long.
-const BETWEEN_RESERVES: Duration = Duration::from_millis(250);
+pub const CREW: [(Duty, usize); 3] = [(Duty::Anything, 2), (Duty::Slow, 2), (Duty::Reserve, 10)];
 
 /// With less time than this, a restart or two would only overrun.
 const TIME_FOR_A_CRASH: Duration = Duration::from_secs(10);
@@ -44,22 +41,13 @@ impl Campaign<'_> {
             && !self.knowledge().cases.is_shrinking_without_crash()
     }
 
-    fn shrink_time_left(&self) -> Duration {
-        match self.last_trace_begun.get() {
-            _ if self.is_cut_short() => Duration::ZERO,
-            Some(then) => self.options.shrink_time.saturating_sub(then.elapsed()),
-            None => (self.limits.time().saturating_sub(self.began.elapsed()))
-                .saturating_add(self.options.shrink_time),
-        }
-    }
-
     pub(super) fn shrink_next(&self, duty: Duty) -> bool {
-        let (left, quiet) = (self.shrink_time_left(), self.is_quiet());
+        let (left, quiet) = (self.time_left(), self.is_quiet());
         let suits = |witness: &Evidence| {
             let on_duty = match duty {
                 Duty::Anything => true,
                 Duty::Slow => witness.breach.severity == Violation && witness.rests_on_wait(),
-                Duty::Reserve => self.bench.watchdog.has_room(),
+                Duty::Reserve => !self.is_shared(),
             };
             // A crash holds up every lane.
             let may_crash = self.bench.has_virtual_clock() || (quiet && left > TIME_FOR_A_CRASH);
@@ -67,19 +55,9 @@ impl Campaign<'_> {
                 && left > witness.time_to_prove(self.bench)
                 && (may_crash || !witness.has_crash())
         };
-        let (index, witness) = {
-            let mut knowledge = self.knowledge();
-            let recent =
-                knowledge.last_shrink_begun.is_some_and(|it| it.elapsed() < BETWEEN_RESERVES);
-            if recent && matches!(duty, Duty::Reserve) {
-                return false;
-            }
-            let Some(taken) = knowledge.cases.take_next(suits) else { return false };
-            knowledge.last_shrink_begun = Some(Instant::now());
-            taken
-        };
+        let Some((index, witness)) = self.knowledge().cases.take_next(suits) else { return false };
 
-        let shrunk = shrink(self.bench, &witness, &|| self.shrink_time_left());
+        let shrunk = shrink(self.bench, &witness, self);
         if shrunk.minimal {
             let trace = self.bench.trace(shrunk.evidence.steps.clone());
             (self.progress)(Progress::Found(&Finding::new(&shrunk.evidence.breach, trace)));
@@ -90,5 +68,20 @@ impl Campaign<'_> {
             (self.progress)(Progress::Shrinking { left: knowledge.cases.unshrunk() });
         }
         true
+    }
+}
+
+impl Budget for Campaign<'_> {
+    fn time_left(&self) -> Duration {
+        match self.last_trace_begun.get() {
+            _ if self.is_cut_short() => Duration::ZERO,
+            Some(then) => self.options.shrink_time.saturating_sub(then.elapsed()),
+            None => (self.limits.time().saturating_sub(self.began.elapsed()))
+                .saturating_add(self.options.shrink_time),
+        }
+    }
+
+    fn is_shared(&self) -> bool {
+        self.last_trace_begun.get().is_none()
     }
 }

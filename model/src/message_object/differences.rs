@@ -34,7 +34,7 @@ fn compare_bodies(sent: &Body, received: &Body) -> Verdict {
         _ if received == sent => Ok(BODY_001.into()),
         Value::Null => Err(Mismatch::new(BODY_001, changed(), format!("{place}null"))
             .caused_by(BODY_012, "a null in a body arrived as a value")),
-        _ => Err(Mismatch::new(BODY_001, changed(), format!("{place}{sent}"))),
+        _ => Err(Mismatch::new(BODY_001, changed(), place.to_owned() + &sent.shown())),
     };
     let mut kept = Rules::only(BODY_001);
     match (sent, received) {
@@ -90,7 +90,11 @@ fn compare_properties(
             Some(_) => "a property arrived changed",
             None => "a property did not arrive",
         };
-        return Err(Mismatch::new(rule, shape, format!("the property {name} as {value}")));
+        return Err(Mismatch::new(
+            rule,
+            shape,
+            format!("the property {name} as {}", value.shown()),
+        ));
     }
     if received.keys().any(|name| is_reserved(name) && !sent.contains_key(name)) {
         kept |= PROP_012;
