@@ -150,9 +150,16 @@ impl Turn<'_> {
         let namesake_in_use = self.state.subscriptions().any(|it| it.active && it.name == key.1);
         let crashed = matches!(self.state[store].past.failure, Some((_, Failure::Crash)));
         let forgotten = crashed && self.thrown() == Some(InvalidDestinationException);
-        if let (Some(closure), Some(_), false) =
+        if let (Some(closure), Some(class), false) =
             (released, self.thrown(), namesake_in_use || forgotten)
         {
+            // A refusal that lasts says more about the change than about the close.
+            if (DUR_007 | DUR_008 | SHARED_007).contains(rule) {
+                let shape = format!("{} threw {class}", self.call.label());
+                let breach = Breach::new(rule, shape, "a normal return").perhaps(CONN_021);
+                self.still_wrong(Awaited::Subscription(key), breach, *closure.event);
+                return false;
+            }
             let shape = "a durable subscription stayed in use after its connection closed";
             self.still_held(Awaited::Subscription(key), shape, *closure.event, closure.of);
             return false;
