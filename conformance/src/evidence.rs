@@ -3,8 +3,11 @@
 use crate::run::{Bench, Recording};
 use jms_model::Step;
 use jms_model::relation::{Breach, Certainty};
-use jms_model::vocabulary::Call;
+use jms_model::vocabulary::{Call, Outcome};
 use std::time::Duration;
+
+/// In milliseconds.
+const SLOW_DELIVERY: u64 = 800;
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -42,6 +45,15 @@ impl Evidence {
     /// Whether it is a loss or a hang, which only a wait to the loss deadline proves.
     pub fn rests_on_wait(&self) -> bool {
         self.breach.assumptions.contains(&"loss_deadline")
+    }
+
+    /// Whether a replay spends its time waiting, for a deadline or for a redelivery.
+    pub fn is_slow(&self) -> bool {
+        let waited = |step: &Step| {
+            matches!(step.outcome, Some(Outcome::Received(_) | Outcome::Event(_)))
+                && step.took.is_some_and(|took| took > SLOW_DELIVERY)
+        };
+        self.rests_on_wait() || self.steps.iter().any(waited)
     }
 
     /// The real time that a shorter trace needs in order to be proof as well.

@@ -28,7 +28,7 @@ pub struct Verify {
     /// Run this many traces [default: 20000 for `reference`, otherwise as many as fit].
     #[arg(long, value_name = "N")]
     traces: Option<u64>,
-    /// How long shrinking may go on once the last trace has begun [default: 20s, and 5m with --expected].
+    /// How long shrinking may go on once the last trace has begun [default: 15s, and 5m with --expected].
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     shrink_time: Option<Duration>,
     /// How many traces run at once [default: 96, and 1 for `reference`].

@@ -129,6 +129,8 @@ impl Pass<'_> {
             let still_ready = was_ready && is_ready(&lanes) && lanes.crashes == before;
             if let Some(crash) = crash.take_if(|_| still_ready) {
                 lanes.trouble = crash().err();
+                let overtaken = std::mem::take(&mut lanes.dispensable);
+                (lanes.open, lanes.bound) = (lanes.open - overtaken, lanes.bound - overtaken);
                 (lanes.crashes, lanes.waiting) = (before + 1, 0);
             }
         }
@@ -145,10 +147,13 @@ impl Pass<'_> {
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
         let mut lanes = self.gate.lanes();
-        lanes.open -= 1;
-        lanes.dispensable -= usize::from(self.dispensable);
         lanes.seated -= usize::from(self.seated);
-        lanes.bound -= usize::from(self.crashes_ahead > 0);
+        // A crash has already struck off the lanes that it overtook.
+        if !self.dispensable || lanes.crashes == self.crashes_known {
+            lanes.open -= 1;
+            lanes.dispensable -= usize::from(self.dispensable);
+            lanes.bound -= usize::from(self.crashes_ahead > 0);
+        }
         if self.crashes_ahead > 0 || self.gate.seats.is_some() {
             self.gate.changed.notify_all();
         }
@@ -194,8 +199,9 @@ mod tests {
         punctual.meet(MUSTER, || Ok(())).unwrap();
         assert!(straggler.was_overtaken() && !punctual.was_overtaken());
         assert!(straggler.meet(MUSTER, || Ok(())).is_err());
-        drop((straggler, punctual));
-        assert_eq!((gate.lanes().crashes, gate.lanes().dispensable), (1, 0));
         drop(gate.enter(0));
+        drop((straggler, punctual));
+        let lanes = gate.lanes();
+        assert_eq!((lanes.crashes, lanes.open, lanes.bound, lanes.dispensable), (1, 0, 0, 0));
     }
 }

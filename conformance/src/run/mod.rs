@@ -123,7 +123,7 @@ impl<'a> Run<'a> {
 
     fn ask_provider(&mut self, call: &Call) -> Result<Outcome, Trouble> {
         if let (Call::Crash {}, Some(pass)) = (call, &mut self.pass) {
-            let patience = self.context.assumptions().delivery_deadline;
+            let patience = self.context.assumptions().delivery_deadline / 2;
             pass.meet(patience, || self.bench.provider.crash())?;
         }
         let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {

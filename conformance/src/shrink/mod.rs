@@ -276,7 +276,7 @@ impl Shrinker<'_> {
         std::thread::scope(|scope| {
             let lanes = match () {
                 () if self.best.has_crash() => LANES_WITH_CRASH,
-                () if self.budget.is_shared() && !self.best.rests_on_wait() => LANES_WHEN_SHARED,
+                () if self.budget.is_shared() && !self.best.is_slow() => LANES_WHEN_SHARED,
                 () => LANES,
             };
             for _ in 0..self.bench.lanes(lanes).min(items.len()) {

@@ -91,7 +91,9 @@ impl Cases {
         let (index, _) = (self.0.iter().enumerate())
             .filter(|(_, case)| case.waiting && case.wanted && suits(&case.witness))
             .min_by_key(|(_, case)| {
-                (Reverse(case.witness.breach.severity), attention(case).min(2))
+                // What was seen only once may be a race, which takes long and seldom shrinks.
+                let severity = Reverse(case.witness.breach.severity);
+                (severity, attention(case).min(2), case.occurrences == 1)
             })?;
         let case = &mut self.0[index];
         (case.waiting, case.shrunk) = (false, None);

@@ -47,7 +47,7 @@ impl Default for Options {
             seed: 0,
             time: None,
             traces: None,
-            shrink_time: Duration::from_secs(20),
+            shrink_time: Duration::from_secs(15),
             lanes: None,
             crashes: None,
             only: Rules::all(),

@@ -11,14 +11,14 @@ use std::time::Duration;
 #[derive(Clone, Copy)]
 pub enum Duty {
     Anything,
-    /// Losses and hangs, which need long waits and so must begin early.
+    /// Losses, hangs and late redeliveries, which need long waits and so must begin early.
     Slow,
     /// Anything, once the last trace has begun. Most shrinking is waiting.
     Reserve,
 }
 
 /// The shrinkers against a provider that takes real time.
-pub const CREW: [(Duty, usize); 3] = [(Duty::Anything, 2), (Duty::Slow, 2), (Duty::Reserve, 10)];
+pub const CREW: [(Duty, usize); 3] = [(Duty::Anything, 2), (Duty::Slow, 4), (Duty::Reserve, 10)];
 
 /// With less time than this, a restart or two would only overrun.
 const TIME_FOR_A_CRASH: Duration = Duration::from_secs(10);
@@ -46,7 +46,7 @@ impl Campaign<'_> {
         let suits = |witness: &Evidence| {
             let on_duty = match duty {
                 Duty::Anything => true,
-                Duty::Slow => witness.breach.severity == Violation && witness.rests_on_wait(),
+                Duty::Slow => witness.breach.severity == Violation && witness.is_slow(),
                 Duty::Reserve => !self.is_shared(),
             };
             // A crash holds up every lane.

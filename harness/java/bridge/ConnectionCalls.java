@@ -56,7 +56,7 @@ final class ConnectionCalls {
     static <F> void connect(Step step, Class<F> face, Connector<F> connector) throws JMSException {
         Provider provider = step.lane.provider;
         boolean xa = face == XAConnectionFactory.class;
-        Object factory = xa ? provider.xaFactory : provider.factory;
+        Object factory = xa ? provider.xaFactory : step.lane.factory;
         if (!face.isInstance(factory)) {
             throw new Unsupported(factory.getClass().getName() + " is no " + face.getSimpleName());
         }

@@ -2,6 +2,7 @@ package jmscheck;
 
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
+import jakarta.jms.ConnectionFactory;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.util.Map;
@@ -26,6 +27,7 @@ final class Lane {
     private static final int DUE_MARGIN_MILLIS = 1000;
 
     final Provider provider;
+    final ConnectionFactory factory;
     /** A session belongs to one thread, so the lane's plain calls all run on this one. */
     final Executor thread;
     /** Gives each begun call a thread of its own. */
@@ -52,6 +54,7 @@ final class Lane {
 
     Lane(Provider provider, long number) {
         this.provider = provider;
+        factory = provider.someFactory();
         String threadName = "jmscheck lane " + number;
         own = Executors.newSingleThreadExecutor(work -> new Thread(work, threadName));
         others = Executors.newCachedThreadPool(work -> new Thread(work, threadName + " task"));

@@ -9,9 +9,12 @@ import jakarta.jms.MessageFormatException;
 import jakarta.jms.Session;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** The provider's connection factories, and a spare connection that belongs to no trace. */
 final class Provider {
@@ -21,6 +24,7 @@ final class Provider {
     }
 
     private static final String CLIENT_ID = "clientID";
+    private static final int FACTORIES = 8;
     private static final int RECLAIM_TRIES = 20;
     private static final int RECLAIM_PAUSE_MILLIS = 100;
 
@@ -38,6 +42,8 @@ final class Provider {
 
     private final Fields settings;
     private final Factories factories;
+    /** A factory may make one connection at a time, so a managed broker has several. */
+    private final List<ConnectionFactory> siblings = new ArrayList<>();
     /** With a preset client identifier, these are closed whenever a trace could connect. */
     private Connection spare;
     private Session spareSession;
@@ -54,6 +60,14 @@ final class Provider {
         xaFactory = settings.has("xa_factory")
                 ? newFactory("xa_factory", XAConnectionFactory.class)
                 : factory;
+        siblings.add(factory);
+        while (!restricted && siblings.size() < FACTORIES) {
+            siblings.add(newFactory("factory", ConnectionFactory.class));
+        }
+    }
+
+    ConnectionFactory someFactory() {
+        return siblings.get(ThreadLocalRandom.current().nextInt(siblings.size()));
     }
 
     private <F> F newFactory(String key, Class<F> face) {
@@ -112,7 +126,7 @@ final class Provider {
         for (int tries = 1; ; tries++) {
             Connection connection = null;
             try {
-                connection = connect(factory);
+                connection = connect(someFactory());
                 if (clientId != null) {
                     connection.setClientID(clientId);
                 }
