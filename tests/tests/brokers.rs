@@ -64,7 +64,7 @@ fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &
     let report = verify(&*provider, &options);
     assert_eq!((report.provider.as_str(), report.traces), (name, 300), "{report}");
     let status = |id: Rule| report.rules.iter().find(|rule| rule.id == id).map(|rule| rule.status);
-    for rule in [CONN_001, TX_005, DUR_010, MSG_003] {
+    for rule in [CONN_001, TX_005, DUR_010, QUEUE_001] {
         assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
     }
 }

@@ -208,13 +208,8 @@ impl Shrinker<'_> {
     /// of waiting for a provider, however many edits there are.
     fn try_edits(&mut self, calls: &[Call], edits: &[Edit]) -> bool {
         let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]));
-        // One selector can hold several faults. Staying with the first keeps the rarer ones in
-        // sight, unless the failure needs no particular operator.
-        let same_rule = |(_, evidence): &(_, Evidence)| {
-            [self.best.breach.rule, self.best.breach.basis].contains(&evidence.breach.rule)
-        };
-        if self.best.breach.rule.area() == "SEL" && found.iter().any(same_rule) {
-            found.retain(same_rule);
+        if self.best.breach.rule.area() == "SEL" {
+            self.keep_to_one_selector_fault(&mut found);
         }
         found.sort_by_key(|(_, evidence)| evidence.asked().count());
 
@@ -235,6 +230,20 @@ impl Shrinker<'_> {
         self.spent.extend(apply(calls, &edits));
         self.best = best;
         true
+    }
+
+    /// Selector faults look alike, and an edit easily trades a rare one for a common one: dropping
+    /// a property turns bad arithmetic into a bad comparison with NULL.
+    fn keep_to_one_selector_fault(&self, found: &mut Vec<(Vec<&Edit>, Evidence)>) {
+        let best = &self.best.breach;
+        let is_same = |it: &Evidence| [best.rule, best.basis].contains(&it.breach.rule);
+        let is_new = |it: &Evidence| {
+            it.breach.rule.area() == "SEL" && !best.rules().contains(it.breach.rule)
+        };
+        match found.iter().any(|(_, it)| is_same(it)) {
+            true => found.retain(|(_, it)| is_same(it)),
+            false => found.retain(|(_, it)| !is_new(it)),
+        }
     }
 
     fn failures<'e>(

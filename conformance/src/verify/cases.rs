@@ -16,6 +16,7 @@ const WITNESSES: u32 = 4;
 /// A finding is steered around once it has ended more than one trace in this many.
 const TOLERATED_ONE_IN: u64 = 50;
 
+#[derive(Clone)]
 struct Case {
     witness: Evidence,
     occurrences: u64,
@@ -49,6 +50,16 @@ impl Cases {
             self.0.push(case);
             self.0.len() - 1
         });
+        let was_explained = self.explains(&self.0[index].witness.breach);
+        let is_explained = self.explains(breach);
+        let case = &self.0[index];
+        if case.is_minimal() && !case.waiting && !is_explained && case.attempts < WITNESSES {
+            // Its first witness had another cause, which stays a case of its own.
+            self.0.push(Case { traces_ended: 0, ..case.clone() });
+            let case = &mut self.0[index];
+            (case.witness, case.waiting) = (Evidence::new(recording, breach), true);
+            (case.occurrences, case.shrunk) = (0, None);
+        }
         let case = &mut self.0[index];
         case.occurrences += 1;
         case.wanted |= wanted;
@@ -57,10 +68,18 @@ impl Cases {
         let elusive = case.shrunk.as_ref().is_some_and(|it| it.reproduced.times == 0)
             && case.attempts < WITNESSES;
         let crashed = recording.steps[..breach.step].iter().any(|step| step.call == Call::Crash {});
-        let simpler = (crashed, breach.step) < (case.witness.has_crash(), case.witness.steps.len());
+        let simpler = (crashed, is_explained, breach.step)
+            < (case.witness.has_crash(), was_explained, case.witness.steps.len());
         if elusive || (case.waiting && simpler) {
             (case.witness, case.waiting) = (Evidence::new(recording, breach), true);
         }
+    }
+
+    /// Whether shrinking has traced a failure of this kind to a cause that this one may share.
+    fn explains(&self, breach: &Breach) -> bool {
+        let kin = self.0.iter().filter(|it| it.is_minimal() && it.witness.breach.repeats(breach));
+        let mut causes = kin.flat_map(|it| &it.shrunk).map(|it| &it.evidence.breach);
+        causes.any(|cause| !cause.repeats(breach) || breach.rules().contains(cause.rule))
     }
 
     /// Counts a suspicion as one more of its kind, if that kind is confirmed.
@@ -81,20 +100,18 @@ impl Cases {
         frequent.map(|case| case.moves.clone()).collect()
     }
 
-    /// The most serious case of a kind that has had the least attention.
+    /// The most serious of the cases that are likeliest to show something new.
     pub fn take_next(&mut self, suits: impl Fn(&Evidence) -> bool) -> Option<(usize, Evidence)> {
-        let attention = |case: &Case| -> u32 {
-            let kin =
-                self.0.iter().filter(|other| other.witness.breach.repeats(&case.witness.breach));
-            kin.map(|other| other.attempts).sum()
+        let rank = |case: &Case| {
+            let breach = &case.witness.breach;
+            let mut kin = self.0.iter().filter(|it| it.witness.breach.repeats(breach));
+            let attended = kin.any(|it| it.attempts > 0 && !it.is_minimal());
+            // What was seen only once may be a race, which takes long and seldom shrinks.
+            (Reverse(breach.severity), self.explains(breach), attended, case.occurrences == 1)
         };
         let (index, _) = (self.0.iter().enumerate())
             .filter(|(_, case)| case.waiting && case.wanted && suits(&case.witness))
-            .min_by_key(|(_, case)| {
-                // What was seen only once may be a race, which takes long and seldom shrinks.
-                let severity = Reverse(case.witness.breach.severity);
-                (severity, attention(case).min(2), case.occurrences == 1)
-            })?;
+            .min_by_key(|(_, case)| rank(case))?;
         let case = &mut self.0[index];
         (case.waiting, case.shrunk) = (false, None);
         case.attempts += 1;
@@ -125,26 +142,25 @@ impl Cases {
 
     /// One finding for each rule and shape, and a doubt for each exception that never came back.
     pub fn conclude(&self, bench: &Bench) -> (Vec<Finding>, Vec<Doubt>) {
-        let is_minimal = |case: &Case| case.shrunk.as_ref().is_some_and(|it| it.minimal);
         let evidence =
             |case: &'_ Case| case.shrunk.as_ref().map_or(&case.witness, |it| &it.evidence).clone();
         let mut cases: Vec<&Case> = self.0.iter().filter(|case| case.wanted).collect();
         cases.sort_by_key(|case| {
-            (!is_minimal(case), !case.is_confirmed(), evidence(case).steps.len())
+            (!case.is_minimal(), !case.is_confirmed(), evidence(case).steps.len())
         });
 
         let (mut findings, mut doubts) = (Vec::<(Breach, Finding)>::new(), Vec::new());
         for case in cases {
             let Evidence { steps, mut breach, threads, .. } = evidence(case);
             // Until a trace is minimal, its circumstances may be innocent.
-            if !is_minimal(case) {
+            if !case.is_minimal() {
                 breach = breach.without_circumstances();
             }
             let repeats = |other: &Breach| {
                 let same_rule = other.rule == breach.rule
                     && other.severity == breach.severity
                     && other.shape == breach.shape;
-                same_rule || (other.repeats(&breach) && !is_minimal(case))
+                same_rule || (other.repeats(&breach) && !case.is_minimal())
             };
             let mut trace = bench.trace(steps);
             trace.reproduced = case.shrunk.as_ref().map(|it| it.reproduced);
@@ -155,7 +171,7 @@ impl Cases {
                 let mut finding = Finding::new(&breach, trace);
                 finding.occurrences = case.occurrences;
                 finding.shrunk_from = Some(case.witness.steps.len());
-                finding.minimal = is_minimal(case);
+                finding.minimal = case.is_minimal();
                 finding.thread_dump = threads;
                 finding.note_origin(&case.witness.breach);
                 findings.push((breach, finding));
@@ -168,6 +184,10 @@ impl Cases {
 }
 
 impl Case {
+    fn is_minimal(&self) -> bool {
+        self.shrunk.as_ref().is_some_and(|it| it.minimal)
+    }
+
     fn is_confirmed(&self) -> bool {
         self.witness.breach.certainty == Certainty::Proven
             || self.shrunk.as_ref().is_some_and(|it| it.reproduced.times > 0)
