@@ -2,7 +2,7 @@
 
 use crate::files::{BadFile, read, write};
 use crate::{Doubt, Finding, Kind, Report};
-use jms_model::relation::Severity;
+use jms_model::relation::{Breach, Severity};
 use jms_model::{TomlError, TomlText};
 use jms_specs::Rule;
 use schemars::JsonSchema;
@@ -119,6 +119,11 @@ impl ExpectedFailures {
 
     pub fn iter(&self) -> impl Iterator<Item = &ExpectedFailure> {
         self.entries.iter()
+    }
+
+    /// Whether an entry would cover the breach if it were never shrunk.
+    pub(crate) fn foresees(&self, breach: &Breach) -> bool {
+        self.iter().any(|entry| breach.severity <= entry.level && entry.may_be(&Kind::of(breach)))
     }
 
     /// Adds what fails the run to the file, which it creates if need be, and gives the new list.

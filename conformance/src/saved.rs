@@ -151,7 +151,9 @@ fn replay_all(
     Bench::with(provider, &options.assumptions, |bench| {
         let (began, mut tally) = (Instant::now(), Tally::default());
         for file in files.iter().take_while(|_| !options.is_interrupted()) {
+            let crashes_before = bench.gate.crashes();
             let (recording, skipped) = run(bench, file)?;
+            tally.crashes += bench.gate.crashes() - crashes_before;
             let trace = bench.trace(recording.steps.clone());
             tally.count(&recording.judgement);
             for breach in &recording.judgement.breaches {

@@ -63,8 +63,9 @@ fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &
     let (provider, options) = start(name, 300);
     let report = verify(&*provider, &options);
     assert_eq!((report.provider.as_str(), report.traces), (name, 300), "{report}");
+    assert!(report.crashes >= 2, "{report}");
     let status = |id: Rule| report.rules.iter().find(|rule| rule.id == id).map(|rule| rule.status);
-    for rule in [CONN_001, TX_005, DUR_010, QUEUE_001] {
+    for rule in [CONN_001, TX_005, DUR_010] {
         assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
     }
 }

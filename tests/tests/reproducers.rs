@@ -3,7 +3,7 @@
 use jms_harness::{Fault, ProviderFile, Reference};
 use jms_model::vocabulary::Outcome;
 use jms_model::{Step, Trace};
-use jms_specs::Rule::*;
+use jms_specs::Rule::{self, *};
 use jms_specs::{LITMUS, Version};
 use jmscheck::{Finding, Options, Report, judge, verify};
 use jmscheck_tests::{Folder, generated, has_like, output_of, saved};
@@ -155,18 +155,20 @@ fn findings_on_activemq_fail_there_and_pass_on_artemis_if_it_keeps_the_rule() {
         Report::load(&folder.path().join(name)).unwrap()
     });
 
-    for (rule, kept_by_artemis) in [(SEL_016, false), (SEL_003, true), (ACK_010, true)] {
+    let reproducer = |(rule, kept_by_artemis): (Rule, bool)| {
         let finding = activemq.findings.iter().find(|it| it.rules().contains(rule));
         let finding = finding.unwrap_or_else(|| panic!("no finding of {rule}:\n{activemq}"));
         assert_eq!(has_like(&artemis, finding), !kept_by_artemis, "{rule}:\n{artemis}");
-
-        let java = finding.reproducer.as_ref().unwrap().display();
-        let run = |provider: &str, status| {
-            folder.run(&format!("reproduce activemq/{java} --provider {provider}"), status).stdout
-        };
-        assert!(run("activemq", 1).contains(&format!("FAULT: {}", finding.rule)));
-        run("artemis", if kept_by_artemis { 0 } else { 1 });
-    }
+        format!("activemq/{}", finding.reproducer.as_ref().unwrap().display())
+    };
+    let files = [(SEL_016, false), (SEL_003, true), (ACK_010, true)].map(reproducer);
+    let run = |files: &[String], provider: &str, status| {
+        folder.run(&format!("reproduce {} --provider {provider}", files.join(" ")), status).stdout
+    };
+    let printed = run(&files, "activemq", 1);
+    assert!(files.iter().all(|it| printed.contains(&format!("{it}: FAULT: "))), "{printed}");
+    run(&files[..1], "artemis", 1);
+    run(&files[1..], "artemis", 0);
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub struct Judge {
 pub struct Replay {
     #[command(flatten)]
     judge: Judge,
-    /// `reference`, `activemq`, `artemis`, NAME@VERSION, or the path of a provider file.
+    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, or the path of a provider file.
     #[arg(long, default_value = REFERENCE)]
     provider: String,
     /// Shrink each failure, for as long as that takes.

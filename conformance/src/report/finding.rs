@@ -18,6 +18,12 @@ pub struct Kind {
     pub shape: String,
 }
 
+impl Kind {
+    pub(crate) fn of(breach: &Breach) -> Self {
+        Self { basis: breach.basis, shape: breach.shape.clone() }
+    }
+}
+
 /// A proven breach of the specification.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -103,7 +109,7 @@ impl Finding {
 
     /// Records a breach that shrinking traced to this finding.
     pub(crate) fn note_origin(&mut self, breach: &Breach) {
-        self.note_kind(Kind { basis: breach.basis, shape: breach.shape.clone() });
+        self.note_kind(Kind::of(breach));
     }
 
     pub(super) fn note_kind(&mut self, kind: Kind) {

@@ -49,6 +49,9 @@ pub struct Report {
     pub assumptions: Assumptions,
     pub traces: u64,
     pub steps: u64,
+    /// How often a broker that all lanes share was crashed, not counting shrinking.
+    #[serde(default)]
+    pub crashes: u64,
     pub seconds: f64,
     /// The part of `seconds` after the last trace began, which is mostly shrinking.
     pub shrink_seconds: f64,

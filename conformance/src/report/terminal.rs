@@ -171,8 +171,13 @@ impl Report {
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
         let shard = self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
         let (traces, steps) = (count(self.traces, "trace"), count(self.steps, "step"));
-        let mut lines =
-            vec![format!("{provider}: {traces}, {steps}, {:.1} s{seed}{shard}", self.seconds)];
+        let crashes = match self.crashes {
+            0 => String::new(),
+            1 => ", 1 crash".to_owned(),
+            many => format!(", {many} crashes"),
+        };
+        let run = format!("{traces}, {steps}{crashes}, {:.1} s{seed}{shard}", self.seconds);
+        let mut lines = vec![format!("{provider}: {run}")];
         for &status in Status::VARIANTS {
             let rules: Vec<_> =
                 self.rules.iter().filter(|it| it.status == status).map(|it| it.id).collect();

@@ -21,6 +21,8 @@ struct Lanes {
     open: usize,
     /// Those that run a trace.
     seated: usize,
+    /// Those that slipped in.
+    guests: usize,
     /// Those that have a crash ahead of them, and those that have reached it.
     bound: usize,
     waiting: usize,
@@ -29,6 +31,12 @@ struct Lanes {
     last_arrival: Option<Instant>,
     crashes: u64,
     trouble: Option<Trouble>,
+}
+
+impl Lanes {
+    fn is_crash_near(&self) -> bool {
+        self.waiting > 0 && self.waiting + self.dispensable + self.guests == self.open
+    }
 }
 
 /// A lane's place among the open ones.
@@ -50,9 +58,14 @@ impl Gate {
         self.lanes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether lanes are waiting for the others to end.
+    pub fn crashes(&self) -> u64 {
+        self.lanes().crashes
+    }
+
+    /// Whether a crash waits for no trace that it must not overtake. Until then such a trace may
+    /// need the lanes that slipped in, to confirm a loss.
     pub fn is_wanted(&self) -> bool {
-        self.lanes().waiting > 0
+        self.lanes().is_crash_near()
     }
 
     /// A lane with no crash ahead stays out until those that have one are through.
@@ -73,8 +86,9 @@ impl Gate {
     /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
     pub fn slip_in(&self) -> Option<Pass<'_>> {
         let mut lanes = self.lanes();
-        (lanes.waiting == 0).then(|| {
+        (!lanes.is_crash_near()).then(|| {
             lanes.open += 1;
+            lanes.guests += 1;
             let crashes_known = lanes.crashes;
             Pass { gate: self, crashes_ahead: 0, seated: false, crashes_known, dispensable: false }
         })
@@ -148,6 +162,7 @@ impl Drop for Pass<'_> {
     fn drop(&mut self) {
         let mut lanes = self.gate.lanes();
         lanes.seated -= usize::from(self.seated);
+        lanes.guests -= usize::from(!self.seated);
         // A crash has already struck off the lanes that it overtook.
         if !self.dispensable || lanes.crashes == self.crashes_known {
             lanes.open -= 1;
@@ -187,6 +202,23 @@ mod tests {
         });
         assert_eq!(gate.lanes().crashes, 2);
         drop(gate.enter(0));
+    }
+
+    #[test]
+    fn the_watchdog_stays_for_as_long_as_a_crash_waits_for_another_trace() {
+        let gate = Gate::default();
+        let (confirming, mut early) = (gate.enter(0), gate.enter(1));
+        std::thread::scope(|scope| {
+            scope.spawn(|| early.meet(Duration::ZERO, || Ok(())).unwrap());
+            while gate.lanes().waiting == 0 {
+                std::thread::yield_now();
+            }
+            let watchdog = gate.slip_in();
+            let stayed = watchdog.is_some() && !gate.is_wanted();
+            drop(confirming);
+            assert!(stayed && gate.is_wanted() && gate.slip_in().is_none());
+        });
+        assert_eq!(gate.crashes(), 1);
     }
 
     #[test]

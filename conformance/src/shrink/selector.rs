@@ -3,7 +3,9 @@
 use jms_model::selector::{Expr, Literal, Selector, SelectorError, is_keyword, words};
 use std::mem::discriminant;
 
-const MOST: usize = 18;
+/// How many candidates a selector has, and how many of them may be its parts.
+const MOST: usize = 32;
+const PARTS: usize = 9;
 
 /// A failure that one of these keeps is no fault of the selector's operators.
 const CONSTANTS: [&str; 2] = ["0 = 1", "0 = 0"];
@@ -112,7 +114,7 @@ fn parts(text: &str, tree: &Expr) -> Vec<String> {
             .and_then(|it| wanted.iter().position(|&one| one == it.expression()));
         found.map(|at| wanted.swap_remove(at)).is_some()
     });
-    parts.into_iter().take(MOST / 2).map(str::to_owned).collect()
+    parts.into_iter().take(PARTS).map(str::to_owned).collect()
 }
 
 /// This condition, and those that its logical operators join.
@@ -154,6 +156,9 @@ fn fewer_nodes(expr: &Expr) -> Vec<Expr> {
             vec![compare(above, low), compare(below, high)]
         }
         Expr::Compare(..) => vec![],
+        Expr::Not(operand) if matches!(**operand, Expr::Not(_)) => {
+            operand.operands().into_iter().chain([&**operand]).cloned().collect()
+        }
         _ => expr.operands().into_iter().cloned().collect(),
     }
 }

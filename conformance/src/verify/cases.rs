@@ -132,12 +132,18 @@ impl Cases {
         case.shrunk = Some(shrunk);
     }
 
-    /// The rules that traces broke before shrinking traced their failures to other rules.
+    /// The rules that traces broke before shrinking traced their failures to other rules, and
+    /// those that shrinking had no time to clear.
     pub fn masked(&self) -> Rules {
-        let breaches = self.0.iter().map(|case| &case.witness.breach);
-        let violations = breaches
-            .filter(|it| it.severity == Severity::Violation && it.certainty == Certainty::Proven);
-        violations.map(|breach| breach.clone().without_circumstances().rule).collect()
+        let is_proven = |breach: &Breach| {
+            breach.severity == Severity::Violation && breach.certainty == Certainty::Proven
+        };
+        let suspects = |case: &Case| {
+            let latest = case.shrunk.as_ref().map_or(&case.witness, |it| &it.evidence);
+            let uncleared = (!case.is_minimal()).then_some(latest.breach.rule);
+            uncleared.into_iter().chain([case.witness.breach.clone().without_circumstances().rule])
+        };
+        self.0.iter().filter(|case| is_proven(&case.witness.breach)).flat_map(suspects).collect()
     }
 
     /// One finding for each rule and shape, and a doubt for each exception that never came back.

@@ -121,6 +121,7 @@ impl Campaign<'_> {
             let lanes: Vec<_> =
                 (0..self.options.lanes(self.bench)).map(|_| scope.spawn(lane)).collect();
             let panics: Vec<_> = lanes.into_iter().filter_map(|lane| lane.join().err()).collect();
+            self.knowledge().tally.crashes = self.bench.gate.crashes();
             self.last_trace_ended.get_or_init(Instant::now);
             if let Some(panic) = panics.into_iter().next() {
                 std::panic::resume_unwind(panic);

@@ -1,4 +1,4 @@
-//! What a reproducer needs to know of a Java client, and running one against it.
+//! What a reproducer needs to know of a Java client, and running them against it.
 
 use super::sources::{Api, Sources};
 use super::{Broker, Client, PORT, jdk};
@@ -9,6 +9,7 @@ use crate::secrets::Secrets;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
+use std::process::Command;
 use std::time::Duration;
 
 /// How a reproducer asks for a crash.
@@ -88,12 +89,12 @@ impl Client {
 
     pub fn reproduce(
         &self,
-        source: &str,
+        sources: &[String],
         failure: &Failure,
         secrets: &Secrets,
         progress: &dyn Fn(&str),
-        output: &dyn Fn(&str),
-    ) -> Result<Option<bool>, Trouble> {
+        output: &dyn Fn(usize, &str),
+    ) -> Result<Vec<Option<bool>>, Trouble> {
         let left_out = self.left_out(secrets);
         let (Some(factory), Some(url), []) =
             (&self.factory_class, self.open_url(secrets), &left_out[..])
@@ -106,12 +107,14 @@ impl Client {
         };
         let (classpath, _, api) = self.build(progress)?;
         let import = format!("\nimport {}.", Namespace::from(api).package());
-        let source = source
-            .replace("\nimport jakarta.jms.", &import)
-            .replace("\nimport javax.jms.", &import);
-        let files = vec![("Reproducer.java", format!("package jmscheck; {source}"))];
-        let classes =
-            jdk::compile(&Sources { title: "the reproducer", files }, &classpath, progress)?;
+        let compile = |source: &String| {
+            let source = source
+                .replace("\nimport jakarta.jms.", &import)
+                .replace("\nimport javax.jms.", &import);
+            let files = vec![("Reproducer.java", format!("package jmscheck; {source}"))];
+            jdk::compile(&Sources { title: "a reproducer", files }, &classpath, progress)
+        };
+        let programs = sources.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
 
         let broker =
             self.broker.as_ref().map(|it| Broker::start(it, &classpath, progress)).transpose()?;
@@ -119,40 +122,52 @@ impl Client {
             Some(broker) => url.replace(PORT, &broker.port().to_string()),
             None => url.to_owned(),
         };
-        let mut options = self.options.clone();
-        options.extend(self.settings.get("xa_factory").map(|class| format!("-DxaFactory={class}")));
-        let mut command = jdk::java(classes, &classpath, &options, "Reproducer")?;
-        command.args([&url, factory]).current_dir(&self.directory);
-        let (process, mut stdin, stdout) = Process::spawn(&mut command, secrets.clone())
-            .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
-
-        // Java's own failures exit with 1 too, so the reproducer must have said that it is a fault.
-        let mut accused = false;
-        for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
-            let line = String::from_utf8_lossy(&line);
-            accused |= line.starts_with("FAULT: ");
-            if !line.starts_with(CRASH_REQUEST) {
-                output(&secrets.hide(line.trim_end()));
-                continue;
-            }
+        let crash = || {
             progress("crashing the broker");
             match (&broker, &failure.commands) {
-                (Some(broker), _) => broker.crash()?,
-                (None, Some(commands)) => commands.iter().try_for_each(|it| it.run(secrets))?,
-                (None, None) => {
-                    let problem =
-                        "this reproducer needs a crash, and [failure] gives no `crash` command";
-                    return Err(Trouble::BadInput(problem.to_owned()));
-                }
+                (Some(broker), _) => broker.crash(),
+                (None, Some(commands)) => commands.iter().try_for_each(|it| it.run(secrets)),
+                (None, None) => Err(Trouble::BadInput(
+                    "a reproducer needs a crash, and [failure] gives no `crash` command".to_owned(),
+                )),
             }
+        };
+        let mut options = self.options.clone();
+        options.extend(self.settings.get("xa_factory").map(|class| format!("-DxaFactory={class}")));
+        let run = |(index, classes)| {
+            let mut command = jdk::java(classes, &classpath, &options, "Reproducer")?;
+            command.args([&url, factory]).current_dir(&self.directory);
+            verdict_of(&mut command, secrets, &crash, &|line| output(index, line))
+        };
+        programs.into_iter().enumerate().map(run).collect()
+    }
+}
+
+fn verdict_of(
+    reproducer: &mut Command,
+    secrets: &Secrets,
+    crash: &dyn Fn() -> Result<(), Trouble>,
+    output: &dyn Fn(&str),
+) -> Result<Option<bool>, Trouble> {
+    let (process, mut stdin, stdout) = Process::spawn(reproducer, secrets.clone())
+        .map_err(|error| cannot_run(reproducer, &error, jdk::NEEDED))?;
+    // Java's own failures exit with 1 too, so the reproducer must have said that it is a fault.
+    let mut accused = false;
+    for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        accused |= line.starts_with("FAULT: ");
+        if line.starts_with(CRASH_REQUEST) {
+            crash()?;
             // A write fails when the process has gone, which its status reports.
             let _ = stdin.write_all(b"\n");
+        } else {
+            output(&secrets.hide(line.trim_end()));
         }
-        match poll(EXIT_PATIENCE, || process.exit_status()).and_then(|it| it.code()) {
-            Some(0) => Ok(Some(false)),
-            Some(1) if accused => Ok(Some(true)),
-            Some(2) => Ok(None),
-            _ => Err(Trouble::Unavailable(process.with_tail("the reproducer gave no verdict"))),
-        }
+    }
+    match poll(EXIT_PATIENCE, || process.exit_status()).and_then(|it| it.code()) {
+        Some(0) => Ok(Some(false)),
+        Some(1) if accused => Ok(Some(true)),
+        Some(2) => Ok(None),
+        _ => Err(Trouble::Unavailable(process.with_tail("a reproducer gave no verdict"))),
     }
 }

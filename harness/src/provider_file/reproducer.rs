@@ -17,21 +17,22 @@ impl ProviderFile {
         Ok(client.build(progress)?.0)
     }
 
-    /// Runs the source of a reproducer with this client, starting the broker if it is managed. It
-    /// gives whether the fault showed, or `None` if the earlier steps went otherwise.
+    /// Runs the sources of reproducers in turn with this client, starting the broker if it is
+    /// managed. For each it gives whether the fault showed, or `None` if earlier steps went otherwise.
     ///
-    /// `progress` hears of each slow step, and `output` of each line that the reproducer prints.
+    /// `progress` hears of each slow step, and `output` of each line that a reproducer prints,
+    /// with that reproducer's index.
     pub fn reproduce(
         &self,
-        source: &str,
+        sources: &[String],
         progress: &dyn Fn(&str),
-        output: &dyn Fn(&str),
-    ) -> Result<Option<bool>, Trouble> {
+        output: &dyn Fn(usize, &str),
+    ) -> Result<Vec<Option<bool>>, Trouble> {
         let Driver::Java(client) = &self.driver else {
             let problem =
                 format!("a reproducer needs a Java client, and {} has no [java]", self.name());
             return Err(Trouble::BadInput(problem));
         };
-        client.reproduce(source, &self.setup.failure, &self.secrets, progress, output)
+        client.reproduce(sources, &self.setup.failure, &self.secrets, progress, output)
     }
 }

@@ -32,6 +32,7 @@ export interface Report {
   assumptions: Record<string, string | number | boolean>;
   traces: number;
   steps: number;
+  crashes: number;
   seconds: number;
   rules: RuleResult[];
   findings: Finding[];

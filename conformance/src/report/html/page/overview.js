@@ -58,6 +58,7 @@ function verdictHeader({ report, conclusion, seed }) {
     `JMS ${report.jms}`,
     count(report.traces, "trace"),
     count(report.steps, "step"),
+    report.crashes > 0 && `${report.crashes} ${report.crashes === 1 ? "crash" : "crashes"}`,
     `${report.seconds.toFixed(1)} s`,
     seed && `seed ${seed}`,
     report.strict && "strict",
