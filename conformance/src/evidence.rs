@@ -42,6 +42,10 @@ impl Evidence {
         self.steps.iter().any(|step| step.call == Call::Crash {})
     }
 
+    pub fn selectors(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|step| step.call.selector())
+    }
+
     /// Whether it is a loss or a hang, which only a wait to the loss deadline proves.
     pub fn rests_on_wait(&self) -> bool {
         self.breach.assumptions.contains(&"loss_deadline")

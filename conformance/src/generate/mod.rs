@@ -167,8 +167,10 @@ impl Generator<'_, '_> {
     }
 
     fn call(&mut self, call: Call) -> Option<()> {
-        let works =
-            matches!(call, Call::Send(_) | Call::Receive { .. } | Call::ReceiveNoWait { .. });
+        let works = matches!(
+            call,
+            Call::Send(_) | Call::Browse { .. } | Call::Receive { .. } | Call::ReceiveNoWait { .. }
+        );
         if self.has(Feature::Xa) && works && self.run.admits(&call).is_err() {
             let Some(Object::Session(session)) = self.state().parent(call.subject()?) else {
                 return None;

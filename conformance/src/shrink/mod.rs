@@ -232,13 +232,15 @@ impl Shrinker<'_> {
         true
     }
 
-    /// Selector faults look alike, and an edit easily trades a rare one for a common one: dropping
-    /// a property turns bad arithmetic into a bad comparison with NULL.
+    /// Selector faults look alike, and editing a message easily trades a rare one for a common one:
+    /// dropping a property turns bad arithmetic into a bad comparison with NULL.
     fn keep_to_one_selector_fault(&self, found: &mut Vec<(Vec<&Edit>, Evidence)>) {
         let best = &self.best.breach;
         let is_same = |it: &Evidence| [best.rule, best.basis].contains(&it.breach.rule);
         let is_new = |it: &Evidence| {
-            it.breach.rule.area() == "SEL" && !best.rules().contains(it.breach.rule)
+            it.breach.rule.area() == "SEL"
+                && !best.rules().contains(it.breach.rule)
+                && it.selectors().eq(self.best.selectors())
         };
         match found.iter().any(|(_, it)| is_same(it)) {
             true => found.retain(|(_, it)| is_same(it)),

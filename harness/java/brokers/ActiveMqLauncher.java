@@ -56,7 +56,16 @@ public final class ActiveMqLauncher {
         broker.setUseJmx(false);
         broker.setUseShutdownHook(false);
         TransportConnector connector = broker.addConnector("tcp://" + Launcher.HOST + ":" + port);
-        broker.start();
+        try {
+            broker.start();
+        } catch (RuntimeException e) {
+            // A kill can corrupt the index. KahaDB rebuilds it from the journal if it notices, and
+            // otherwise fails here. The next try finds no index, and rebuilds it.
+            for (String name : List.of("db.data", "db.redo", "db.free")) {
+                new File(kahaDb.getDirectory(), name).delete();
+            }
+            throw e;
+        }
         return connector.getServer().getSocketAddress().getPort();
     }
 }

@@ -143,6 +143,7 @@ impl Turn<'_> {
             self.use_broken(broken);
         } else {
             self.judge_on_open_objects();
+            self.blame_topic_session();
         }
         if let Some(connection) = connection.filter(|&id| self.state[id].api == Api::Simplified) {
             self.note_simplified(connection);

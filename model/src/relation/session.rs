@@ -61,6 +61,24 @@ impl Turn<'_> {
         }
     }
 
+    /// A topic session that takes JMS 2.0's subscriptions for another domain's refuses them all,
+    /// whatever else is true of the call.
+    pub(super) fn blame_topic_session(&mut self) {
+        let (Call::CreateShared { session, .. }
+        | Call::CreateDurable { session, as_consumer: true, .. }) = *self.call
+        else {
+            return;
+        };
+        if self.state.connection_of(session).api == Api::Topic
+            && self.thrown() == Some(ExceptionClass::IllegalStateException)
+        {
+            for breach in &mut self.ruling.breaches {
+                let blamed = breach.clone().amid(SESS_017).showing("a topic session refused");
+                *breach = blamed.finish(self.context, breach.step);
+            }
+        }
+    }
+
     pub(super) fn get_mode(&mut self, id: SessionId) {
         let Session { connection, mode, default_mode, created, .. } = self.state[id];
         let rule = self.mode_rule(connection, *default_mode);

@@ -83,6 +83,7 @@ impl State {
                 require(self.is_open(subject), "either exception would do")
             }
             Call::Send(_)
+            | Call::Browse { .. }
             | Call::Receive { .. }
             | Call::ReceiveNoWait { .. }
             | Call::ReceiveForEver { .. } => {
