@@ -3,7 +3,7 @@
 use jms_harness::{Fault, Identity, Lane, Names, Provider, Reference, Trouble};
 use jms_model::vocabulary::*;
 use jmscheck::{Report, Verdict, verify};
-use jmscheck_tests::generated;
+use jmscheck_tests::{Folder, generated};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 type Answer = Result<Outcome, Trouble>;
@@ -95,6 +95,23 @@ fn a_violation_outranks_a_doubt() {
     let faulty = Reference::default().with_fault(Fault::RecoverLeavesUnmarked);
     let report = with_one(Err(Trouble::LaneLost("it hung".into())), faulty);
     assert_eq!((report.verdict, report.doubts.len()), (Verdict::DoesNotConform, 1));
+}
+
+#[test]
+fn a_suspected_note_matters_only_to_a_strict_run() {
+    let folder = Folder::default();
+    folder.write(
+        "trace.toml",
+        r#"steps = [
+          { call = "connect", connection = "conn1", outcome = "ok" },
+          { call = "create-session", connection = "conn1", session = "s1", mode = "auto", outcome = "ok" },
+          { call = "get-mode", session = "s1", outcome = { mode = "auto" } },
+          { call = "create-producer", session = "s1", producer = "p1", outcome = "ok" },
+          { call = "send", producer = "p1", message = "m1", outcome = { threw = { class = "InvalidDestinationException" } } },
+        ]"#,
+    );
+    assert!(folder.run("judge trace.toml", 0).stdout.contains("no second run confirmed it"));
+    folder.run("judge trace.toml --strict", 3);
 }
 
 #[test]

@@ -25,6 +25,13 @@ impl Finding {
     }
 }
 
+impl Doubt {
+    /// Whether what is suspected could fail a run.
+    fn counts(&self, strict: bool) -> bool {
+        strict || self.level.is_none_or(|level| level == Severity::Violation)
+    }
+}
+
 impl Report {
     /// The findings that fail the run.
     pub fn failures(&self) -> impl Iterator<Item = &Finding> {
@@ -33,7 +40,7 @@ impl Report {
 
     /// The doubts that make the run inconclusive.
     pub(crate) fn open_doubts(&self) -> impl Iterator<Item = &Doubt> {
-        self.doubts.iter().filter(|doubt| doubt.expected.is_none())
+        self.doubts.iter().filter(|doubt| doubt.counts(self.strict) && doubt.expected.is_none())
     }
 
     /// Whether any rule was shown to be kept or broken.
@@ -62,7 +69,7 @@ impl Report {
             () if self.failures().count() > 0 => Verdict::DoesNotConform,
             () if !settled => Verdict::Inconclusive,
             () if self.findings.iter().any(|it| it.counts(self.strict)) => Verdict::FailsAsExpected,
-            () if !self.doubts.is_empty() => Verdict::FailsAsExpected,
+            () if self.doubts.iter().any(|it| it.counts(self.strict)) => Verdict::FailsAsExpected,
             () => Verdict::Conforms,
         };
     }

@@ -50,7 +50,15 @@ final class Deliveries {
         Object count = message.getObjectProperty(COUNT);
         delivery.put("count", count instanceof Integer ? count : null);
         if (send != null && Sending.isDescribed(send)) {
-            delivery.put("content", content(lane, message, send.text("message")));
+            try {
+                delivery.put("content", content(lane, message, send.text("message")));
+            } catch (JMSException | RuntimeException e) {
+                // Which classes a client deserialises is a matter of its set-up.
+                if (message instanceof ObjectMessage) {
+                    throw e;
+                }
+                delivery.put("unreadable", Exceptions.describe(e));
+            }
             delivery.put("headers", headers(lane, message));
             return delivery;
         }

@@ -15,8 +15,8 @@ pub(super) fn machine(name: &str) -> Machine {
 #[case("combined", 83_352)]
 #[case("shared", 39_292)]
 #[case("listener", 57_281)]
-#[case("failure", 45_250)]
-#[case("xa", 17_396)]
+#[case("failure", 76_103)]
+#[case("xa", 34_682)]
 fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states: usize) {
     let checked = machine(name).check(2, usize::MAX);
     for result in &checked.properties {

@@ -21,6 +21,30 @@ impl State {
 
 impl Turn<'_> {
     pub(super) fn use_after_close(&mut self, closure: Closure) {
+        self.judge_after_close(closure);
+        // One missing or wrong check usually lies behind many methods, so they share a shape.
+        let is_minor = matches!(
+            self.call,
+            Call::Invoke { .. }
+                | Call::GetMode { .. }
+                | Call::GetSelector { .. }
+                | Call::GetSettings { .. }
+                | Call::Configure { .. }
+        );
+        let shape = match self.thrown() {
+            Some(_) if matches!(self.call, Call::Close { .. }) => return,
+            Some(class) => format!("a call after a close threw {class}"),
+            None if is_minor => "a getter, setter or factory method did not throw".to_owned(),
+            None => return,
+        };
+        for breach in
+            self.ruling.breaches.iter_mut().filter(|it| it.severity == Severity::Violation)
+        {
+            breach.shape.clone_from(&shape);
+        }
+    }
+
+    fn judge_after_close(&mut self, closure: Closure) {
         let explain = |breach: Breach| breach.because(*closure.event, closure.of);
         let (must_throw, closes_again) = match closure.of {
             Object::Connection(_) => (CONN_012, CONN_013),

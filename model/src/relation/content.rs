@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Consumer;
 use super::store::MessageCopy;
-use super::{Breach, Severity, State, Turn};
+use super::{Breach, Certainty, Severity, State, Turn};
 use crate::message_object::{Mismatch, differences};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -41,6 +41,15 @@ impl Turn<'_> {
         let circumstances = if copy.seen { ACK_015.into() } else { supplied | shared };
         if let Some(headers) = &delivery.headers {
             self.check_received_headers(id, headers, circumstances & (ACK_015 | MSG_012 | MSG_014));
+        }
+        if delivery.unreadable.is_some() {
+            let breach = Breach::new(
+                BODY_001,
+                "a received message could not be read",
+                format!("{id} as it was sent"),
+            );
+            self.report_and_end(breach.certainty(Certainty::IfRepeated).because(sent, id));
+            return false;
         }
         let expected = detail.as_ref().and_then(|it| it.content.as_ref());
         let breach = match (&delivery.content, expected, &delivery.text) {

@@ -77,11 +77,14 @@ impl Turn<'_> {
 
     /// A call that the harness gave up on. Flow control may block a send (L-05).
     pub(super) fn hang(&mut self) {
-        let waited = self.now().time.saturating_sub(self.began);
-        match self.state.rule_for_returning(self.call).filter(|_| self.is_final(waited)) {
+        match self.state.rule_for_returning(self.call).filter(|_| self.waited_in_full()) {
             Some(rule) => self.report_and_end(self.never_returned(rule, self.call)),
             None => self.leave_undecided(),
         }
+    }
+
+    pub(super) fn waited_in_full(&self) -> bool {
+        self.is_final(self.now().time.saturating_sub(self.began))
     }
 
     pub(super) fn never_returned(&self, rule: Rule, call: &Call) -> Breach {

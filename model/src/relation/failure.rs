@@ -22,6 +22,8 @@ pub(super) struct Breakage {
     /// Its one further call has been made.
     pub tried: bool,
     threw: bool,
+    /// Its close failed too, so its client may take it for open.
+    pub close_threw: bool,
     notified: bool,
     /// Its socket has been reset, and no notice came within the deadline.
     unannounced: bool,
@@ -76,6 +78,7 @@ impl Turn<'_> {
             failure,
             tried: false,
             threw: false,
+            close_threw: false,
             notified: false,
             unannounced: false,
             pending,
@@ -116,7 +119,10 @@ impl Turn<'_> {
         let Some(breakage) = self.state[id].broken else { return };
         let threw = self.thrown().is_some();
         match *self.call {
-            Call::Close { .. } => return self.close_broken(id, breakage),
+            Call::Close { .. } => {
+                self.state[id].broken = Some(Breakage { close_threw: threw, ..breakage });
+                return self.close_broken(id, breakage);
+            }
             Call::Send(ref sending) => self.send_in_doubt(sending, *breakage.deed),
             Call::Commit { session } => self.commit_in_doubt(session),
             Call::Acknowledge { consumer, .. } if threw => {

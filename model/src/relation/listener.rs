@@ -107,30 +107,37 @@ impl Turn<'_> {
             _ => None,
         };
         let own = object.filter(|&object| self.state.encloses(object, of));
-        let awaited = when(self.state.is_awaited(session), LISTEN_009);
+        let awaited = self.state.is_awaited(session);
         self.nested(call, self.outcome, self.began, |turn| match (of, own) {
             (Object::Producer(_), _) => turn.call_from_callback(of),
             (_, Some(Object::Consumer(consumer))) => turn.close_own_consumer(consumer),
             (_, Some(_)) => turn.halt_own_delivery(),
-            (_, None) => {
-                turn.judge();
-                turn.amid(awaited);
-                if !awaited.is_empty() {
-                    turn.blame_exceptions_on_the_wait();
-                }
-            }
+            (_, None) if awaited => turn.judge_while_awaited(),
+            (_, None) => turn.judge(),
         });
     }
 
-    fn blame_exceptions_on_the_wait(&mut self) {
+    /// A listener keeps the use of its session while a stop or close waits for it.
+    fn judge_while_awaited(&mut self) {
+        let shape =
+            |did: &str| format!("a listener's call {did} while a stop or close waited for it");
+        // Flow control may block a send (L-05).
+        if *self.outcome == Outcome::Hung
+            && !matches!(self.call, Call::Send(_))
+            && self.waited_in_full()
+        {
+            let mut hang = self.never_returned(LISTEN_009, self.call);
+            hang.shape = shape("never returned");
+            return self.report_and_end(hang);
+        }
+        self.judge();
+        self.amid(LISTEN_009.into());
+        let Some(class) = self.thrown() else { return };
         for breach in
             self.ruling.breaches.iter_mut().filter(|it| it.certainty == Certainty::IfRepeated)
         {
-            let shape =
-                format!("a listener's {} while a stop or close waited for it", breach.shape);
-            let blamed =
-                Breach::new(LISTEN_009, shape, "a normal return").certainty(breach.certainty);
-            *breach = blamed.finish(self.context, breach.step);
+            let blamed = Breach::new(LISTEN_009, shape(&format!("threw {class}")), &breach.allowed);
+            *breach = blamed.certainty(breach.certainty).finish(self.context, breach.step);
         }
     }
 

@@ -40,6 +40,8 @@ struct Spelling {
     rules: Rules,
     /// Those under which a misreading would change the meaning without a refusal, as `010` would.
     subtle: Rules,
+    /// It has two `NOT`s or two signs in a row, which SQL92 allows only with brackets between.
+    stacks_prefixes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -73,9 +75,9 @@ impl Selector {
         &self.expression
     }
 
-    /// Whether a provider may refuse it on semantic grounds (SEL-004, L-49).
+    /// Whether a provider may refuse it on semantic grounds (SEL-004, L-49), or as beyond SQL92.
     pub fn may_be_refused(&self) -> bool {
-        typing::may_be_refused(&self.expression)
+        self.spelling.stacks_prefixes || typing::may_be_refused(&self.expression)
     }
 
     /// The lexical and grammar rules that its spelling puts to the test.

@@ -49,7 +49,7 @@ pub fn parse(text: &str) -> Parsed<(Expr, Spelling)> {
 }
 
 fn spelling(text: &str, tokens: &[(&str, Token)]) -> Spelling {
-    let Spelling { mut rules, mut subtle } = Spelling::default();
+    let Spelling { mut rules, mut subtle, stacks_prefixes } = Spelling::default();
     let mut rest = text;
     for (word, token) in tokens {
         let trimmed = rest.trim_ascii_start();
@@ -74,7 +74,7 @@ fn spelling(text: &str, tokens: &[(&str, Token)]) -> Spelling {
     if !rest.is_empty() {
         rules |= SEL_006;
     }
-    Spelling { rules, subtle }
+    Spelling { rules, subtle, stacks_prefixes }
 }
 
 fn is_unusual(name: &str) -> bool {
@@ -145,6 +145,7 @@ impl<'a> Parser<'a> {
 
     fn not(&mut self) -> Parsed {
         let count = std::iter::from_fn(|| self.eat("NOT").then_some(())).count();
+        self.spelling.stacks_prefixes |= count > 1;
         let left = self.sum()?;
         let after_left = self.next;
         let predicate = self.predicate(left)?;
@@ -255,6 +256,7 @@ impl<'a> Parser<'a> {
     fn signed(&mut self) -> Parsed {
         let choices = [("+", Sign::Plus), ("-", Sign::Minus)];
         let mut signs: Vec<_> = std::iter::from_fn(|| self.eat_one_of(&choices)).collect();
+        self.spelling.stacks_prefixes |= signs.len() > 1;
         let atom = if let Some(&Token::Number(numeral)) = self.peek() {
             self.next += 1;
             let sign = signs.pop();

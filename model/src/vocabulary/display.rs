@@ -276,7 +276,8 @@ impl Display for Delivery {
         let name = self.message.map_or("a foreign message".to_owned(), |id| id.to_string());
         let text = self.text.as_deref().filter(|text| *text != name).map(quoted);
         let (count, text) = (labelled("count=", self.count), labelled("text=", text));
-        write!(f, "{name} redelivered={}{count}{text}", self.redelivered)?;
+        let unreadable = labelled("unreadable=", self.unreadable.as_deref().map(quoted));
+        write!(f, "{name} redelivered={}{count}{text}{unreadable}", self.redelivered)?;
         write!(f, "{}{}", spaced(self.content.as_ref()), spaced(self.headers.as_ref()))
     }
 }

@@ -53,6 +53,8 @@ pub struct Delivery {
     /// What a described message holds, with the properties that the provider added.
     pub content: Option<Box<Content>>,
     pub headers: Option<Box<Headers>>,
+    /// What reading a described message threw. It then has no `content`.
+    pub unreadable: Option<String>,
 }
 
 /// Something that happened on another thread. A lane keeps its events in the order they happened.

@@ -46,7 +46,8 @@ impl Author {
                 .match_indices(')')
                 .map(|(end, _)| [before, &after[1..end], &after[end + 1..]].concat());
             texts.into_iter().find(|it| {
-                Selector::parse(it).is_ok_and(|it| it.expression() == plain.expression())
+                Selector::parse(it)
+                    .is_ok_and(|it| it.expression() == plain.expression() && !it.may_be_refused())
             })
         });
         bare.unwrap_or_else(|| format!("({text})"))

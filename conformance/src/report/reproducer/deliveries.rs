@@ -24,6 +24,9 @@ impl Script<'_> {
     ) -> Option<Vec<String>> {
         let blames = |other: Delivery| oracle.blames(Outcome::Received(other));
         let mut details = Vec::new();
+        if !blames(Delivery { unreadable: None, ..delivery.clone() }) {
+            return Some(vec!["isUnreadable(message)".to_owned()]);
+        }
         if !blames(Delivery { redelivered: !delivery.redelivered, ..delivery.clone() }) {
             let not = if delivery.redelivered { "" } else { "!" };
             details.push(format!("{not}observed(\"JMSRedelivered\", message.getJMSRedelivered())"));

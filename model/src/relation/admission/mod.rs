@@ -62,6 +62,11 @@ impl State {
                 !refused || matches!(inner, Call::Close { object: Object::Connection(_) }),
                 "a connection whose client identifier was refused can only be closed",
             )?;
+            let in_limbo = self[self.root_of(subject)].broken.is_some_and(|it| it.close_threw);
+            require(
+                !in_limbo || self.closure_met_by(inner).is_none(),
+                "a connection whose close threw may be closed or not",
+            )?;
         }
         if let Some(created) = inner.creates() {
             is_new(!self.has(created) || self.is_reusable(created), created)?;

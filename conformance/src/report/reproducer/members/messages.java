@@ -116,6 +116,18 @@ static List<Object> bodyOf(Message message) throws JMSException {
     }
     return Arrays.asList("none", null);
 }
+//# isUnreadable
+static boolean isUnreadable(Message message) {
+    try {
+        for (String name : sorted(message.getPropertyNames())) {
+            message.getObjectProperty(name);
+        }
+        bodyOf(message);
+        return false;
+    } catch (JMSException | RuntimeException e) {
+        return observed("reading it threw", e) != null;
+    }
+}
 //# same
 /** Compares by content. A map need not list an entry that is null. */
 static boolean same(Object one, Object other) {
