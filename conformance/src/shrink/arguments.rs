@@ -9,9 +9,12 @@ use jms_model::vocabulary::*;
 
 pub fn arguments(script: &Script) -> Vec<Edit> {
     let calls = script.calls.iter().enumerate();
+    let has_messages = script.calls.iter().any(|call| matches!(call.innermost(), Call::Send(_)));
     let mut edits: Vec<Edit> = (calls.clone())
         .flat_map(|(index, call)| {
-            plainer(call).into_iter().map(move |call| Edit::replacing([(index, call)]))
+            plainer(call, has_messages)
+                .into_iter()
+                .map(move |call| Edit::replacing([(index, call)]))
         })
         .collect();
     for (index, call) in calls {
@@ -37,7 +40,7 @@ fn variants<T: Clone + PartialEq>(original: &T, changes: &[&dyn Fn(&mut T)]) -> 
     changed.filter(|variant| variant != original).collect()
 }
 
-fn plainer(call: &Call) -> Vec<Call> {
+fn plainer(call: &Call, has_messages: bool) -> Vec<Call> {
     match call {
         Call::Send(sending) => return plainer_sends(sending).into_iter().map(Call::Send).collect(),
         &Call::Access { draft, ref access } => {
@@ -52,7 +55,9 @@ fn plainer(call: &Call) -> Vec<Call> {
         call,
         &[&without_option, &plainer_kind, &|call| _ = call.selector_mut().map(Option::take)],
     );
-    for selector in call.selector().map(selector::plainer).unwrap_or_default() {
+    for selector in
+        call.selector().map(|it| selector::plainer(it, has_messages)).unwrap_or_default()
+    {
         calls.extend(variants(
             call,
             &[&|call| _ = call.selector_mut().map(|it| it.replace(selector.clone()))],

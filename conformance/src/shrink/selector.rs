@@ -17,13 +17,13 @@ const JOINTS: usize = 24;
 const TIDIERS: [fn(&str) -> String; 3] = [tidy_gaps, tidy_keywords, tidy_numbers];
 
 /// Candidates, boldest first, that are valid or invalid as the selector is. Taking one after
-/// another always comes to an end.
-pub fn plainer(selector: &str) -> Vec<String> {
+/// another always comes to an end. Names change only if there are no messages to hold them.
+pub fn plainer(selector: &str, has_messages: bool) -> Vec<String> {
     // As a name, a placeholder needs no value.
     let text = selector.replace("${m", "$$m").replace(".timestamp}", "_timestamp$$");
     let text = text.replace(".id}", "_id$$");
     let candidates = match Selector::parse(&text) {
-        Ok(selector) => plainer_valid(&selector),
+        Ok(selector) => plainer_valid(&selector, has_messages),
         Err(SelectorError::TooLong) => vec![],
         Err(error) => fewer_words(&text, &error),
     };
@@ -53,7 +53,7 @@ fn fewer_words(text: &str, error: &SelectorError) -> Vec<String> {
     cuts.map(without).filter(fails_alike).take(2 * MOST).collect()
 }
 
-fn plainer_valid(selector: &Selector) -> Vec<String> {
+fn plainer_valid(selector: &Selector, has_messages: bool) -> Vec<String> {
     let (text, tree) = (selector.to_string(), selector.expression());
     let trees = |edit| edits(tree, edit).map(|it| it.to_string());
     let texts = CONSTANTS
@@ -63,14 +63,16 @@ fn plainer_valid(selector: &Selector) -> Vec<String> {
         .chain([tree.to_string()])
         .chain(trees(fewer_nodes))
         .chain(TIDIERS.map(|tidy| tidy(&text)))
+        .chain(with_a_plain_word(&text, has_messages))
+        .chain(trees(constant_operands))
         .chain(trees(smaller_leaves));
     let (limit, refusable) = (weight(selector), selector.may_be_refused());
     let is_plainer = |it: &Selector| weight(it) < limit && (refusable || !it.may_be_refused());
     texts.filter(|it| Selector::parse(it).is_ok_and(|it| is_plainer(&it))).take(3 * MOST).collect()
 }
 
-/// What every candidate has less of: nodes, then oddities of spelling, then text.
-fn weight(selector: &Selector) -> (usize, usize, usize, String) {
+/// What every candidate has less of: nodes, then rules of spelling to blame, oddities and text.
+fn weight(selector: &Selector) -> (usize, usize, usize, usize, String) {
     fn nodes(expr: &Expr) -> usize {
         1 + expr.operands().into_iter().map(nodes).sum::<usize>()
     }
@@ -78,7 +80,7 @@ fn weight(selector: &Selector) -> (usize, usize, usize, String) {
     let tidied = TIDIERS.map(|tidy| tidy(&text));
     let oddities =
         tidied.iter().chain([&selector.expression().to_string()]).filter(|it| **it != text).count();
-    (nodes(selector.expression()), oddities, text.len(), text)
+    (nodes(selector.expression()), selector.syntax_rules().len(), oddities, text.len(), text)
 }
 
 /// Each word with the white space before it.
@@ -161,6 +163,40 @@ fn fewer_nodes(expr: &Expr) -> Vec<Expr> {
         }
         _ => expr.operands().into_iter().cloned().collect(),
     }
+}
+
+/// A predicate that only decides a junction would otherwise take the blame for it.
+fn constant_operands(expr: &Expr) -> Vec<Expr> {
+    let (Expr::And(all) | Expr::Or(all)) = expr else { return vec![] };
+    let with = |at: usize, value| {
+        let mut junction = expr.clone();
+        *junction.operands_mut()[at] = Expr::Literal(Literal::Boolean(value));
+        junction
+    };
+    (0..all.len()).flat_map(|at| [with(at, true), with(at, false)]).collect()
+}
+
+/// The text with one number, string or name spelt plainly, so that the others' spelling stays.
+fn with_a_plain_word(text: &str, has_messages: bool) -> Vec<String> {
+    let plain = |word: &str| {
+        let alone = Selector::parse(word).ok().filter(|it| !it.syntax_rules().is_empty())?;
+        Some(match alone.expression() {
+            _ if word.contains("$$m") => return None,
+            Expr::Name(_) if has_messages => return None,
+            Expr::Name(_) => "a".to_owned(),
+            Expr::Literal(Literal::String(_)) => "'a'".to_owned(),
+            other => other.to_string(),
+        })
+    };
+    let all: Vec<_> = spaced_words(text).collect();
+    let with = |at: usize| {
+        let plain = plain(all[at].1)?;
+        let spell = |(index, (gap, word)): (usize, &(&str, &str))| {
+            format!("{gap}{}", if index == at { &plain } else { *word })
+        };
+        Some(all.iter().enumerate().map(spell).collect())
+    };
+    (0..all.len()).filter_map(with).collect()
 }
 
 /// The list without each item, or if it is long, without each third.
@@ -254,7 +290,7 @@ mod tests {
     /// Takes the first candidate that still has the fault, until there is none.
     fn shrink(selector: &str, has_fault: impl Fn(&str) -> bool) -> String {
         let next = |text: &String| {
-            let candidates = plainer(text);
+            let candidates = plainer(text, false);
             assert!(candidates.len() <= MOST);
             candidates.into_iter().find(|it| has_fault(it))
         };
@@ -282,9 +318,20 @@ mod tests {
     }
 
     #[test]
+    fn an_innocent_oddity_is_not_left_to_be_blamed() {
+        assert_eq!(shrink("'' = €uro", |it| it.contains("= €uro")), "'a' = €uro");
+        assert_eq!(shrink("größe > 1f", |it| it.ends_with("> 1f")), "a > 1f");
+        assert!(!shrink("0e+0 > 0xA", |it| it.starts_with("0e+0 >")).contains('x'));
+        assert_eq!(
+            shrink("0 <> g OR t LIKE 'b'", |it| it.starts_with("0 <> g OR")),
+            "0 <> g OR TRUE"
+        );
+    }
+
+    #[test]
     fn an_invalid_selector_loses_words_and_stays_invalid() {
         let selector = "a = 1 AND b LIKE 'c d' AN e > 2";
-        for candidate in plainer(selector) {
+        for candidate in plainer(selector, false) {
             assert!(matches!(Selector::parse(&candidate), Err(SelectorError::Syntax(_))));
         }
         assert_eq!(shrink(selector, |it| it.starts_with("a = 1 ")).split(' ').count(), 4);

@@ -117,10 +117,10 @@ impl Turn<'_> {
         match (selection.matches, local) {
             (Some(false), _) => {
                 let ground = Ground::new(*self.state[id].sent, SEL_001);
-                Entry::Excluded(ground.also(TOPIC_005).amid(selection.rules))
+                Entry::Excluded(ground.also(TOPIC_005).amid(selection.suspects()))
             }
             (_, Entry::Excluded(ground)) => Entry::Excluded(ground),
-            (Some(true), Entry::Admitted(_)) => Entry::Admitted(selection.rules),
+            (Some(true), Entry::Admitted(_)) => Entry::Admitted(selection.suspects()),
             _ => Entry::Unspecified,
         }
     }

@@ -27,6 +27,13 @@ pub(super) struct Selection {
     pub rules: Rules,
 }
 
+impl Selection {
+    /// The rules that a wrong result may be due to. An unusual name is refused if it is misread.
+    pub fn suspects(&self) -> Rules {
+        self.rules - SEL_010
+    }
+}
+
 impl Filter {
     pub fn select(&self, message: &Message) -> Selection {
         let plain = Content::default();
@@ -166,7 +173,7 @@ impl Turn<'_> {
     pub(super) fn mismatch(&self, id: MessageId, selection: &Selection, allowed: String) -> Breach {
         Breach::new(SEL_001, "a selector let through a message that does not match", allowed)
             .amid(selection.rule)
-            .perhaps(selection.rules)
+            .perhaps(selection.suspects())
             .because(*self.state[id].sent, id)
     }
 }

@@ -241,8 +241,10 @@ impl Turn<'_> {
             .assuming("loss_deadline")
             .assuming("keeps_messages");
         if let Some(selection) = selection {
-            breach =
-                breach.amid(selection.rule).perhaps(selection.rules).assuming("selector_depth");
+            breach = breach
+                .amid(selection.rule)
+                .perhaps(selection.suspects())
+                .assuming("selector_depth");
         }
         if copy.undone > 0 {
             breach = breach.assuming("redelivery_limit");

@@ -65,7 +65,7 @@ impl Cell {
             Tone::Bad => "failed",
             Tone::Faint => "muted",
         };
-        let (text, detail) = (encode_text(&self.text), encode_text(self.detail));
+        let (text, detail) = (encode_text(&self.text), encode_text(self.detail).replace('`', ""));
         format!(r#"<td class="{class}">{text}<small class="muted">{detail}</small></td>"#)
     }
 }
