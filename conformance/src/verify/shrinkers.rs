@@ -49,8 +49,11 @@ impl Campaign<'_> {
                 Duty::Slow => witness.breach.severity == Violation && witness.is_slow(),
                 Duty::Reserve => !self.is_shared(),
             };
-            // A crash holds up every lane, and minutes of restarts are not spent on a listed failure.
-            let is_worth_a_crash = || !self.options.expected.foresees(&witness.breach);
+            // A crash holds up every lane, so it is spent only on what would fail the run.
+            let is_worth_a_crash = || {
+                (self.options.strict || witness.breach.severity == Violation)
+                    && !self.options.expected.foresees(&witness.breach)
+            };
             let may_crash = self.bench.has_virtual_clock()
                 || (quiet && left > TIME_FOR_A_CRASH && is_worth_a_crash());
             on_duty

@@ -78,6 +78,10 @@ impl State {
             Call::Stop { .. } => CONN_004,
             Call::Receive { .. } | Call::ReceiveBody { .. } => SESS_010,
             Call::ReceiveNoWait { .. } => SESS_011,
+            // A browser may wait for its connection to start (L-46).
+            Call::Browse { browser } if self.connection_of(self[browser].session).started => {
+                BROWSE_002
+            }
             Call::Acknowledge { .. } => ACK_002,
             Call::Recover { .. } => ACK_008,
             Call::Commit { .. } => TX_003,

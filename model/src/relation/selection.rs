@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Message;
 use super::store::Definition;
-use super::{Breach, Misuse, Severity, State, Turn};
+use super::{Breach, Misuse, Ruling, Severity, State, Turn};
 use crate::selector::{Expr, Selectable, Selector, SelectorError};
 use crate::vocabulary::ExceptionClass::InvalidSelectorException;
 use crate::vocabulary::*;
@@ -138,7 +138,7 @@ impl Turn<'_> {
 
     fn refuse_selector(&mut self, error: &SelectorError) {
         let contested = matches!(error, SelectorError::Foreign(_));
-        if contested && self.thrown().is_some() {
+        if self.thrown().is_some() && (contested || self.is_refused_for_another_cause()) {
             return;
         }
         let Some(mut breach) = self.unless_refused(SEL_003, InvalidSelectorException) else {
@@ -150,6 +150,20 @@ impl Turn<'_> {
             (None, true) => "a selector outside the standard syntax was accepted".to_owned(),
         };
         self.report_and_end(if contested { breach.at_most(Severity::Note) } else { breach });
+    }
+
+    /// When errors coincide, any of their exceptions will do (L-42).
+    fn is_refused_for_another_cause(&self) -> bool {
+        if self.thrown() == Some(InvalidSelectorException) {
+            return false;
+        }
+        // A selector that is valid, and that no subscription has.
+        let mut call = self.call.clone();
+        _ = call.selector_mut().map(|selector| selector.replace("unheard_of = 1".to_owned()));
+        let (mut state, ruling) = (self.state.clone(), Ruling::default());
+        let mut twin = Turn { state: &mut state, call: &call, ruling, ..*self };
+        twin.judge_on_open_objects();
+        twin.ruling.breaches.is_empty() && twin.ruling.undecided.is_none()
     }
 
     pub(super) fn get_selector(&mut self, id: ConsumerId) {
