@@ -62,7 +62,12 @@ impl Turn<'_> {
             | when(self.state[self.state.root_of(closure.of)].api == Api::Simplified, CTX_005);
 
         match *call {
-            Call::Close { .. } => {
+            Call::Close { object } => {
+                if let Object::Session(id) = object {
+                    let (connection, deed) =
+                        (self.state[id].connection, self.now().did("closed again a context of"));
+                    *self.state[connection].context_closed_again = Some(deed);
+                }
                 if self.returned_or(closes_again, explain) {
                     self.exercise(closes_again);
                 }

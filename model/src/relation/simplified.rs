@@ -2,7 +2,7 @@
 
 use super::provenance::when;
 use super::state::Closure;
-use super::{Breach, State, Turn};
+use super::{Breach, Certainty, State, Turn};
 use crate::vocabulary::ExceptionClass::MessageFormatException;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -49,6 +49,7 @@ impl Turn<'_> {
     pub(super) fn note_simplified(&mut self, connection: ConnectionId) {
         let opens = matches!(self.call, Call::CreateSession { .. } | Call::SetClientId { .. });
         self.state[connection].used |= !opens;
+        self.blame_second_close(connection);
         let sibling_closed = self
             .state
             .sessions
@@ -66,6 +67,26 @@ impl Turn<'_> {
             self.thrown().is_some() && matches!(self.call.creates(), Some(Object::Consumer(_)));
         let stopped = !self.state[connection].started && self.state[connection].closed.is_none();
         self.ruling.ends_trace |= refused && stopped;
+    }
+
+    /// A provider that counts a second close as another context's takes the connection from under
+    /// the rest. Any call may show that, so all get one shape.
+    fn blame_second_close(&mut self, connection: ConnectionId) {
+        let (Some(class), label) = (self.thrown(), self.call.label()) else { return };
+        let is_open = self.call.subject().is_some_and(|it| self.state.is_open(it));
+        let second_close = self.state[connection].context_closed_again.filter(|_| is_open);
+        for breach in
+            self.ruling.breaches.iter_mut().filter(|it| it.certainty == Certainty::IfRepeated)
+        {
+            if let Some(close) = second_close {
+                let shape = format!("a context threw {class} after another was closed twice");
+                let blamed =
+                    Breach::new(CTX_005, shape, &breach.allowed).because(close, connection);
+                *breach = blamed.certainty(breach.certainty).finish(self.context, breach.step);
+            }
+            // So that shrinking can clear an innocent close.
+            *breach = breach.clone().showing(label);
+        }
     }
 
     pub(super) fn set_auto_start(&mut self, id: SessionId, on: bool) {

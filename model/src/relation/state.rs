@@ -79,6 +79,8 @@ pub struct Connection {
     pub(super) ever_started: Aside<bool>,
     /// A redundant start or stop came after that step.
     pub(super) switched_again: Aside<bool>,
+    /// The step that closed one of its contexts for a second time.
+    pub(super) context_closed_again: Aside<Option<Deed>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
