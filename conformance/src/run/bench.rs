@@ -132,11 +132,16 @@ impl<'a> Bench<'a> {
     }
 
     /// Makes those of the calls that have a defined result when their turn comes, to see whether
-    /// the last one fails.
-    pub fn replay(&self, patience: Patience, calls: &[Call]) -> Recording {
+    /// the last one fails. It gives up between calls once it is `too_late`.
+    pub fn replay(
+        &self,
+        patience: Patience,
+        calls: &[Call],
+        too_late: &dyn Fn() -> bool,
+    ) -> Recording {
         let crashes = calls.iter().filter(|call| **call == Call::Crash {}).count();
         self.record_with_crashes(patience, crashes, |mut run| {
-            for (index, call) in calls.iter().enumerate() {
+            for (index, call) in calls.iter().enumerate().take_while(|_| !too_late()) {
                 let hurried = index + 1 < calls.len();
                 run.foresee(call, calls.get(index + 1));
                 run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });

@@ -83,6 +83,15 @@ pub fn shrink(bench: &Bench, original: &Evidence, budget: &dyn Budget) -> Shrunk
     let never = Reproduction { times: 0, of: REPLAYS as u32 };
     // The first cut usually works, which makes all that follows cheap.
     let sliced = shrinker.improve(&[passes::slices]);
+    if budget.time_left().is_zero() {
+        let evidence = shrinker.best;
+        return match sliced && !original.rests_on_wait() {
+            true => {
+                Shrunk { evidence, reproduced: Reproduction { times: 1, of: 1 }, minimal: false }
+            }
+            false => unshrunk(Reproduction { times: 0, of: 0 }),
+        };
+    }
     let first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     if first.is_none() && !sliced {
         return match shrinker.rerun_race() {
@@ -172,8 +181,9 @@ impl Shrinker<'_> {
         runs: usize,
     ) -> Option<Reproduction> {
         names::renumber(&mut calls);
-        let replay =
-            |_: &()| Evidence::like(&self.best.breach, &self.bench.replay(patience, &calls));
+        let replay = |_: &()| {
+            Evidence::like(&self.best.breach, &self.bench.replay(patience, &calls, &|| false))
+        };
         let failures: Vec<_> = self.each(&vec![(); runs], replay).into_iter().flatten().collect();
         let reproduced = Reproduction { times: failures.len() as u32, of: runs as u32 };
         self.best = failures.into_iter().min_by_key(|evidence| evidence.steps.len())?;
@@ -260,7 +270,10 @@ impl Shrinker<'_> {
             .collect();
         let results = self.each(&candidates, |(calls, _)| {
             (0..self.tries).take_while(|_| !(self.out_of_time)()).find_map(|_| {
-                Evidence::like(&self.best.breach, &self.bench.replay(Patience::Brief, calls))
+                Evidence::like(
+                    &self.best.breach,
+                    &self.bench.replay(Patience::Brief, calls, self.out_of_time),
+                )
             })
         });
         let mut failures = Vec::new();

@@ -169,7 +169,7 @@ impl Cases {
                 same_rule || (other.repeats(&breach) && !case.is_minimal())
             };
             let mut trace = bench.trace(steps);
-            trace.reproduced = case.shrunk.as_ref().map(|it| it.reproduced);
+            trace.reproduced = case.shrunk.as_ref().map(|it| it.reproduced).filter(|it| it.of > 0);
             if let Some((_, finding)) = findings.iter_mut().find(|(other, _)| repeats(other)) {
                 finding.occurrences += case.occurrences;
                 finding.note_origin(&case.witness.breach);

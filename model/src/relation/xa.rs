@@ -24,6 +24,8 @@ pub struct Branch {
     pub(super) session: SessionId,
     pub(super) phase: Phase,
     since: Aside<Deed>,
+    /// The broker has crashed since it reached this phase.
+    crashed: Aside<bool>,
 }
 
 impl State {
@@ -33,7 +35,9 @@ impl State {
     pub(super) fn gravity_of_losing(&self, id: BranchId) -> Severity {
         let connection = self.connection_of(self[id].session);
         let contested = match self[id].phase {
-            Phase::Prepared => connection.broken.is_some() && !self.has_lasting_work(id),
+            Phase::Prepared => {
+                (connection.broken.is_some() || *self[id].crashed) && !self.has_lasting_work(id)
+            }
             _ => connection.closed.is_some(),
         };
         if contested { Severity::Note } else { Severity::Violation }
@@ -111,9 +115,15 @@ impl Turn<'_> {
             *current =
                 if phase == Phase::Active { Some(id) } else { current.filter(|&it| it != id) };
         }
-        self.state
-            .branches
-            .insert(id, Branch { session: owner, phase, since: Aside(self.now().did(did)) });
+        self.state.branches.insert(
+            id,
+            Branch {
+                session: owner,
+                phase,
+                since: Aside(self.now().did(did)),
+                crashed: Aside(false),
+            },
+        );
     }
 
     /// Ends the branch's work like a local transaction, and leaves the session's other work alone.
@@ -145,6 +155,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn lose_unprepared_branches(&mut self) {
+        self.state.branches.iter_mut().for_each(|(_, branch)| *branch.crashed = true);
         let unprepared = self
             .state
             .branches()
