@@ -125,6 +125,7 @@ impl<'a> Bench<'a> {
             steps: Vec::new(),
             follow_ups: Vec::new(),
             is_known: &|_| false,
+            cutoff: None,
             abandoned: false,
             trouble: None,
         };

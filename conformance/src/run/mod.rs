@@ -16,6 +16,7 @@ use jms_model::relation::{Breach, Context, Misuse, State};
 use jms_model::vocabulary::*;
 use jms_model::{Judge, Judgement, Step};
 use racing::Race;
+use std::time::Instant;
 
 /// One trace in progress, in a lane of its own.
 pub struct Run<'a> {
@@ -28,6 +29,8 @@ pub struct Run<'a> {
     steps: Vec<Step>,
     follow_ups: Vec<usize>,
     is_known: &'a dyn Fn(&Breach) -> bool,
+    /// No call is begun after this.
+    cutoff: Option<Instant>,
     abandoned: bool,
     trouble: Option<Trouble>,
     threads: Option<String>,
@@ -58,6 +61,10 @@ impl<'a> Run<'a> {
     pub fn dispensable(mut self) -> Self {
         self.pass.iter_mut().for_each(gate::Pass::make_dispensable);
         self
+    }
+
+    pub fn until(self, cutoff: Option<Instant>) -> Self {
+        Self { cutoff, ..self }
     }
 
     pub fn state(&self) -> &State {
@@ -91,6 +98,7 @@ impl<'a> Run<'a> {
     /// Makes the call if it has a defined result here, and says whether it gave what it is for:
     /// a message, or a normal return.
     pub fn perform(&mut self, mut call: Call) -> bool {
+        self.abandoned |= self.cutoff.is_some_and(|it| Instant::now() > it);
         if self.is_over() || self.admits(&call).is_err() {
             return false;
         }

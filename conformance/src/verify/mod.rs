@@ -151,7 +151,7 @@ impl Campaign<'_> {
         let next_scenario = || self.scenarios.get(self.scenarios_begun.fetch_add(1, Relaxed));
         let scenario = (plan.crashes + plan.backlog == 0).then(next_scenario).flatten();
         let recording = self.bench.record_with_crashes(Patience::Normal, plan.crashes, |run| {
-            let mut run = run.knowing(&is_known).dispensable();
+            let mut run = run.knowing(&is_known).dispensable().until(self.cutoff());
             match scenario {
                 Some(scenario) => {
                     scenario.steps.iter().for_each(|step| _ = run.perform(step.call.clone()))
@@ -167,6 +167,14 @@ impl Campaign<'_> {
         let traces = self.learn(&recording);
         (self.progress)(Progress::Ran { traces, fraction });
         true
+    }
+
+    /// When a timed run drops its stragglers. The last traces have had time to confirm a loss.
+    fn cutoff(&self) -> Option<Instant> {
+        let assumptions = &self.options.assumptions;
+        let confirming = assumptions.delivery_deadline.saturating_add(assumptions.loss_deadline);
+        let grace = self.options.shrink_time.max(confirming);
+        self.began.checked_add(self.limits.time().saturating_add(grace))
     }
 
     /// Gives the number of traces so far.
