@@ -320,7 +320,7 @@ mod tests {
     #[test]
     fn an_innocent_oddity_is_not_left_to_be_blamed() {
         assert_eq!(shrink("'' = €uro", |it| it.contains("= €uro")), "'a' = €uro");
-        assert_eq!(shrink("größe > 1f", |it| it.ends_with("> 1f")), "a > 1f");
+        assert_eq!(shrink("größe > 1.5f", |it| it.ends_with("> 1.5f")), "a > 1.5f");
         assert!(!shrink("0e+0 > 0xA", |it| it.starts_with("0e+0 >")).contains('x'));
         assert_eq!(
             shrink("0 <> g OR t LIKE 'b'", |it| it.starts_with("0 <> g OR")),

@@ -44,6 +44,7 @@ impl Turn<'_> {
         };
         let breach = shown.iter().find_map(|&message| self.wrongly_shown(id, message));
         if let Some(breach) = breach.or_else(|| self.shown_out_of_order(id, shown)) {
+            self.state.clear_suspicion(Awaited::Listing(id));
             return self.report(breach);
         }
         let shown: BTreeSet<MessageId> = shown.iter().copied().collect();
