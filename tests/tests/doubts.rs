@@ -104,8 +104,8 @@ fn a_suspected_note_matters_only_to_a_strict_run() {
         "trace.toml",
         r#"steps = [
           { call = "connect", connection = "conn1", outcome = "ok" },
-          { call = "create-session", connection = "conn1", session = "s1", mode = "transacted", outcome = "ok" },
-          { call = "commit", session = "s1", outcome = "ok" },
+          { call = "create-session", connection = "conn1", session = "s1", mode = "auto", outcome = "ok" },
+          { call = "commit", session = "s1", outcome = { threw = { class = "IllegalStateException" } } },
           { call = "create-producer", session = "s1", producer = "p1", outcome = "ok" },
           { call = "send", producer = "p1", message = "m1", outcome = { threw = { class = "InvalidDestinationException" } } },
         ]"#,
