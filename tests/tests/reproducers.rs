@@ -159,14 +159,16 @@ fn findings_on_activemq_fail_there_and_pass_on_artemis_if_it_keeps_the_rule() {
         let finding = activemq.findings.iter().find(|it| it.rules().contains(rule));
         let finding = finding.unwrap_or_else(|| panic!("no finding of {rule}:\n{activemq}"));
         assert_eq!(has_like(&artemis, finding), !kept_by_artemis, "{rule}:\n{artemis}");
-        format!("activemq/{}", finding.reproducer.as_ref().unwrap().display())
+        let file = format!("activemq/{}", finding.reproducer.as_ref().unwrap().display());
+        (format!("{file}: FAULT: {}", finding.rule), file)
     };
-    let files = [(SEL_016, false), (SEL_003, true), (ACK_010, true)].map(reproducer);
+    let (faults, files): (Vec<_>, Vec<_>) =
+        [(SEL_016, false), (SEL_003, true), (ACK_010, true)].map(reproducer).into_iter().unzip();
     let run = |files: &[String], provider: &str, status| {
         folder.run(&format!("reproduce {} --provider {provider}", files.join(" ")), status).stdout
     };
     let printed = run(&files, "activemq", 1);
-    assert!(files.iter().all(|it| printed.contains(&format!("{it}: FAULT: "))), "{printed}");
+    assert!(faults.iter().all(|it| printed.contains(it)), "{printed}");
     run(&files[..1], "artemis", 1);
     run(&files[1..], "artemis", 0);
 }
