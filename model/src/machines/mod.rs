@@ -61,6 +61,13 @@ impl Machine {
         scopes::all().into_iter().map(machine).collect()
     }
 
+    /// The same scope with room for so many messages. Each one multiplies its states.
+    #[must_use]
+    pub fn with_messages(mut self, messages: u32) -> Self {
+        self.scope.messages = messages;
+        self
+    }
+
     pub fn name(&self) -> &'static str {
         self.scope.name
     }

@@ -12,7 +12,7 @@ use std::fmt::Display;
 /// both are given.
 pub fn differences(sent: &Content, received: &Content) -> Result<Rules, Mismatch> {
     let body = match (&sent.body, &received.body) {
-        (Some(sent), Some(received)) => compare_bodies(sent, received)?,
+        (Some(sent), Some(received)) => compare_arrived_body(sent, received)?,
         _ => Rules::empty(),
     };
     Ok(body
@@ -20,6 +20,21 @@ pub fn differences(sent: &Content, received: &Content) -> Result<Rules, Mismatch
         | compare_header("JMSCorrelationID", &sent.correlation_id, &received.correlation_id)?
         | compare_header("JMSReplyTo", &sent.reply_to, &received.reply_to)?
         | compare_header("JMSType", &sent.jms_type, &received.jms_type)?)
+}
+
+/// `createMessage` may give any subtype of Message, so long as it holds nothing.
+fn compare_arrived_body(sent: &Body, received: &Body) -> Verdict {
+    let holds_nothing = match received {
+        Body::None => true,
+        Body::Text(it) | Body::Object(it) => *it == Value::Null,
+        Body::Bytes(it) => *it == Value::Bytes(Default::default()),
+        Body::Map(entries) => entries.is_empty(),
+        Body::Stream(fields) => fields.is_empty(),
+    };
+    match sent {
+        Body::None if holds_nothing => Ok(BODY_001.into()),
+        _ => compare_bodies(sent, received),
+    }
 }
 
 pub(super) fn same_body(expected: &Body, found: &Body) -> bool {

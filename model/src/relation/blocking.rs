@@ -46,6 +46,12 @@ impl State {
         self.tasks.values().any(|task| self.held_up_by(task).any(|holder| holder == session))
     }
 
+    /// Whether a close or rollback that is under way may already have freed what the consumer held.
+    pub(super) fn is_letting_go(&self, consumer: ConsumerId) -> bool {
+        let frees = |call: &&Call| matches!(call, Call::Close { .. } | Call::Rollback { .. });
+        self.pending().filter(frees).filter_map(Call::subject).any(|it| self.encloses(it, consumer))
+    }
+
     /// The sessions whose listeners or callbacks the task has to wait for.
     fn held_up_by(&self, task: &Task) -> impl Iterator<Item = SessionId> {
         let halts = matches!(task.call, Call::Stop { .. });

@@ -121,6 +121,9 @@ impl Turn<'_> {
 
     /// What should have followed from the deed has not, which is proof once the deadline is past.
     pub(super) fn still_wrong(&mut self, awaited: Awaited, breach: Breach, since: Deed) {
+        if self.state.is_close_unfinished() {
+            return;
+        }
         let breach = breach.assuming("loss_deadline");
         if self.is_final(self.now().time.saturating_sub(since.at.time)) {
             self.state.clear_suspicion(awaited);

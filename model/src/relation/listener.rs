@@ -36,6 +36,12 @@ impl State {
         self.sessions.iter().filter_map(|(&id, it)| Some((id, it.holding?.of)))
     }
 
+    /// Whether a listener that closed its own session or connection has yet to return. Until then
+    /// the provider may keep what they held (sections 6.1.8 and 6.2.15).
+    pub(super) fn is_close_unfinished(&self) -> bool {
+        self.sessions.values().any(|it| it.holding.is_some() && it.closed.is_some())
+    }
+
     /// Whether a listener of the session is running, or could be without our knowing yet.
     pub(super) fn may_be_in_listener(&self, session: SessionId) -> bool {
         self[session].holding.is_some()

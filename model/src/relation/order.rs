@@ -92,7 +92,9 @@ impl Turn<'_> {
         copy: &MessageCopy,
         marked: bool,
     ) -> Option<Breach> {
-        let excused = |it: &Overtaking| marked || (copy.released && !it.passed_over);
+        let released =
+            copy.released || self.state.rivals(consumer).any(|it| self.state.is_letting_go(it));
+        let excused = |it: &Overtaking| marked || (released && !it.passed_over);
         let overtaking = (copy.overtaken.iter())
             .filter(|it| it.at == consumer || it.passed_over)
             .min_by_key(|it| excused(it) || !it.same_producer)?;

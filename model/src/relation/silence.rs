@@ -56,7 +56,8 @@ impl State {
         let (consumer, assumptions) = (&self[id], &context.assumptions);
         let may_pause = self[consumer.session].unsettled.len() >= assumptions.unacknowledged_limit;
         let rivals: Vec<_> = self.rivals(id).collect();
-        if may_pause || self.contested || rivals.iter().any(|&rival| self[rival].filter.is_none()) {
+        let unsure = may_pause || self.contested || self.is_close_unfinished();
+        if unsure || rivals.iter().any(|&rival| self[rival].filter.is_none()) {
             return None;
         }
         let selective = consumer.filter.is_some() || !rivals.is_empty();
@@ -206,8 +207,11 @@ impl Turn<'_> {
         let again = if copy.seen { "came back" } else { "arrived" };
         let filter =
             self.state[id].filter.as_ref().or(self.state[store].definition.filter.as_ref());
+        // A queue's newer consumer brings a selector that has yet to be seen to match.
+        let newer = matches!(store, StoreId::Queue(_))
+            && self.state[id].created.step > promise.event.at.step;
         let selection = filter
-            .filter(|_| !copy.seen && promise.rule != FAULT_001)
+            .filter(|_| (!copy.seen || newer) && promise.rule != FAULT_001)
             .map(|it| it.select(&self.state[message]));
         let (rule, shape) = match (promise.rule, &selection) {
             (_, Some(_)) => {
