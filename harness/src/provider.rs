@@ -4,7 +4,7 @@ use crate::Names;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
 use std::num::NonZeroUsize;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 /// A JMS provider under test.
 pub trait Provider: Send + Sync {
@@ -60,6 +60,10 @@ pub trait Lane {
     /// Tells the lane which call will follow the next one, if that creates what this one names.
     /// A lane whose calls travel may send both at once, since a round trip hides most races.
     fn foresee(&mut self, _later: &Call) {}
+
+    /// Tells the lane when the run will have no more use for it. A call that is still under way
+    /// then may end in [`Trouble::LaneLost`].
+    fn give_up_at(&mut self, _moment: Instant) {}
 
     /// The client's clock, in milliseconds since 1970.
     fn now(&self) -> u64 {

@@ -1,14 +1,14 @@
 //! One lane of an adapter, with the proxies of its fragile connections.
 
-use super::Adapter;
 use super::channel::Posted;
 use super::pool::{Lease, shows_a_stranger};
 use super::protocol::{RealNames, Reply, Request};
 use super::proxy::Proxy;
+use super::{Adapter, given_up};
 use crate::{Lane, Names, Provider, Trouble};
 use jms_model::vocabulary::{Call, ConnectionId, Destination, Object, Outcome};
 use std::collections::HashMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Closing a lane waits this long at most: enough that clean-ups do not pile up behind new traces.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
@@ -26,6 +26,7 @@ pub struct AdapterLane<'a> {
     foreseen: Option<Call>,
     ahead: Option<(Call, Posted)>,
     hung: bool,
+    cutoff: Option<Instant>,
 }
 
 impl<'a> AdapterLane<'a> {
@@ -42,7 +43,12 @@ impl<'a> AdapterLane<'a> {
             foreseen,
             ahead,
             hung: false,
+            cutoff: None,
         }
+    }
+
+    fn time_left(&self) -> Duration {
+        self.cutoff.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()))
     }
 
     /// Fails with what the pool is short of.
@@ -76,8 +82,9 @@ impl<'a> AdapterLane<'a> {
         };
         match *call {
             Call::Pause { wait } => {
-                std::thread::sleep(Duration::from_millis(wait));
-                return Ok(Outcome::Ok);
+                let (wait, time_left) = (Duration::from_millis(wait), self.time_left());
+                std::thread::sleep(wait.min(time_left));
+                return if wait <= time_left { Ok(Outcome::Ok) } else { Err(given_up(call)) };
             }
             Call::Connect { connection, fragile: true, .. } => {
                 let Some(address) = self.adapter.broker_address() else {
@@ -96,7 +103,7 @@ impl<'a> AdapterLane<'a> {
         }
         // The adapter hears of a cut first, so that it does not take it for an accident.
         let request = self.post(call, real)?;
-        let outcome = self.adapter.outcome(self.id, call, request)?;
+        let outcome = self.adapter.outcome(self.id, call, request, self.time_left())?;
         if let Some(lease) = self.lease.as_ref().filter(|_| shows_a_stranger(&outcome)) {
             return Err(lease.spoil(&format!(
                 "`{call}` met a message that its trace did not send, so something else is using it"
@@ -142,6 +149,10 @@ impl Lane for AdapterLane<'_> {
         self.foreseen = self.adapter.pipelining.then(|| later.clone());
     }
 
+    fn give_up_at(&mut self, moment: Instant) {
+        self.cutoff = Some(moment);
+    }
+
     fn thread_dump(&mut self) -> Option<String> {
         let request = Request::ThreadDump { lane: self.id };
         match self.adapter.launched.channel.ask(request, self.adapter.setup.call_timeout) {
@@ -159,7 +170,10 @@ impl Drop for AdapterLane<'_> {
         let close = Request::CloseLane { lane: self.id };
         // The next lane needs whatever limits the lanes, so this one has to be done with it.
         let limited = self.adapter.most_lanes().is_some();
-        let patience = if limited { self.adapter.setup.call_timeout } else { CLOSE_PATIENCE };
+        let patience = match limited {
+            true => self.adapter.setup.call_timeout,
+            false => CLOSE_PATIENCE.min(self.time_left()),
+        };
         let problem = match self.adapter.launched.channel.ask(close, patience) {
             Ok(Some(Reply::Done)) => return,
             Ok(_) => format!("it was not emptied within {patience:?} (call_timeout)"),

@@ -109,16 +109,23 @@ impl Adapter {
         self.launched.channel.post(Request::Call { lane, call: call.clone(), real })
     }
 
-    fn outcome(&self, lane: u64, call: &Call, request: Posted) -> Result<Outcome, Trouble> {
+    fn outcome(
+        &self,
+        lane: u64,
+        call: &Call,
+        request: Posted,
+        time_left: Duration,
+    ) -> Result<Outcome, Trouble> {
         let channel = &self.launched.channel;
         let patience =
             self.setup.call_timeout.saturating_add(Duration::from_millis(own_wait(call)));
-        match channel.collect(request, patience)? {
+        match channel.collect(request, patience.min(time_left))? {
             Some(Reply::Outcome { outcome }) if call.can_give(&outcome) => Ok(outcome),
             Some(reply) => {
                 let reply = excerpt(&channel.secrets().hide(&serde_json::json!(reply).to_string()));
                 Err(channel.fail(&format!("gave an impossible answer to `{call}`:\n  {reply}")))
             }
+            None if time_left < patience => Err(given_up(call)),
             None => {
                 let silence = format!("`{call}` got no answer within {patience:?} (call_timeout)");
                 match channel.ask(Request::Ping { lane }, self.setup.call_timeout)? {
@@ -163,6 +170,10 @@ impl Adapter {
             }
         }
     }
+}
+
+fn given_up(call: &Call) -> Trouble {
+    Trouble::LaneLost(format!("the run ended during `{call}`"))
 }
 
 /// How long the call is meant to block, in milliseconds.

@@ -9,11 +9,16 @@ use crate::secrets::Secrets;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
+use std::iter::from_fn;
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::Duration;
 
 /// How a reproducer asks for a crash.
 const CRASH_REQUEST: &str = "Kill the broker";
+
+/// How many reproducers run at once. They mostly wait.
+const SIDE_BY_SIDE: usize = 6;
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -93,7 +98,7 @@ impl Client {
         failure: &Failure,
         secrets: &Secrets,
         progress: &dyn Fn(&str),
-        output: &dyn Fn(usize, &str),
+        output: &(dyn Fn(usize, &str) + Sync),
     ) -> Result<Vec<Option<bool>>, Trouble> {
         let left_out = self.left_out(secrets);
         let (Some(factory), Some(url), []) =
@@ -107,14 +112,16 @@ impl Client {
         };
         let (classpath, _, api) = self.build(progress)?;
         let import = format!("\nimport {}.", Namespace::from(api).package());
-        let compile = |source: &String| {
+        let names: Vec<_> = (0..sources.len()).map(|index| format!("r{index}.java")).collect();
+        let file = |(index, source): (usize, &String)| {
             let source = source
                 .replace("\nimport jakarta.jms.", &import)
                 .replace("\nimport javax.jms.", &import);
-            let files = vec![("Reproducer.java", format!("package jmscheck; {source}"))];
-            jdk::compile(&Sources { title: "a reproducer", files }, &classpath, progress)
+            (names[index].as_str(), format!("package jmscheck.r{index}; {source}"))
         };
-        let programs = sources.iter().map(compile).collect::<Result<Vec<_>, _>>()?;
+        let files = sources.iter().enumerate().map(file).collect();
+        let classes =
+            jdk::compile(&Sources { title: "a reproducer", files }, &classpath, progress)?;
 
         let broker =
             self.broker.as_ref().map(|it| Broker::start(it, &classpath, progress)).transpose()?;
@@ -134,12 +141,24 @@ impl Client {
         };
         let mut options = self.options.clone();
         options.extend(self.settings.get("xa_factory").map(|class| format!("-DxaFactory={class}")));
-        let run = |(index, classes)| {
-            let mut command = jdk::java(classes, &classpath, &options, "Reproducer")?;
+        let run = |index: usize, crash: &dyn Fn() -> Result<(), Trouble>| {
+            let main = format!("r{index}.Reproducer");
+            let mut command = jdk::java(classes.clone(), &classpath, &options, &main)?;
             command.args([&url, factory]).current_dir(&self.directory);
-            verdict_of(&mut command, secrets, &crash, &|line| output(index, line))
+            verdict_of(&mut command, secrets, crash, &|line| output(index, line))
         };
-        programs.into_iter().enumerate().map(run).collect()
+        // A crash would take the others by surprise, so those that ask for one run alone.
+        let (crashing, others): (Vec<_>, Vec<_>) =
+            (0..sources.len()).partition(|&index| sources[index].contains(CRASH_REQUEST));
+        let queue = Mutex::new(others.into_iter());
+        let next = || queue.lock().ok()?.next();
+        let work = || Vec::from_iter(from_fn(next).map(|index| (index, run(index, &|| Ok(())))));
+        let mut verdicts: BTreeMap<_, _> = std::thread::scope(|scope| {
+            let workers: Vec<_> = (0..SIDE_BY_SIDE).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().flat_map(|it| it.join().expect("a worker does not panic")).collect()
+        });
+        verdicts.extend(crashing.into_iter().map(|index| (index, run(index, &crash))));
+        verdicts.into_values().collect()
     }
 }
 

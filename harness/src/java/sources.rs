@@ -3,10 +3,10 @@
 use super::Launcher;
 
 /// Files that compile together, as names and texts.
-pub struct Sources {
+pub struct Sources<'a> {
     /// What they are, for messages.
     pub title: &'static str,
-    pub files: Vec<(&'static str, String)>,
+    pub files: Vec<(&'a str, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -28,11 +28,11 @@ macro_rules! embedded {
     };
 }
 
-pub fn probe() -> Sources {
+pub fn probe() -> Sources<'static> {
     Sources { title: "the class probe", files: embedded!("": "Probe") }
 }
 
-pub fn bridge(api: Api) -> Sources {
+pub fn bridge(api: Api) -> Sources<'static> {
     let mut files = embedded!("bridge/":
         "Branch", "Bridge", "Calls", "ConnectionCalls", "ConsumerCalls", "Content", "Deliveries",
         "Destinations", "Events", "Exceptions", "Factories", "Fields", "Foreign", "Handle", "Holds",
@@ -54,14 +54,14 @@ pub fn bridge(api: Api) -> Sources {
 }
 
 /// The source of this class, if it is one of the factories that jmscheck supplies.
-pub fn factory(class: &str) -> Option<Sources> {
+pub fn factory(class: &str) -> Option<Sources<'static>> {
     let wanted = format!("{}.java", class.strip_prefix("jmscheck.")?);
     let all = embedded!("factories/": "OpenMqFactory", "PooledArtemisFactory", "RabbitMqFactory");
     let file = all.into_iter().find(|(name, _)| *name == wanted)?;
     Some(Sources { title: "the connection factory", files: vec![file] })
 }
 
-pub fn launcher(launcher: Launcher) -> Sources {
+pub fn launcher(launcher: Launcher) -> Sources<'static> {
     let files = match launcher {
         Launcher::Activemq => {
             embedded!("brokers/":

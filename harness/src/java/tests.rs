@@ -9,7 +9,7 @@ const RABBITMQ: &str = "com.rabbitmq.jms:rabbitmq-jms:3.7.0";
 const POOLED: &str =
     "org.messaginghub:pooled-jms:3.2.6 org.apache.artemis:artemis-jakarta-client:2.57.0";
 
-fn factory(class: &str) -> sources::Sources {
+fn factory(class: &str) -> sources::Sources<'static> {
     sources::factory(&format!("jmscheck.{class}")).unwrap()
 }
 

@@ -17,7 +17,7 @@ impl ProviderFile {
         Ok(client.build(progress)?.0)
     }
 
-    /// Runs the sources of reproducers in turn with this client, starting the broker if it is
+    /// Runs the sources of reproducers with this client, starting the broker if it is
     /// managed. For each it gives whether the fault showed, or `None` if earlier steps went otherwise.
     ///
     /// `progress` hears of each slow step, and `output` of each line that a reproducer prints,
@@ -26,7 +26,7 @@ impl ProviderFile {
         &self,
         sources: &[String],
         progress: &dyn Fn(&str),
-        output: &dyn Fn(usize, &str),
+        output: &(dyn Fn(usize, &str) + Sync),
     ) -> Result<Vec<Option<bool>>, Trouble> {
         let Driver::Java(client) = &self.driver else {
             let problem =

@@ -9,6 +9,7 @@ mod catalogue;
 mod completion;
 mod connection;
 mod context;
+mod deep;
 mod failure;
 mod header;
 mod listener;
@@ -41,6 +42,7 @@ pub struct Saboteur {
     delayed: Vec<Rc<Message>>,
     temporaries: BTreeMap<Destination, SessionId>,
     branches: BTreeMap<BranchId, ConnectionId>,
+    past: Vec<Call>,
 }
 
 impl Saboteur {
@@ -59,6 +61,7 @@ impl Saboteur {
             delayed: vec![],
             temporaries: BTreeMap::new(),
             branches: BTreeMap::new(),
+            past: vec![],
         }
     }
 
@@ -90,6 +93,7 @@ impl Saboteur {
             Self::on_completions,
             Self::on_failures,
             Self::on_xa,
+            Self::on_coincidences,
         ];
         areas.iter().find_map(|area| area(self, broker, call))
     }

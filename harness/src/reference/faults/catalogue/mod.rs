@@ -3,6 +3,8 @@
 #[macro_use]
 mod concurrency;
 #[macro_use]
+mod deep;
+#[macro_use]
 mod destinations;
 #[macro_use]
 mod messages;
@@ -45,6 +47,13 @@ macro_rules! faults {
     };
 }
 
+impl Fault {
+    /// Whether it needs three or more conditions to coincide.
+    pub fn is_deep(self) -> bool {
+        self as usize >= Self::SecondReactivationLosesBacklog as usize
+    }
+}
+
 /// A message vanishes from a queue.
 fn queue_loss() -> Rules {
     QUEUE_002 | QUEUE_003 | QUEUE_004 | BROWSE_002
@@ -70,6 +79,11 @@ fn loss_on_close() -> Rules {
     SESS_006 | queue_loss() | durable_loss()
 }
 
+/// A message vanishes, after whatever may have befallen it.
+fn any_loss() -> Rules {
+    loss() | SESS_004 | SESS_005 | SESS_006 | CONN_010 | CONN_011 | ACK_008 | TX_006 | TOPIC_008
+}
+
 /// A settled message is delivered again.
 fn repeat() -> Rules {
     ACK_007 | QUEUE_001 | TOPIC_010 | SHARED_003
@@ -86,4 +100,5 @@ fn misselection() -> Rules {
 }
 
 // Each area's macro adds its faults to the list and calls the next, so that all form one enum.
-sessions!([settlement destinations timing messages selectors concurrency faults]);
+// The deep ones come last, which is how `is_deep` knows them.
+sessions!([settlement destinations timing messages selectors concurrency deep faults]);
