@@ -4,6 +4,7 @@ use crate::run::{Bench, Recording};
 use jms_model::Step;
 use jms_model::relation::{Breach, Certainty};
 use jms_model::vocabulary::{Call, Outcome};
+use jms_specs::Rule;
 use std::time::Duration;
 
 /// In milliseconds.
@@ -57,7 +58,8 @@ impl Evidence {
             matches!(step.outcome, Some(Outcome::Received(_) | Outcome::Event(_)))
                 && step.took.is_some_and(|took| took > SLOW_DELIVERY)
         };
-        self.rests_on_wait() || self.steps.iter().any(waited)
+        let is_about_redelivery = matches!(self.breach.basis, Rule::ACK_010 | Rule::ACK_013);
+        self.rests_on_wait() || is_about_redelivery || self.steps.iter().any(waited)
     }
 
     /// The real time that a shorter trace needs in order to be proof as well.

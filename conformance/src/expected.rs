@@ -121,6 +121,12 @@ impl ExpectedFailures {
         self.entries.iter()
     }
 
+    /// Whether an entry covers the breach in any circumstance, so that shrinking would not matter.
+    pub(crate) fn names(&self, breach: &Breach) -> bool {
+        let mut entries = self.iter().filter(|entry| breach.severity <= entry.level);
+        entries.any(|entry| entry.rule == breach.basis && entry.shape == breach.shape)
+    }
+
     /// Whether an entry would cover the breach if it were never shrunk.
     pub(crate) fn foresees(&self, breach: &Breach) -> bool {
         self.iter().any(|entry| breach.severity <= entry.level && entry.may_be(&Kind::of(breach)))

@@ -31,6 +31,8 @@ pub use report::{BadMerge, Comparison, Doubt, Finding, Kind, Report, RuleResult,
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;
+#[doc(hidden)]
+pub use verify::hunt;
 pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progress};
 
 // So that a provider's tests need this crate alone.

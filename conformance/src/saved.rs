@@ -224,7 +224,7 @@ fn confirm(
     let shrunk =
         shrinks.then(|| shrink(bench, evidence, &time_left)).filter(|shrunk| shrunk.minimal);
     let Some(shrunk) = shrunk else { return Ok(Some(file.finding(breach, trace))) };
-    (trace.steps, trace.reproduced) = (shrunk.evidence.steps, Some(shrunk.reproduced));
+    (trace.steps, trace.reproduced) = (shrunk.evidence.steps, shrunk.reproduced);
     let mut finding = file.finding(&shrunk.evidence.breach, trace);
     finding.note_origin(breach);
     Ok(Some(Finding { shrunk_from: Some(evidence.steps.len()), minimal: true, ..finding }))

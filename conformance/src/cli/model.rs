@@ -19,6 +19,9 @@ pub struct Model {
     /// The machine to check [default: all].
     #[arg(value_parser = PossibleValuesParser::new(Machine::all().iter().map(Machine::name)))]
     machine: Option<String>,
+    /// Allow this many messages, in place of each machine's own number.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100))]
+    messages: Option<u32>,
     /// Give up a search after this many transitions, which is inconclusive.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     limit: Option<u64>,
@@ -39,13 +42,16 @@ impl Model {
         let limit = self.limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX);
         let chosen =
             |machine: &Machine| self.machine.as_deref().is_none_or(|name| name == machine.name());
-        let machines: Vec<_> = Machine::all().into_iter().filter(chosen).collect();
+        let resized = |machine| self.messages.into_iter().fold(machine, Machine::with_messages);
+        let machines: Vec<_> = Machine::all().into_iter().filter(chosen).map(resized).collect();
         if self.reference || self.fault.is_some() {
             return self.search(&machines, limit);
         }
         let mut exits = Vec::new();
         for machine in machines {
-            say(format!("{}: {}", style(machine.name()).bold(), machine.about()));
+            let resized =
+                self.messages.map(|it| format!("; here {it} messages")).unwrap_or_default();
+            say(format!("{}: {}{resized}", style(machine.name()).bold(), machine.about()));
             let began = Instant::now();
             let checked = machine.check(threads, limit);
             let Checked { states, transitions, depth, exhausted, .. } = checked;

@@ -94,7 +94,7 @@ impl Generator<'_, '_> {
         if inside {
             self.halt(consumer, Some(session));
         }
-        let throws = self.dice.one_in(4);
+        let throws = self.dice.below(4) < self.mix.throws;
         if self.call(Call::Return { session, throws }).is_none()
             && !self.run.perform(Call::Return { session, throws: false })
         {

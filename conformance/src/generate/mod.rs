@@ -10,16 +10,19 @@ mod messages;
 mod objects;
 mod plan;
 mod refusals;
+mod scout;
 mod selectors;
+mod situations;
 mod steering;
 mod temporaries;
 mod timing;
 mod traffic;
 
 pub use plan::Plan;
+pub use scout::Scout;
 pub use steering::Move;
 
-use crate::run::Run;
+use crate::run::{Bench, Patience, Recording, Run};
 use jms_model::relation::State;
 use jms_model::vocabulary::*;
 use jms_specs::Version;
@@ -37,6 +40,15 @@ struct Generator<'r, 'a> {
 }
 
 impl Plan {
+    /// Carries the plan out and drains, on a provider that takes no time.
+    pub fn rehearse(&self, stage: &Bench, known: &[Vec<Move>]) -> Recording {
+        stage.record_with_crashes(Patience::Normal, self.crashes, |mut run| {
+            self.clone().carry_out(&mut run, known, || false);
+            run.drain();
+            run
+        })
+    }
+
     /// Carries the plan out. Each list in `known` holds moves that a known finding needs.
     /// Once it `is_late`, the remaining intents are left out.
     pub fn carry_out(self, run: &mut Run, known: &[Vec<Move>], is_late: impl Fn() -> bool) {

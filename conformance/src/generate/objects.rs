@@ -4,9 +4,8 @@ use super::{Feature, Generator, Source};
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
-/// More open objects than these add calls and no new kind of meeting.
+/// More open connections than these add calls and no new kind of meeting.
 const MOST_CONNECTIONS: usize = 3;
-const MOST_SESSIONS: usize = 4;
 
 impl Generator<'_, '_> {
     pub(super) fn number_up_to(&mut self, most: usize) -> u32 {
@@ -131,7 +130,7 @@ impl Generator<'_, '_> {
                 && (client_id.is_none()
                     || state.client_id(state.connection_behind(id)) == client_id)
         });
-        let another = open.len() < MOST_SESSIONS && self.dice.one_in(2);
+        let another = open.len() < self.mix.sessions && self.dice.one_in(2);
         self.dice.pick(&open).filter(|_| !another).or_else(|| {
             let (fresh, connection) =
                 (self.state().next_session(), self.some_connection(client_id)?);

@@ -137,8 +137,12 @@ pub struct Mix {
     /// How many queues and topics there are, and how many client identifiers and subscription names.
     pub destinations: usize,
     pub keys: usize,
+    /// How many sessions may be open before one is always reused.
+    pub sessions: usize,
     /// Out of four sends.
     pub non_persistent: usize,
+    /// Out of four calls of a listener.
+    pub throws: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -174,15 +178,26 @@ fn mix() -> impl Strategy<Value = Mix> {
     );
     let api = prop_oneof![20 => Just(Api::Classic), 8 => Just(Api::Simplified), 1 => Just(Api::Queue), 1 => Just(Api::Topic)];
     let non_persistent = select(&[0, 0, 0, 0, 0, 1, 2, 4][..]);
-    (features(), api, modes, sources, 1..=2usize, 1..=2usize, non_persistent).prop_map(
-        |(features, api, modes, sources, destinations, keys, non_persistent)| Mix {
+    let sizes = (1..=2usize, 1..=2usize, select(&[1, 2, 4, 4][..]));
+    let shares = (non_persistent, select(&[0, 1, 1, 3][..]));
+    (features(), api, modes, sources, sizes, shares).prop_map(
+        |(
+            features,
+            api,
+            modes,
+            sources,
+            (destinations, keys, sessions),
+            (non_persistent, throws),
+        )| Mix {
             features,
             api,
             modes,
             sources,
             destinations,
             keys,
+            sessions,
             non_persistent,
+            throws,
         },
     )
 }
@@ -253,6 +268,43 @@ impl Plan {
         });
         self.intents.truncate(10);
         Self { crashes, ..self }
+    }
+
+    /// The plan with no mix of its own, as a yardstick: any operation is as likely as any other.
+    pub fn made_uniform(mut self) -> Self {
+        use {SessionMode::*, Source::*};
+        (self.mix.features, self.mix.sessions, self.mix.throws) = (EnumSet::all(), 4, 1);
+        self.mix.modes = vec![Auto, Client, DupsOk, Transacted];
+        self.mix.sources = vec![Queue, NonDurable, Durable, Shared, SharedDurable];
+        let intent = |dice: &mut Dice| {
+            let operation = Operation::VARIANTS[dice.below(Operation::VARIANTS.len())];
+            (operation, Dice(dice.0.fork()))
+        };
+        self.intents = (0..6 + self.dice.below(26)).map(|_| intent(&mut self.dice)).collect();
+        self
+    }
+
+    /// The plan with a few of its intents dropped, doubled or rolled again, by the other's dice.
+    pub fn varied_by(&self, other: &Self) -> Self {
+        let (mut dice, mut intents) = (other.dice.clone(), Vec::new());
+        for (operation, own) in &self.intents {
+            let (kept, fresh) = ((*operation, own.clone()), (*operation, Dice(dice.0.fork())));
+            match dice.below(12) {
+                0 if self.intents.len() > 1 => {}
+                1 => intents.extend([kept, fresh]),
+                2 => intents.push(fresh),
+                _ => intents.push(kept),
+            }
+        }
+        Self { intents, hurried: other.hurried, ..self.clone() }
+    }
+
+    /// The plan's operations three times over, for what goes wrong only in a used state.
+    pub fn repeated(mut self) -> Self {
+        let again = self.intents.iter().cycle().take(2 * self.intents.len());
+        let again: Vec<_> = again.map(|(it, _)| (*it, Dice(self.dice.0.fork()))).collect();
+        self.intents.extend(again);
+        self
     }
 
     pub fn halved(mut self) -> Self {

@@ -28,6 +28,7 @@ impl Report {
         for report in shards {
             tally.traces += report.traces;
             tally.steps += report.steps;
+            tally.unfinished += report.unfinished;
             tally.crashes += report.crashes;
             for rule in &report.rules {
                 *tally.exercised.entry(rule.id).or_default() += rule.exercised;

@@ -49,6 +49,9 @@ pub struct Report {
     pub assumptions: Assumptions,
     pub traces: u64,
     pub steps: u64,
+    /// The traces that were given up when the time was over, since the run had already failed.
+    #[serde(default)]
+    pub unfinished: u64,
     /// How often a broker that all lanes share was crashed, not counting shrinking.
     #[serde(default)]
     pub crashes: u64,

@@ -176,7 +176,12 @@ impl Report {
             1 => ", 1 crash".to_owned(),
             many => format!(", {many} crashes"),
         };
-        let run = format!("{traces}, {steps}{crashes}, {:.1} s{seed}{shard}", self.seconds);
+        let unfinished = match self.unfinished {
+            0 => String::new(),
+            some => format!(" ({some} unfinished)"),
+        };
+        let run =
+            format!("{traces}{unfinished}, {steps}{crashes}, {:.1} s{seed}{shard}", self.seconds);
         let mut lines = vec![format!("{provider}: {run}")];
         for &status in Status::VARIANTS {
             let rules: Vec<_> =

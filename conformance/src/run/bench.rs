@@ -2,7 +2,7 @@
 
 use super::gate::Gate;
 use super::watchdog::Watchdog;
-use super::{Recording, Run};
+use super::{Cutoff, Recording, Run};
 use jms_harness::{Identity, Lane, Names, Provider};
 use jms_model::relation::Context;
 use jms_model::vocabulary::Call;
@@ -125,7 +125,8 @@ impl<'a> Bench<'a> {
             steps: Vec::new(),
             follow_ups: Vec::new(),
             is_known: &|_| false,
-            cutoff: None,
+            cutoff: &|| None,
+            cut_off: false,
             abandoned: false,
             trouble: None,
         };
@@ -133,16 +134,12 @@ impl<'a> Bench<'a> {
     }
 
     /// Makes those of the calls that have a defined result when their turn comes, to see whether
-    /// the last one fails. It gives up between calls once it is `too_late`.
-    pub fn replay(
-        &self,
-        patience: Patience,
-        calls: &[Call],
-        too_late: &dyn Fn() -> bool,
-    ) -> Recording {
+    /// the last one fails.
+    pub fn replay(&self, patience: Patience, calls: &[Call], cutoff: Cutoff) -> Recording {
         let crashes = calls.iter().filter(|call| **call == Call::Crash {}).count();
-        self.record_with_crashes(patience, crashes, |mut run| {
-            for (index, call) in calls.iter().enumerate().take_while(|_| !too_late()) {
+        self.record_with_crashes(patience, crashes, |run| {
+            let mut run = run.until(cutoff);
+            for (index, call) in calls.iter().enumerate() {
                 let hurried = index + 1 < calls.len();
                 run.foresee(call, calls.get(index + 1));
                 run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });

@@ -18,6 +18,9 @@ use jms_model::{Judge, Judgement, Step};
 use racing::Race;
 use std::time::Instant;
 
+/// The moment at which a run has no more use for a trace, as far as it knows now.
+pub type Cutoff<'a> = &'a (dyn Fn() -> Option<Instant> + Sync);
+
 /// One trace in progress, in a lane of its own.
 pub struct Run<'a> {
     bench: &'a Bench<'a>,
@@ -29,8 +32,9 @@ pub struct Run<'a> {
     steps: Vec<Step>,
     follow_ups: Vec<usize>,
     is_known: &'a dyn Fn(&Breach) -> bool,
-    /// No call is begun after this.
-    cutoff: Option<Instant>,
+    /// When the trace is given up, even in the middle of a call.
+    cutoff: Cutoff<'a>,
+    cut_off: bool,
     abandoned: bool,
     trouble: Option<Trouble>,
     threads: Option<String>,
@@ -46,6 +50,8 @@ pub struct Recording {
     pub judgement: Judgement,
     /// Whether a finding or a doubt cut it short.
     pub ended_early: bool,
+    /// Whether the run's time did.
+    pub cut_off: bool,
     pub trouble: Option<Trouble>,
     /// Where the provider's threads were when a call hung.
     pub threads: Option<String>,
@@ -63,7 +69,7 @@ impl<'a> Run<'a> {
         self
     }
 
-    pub fn until(self, cutoff: Option<Instant>) -> Self {
+    pub fn until(self, cutoff: Cutoff<'a>) -> Self {
         Self { cutoff, ..self }
     }
 
@@ -80,7 +86,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.judge.has_ended() || self.abandoned || self.trouble.is_some()
+        self.judge.has_ended() || self.abandoned || self.cut_off || self.trouble.is_some()
     }
 
     pub fn admits(&self, call: &Call) -> Result<(), Misuse> {
@@ -98,7 +104,6 @@ impl<'a> Run<'a> {
     /// Makes the call if it has a defined result here, and says whether it gave what it is for:
     /// a message, or a normal return.
     pub fn perform(&mut self, mut call: Call) -> bool {
-        self.abandoned |= self.cutoff.is_some_and(|it| Instant::now() > it);
         if self.is_over() || self.admits(&call).is_err() {
             return false;
         }
@@ -146,6 +151,11 @@ impl<'a> Run<'a> {
         if self.is_over() {
             return;
         }
+        let cutoff = (self.cutoff)().inspect(|&moment| self.lane.give_up_at(moment));
+        let is_late = || cutoff.is_some_and(|moment| Instant::now() >= moment);
+        if is_late() {
+            return self.cut_off = true;
+        }
         let (now, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
         let answer = self.ask_provider(&call);
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
@@ -153,6 +163,7 @@ impl<'a> Run<'a> {
         }
         let outcome = match answer {
             Ok(outcome) => outcome,
+            Err(Trouble::LaneLost(_)) if is_late() => return self.cut_off = true,
             Err(trouble) => return self.trouble = Some(trouble),
         };
         let (at, took) = self.race.time(now, self.lane.now());
@@ -178,8 +189,16 @@ impl<'a> Run<'a> {
 
     pub fn finish(self) -> Recording {
         let ended_early = self.is_over();
-        let Self { steps, follow_ups, judge, trouble, threads, lane, pass, .. } = self;
+        let Self { steps, follow_ups, judge, trouble, threads, cut_off, lane, pass, .. } = self;
         drop((lane, pass));
-        Recording { steps, follow_ups, judgement: judge.finish(), ended_early, trouble, threads }
+        Recording {
+            steps,
+            follow_ups,
+            judgement: judge.finish(),
+            ended_early,
+            cut_off,
+            trouble,
+            threads,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod content;
+mod crowd;
 mod edit;
 mod names;
 mod passes;
@@ -16,8 +17,8 @@ use jms_model::vocabulary::{Call, Outcome};
 use passes::{COARSE, FINE, Pass, Script};
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::sync::Mutex;
-use std::time::Duration;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 /// How many times a trace is run again to see how often it fails.
 const REPLAYS: usize = 3;
@@ -25,49 +26,32 @@ const REPLAYS: usize = 3;
 /// Likewise for the core of a trace that did not fail again, since it may have lost a race.
 const RACE_REPLAYS: usize = 64;
 
-/// How many candidates run at once against a provider that takes real time.
-const LANES: usize = 32;
-
-/// Likewise beside new traces, unless the candidates spend their time waiting.
-const LANES_WHEN_SHARED: usize = 6;
-
-/// Candidates with a crash share it, so more of them at once cost no more restarts.
-const LANES_WITH_CRASH: usize = 128;
-
 /// A trace with more calls than this gets the coarse passes first, which have fewer candidates.
 const SHORT: usize = 16;
 
 /// A trace with more calls than this gets only the coarse passes, and so is never called minimal.
 const LONG: usize = 200;
 
+/// How much later than its pace a candidate may be, for a busy provider's sake.
+const SLACK: Duration = Duration::from_millis(500);
+
 #[derive(Clone, Debug)]
 pub struct Shrunk {
     pub evidence: Evidence,
-    pub reproduced: Reproduction,
+    /// Absent if there was no time to run it again.
+    pub reproduced: Option<Reproduction>,
     /// Shrinking ran to its end: no single call can be removed.
     pub minimal: bool,
 }
 
-/// What shrinking may still use.
-pub trait Budget: Sync {
-    fn time_left(&self) -> Duration;
-
-    /// Whether new traces are being run too, which a crowd of candidates would slow.
-    fn is_shared(&self) -> bool {
-        false
-    }
-}
-
-impl<F: Fn() -> Duration + Sync> Budget for F {
-    fn time_left(&self) -> Duration {
-        self()
-    }
-}
+/// The time that shrinking may still use.
+pub type Budget<'a> = &'a (dyn Fn() -> Duration + Sync);
 
 struct Shrinker<'a> {
     bench: &'a Bench<'a>,
-    budget: &'a dyn Budget,
-    out_of_time: &'a (dyn Fn() -> bool + Sync),
+    time_left: Budget<'a>,
+    /// The part of the budget that is kept for the last, patient replays.
+    time_to_prove: Duration,
     best: Evidence,
     /// How often a candidate is run before it counts as passing.
     tries: usize,
@@ -75,48 +59,45 @@ struct Shrinker<'a> {
     spent: HashSet<Vec<Call>>,
 }
 
-pub fn shrink(bench: &Bench, original: &Evidence, budget: &dyn Budget) -> Shrunk {
-    let out_of_time = &|| budget.time_left() <= original.time_to_prove(bench);
+pub fn shrink(bench: &Bench, original: &Evidence, time_left: Budget) -> Shrunk {
+    let time_to_prove = original.time_to_prove(bench);
     let (best, spent) = (original.clone(), HashSet::new());
-    let mut shrinker = Shrinker { bench, budget, out_of_time, best, tries: 1, spent };
+    let mut shrinker = Shrinker { bench, time_left, time_to_prove, best, tries: 1, spent };
     let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
-    let never = Reproduction { times: 0, of: REPLAYS as u32 };
+    let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     // The first cut usually works, which makes all that follows cheap.
     let sliced = shrinker.improve(&[passes::slices]);
-    if budget.time_left().is_zero() {
-        let evidence = shrinker.best;
-        return match sliced && !original.rests_on_wait() {
-            true => {
-                Shrunk { evidence, reproduced: Reproduction { times: 1, of: 1 }, minimal: false }
-            }
-            false => unshrunk(Reproduction { times: 0, of: 0 }),
-        };
-    }
     let first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
-    if first.is_none() && !sliced {
+    if !failed(first) && !sliced {
         return match shrinker.rerun_race() {
-            Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal: false },
-            None => unshrunk(never),
+            reproduced if failed(reproduced) => {
+                Shrunk { evidence: shrinker.best, reproduced, minimal: false }
+            }
+            _ => unshrunk(first),
         };
     }
-    if first.is_none_or(|first| first.times < first.of) {
+    if first.is_some_and(|first| first.times < first.of) {
         (shrinker.tries, shrinker.spent) = (REPLAYS, HashSet::new());
     }
     let minimal = shrinker.minimise();
-    let once = Reproduction { times: 1, of: REPLAYS as u32 + 1 };
     if !original.rests_on_wait() {
         // Any outcome but a silence is proof as it was recorded.
         let last = minimal.then(|| shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS));
-        let reproduced = last.unwrap_or(first).unwrap_or(once);
+        let reproduced = match last.unwrap_or(first) {
+            again if failed(again) => again,
+            again => Some(Reproduction { times: 1, of: 1 + again.map_or(0, |it| it.of) }),
+        };
         return Shrunk { evidence: shrinker.best, reproduced, minimal };
     }
     // Brief waits are no evidence of a loss.
-    let proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
-    let mut proofs = proofs.take_while(|_| !budget.time_left().is_zero());
-    match proofs.find_map(|calls| shrinker.reproduce(Patience::Full, calls, REPLAYS)) {
-        Some(reproduced) => Shrunk { evidence: shrinker.best, reproduced, minimal },
-        None => unshrunk(never),
+    let mut reproduced = None;
+    for calls in shrinker.paused_first().into_iter().chain([shrinker.calls()]) {
+        reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
+        if failed(reproduced) {
+            return Shrunk { evidence: shrinker.best, reproduced, minimal };
+        }
     }
+    unshrunk(reproduced)
 }
 
 impl Shrinker<'_> {
@@ -164,7 +145,7 @@ impl Shrinker<'_> {
 
     /// Runs the few calls that the judge needs many times, if that is cheap.
     fn rerun_race(&mut self) -> Option<Reproduction> {
-        if self.best.has_crash() || self.best.rests_on_wait() || (self.out_of_time)() {
+        if self.best.has_crash() || self.best.rests_on_wait() || self.is_out_of_time() {
             return None;
         }
         let calls = self.calls();
@@ -174,6 +155,7 @@ impl Shrinker<'_> {
     }
 
     /// Runs the calls so many times, and keeps a recording in which they fail as the best trace does.
+    /// Only the runs that there was time for are counted.
     fn reproduce(
         &mut self,
         patience: Patience,
@@ -182,12 +164,18 @@ impl Shrinker<'_> {
     ) -> Option<Reproduction> {
         names::renumber(&mut calls);
         let replay = |_: &()| {
-            Evidence::like(&self.best.breach, &self.bench.replay(patience, &calls, &|| false))
+            let recording = self.bench.replay(patience, &calls, &|| self.deadline(Duration::ZERO));
+            let failure = Evidence::like(&self.best.breach, &recording);
+            (failure.is_some() || !recording.cut_off).then_some(failure)
         };
-        let failures: Vec<_> = self.each(&vec![(); runs], replay).into_iter().flatten().collect();
-        let reproduced = Reproduction { times: failures.len() as u32, of: runs as u32 };
-        self.best = failures.into_iter().min_by_key(|evidence| evidence.steps.len())?;
-        Some(reproduced)
+        let ended = crowd::each(self.bench, &self.best, &vec![(); runs], replay);
+        let of = ended.iter().flatten().count() as u32;
+        let failures: Vec<_> = ended.into_iter().flatten().flatten().collect();
+        let times = failures.len() as u32;
+        if let Some(shortest) = failures.into_iter().min_by_key(|evidence| evidence.steps.len()) {
+            self.best = shortest;
+        }
+        (of > 0).then_some(Reproduction { times, of })
     }
 
     /// Whether it finished in time.
@@ -197,8 +185,8 @@ impl Shrinker<'_> {
             let improved = self.improve(&[passes::slices])
                 || (length > SHORT && self.improve(&COARSE))
                 || (length <= LONG && self.improve(&[&COARSE[..], &FINE].concat()));
-            if !improved || (self.out_of_time)() {
-                return length <= LONG && !(self.out_of_time)();
+            if !improved || self.is_out_of_time() {
+                return length <= LONG && !self.is_out_of_time();
             }
         }
     }
@@ -217,7 +205,8 @@ impl Shrinker<'_> {
     /// Tries each edit alone, and then ever more of the good ones together. That takes two rounds
     /// of waiting for a provider, however many edits there are.
     fn try_edits(&mut self, calls: &[Call], edits: &[Edit]) -> bool {
-        let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]));
+        let pace = &OnceLock::new();
+        let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]), pace);
         if self.best.breach.rule.area() == "SEL" {
             self.keep_to_one_selector_fault(&mut found);
         }
@@ -232,7 +221,7 @@ impl Shrinker<'_> {
         }
         let sizes = std::iter::successors(Some(apart.len()), |size| Some(size * 2 / 3));
         let together = sizes.take_while(|&size| size > 1).map(|size| apart[..size].to_vec());
-        found.extend(self.failures(calls, together));
+        found.extend(self.failures(calls, together, pace));
 
         let best =
             found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
@@ -258,57 +247,51 @@ impl Shrinker<'_> {
         }
     }
 
+    /// `pace` is how long the first candidate took to fail. Those that take far longer are waiting
+    /// in vain, and the round does without them.
     fn failures<'e>(
         &mut self,
         calls: &[Call],
         groups: impl Iterator<Item = Vec<&'e Edit>>,
+        pace: &OnceLock<Duration>,
     ) -> Vec<(Vec<&'e Edit>, Evidence)> {
         let mut fresh = HashSet::from([calls.to_vec()]);
         let candidates: Vec<_> = groups
             .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
             .filter(|(calls, _)| !self.spent.contains(calls) && fresh.insert(calls.clone()))
             .collect();
-        let results = self.each(&candidates, |(calls, _)| {
-            (0..self.tries).take_while(|_| !(self.out_of_time)()).find_map(|_| {
-                Evidence::like(
-                    &self.best.breach,
-                    &self.bench.replay(Patience::Brief, calls, self.out_of_time),
-                )
-            })
+        let try_once = |calls: &[Call]| {
+            let began = Instant::now();
+            let outpaced = || pace.get().map(|&pace| began + pace * 3 / 2 + SLACK);
+            let cutoff = || self.deadline(self.time_to_prove).into_iter().chain(outpaced()).min();
+            let recording = self.bench.replay(Patience::Brief, calls, &cutoff);
+            let failure = Evidence::like(&self.best.breach, &recording);
+            if failure.is_some() && !self.bench.has_virtual_clock() && !self.best.has_crash() {
+                pace.get_or_init(|| began.elapsed());
+            }
+            (failure.is_some() || !recording.cut_off).then_some(failure)
+        };
+        let results = crowd::each(self.bench, &self.best, &candidates, |(calls, _)| {
+            let mut tries = (0..self.tries).map(|_| try_once(calls));
+            tries.find(|it| !matches!(it, Some(None))).unwrap_or(Some(None))
         });
         let mut failures = Vec::new();
         for ((calls, edits), result) in candidates.into_iter().zip(results) {
             match result {
-                Some(evidence) => failures.push((edits, evidence)),
-                None => _ = self.spent.insert(calls),
+                Some(Some(evidence)) => failures.push((edits, evidence)),
+                Some(None) => _ = self.spent.insert(calls),
+                None => {}
             }
         }
         failures
     }
 
-    fn each<T: Sync, R: Send>(
-        &self,
-        items: &[T],
-        work: impl Fn(&T) -> Option<R> + Sync,
-    ) -> Vec<Option<R>> {
-        if self.bench.has_virtual_clock() {
-            return items.iter().map(work).collect();
-        }
-        let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-        let queue = Mutex::new(items.iter().zip(&mut results));
-        let next = || queue.lock().ok()?.next();
-        std::thread::scope(|scope| {
-            let lanes = match () {
-                () if self.best.has_crash() => LANES_WITH_CRASH,
-                () if self.budget.is_shared() && !self.best.is_slow() => LANES_WHEN_SHARED,
-                () => LANES,
-            };
-            for _ in 0..self.bench.lanes(lanes).min(items.len()) {
-                scope.spawn(|| {
-                    std::iter::from_fn(next).for_each(|(item, result)| *result = work(item))
-                });
-            }
-        });
-        results
+    /// When only `spare` will be left of the budget.
+    fn deadline(&self, spare: Duration) -> Option<Instant> {
+        Instant::now().checked_add((self.time_left)().saturating_sub(spare))
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        (self.time_left)() <= self.time_to_prove
     }
 }

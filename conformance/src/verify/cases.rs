@@ -65,8 +65,7 @@ impl Cases {
         case.wanted |= wanted;
         case.traces_ended +=
             u64::from(recording.ended_early && breach.step == recording.steps.len());
-        let elusive = case.shrunk.as_ref().is_some_and(|it| it.reproduced.times == 0)
-            && case.attempts < WITNESSES;
+        let elusive = case.shrunk.is_some() && !case.came_back() && case.attempts < WITNESSES;
         let crashed = recording.steps[..breach.step].iter().any(|step| step.call == Call::Crash {});
         let simpler = (crashed, is_explained, breach.step)
             < (case.witness.has_crash(), was_explained, case.witness.steps.len());
@@ -135,15 +134,16 @@ impl Cases {
     /// The rules that traces broke before shrinking traced their failures to other rules, and
     /// those that shrinking had no time to clear.
     pub fn masked(&self) -> Rules {
-        let is_proven = |breach: &Breach| {
-            breach.severity == Severity::Violation && breach.certainty == Certainty::Proven
-        };
         let suspects = |case: &Case| {
             let latest = case.shrunk.as_ref().map_or(&case.witness, |it| &it.evidence);
             let uncleared = (!case.is_minimal()).then_some(latest.breach.rule);
             uncleared.into_iter().chain([case.witness.breach.clone().without_circumstances().rule])
         };
-        self.0.iter().filter(|case| is_proven(&case.witness.breach)).flat_map(suspects).collect()
+        self.0
+            .iter()
+            .filter(|case| is_proven_violation(&case.witness.breach))
+            .flat_map(suspects)
+            .collect()
     }
 
     /// One finding for each rule and shape, and a doubt for each exception that never came back.
@@ -169,7 +169,7 @@ impl Cases {
                 same_rule || (other.repeats(&breach) && !case.is_minimal())
             };
             let mut trace = bench.trace(steps);
-            trace.reproduced = case.shrunk.as_ref().map(|it| it.reproduced).filter(|it| it.of > 0);
+            trace.reproduced = case.shrunk.as_ref().and_then(|it| it.reproduced);
             if let Some((_, finding)) = findings.iter_mut().find(|(other, _)| repeats(other)) {
                 finding.occurrences += case.occurrences;
                 finding.note_origin(&case.witness.breach);
@@ -189,13 +189,20 @@ impl Cases {
     }
 }
 
+pub fn is_proven_violation(breach: &Breach) -> bool {
+    breach.severity == Severity::Violation && breach.certainty == Certainty::Proven
+}
+
 impl Case {
     fn is_minimal(&self) -> bool {
         self.shrunk.as_ref().is_some_and(|it| it.minimal)
     }
 
     fn is_confirmed(&self) -> bool {
-        self.witness.breach.certainty == Certainty::Proven
-            || self.shrunk.as_ref().is_some_and(|it| it.reproduced.times > 0)
+        self.witness.breach.certainty == Certainty::Proven || self.came_back()
+    }
+
+    fn came_back(&self) -> bool {
+        self.shrunk.as_ref().and_then(|it| it.reproduced).is_some_and(|it| it.times > 0)
     }
 }

@@ -1,6 +1,7 @@
 //! The main job: generate, run, judge, shrink, report.
 
 mod cases;
+pub mod hunt;
 mod options;
 mod schedule;
 mod shard;
@@ -9,20 +10,20 @@ mod shrinkers;
 pub use options::Options;
 pub use shard::{BadShard, Shard};
 
-use crate::generate::Plan;
+use crate::generate::Scout;
 use crate::profile::{self, Behaviour};
 use crate::report::{Doubt, Finding, Report, Tally};
 use crate::run::{Bench, Patience, Recording};
-use cases::Cases;
-use jms_harness::{Provider, Trouble};
+use cases::{Cases, is_proven_violation};
+use jms_harness::{Provider, Reference, Trouble};
 use jms_model::Trace;
 use jms_model::relation::{Breach, Certainty};
 use jms_model::vocabulary::Call;
 use jms_specs::Rules;
 use options::Limits;
-use schedule::Schedule;
+use schedule::{Extra, Schedule};
 use shrinkers::{CREW, Duty};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Instant;
 
@@ -34,8 +35,10 @@ pub enum Progress<'a> {
     Ran { traces: u64, fraction: f64 },
     /// No more traces will begin, and this many failures are still to be shrunk.
     Shrinking { left: usize },
-    /// A failure was shrunk. The report may yet merge it with another.
+    /// A new kind of violation is proven. Shrinking may yet name a more specific rule for it.
     Found(&'a Finding),
+    /// A failure is down to a trace from which no call can go.
+    Shrunk(&'a Finding),
 }
 
 /// Tests the provider against the specification.
@@ -52,7 +55,8 @@ pub fn verify_with_progress(
     let scenarios = scenarios.map(|file| file.text.parse().expect("a test parses every scenario"));
     // A real broker is crashed only when many lanes can share the restart.
     let has_crash = |trace: &Trace| trace.steps.iter().any(|step| step.call == Call::Crash {});
-    Bench::with(provider, &options.assumptions, |bench| {
+    let run = |bench: &Bench, stage: &Bench| {
+        let scout = (!bench.has_virtual_clock()).then(|| Scout::new(stage));
         let limits = options.limits(bench.has_virtual_clock());
         let campaign = Campaign {
             bench,
@@ -60,16 +64,21 @@ pub fn verify_with_progress(
             progress,
             scenarios: scenarios.filter(|it| bench.has_virtual_clock() || !has_crash(it)).collect(),
             limits,
-            schedule: Schedule::new(bench, options, limits),
+            schedule: Schedule::new(bench, scout, options, limits),
             began: Instant::now(),
             last_trace_begun: OnceLock::new(),
             last_trace_ended: OnceLock::new(),
             traces_begun: AtomicU64::new(0),
             scenarios_begun: AtomicUsize::new(0),
+            has_failed: AtomicBool::new(false),
             knowledge: Mutex::default(),
         };
         campaign.run();
         campaign.report()
+    };
+    Bench::with(provider, &options.assumptions, |bench| {
+        let understudy = Reference::default().with_version(bench.identity.jms);
+        Bench::with(&understudy, &Default::default(), |stage| run(bench, stage))
     })
 }
 
@@ -79,12 +88,13 @@ struct Campaign<'a> {
     progress: &'a (dyn Fn(Progress) + Sync),
     scenarios: Vec<Trace>,
     limits: Limits,
-    schedule: Schedule,
+    schedule: Schedule<'a>,
     began: Instant,
     last_trace_begun: OnceLock<Instant>,
     last_trace_ended: OnceLock<Instant>,
     traces_begun: AtomicU64,
     scenarios_begun: AtomicUsize,
+    has_failed: AtomicBool,
     knowledge: Mutex<Knowledge>,
 }
 
@@ -146,35 +156,50 @@ impl Campaign<'_> {
             return false;
         }
         let is_known = |breach: &Breach| self.knowledge().cases.position(breach).is_some();
-        let plan = self.schedule.vary(Plan::draw(self.options.seed, index), index, fraction);
+        let cutoff = || self.cutoff();
+        let extra = self.schedule.claim_extra(index, fraction);
         // Scenarios take the turns of plain plans.
         let next_scenario = || self.scenarios.get(self.scenarios_begun.fetch_add(1, Relaxed));
-        let scenario = (plan.crashes + plan.backlog == 0).then(next_scenario).flatten();
-        let recording = self.bench.record_with_crashes(Patience::Normal, plan.crashes, |run| {
-            let mut run = run.knowing(&is_known).dispensable().until(self.cutoff());
-            match scenario {
-                Some(scenario) => {
-                    scenario.steps.iter().for_each(|step| _ = run.perform(step.call.clone()))
-                }
-                None => {
-                    let known = self.knowledge().cases.to_avoid(begun);
-                    plan.carry_out(&mut run, &known, || self.began.elapsed() > self.limits.time());
-                }
+        let scenario = (extra == Extra::Nothing).then(next_scenario).flatten();
+        let known = self.knowledge().cases.to_avoid(begun);
+        let wanted = self.options.only - self.knowledge().tally.unsupported;
+        let plan = scenario
+            .is_none()
+            .then(|| self.schedule.plan((index, fraction), extra, &known, wanted));
+        let crashes = plan.as_ref().map_or(0, |plan| plan.crashes);
+        let recording = self.bench.record_with_crashes(Patience::Normal, crashes, |run| {
+            let mut run = run.knowing(&is_known).dispensable().until(&cutoff);
+            for step in scenario.iter().flat_map(|it| &it.steps) {
+                run.perform(step.call.clone());
+            }
+            if let Some(plan) = plan {
+                plan.carry_out(&mut run, &known, || self.began.elapsed() > self.limits.time());
             }
             run.drain();
             run
         });
+        self.announce(&recording);
         let traces = self.learn(&recording);
         (self.progress)(Progress::Ran { traces, fraction });
         true
     }
 
-    /// When a timed run drops its stragglers. The last traces have had time to confirm a loss.
+    /// When a timed run drops its stragglers. It waits for them while they could change its verdict.
     fn cutoff(&self) -> Option<Instant> {
-        let assumptions = &self.options.assumptions;
-        let confirming = assumptions.delivery_deadline.saturating_add(assumptions.loss_deadline);
-        let grace = self.options.shrink_time.max(confirming);
-        self.began.checked_add(self.limits.time().saturating_add(grace))
+        let end = self.limits.time().checked_add(self.options.shrink_time);
+        self.began.checked_add(end.filter(|_| self.has_failed.load(Relaxed))?)
+    }
+
+    fn announce(&self, recording: &Recording) {
+        let wanted = |breach: &&Breach| !breach.rules().is_disjoint(self.options.only);
+        for breach in recording.judgement.breaches.iter().filter(wanted) {
+            if is_proven_violation(breach) && self.knowledge().cases.position(breach).is_none() {
+                self.has_failed.fetch_or(!self.options.expected.foresees(breach), Relaxed);
+                let trace = self.bench.trace(recording.steps.clone());
+                let finding = Finding::new(&breach.clone().without_circumstances(), trace);
+                (self.progress)(Progress::Found(&finding));
+            }
+        }
     }
 
     /// Gives the number of traces so far.
@@ -182,6 +207,7 @@ impl Campaign<'_> {
         let Knowledge { tally, cases, aborted, .. } = &mut *self.knowledge();
         let trace = || self.bench.trace(recording.steps.clone());
         tally.count(&recording.judgement);
+        tally.unfinished += u64::from(recording.cut_off);
         for breach in &recording.judgement.breaches {
             let wanted = !breach.rules().is_disjoint(self.options.only);
             if breach.certainty != Certainty::Overdue {

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(45);
+pub(super) const DEFAULT_SHRINK_TIME: Duration = Duration::from_secs(15);
 
 /// How to test a provider, and what to hold it to.
 #[derive(Clone, Debug)]
@@ -47,7 +48,7 @@ impl Default for Options {
             seed: 0,
             time: None,
             traces: None,
-            shrink_time: Duration::from_secs(15),
+            shrink_time: DEFAULT_SHRINK_TIME,
             lanes: None,
             crashes: None,
             only: Rules::all(),

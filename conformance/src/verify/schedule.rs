@@ -1,8 +1,9 @@
-//! Which traces get crashes, and which a backlog.
+//! Which plan each trace follows, and which traces get crashes or a backlog.
 
 use super::{Limits, Options};
-use crate::generate::Plan;
+use crate::generate::{Move, Plan, Scout};
 use crate::run::Bench;
+use jms_specs::Rules;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -12,11 +13,19 @@ const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
 
+/// Of the plans with no feature, one in this many is repeated, if steps take no time.
+const REPEAT_EVERY: u64 = 3;
+
 /// In this many last seconds, no trace with a long pause is begun.
 const LAST_STRETCH: f64 = 15.0;
 
-pub struct Schedule {
-    own_brokers: bool,
+/// How many fresh plans are rehearsed for each trace of a provider that takes real time.
+const REHEARSALS: u64 = 6;
+
+pub struct Schedule<'a> {
+    seed: u64,
+    /// Absent for a provider that is as quick as a rehearsal, with a broker in each lane.
+    scout: Option<Scout<'a>>,
     time: Duration,
     crashes: u64,
     /// In a round, this many traces share two crashes.
@@ -24,41 +33,68 @@ pub struct Schedule {
     crash_traces_begun: AtomicU64,
 }
 
-impl Schedule {
-    pub fn new(bench: &Bench, options: &Options, limits: Limits) -> Self {
-        let own_brokers = bench.has_virtual_clock();
-        let crashes = if bench.provider.can_crash() { options.crashes(limits) } else { 0 };
-        let round_size = (options.lanes(bench) as u64).min(limits.traces() / 2);
+/// What a trace has beyond its plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extra {
+    Nothing,
+    Backlog,
+    Crashes(u64),
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(bench: &Bench, scout: Option<Scout<'a>>, options: &Options, limits: Limits) -> Self {
         Self {
-            own_brokers,
+            seed: options.seed,
+            scout,
             time: limits.time(),
-            crashes,
-            round_size,
+            crashes: if bench.provider.can_crash() { options.crashes(limits) } else { 0 },
+            round_size: (options.lanes(bench) as u64).min(limits.traces() / 2),
             crash_traces_begun: AtomicU64::new(0),
         }
     }
 
     /// `fraction` is how far along the run is. Rounds are spread evenly, and the first opens the run.
-    pub fn vary(&self, mut plan: Plan, index: u64, fraction: f64) -> Plan {
-        plan.hurried = !self.own_brokers && self.time_left(fraction) < LAST_STRETCH;
-        let crashes = match self.own_brokers {
-            true if index % OWN_CRASH_EVERY == 5 => {
+    pub fn claim_extra(&self, index: u64, fraction: f64) -> Extra {
+        let crashes = match self.scout {
+            Some(_) => self.shared_crashes(fraction),
+            None if index % OWN_CRASH_EVERY == 5 => {
                 self.crashes.min(1 + index / OWN_CRASH_EVERY % 2)
             }
-            true => 0,
-            false => self.shared_crashes(fraction),
+            None => 0,
         };
         match crashes {
-            0 if index % BACKLOG_EVERY == 150 => plan.with_backlog(),
-            // Against a real broker, a short first witness saves most of a shrink.
-            0 if !self.own_brokers && index % 2 == 1 => plan.halved(),
-            0 => plan,
-            _ => plan.with_crashes(crashes as usize),
+            0 if index % BACKLOG_EVERY == 150 => Extra::Backlog,
+            0 => Extra::Nothing,
+            _ => Extra::Crashes(crashes),
         }
     }
 
-    fn time_left(&self, fraction: f64) -> f64 {
-        self.time.as_secs_f64() * (1.0 - fraction)
+    /// A plan that keeps clear of the `known` findings, and leans to the `wanted` rules.
+    pub fn plan(
+        &self,
+        (index, fraction): (u64, f64),
+        extra: Extra,
+        known: &[Vec<Move>],
+        wanted: Rules,
+    ) -> Plan {
+        let draw = |index| match extra {
+            Extra::Nothing => Plan::draw(self.seed, index),
+            Extra::Backlog => Plan::draw(self.seed, index).with_backlog(),
+            Extra::Crashes(crashes) => Plan::draw(self.seed, index).with_crashes(crashes as usize),
+        };
+        // A chosen plan is slower than most, and every lane waits for a crash.
+        let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
+            let plan = draw(index);
+            let repeats = extra == Extra::Nothing && plan.mix.features.is_empty();
+            return if repeats && index % REPEAT_EVERY == 0 { plan.repeated() } else { plan };
+        };
+        let candidate = |number: u64| {
+            let mut plan = draw(index.wrapping_mul(REHEARSALS).wrapping_add(number));
+            plan.hurried = self.time.as_secs_f64() * (1.0 - fraction) < LAST_STRETCH;
+            // A short first witness saves most of a shrink.
+            if number % 2 == 1 { plan.halved() } else { plan }
+        };
+        scout.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
     }
 
     fn shared_crashes(&self, fraction: f64) -> u64 {

@@ -1,9 +1,10 @@
 //! Who shrinks which failure when, so that shrinking neither starves generation nor overruns.
 
+use super::options::DEFAULT_SHRINK_TIME;
 use super::{Campaign, Progress};
 use crate::evidence::Evidence;
 use crate::report::Finding;
-use crate::shrink::{Budget, shrink};
+use crate::shrink::shrink;
 use jms_model::relation::Severity::Violation;
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use std::time::Duration;
 #[derive(Clone, Copy)]
 pub enum Duty {
     Anything,
+    /// What fails the run, which notes must not crowd out.
+    Urgent,
     /// Losses, hangs and late redeliveries, which need long waits and so must begin early.
     Slow,
     /// Anything, once the last trace has begun. Most shrinking is waiting.
@@ -18,7 +21,8 @@ pub enum Duty {
 }
 
 /// The shrinkers against a provider that takes real time.
-pub const CREW: [(Duty, usize); 3] = [(Duty::Anything, 2), (Duty::Slow, 4), (Duty::Reserve, 10)];
+pub const CREW: [(Duty, usize); 4] =
+    [(Duty::Anything, 1), (Duty::Urgent, 3), (Duty::Slow, 4), (Duty::Reserve, 12)];
 
 /// With less time than this, a restart or two would only overrun.
 const TIME_FOR_A_CRASH: Duration = Duration::from_secs(10);
@@ -42,30 +46,31 @@ impl Campaign<'_> {
     }
 
     pub(super) fn shrink_next(&self, duty: Duty) -> bool {
-        let (left, quiet) = (self.time_left(), self.is_quiet());
+        let (until_deadline, quiet) = (self.time_left(), self.is_quiet());
         let suits = |witness: &Evidence| {
+            let (breach, list) = (&witness.breach, &self.options.expected);
+            let counts = self.options.strict || breach.severity == Violation;
             let on_duty = match duty {
                 Duty::Anything => true,
-                Duty::Slow => witness.breach.severity == Violation && witness.is_slow(),
-                Duty::Reserve => !self.is_shared(),
+                Duty::Urgent => counts && !list.names(breach),
+                Duty::Slow => counts && !list.names(breach) && witness.is_slow(),
+                Duty::Reserve => self.last_trace_begun.get().is_some(),
             };
+            let left = until_deadline.saturating_sub(self.time_withheld(witness));
             // A crash holds up every lane, so it is spent only on what would fail the run.
-            let is_worth_a_crash = || {
-                (self.options.strict || witness.breach.severity == Violation)
-                    && !self.options.expected.foresees(&witness.breach)
-            };
             let may_crash = self.bench.has_virtual_clock()
-                || (quiet && left > TIME_FOR_A_CRASH && is_worth_a_crash());
+                || (quiet && left > TIME_FOR_A_CRASH && counts && !list.foresees(breach));
             on_duty
                 && left > witness.time_to_prove(self.bench)
                 && (may_crash || !witness.has_crash())
         };
         let Some((index, witness)) = self.knowledge().cases.take_next(suits) else { return false };
 
-        let shrunk = shrink(self.bench, &witness, self);
+        let withheld = self.time_withheld(&witness);
+        let shrunk = shrink(self.bench, &witness, &|| self.time_left().saturating_sub(withheld));
         if shrunk.minimal {
             let trace = self.bench.trace(shrunk.evidence.steps.clone());
-            (self.progress)(Progress::Found(&Finding::new(&shrunk.evidence.breach, trace)));
+            (self.progress)(Progress::Shrunk(&Finding::new(&shrunk.evidence.breach, trace)));
         }
         let mut knowledge = self.knowledge();
         knowledge.cases.shrunk(self.bench, index, shrunk);
@@ -74,9 +79,17 @@ impl Campaign<'_> {
         }
         true
     }
-}
 
-impl Budget for Campaign<'_> {
+    /// A run with expected failures has ample time, but only for what could change its verdict.
+    fn time_withheld(&self, witness: &Evidence) -> Duration {
+        let (breach, list) = (&witness.breach, &self.options.expected);
+        let counts = self.options.strict || breach.severity == Violation;
+        match list.iter().next().is_some() && (!counts || list.names(breach)) {
+            true => self.options.shrink_time.saturating_sub(DEFAULT_SHRINK_TIME),
+            false => Duration::ZERO,
+        }
+    }
+
     fn time_left(&self) -> Duration {
         match self.last_trace_begun.get() {
             _ if self.is_cut_short() => Duration::ZERO,
@@ -84,9 +97,5 @@ impl Budget for Campaign<'_> {
             None => (self.limits.time().saturating_sub(self.began.elapsed()))
                 .saturating_add(self.options.shrink_time),
         }
-    }
-
-    fn is_shared(&self) -> bool {
-        self.last_trace_begun.get().is_none()
     }
 }

@@ -1,0 +1,57 @@
+//! Measures generation by how soon it catches a seeded fault. Only the benchmark uses this.
+
+use super::Options;
+use super::schedule::Schedule;
+use crate::generate::{Plan, Scout};
+use crate::run::Bench;
+use jms_harness::{Fault, Reference};
+use jms_model::Trace;
+use jms_model::relation::{Breach, Certainty};
+use jms_specs::Rules;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Generation {
+    /// Every operation equally likely, in every trace.
+    Uniform,
+    /// As for a provider with a virtual clock: each trace has a mix of its own.
+    Mixed,
+    /// As for a real broker: the best of several mixes, by rehearsal.
+    Rehearsed,
+}
+
+/// The plans of one run, which any number of faults can face.
+pub struct Hunt(Vec<Plan>);
+
+impl Hunt {
+    pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
+        let options = Options { seed, traces: Some(traces), lanes: Some(96), ..Options::default() };
+        Bench::with(&Reference::default(), &options.assumptions, |stage| {
+            let scout = (generation == Generation::Rehearsed).then(|| Scout::new(stage));
+            let schedule = Schedule::new(stage, scout, &options, options.limits(true));
+            let plan = |index| {
+                let fraction = index as f64 / traces as f64;
+                let extra = schedule.claim_extra(index, fraction);
+                let plan = schedule.plan((index, fraction), extra, &[], Rules::all());
+                if generation == Generation::Uniform { plan.made_uniform() } else { plan }
+            };
+            Self((0..traces).map(plan).collect())
+        })
+    }
+
+    /// What the correct reference provider makes of the plans.
+    pub fn traces(&self) -> Vec<Trace> {
+        Bench::with(&Reference::default(), &Default::default(), |bench| {
+            self.0.iter().map(|plan| bench.trace(plan.rehearse(bench, &[]).steps)).collect()
+        })
+    }
+
+    pub fn traces_to_catch(&self, fault: Fault) -> Option<usize> {
+        let proves = |it: &Breach| {
+            it.certainty != Certainty::Overdue && !it.rules().is_disjoint(fault.breaks())
+        };
+        Bench::with(&Reference::default().with_fault(fault), &Default::default(), |bench| {
+            let catches = |it: &Plan| it.rehearse(bench, &[]).judgement.breaches.iter().any(proves);
+            Some(self.0.iter().position(catches)? + 1)
+        })
+    }
+}
