@@ -2,10 +2,14 @@
 
 use jms_harness::Provider;
 use jms_model::Trace;
-use jmscheck::{Finding, Options, Report, TraceFile};
+use jms_specs::Level;
+use jmscheck::{
+    Fault, Finding, Options, Progress, Reference, Report, Severity, TraceFile, verify_with_progress,
+};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+use std::sync::atomic::Ordering;
 use tempfile::TempDir;
 
 /// Cargo tells a test where a binary is only within the binary's own package. With the examples,
@@ -97,6 +101,27 @@ pub fn generated(traces: u64) -> Options {
     let mut options = Options::default();
     (options.seed, options.traces, options.scenarios) = (1, Some(traces), false);
     options
+}
+
+/// Runs a default run's traces until one proves the fault.
+pub fn proof_of(fault: Fault, seed: u64) -> Result<Finding, String> {
+    let target = fault.target();
+    let level = if target.level() == Level::Must { Severity::Violation } else { Severity::Warning };
+    let proves = |it: &Finding| {
+        it.level == level && it.rules().contains(target) && fault.breaks().contains(it.rule)
+    };
+    let mut options = generated(20_000);
+    options.seed = seed;
+    let report =
+        verify_with_progress(&Reference::default().with_fault(fault), &options, &|progress| {
+            if matches!(progress, Progress::Shrunk(finding) if proves(finding)) {
+                options.interrupt.store(true, Ordering::Relaxed);
+            }
+        });
+    let found: Vec<_> =
+        report.findings.iter().map(|it| format!("{} {:?}", it.headline(), it.also)).collect();
+    let proof = report.findings.into_iter().find(|it| it.minimal && proves(it));
+    proof.ok_or_else(|| format!("not caught under {target}: {found:#?}"))
 }
 
 /// The trace as a user would have it: saved, and read again.

@@ -1,37 +1,14 @@
 //! Generation alone catches every seeded fault, and proves it with a minimal trace.
 
 use jms_harness::{Fault, Reference};
-use jms_model::relation::Severity;
-use jms_specs::Level;
-use jmscheck::{Finding, Options, Progress, Verdict, judge, replay, verify, verify_with_progress};
-use jmscheck_tests::{generated, has_like, removable_steps, saved};
+use jmscheck::{Options, Verdict, judge, replay, verify};
+use jmscheck_tests::{generated, has_like, proof_of, removable_steps, saved};
 use rstest::rstest;
-use std::sync::atomic::Ordering;
 use strum::VariantArray;
-
-/// Runs a default run's traces until one proves the fault.
-fn proof_of(fault: Fault) -> Result<Finding, String> {
-    let target = fault.target();
-    let level = if target.level() == Level::Must { Severity::Violation } else { Severity::Warning };
-    let proves = |it: &Finding| {
-        it.level == level && it.rules().contains(target) && fault.breaks().contains(it.rule)
-    };
-    let options = generated(20_000);
-    let report =
-        verify_with_progress(&Reference::default().with_fault(fault), &options, &|progress| {
-            if matches!(progress, Progress::Found(finding) if proves(finding)) {
-                options.interrupt.store(true, Ordering::Relaxed);
-            }
-        });
-    let found: Vec<_> =
-        report.findings.iter().map(|it| format!("{} {:?}", it.headline(), it.also)).collect();
-    let proof = report.findings.into_iter().find(|it| it.minimal && proves(it));
-    proof.ok_or_else(|| format!("not caught under {target}: {found:#?}"))
-}
 
 fn check(fault: Fault) -> Result<(), String> {
     let (faulty, options) = (Reference::default().with_fault(fault), Options::default());
-    let mut proof = proof_of(fault)?;
+    let mut proof = proof_of(fault, 1)?;
     let require = |holds: bool, otherwise: &str| {
         if holds { Ok(()) } else { Err(format!("{otherwise}:\n{proof}")) }
     };

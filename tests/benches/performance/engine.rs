@@ -1,0 +1,91 @@
+//! The generator, the reference provider and the judge, with no real provider.
+
+use crate::{cores, median, on_all_cores, timed};
+use jms_harness::Personality;
+use jms_model::{Judge, Step};
+use jmscheck::hunt::{Generation, Hunt};
+use jmscheck::vocabulary::*;
+use jmscheck::*;
+use jmscheck_tests::generated;
+use strum::VariantArray;
+
+const PERSONALITY_TRACES: u64 = 1_000_000;
+
+pub fn personalities() {
+    let run = |personality| {
+        let provider = Reference::default().with_personality(personality);
+        let mut options = generated(PERSONALITY_TRACES / Personality::VARIANTS.len() as u64);
+        (options.seed, options.assumptions) = (2, provider.assumptions());
+        verify(&provider, &options)
+    };
+    for (personality, report) in on_all_cores(Personality::VARIANTS, run) {
+        let Report { traces, verdict, .. } = report;
+        println!("personality {personality}: {traces} traces, {verdict:?}");
+        if verdict != Verdict::Conforms {
+            println!("{report}");
+        }
+    }
+}
+
+pub fn reference() {
+    let mut options = generated(40_000);
+    options.lanes = Some(cores());
+    let report = verify(&Reference::default(), &options);
+    let rate = report.steps as f64 / report.seconds;
+    println!("reference: {rate:.0} steps a second, generated, run and judged on {} cores", cores());
+}
+
+pub fn judge() {
+    let traces = Hunt::new(Generation::Mixed, 1, 5000).traces();
+    let judge_all =
+        || traces.iter().map(|it| Judge::trace(it).expect("sound").steps).sum::<usize>();
+    let (steps, seconds) = timed(judge_all);
+    println!(
+        "judge: {:.0} steps a second on one core, over generated traces",
+        steps as f64 / seconds
+    );
+
+    for (grown, backlog) in [("steps", [1, 1]), ("backlog", [5000, 50_000])] {
+        let [small, large] = [0, 1].map(|size| cost(&traffic([5000, 50_000][size], backlog[size])));
+        println!(
+            "judge: ten times the {grown} costs {:.1} times the time and {:.1} times the memory",
+            large.0 / small.0,
+            large.1 / small.1
+        );
+    }
+}
+
+/// The seconds and the bytes that judging takes.
+fn cost(trace: &Trace) -> (f64, f64) {
+    let judge = || {
+        let judgement = Judge::trace(trace).expect("a sound trace");
+        assert!(judgement.breaches.is_empty() && judgement.steps == trace.steps.len());
+    };
+    (median((0..9).map(|_| timed(judge).1)), allocation_counter::measure(judge).bytes_max as f64)
+}
+
+/// So many messages through one queue, `backlog` at a time.
+fn traffic(messages: u32, backlog: u32) -> Trace {
+    let (connection, session, queue) = (ConnectionId(1), SessionId(1), QueueId(1).into());
+    let (producer, consumer) = (ProducerId(1), ConsumerId(1));
+    let mut calls = vec![
+        Call::connect(connection),
+        Call::Start { connection },
+        Call::session(connection, session, SessionMode::Auto),
+        Call::CreateProducer { session, producer, destination: Some(queue) },
+        Call::consumer(session, consumer, queue),
+    ];
+    for first in (1..=messages).step_by(backlog as usize) {
+        calls.extend((first..first + backlog).map(|it| Call::send(producer, MessageId(it), None)));
+        calls.extend((0..backlog).map(|_| Call::Receive { consumer, wait: 1000 }));
+    }
+    let provider = Reference::default();
+    let mut lane = provider.open_lane(Names::new(0, 0)).expect("a lane");
+    let record = |call: Call| {
+        let (at, outcome) = (lane.now(), lane.call(&call).expect("an answer"));
+        let mut step = Step::new(call, outcome);
+        (step.at, step.took) = (Some(at), Some(lane.now() - at));
+        step
+    };
+    Trace::new(Version::default(), Assumptions::default(), calls.into_iter().map(record).collect())
+}

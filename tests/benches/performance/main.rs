@@ -1,0 +1,83 @@
+//! Measures what docs/performance.md reports: `cargo bench -p jmscheck-tests -- [ROW...]`.
+
+mod bridge;
+mod brokers;
+mod checker;
+mod engine;
+mod faults;
+
+use clap::Parser;
+use std::time::Instant;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Row {
+    Broker,
+    Shrinking,
+    Bridge,
+    Faults,
+    Shortest,
+    Deep,
+    Budget,
+    Personalities,
+    Reference,
+    Judge,
+    Checker,
+}
+
+#[derive(Parser)]
+struct Arguments {
+    /// What to measure [default: everything].
+    rows: Vec<Row>,
+    /// How many seeds to try, in place of each row's own number.
+    #[arg(long)]
+    seeds: Option<u64>,
+    /// The provider of the rows that need a real one.
+    #[arg(long, default_value = "activemq")]
+    provider: String,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let Arguments { rows, seeds, provider, .. } = Arguments::parse();
+    let all = <Row as clap::ValueEnum>::value_variants();
+    let seeds = |usual| 1..=seeds.unwrap_or(usual);
+    for row in all.iter().filter(|row| rows.is_empty() || rows.contains(row)) {
+        match row {
+            Row::Broker => seeds(1).for_each(|seed| brokers::default_run(&provider, seed)),
+            Row::Shrinking => brokers::shrinking(&provider),
+            Row::Bridge => bridge::against_plain_java(&provider),
+            Row::Faults => faults::in_default_runs(seeds(20)),
+            Row::Shortest => faults::against_shortest(),
+            Row::Deep => faults::deep(seeds(3)),
+            Row::Budget => faults::within_budget(seeds(3)),
+            Row::Personalities => engine::personalities(),
+            Row::Reference => engine::reference(),
+            Row::Judge => engine::judge(),
+            Row::Checker => checker::against_flat_states(),
+        }
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The result, and the seconds that it took.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let began = Instant::now();
+    (work(), began.elapsed().as_secs_f64())
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
+}
+
+fn on_all_cores<T: Copy + Sync, R: Send>(items: &[T], work: impl Fn(T) -> R + Sync) -> Vec<(T, R)> {
+    use rayon::prelude::*;
+    let results: Vec<R> = items.par_iter().with_max_len(1).map(|&item| work(item)).collect();
+    items.iter().copied().zip(results).collect()
+}

@@ -1,0 +1,98 @@
+//! Runs the built-in providers, and rewrites the matrix in docs/providers.md.
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use jmscheck::{Comparison, ExpectedFailures, Options, ProviderFile, Report, Status, verify};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const PROVIDERS: [&str; 7] = [
+    "activemq",
+    "artemis",
+    "openmq",
+    "openwire-artemis",
+    "pooled-artemis",
+    "qpid-artemis",
+    "rabbitmq",
+];
+
+/// All of the page that follows this line is rewritten.
+const MARKER: &str = "<!-- The rest of this page is generated. -->\n";
+
+#[derive(Parser)]
+struct Arguments {
+    /// The providers to run. The others keep their reports in target/matrix [default: all].
+    #[arg(value_parser = PROVIDERS)]
+    providers: Vec<String>,
+    /// Run nothing, as after adding to a list.
+    #[arg(long, conflicts_with = "providers")]
+    no_run: bool,
+}
+
+fn main() -> Result<()> {
+    let Arguments { providers, no_run } = Arguments::parse();
+    let (mut reports, mut lists, mut untriaged) = (Vec::new(), Vec::new(), Vec::new());
+    for name in PROVIDERS {
+        let folder = in_workspace("target/matrix").join(name);
+        let list = in_workspace("tests/providers").join(name).join("expected.toml");
+        let list = ExpectedFailures::read(list)?;
+        if !no_run && (providers.is_empty() || providers.iter().any(|it| it == name)) {
+            run(name, &list, &folder)?;
+        }
+        let mut report = Report::load(&folder)?;
+        report.expect(&list);
+        untriaged.extend(report.failures().map(|it| folder.join(&it.trace).display().to_string()));
+        reports.push(with_rare_failures(report, &list));
+        lists.push((name, list));
+    }
+    ensure!(untriaged.is_empty(), "these findings need triage:\n{}", untriaged.join("\n"));
+
+    let page = in_workspace("docs/providers.md");
+    let text = std::fs::read_to_string(&page)?;
+    let (written, _) = text.split_once(MARKER).context("docs/providers.md has lost its marker")?;
+    let matrix = Comparison::new(&reports).markdown();
+    Ok(std::fs::write(page, format!("{written}{MARKER}\n{matrix}\n{}", deviations(&lists)))?)
+}
+
+fn in_workspace(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+fn run(name: &str, list: &ExpectedFailures, folder: &Path) -> Result<()> {
+    eprintln!("verifying {name}");
+    let file = ProviderFile::find(name)?;
+    let mut options = Options::default();
+    (options.seed, options.shrink_time) = (1, Duration::from_secs(60));
+    (options.assumptions, options.expected) = (file.assumptions(), list.clone());
+    Report::prepare(folder)?;
+    let mut report = verify(&*file.start(&|news| eprintln!("{news}"))?, &options);
+    report.java = file.java_client()?;
+    Ok(report.save(folder)?)
+}
+
+/// A rule with a saved proof against it has not passed, though one run may miss the fault.
+fn with_rare_failures(mut report: Report, list: &ExpectedFailures) -> Report {
+    for rule in report.rules.iter_mut().filter(|rule| list.iter().any(|it| it.rule == rule.id)) {
+        rule.status = Status::Failed;
+    }
+    report
+}
+
+/// A row for each reason, since one defect shows under several rules, and in related providers.
+fn deviations(lists: &[(&str, ExpectedFailures)]) -> String {
+    let mut by_reason = BTreeMap::<_, (BTreeSet<_>, BTreeSet<_>)>::new();
+    for (name, list) in lists {
+        for entry in list.iter() {
+            let (rules, providers) = by_reason.entry(&entry.reason).or_default();
+            rules.insert(entry.rule.id());
+            providers.insert(*name);
+        }
+    }
+    let joined = |words: BTreeSet<&str>| Vec::from_iter(words).join(", ");
+    let rows = by_reason.into_iter().map(|(reason, (rules, providers))| {
+        format!("| {} | {reason} | {} |\n", joined(rules), joined(providers))
+    });
+    let rows: String = BTreeSet::from_iter(rows).into_iter().collect();
+    format!("## Deviations\n\n| Rules | What happens | Providers |\n|---|---|---|\n{rows}")
+}
