@@ -1,13 +1,17 @@
 //! Real brokers. Runs are bounded by traces and shrinking has ample time, so load changes nothing.
 
 use jms_harness::{Provider, ProviderFile};
-use jms_model::Step;
 use jms_model::relation::Severity;
 use jms_model::vocabulary::{Call, Delivery, Outcome};
+use jms_model::{Step, Trace};
 use jms_specs::Rule::{self, *};
-use jmscheck::{Finding, Options, Report, Status, verify};
-use jmscheck_tests::{Folder, generated, removable_steps};
+use jmscheck::{ExpectedFailures, Finding, Options, Report, Status, Verdict, replay, verify};
+use jmscheck_tests::{Folder, generated, removable_steps, saved};
+use rayon::prelude::*;
 use rstest::rstest;
+use std::fs::{DirEntry, read_to_string};
+use std::io;
+use std::path::Path;
 use std::time::Duration;
 
 fn start(provider: &str, traces: u64) -> (Box<dyn Provider>, Options) {
@@ -68,6 +72,32 @@ fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &
     for rule in [CONN_001, TX_005, DUR_010] {
         assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
     }
+}
+
+/// Generation keeps finding rare faults that no list has yet, so the gate is on traces that always
+/// end alike: the model's scenarios, and the listed failures that came back on every try.
+#[rstest]
+#[ignore = "needs Java and Maven"]
+fn a_built_in_provider_fails_only_as_listed(#[values("activemq", "artemis")] name: &str) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("providers").join(name);
+    let (provider, mut options) = start(name, 0);
+    options.expected = ExpectedFailures::read(folder.join("expected.toml")).unwrap();
+
+    let read = |file: io::Result<DirEntry>| read_to_string(file.unwrap().path()).unwrap();
+    let regressions = folder.join("regressions").read_dir().unwrap().map(read);
+    let mut traces: Vec<Trace> = regressions.map(|text| text.parse().unwrap()).collect();
+    traces.retain(|trace| trace.reproduced.is_some_and(|it| it.times == it.of));
+    traces.extend(jms_specs::SCENARIOS.iter().map(|file| file.text.parse().unwrap()));
+    traces.retain(|trace| trace.steps.iter().all(|step| step.call != Call::Crash {}));
+
+    let replay_one = |trace| replay(&*provider, &[saved(trace)], &options).unwrap();
+    let lanes = rayon::ThreadPoolBuilder::new().num_threads(16).build().unwrap();
+    let reports: Vec<_> = lanes.install(|| traces.par_iter().map(replay_one).collect());
+    let unlisted: Vec<_> =
+        reports.iter().flat_map(Report::failures).map(Finding::to_string).collect();
+    assert!(unlisted.is_empty(), "{}", unlisted.join("\n"));
+    let listed = reports.iter().filter(|it| it.verdict == Verdict::FailsAsExpected).count();
+    assert!(listed > traces.len() / 2, "only {listed} of {} failed as listed", traces.len());
 }
 
 #[test]

@@ -299,11 +299,14 @@ impl Plan {
         Self { intents, hurried: other.hurried, ..self.clone() }
     }
 
-    /// The plan's operations three times over, for what goes wrong only in a used state.
-    pub fn repeated(mut self) -> Self {
-        let again = self.intents.iter().cycle().take(2 * self.intents.len());
-        let again: Vec<_> = again.map(|(it, _)| (*it, Dice(self.dice.0.fork()))).collect();
-        self.intents.extend(again);
+    /// The plan with twice as many intents again, for what goes wrong only in a used state. Its
+    /// operations are then all as likely, so that the rare ones meet.
+    pub fn prolonged(mut self) -> Self {
+        let is_used = |it: &&Operation| self.intents.iter().any(|(used, _)| used == *it);
+        let used: Vec<_> = Operation::VARIANTS.iter().filter(is_used).copied().collect();
+        for _ in 0..2 * self.intents.len() {
+            self.intents.push((used[self.dice.below(used.len())], Dice(self.dice.0.fork())));
+        }
         self
     }
 

@@ -149,11 +149,28 @@ impl Generator<'_, '_> {
 
     pub(super) fn recover(&mut self) -> Option<()> {
         let session = self.session_that_is(false)?;
-        self.call(Call::Recover { session })
+        self.undo(session, Call::Recover { session })
     }
 
-    pub(super) fn end_transaction(&mut self, call: fn(SessionId) -> Call) -> Option<()> {
+    pub(super) fn roll_back(&mut self) -> Option<()> {
         let session = self.session_that_is(true)?;
-        self.call_blocking(call(session))
+        self.undo(session, Call::Rollback { session })
+    }
+
+    /// Now and then, as a program does that keeps failing: it receives again, and undoes that too.
+    fn undo(&mut self, session: SessionId, call: Call) -> Option<()> {
+        self.call_blocking(call.clone())?;
+        self.dice.one_in(4).then_some(())?;
+        for consumer in self.open(self.state().consumers()) {
+            if self.state().session_behind(consumer) == session {
+                self.receive_on(consumer, 2);
+            }
+        }
+        self.call_blocking(call)
+    }
+
+    pub(super) fn commit(&mut self) -> Option<()> {
+        let session = self.session_that_is(true)?;
+        self.call_blocking(Call::Commit { session })
     }
 }

@@ -13,8 +13,8 @@ const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
 
-/// Of the plans with no feature, one in this many is repeated, if steps take no time.
-const REPEAT_EVERY: u64 = 3;
+/// Of the plans with no feature, one in this many is prolonged, if steps take no time.
+const PROLONG_EVERY: u64 = 3;
 
 /// In this many last seconds, no trace with a long pause is begun.
 const LAST_STRETCH: f64 = 15.0;
@@ -85,8 +85,8 @@ impl<'a> Schedule<'a> {
         // A chosen plan is slower than most, and every lane waits for a crash.
         let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
             let plan = draw(index);
-            let repeats = extra == Extra::Nothing && plan.mix.features.is_empty();
-            return if repeats && index % REPEAT_EVERY == 0 { plan.repeated() } else { plan };
+            let is_plain = extra == Extra::Nothing && plan.mix.features.is_empty();
+            return if is_plain && index % PROLONG_EVERY == 0 { plan.prolonged() } else { plan };
         };
         let candidate = |number: u64| {
             let mut plan = draw(index.wrapping_mul(REHEARSALS).wrapping_add(number));

@@ -118,7 +118,8 @@ impl Breach {
     /// Whether one fault could explain both breaches. Shrinking holds on to this much.
     pub fn resembles(&self, other: &Self) -> bool {
         let same_symptom = self.symptom.is_some() && self.symptom == other.symptom;
-        self.repeats(other) || (same_symptom && self.severity == other.severity)
+        let same_headline = self.rule == other.rule && self.shape == other.shape;
+        self.repeats(other) || ((same_symptom || same_headline) && self.severity == other.severity)
     }
 
     /// Whether the two are one kind of failure, whatever circumstances each is blamed on.

@@ -131,10 +131,10 @@ impl Saboteur {
                 let last = broker[session].receipts.len() - 1;
                 (strikes && runs_in(broker, session, Client)).then_some((session, last))?
             }
-            (SecondThrowOnTopicAcknowledges, &Return { session, throws: true }) => {
+            (ThrowAfterStopAcknowledgesPublication, &Return { session, throws: true }) => {
                 let receipt = broker[session].running.as_ref()?.receipt.as_ref()?;
-                let strikes =
-                    receipt.entry.redelivered && matches!(receipt.source, Source::Subscription(_));
+                let strikes = matches!(receipt.source, Source::Subscription(_))
+                    && self.has_seen(|it| matches!(it, Stop { .. }));
                 return strikes.then(|| broker.perform(&Return { session, throws: false }));
             }
             (AsynchronousSendEscapesLaterTransaction, Send(sending)) => {

@@ -14,7 +14,7 @@ pub(super) struct Running {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Halt {
     object: Object,
-    closes: bool,
+    pub closes: bool,
     within: Option<SessionId>,
 }
 

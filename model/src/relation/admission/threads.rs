@@ -170,6 +170,11 @@ impl State {
                 )?,
             }
         }
+        let subject = match *call {
+            // It acts on the session, which may outlive the message's consumer.
+            Call::Acknowledge { consumer, .. } => Some(self[consumer].session.into()),
+            _ => subject,
+        };
         let Some(subject) = subject.filter(|&it| !self.is_closed(it)) else { return Ok(()) };
         let waits = matches!(
             call,

@@ -14,14 +14,14 @@ macro_rules! deep {
             "A commit leaves out redelivered messages whose consumer has closed.";
         AcknowledgeSkipsFreshAfterRedelivered(ACK_002, CTX_006, repeat()) =
             "`acknowledge` of three messages or more leaves out the last, if it is fresh and the first is not.";
-        SpanningRollbackKeepsSends(TX_005, escape()) =
+        SpanningRollbackKeepsSends(TX_005, TX_004, escape()) =
             "A rollback keeps the sends of a transaction that has receipts, and sends to a queue and a topic.";
-        SharerTakesReceiptsAlong(SESS_005, any_loss()) =
+        SharerTakesReceiptsAlong(SESS_005, SHARED_004, any_loss()) =
             "Closing a CLIENT session loses its receipts from a shared subscription that another session reads.";
-        CrashLosesRedeliveredPublications(FAULT_001, any_loss()) =
+        CrashLosesRedeliveredPublications(FAULT_001, FAULT_003, any_loss()) =
             "A crash loses the messages of a durable subscription that had been recovered or rolled back.";
-        SecondThrowOnTopicAcknowledges(LISTEN_004, any_loss()) =
-            "A topic's message is acknowledged if its listener throws on a redelivery.";
+        ThrowAfterStopAcknowledgesPublication(LISTEN_004, any_loss()) =
+            "Once a connection has been stopped, a topic's message is acknowledged if its listener throws.";
         SelectiveRollbackLosesReceipts(TX_006, SEL_001, any_loss()) =
             "A rollback loses what a selector picked from a queue in which other messages wait.";
         RecoverAcrossPrioritiesLeavesUnmarked(ACK_010) =
