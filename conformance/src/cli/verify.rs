@@ -22,19 +22,19 @@ pub struct Verify {
     /// Decides the generated traces [default: random].
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Begin no trace after this long, such as 90s or 10m [default: 45s].
+    /// Begin no trace after this long, such as 90s or 10m [default: 50s].
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
     /// Run this many traces [default: 20000 for `reference`, otherwise as many as fit].
     #[arg(long, value_name = "N")]
     traces: Option<u64>,
-    /// How long shrinking may go on once the last trace has begun [default: 15s, and 5m with --expected].
+    /// How long shrinking may go on once the last trace has begun [default: 12s, and 5m with --expected].
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     shrink_time: Option<Duration>,
     /// How many traces run at once [default: 96, and 1 for `reference`].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     lanes: Option<u16>,
-    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 45s].
+    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 50s].
     #[arg(long, value_name = "N")]
     crashes: Option<u64>,
     /// Report on this rule or area only. May be repeated.

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What a trace costs before its first step, in steps.
-const OVERHEAD: f64 = 10.0;
+const OVERHEAD: f64 = 5.0;
 
 /// Waiting this many milliseconds keeps a lane from making one step.
 const MILLIS_PER_STEP: f64 = 100.0;

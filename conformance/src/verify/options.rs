@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-const DEFAULT_TIME: Duration = Duration::from_secs(45);
-pub(super) const DEFAULT_SHRINK_TIME: Duration = Duration::from_secs(15);
+const DEFAULT_TIME: Duration = Duration::from_secs(50);
+pub(super) const DEFAULT_SHRINK_TIME: Duration = Duration::from_secs(12);
 
 /// How to test a provider, and what to hold it to.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub(super) const DEFAULT_SHRINK_TIME: Duration = Duration::from_secs(15);
 pub struct Options {
     /// Decides the generated traces.
     pub seed: u64,
-    /// No trace is begun after this long. The default is 45 s, or no limit if `traces` is set.
+    /// No trace is begun after this long. The default is 50 s, or no limit if `traces` is set.
     pub time: Option<Duration>,
     /// How many traces to run. The default is 20,000 on a virtual clock unless `time` is set, and
     /// otherwise no limit.
@@ -25,7 +25,7 @@ pub struct Options {
     pub shrink_time: Duration,
     /// How many traces run at once. The default is 96, or 1 on a virtual clock.
     pub lanes: Option<usize>,
-    /// How many times to crash a broker that can be crashed. The default is twice in each 45 s.
+    /// How many times to crash a broker that can be crashed. The default is twice in each 50 s.
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,

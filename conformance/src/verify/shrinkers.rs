@@ -22,7 +22,7 @@ pub enum Duty {
 
 /// The shrinkers against a provider that takes real time.
 pub const CREW: [(Duty, usize); 4] =
-    [(Duty::Anything, 1), (Duty::Urgent, 3), (Duty::Slow, 4), (Duty::Reserve, 12)];
+    [(Duty::Anything, 1), (Duty::Urgent, 2), (Duty::Slow, 4), (Duty::Reserve, 12)];
 
 /// With less time than this, a restart or two would only overrun.
 const TIME_FOR_A_CRASH: Duration = Duration::from_secs(10);

@@ -207,11 +207,10 @@ impl Turn<'_> {
         let again = if copy.seen { "came back" } else { "arrived" };
         let filter =
             self.state[id].filter.as_ref().or(self.state[store].definition.filter.as_ref());
-        // A queue's newer consumer brings a selector that has yet to be seen to match.
-        let newer = matches!(store, StoreId::Queue(_))
-            && self.state[id].created.step > promise.event.at.step;
+        // A queue's other consumers bring selectors that have yet to be seen to match.
+        let is_stranger = matches!(store, StoreId::Queue(_)) && copy.recovered_from != Some(id);
         let selection = filter
-            .filter(|_| (!copy.seen || newer) && promise.rule != FAULT_001)
+            .filter(|_| (!copy.seen || is_stranger) && promise.rule != FAULT_001)
             .map(|it| it.select(&self.state[message]));
         let (rule, shape) = match (promise.rule, &selection) {
             (_, Some(_)) => {

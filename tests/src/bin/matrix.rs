@@ -32,14 +32,12 @@ struct Arguments {
 
 fn main() -> Result<()> {
     let Arguments { providers, no_run } = Arguments::parse();
+    let is_chosen = |name: &&str| providers.is_empty() || providers.iter().any(|it| it == name);
+    PROVIDERS.into_iter().filter(|name| !no_run && is_chosen(name)).try_for_each(run)?;
+
     let (mut reports, mut lists, mut untriaged) = (Vec::new(), Vec::new(), Vec::new());
     for name in PROVIDERS {
-        let folder = in_workspace("target/matrix").join(name);
-        let list = in_workspace("tests/providers").join(name).join("expected.toml");
-        let list = ExpectedFailures::read(list)?;
-        if !no_run && (providers.is_empty() || providers.iter().any(|it| it == name)) {
-            run(name, &list, &folder)?;
-        }
+        let (folder, list) = (folder_of(name), list_of(name)?);
         let mut report = Report::load(&folder)?;
         report.expect(&list);
         untriaged.extend(report.failures().map(|it| folder.join(&it.trace).display().to_string()));
@@ -59,16 +57,25 @@ fn in_workspace(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
 }
 
-fn run(name: &str, list: &ExpectedFailures, folder: &Path) -> Result<()> {
+fn folder_of(name: &str) -> PathBuf {
+    in_workspace("target/matrix").join(name)
+}
+
+fn list_of(name: &str) -> Result<ExpectedFailures> {
+    Ok(ExpectedFailures::read(in_workspace("tests/providers").join(name).join("expected.toml"))?)
+}
+
+fn run(name: &str) -> Result<()> {
     eprintln!("verifying {name}");
     let file = ProviderFile::find(name)?;
     let mut options = Options::default();
     (options.seed, options.shrink_time) = (1, Duration::from_secs(60));
-    (options.assumptions, options.expected) = (file.assumptions(), list.clone());
-    Report::prepare(folder)?;
+    (options.assumptions, options.expected) = (file.assumptions(), list_of(name)?);
+    let folder = folder_of(name);
+    Report::prepare(&folder)?;
     let mut report = verify(&*file.start(&|news| eprintln!("{news}"))?, &options);
     report.java = file.java_client()?;
-    Ok(report.save(folder)?)
+    Ok(report.save(&folder)?)
 }
 
 /// A rule with a saved proof against it has not passed, though one run may miss the fault.
