@@ -7,11 +7,13 @@ use jms_specs::Rule::{self, *};
 use jms_specs::{LITMUS, Version};
 use jmscheck::{Finding, Options, Report, judge, verify};
 use jmscheck_tests::{Folder, generated, has_like, output_of, saved};
+use rstest::rstest;
 use std::path::PathBuf;
 use std::process::Command;
 use strum::VariantArray;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/reproducers");
+const PROVIDERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/providers");
 const DEBIAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
 
 fn fixture(name: &str) -> String {
@@ -44,6 +46,18 @@ fn text_stays_text() {
     let steps = source.split("boolean steps()").nth(1).unwrap().split("\n    }\n").next().unwrap();
     insta::assert_snapshot!("awkward-text.java", steps);
     insta::assert_snapshot!("awkward-text.md", folder.read(&markdown).replace(&source, "...\n"));
+}
+
+#[rstest]
+#[case("activemq/regressions/XA-004-4", "return thrown != null && !isRollback(thrown);")]
+#[case("artemis/regressions/SEL-002-1", "c1.getMessageSelector()) != null;")]
+fn the_last_check_holds_whatever_the_names_and_texts(#[case] trace: &str, #[case] check: &str) {
+    let (folder, path) = (Folder::default(), format!("{PROVIDERS}/{trace}.toml"));
+    folder.write("trace.toml", std::fs::read(path).unwrap());
+    folder.run("judge trace.toml --out out", 1);
+    let finding = &folder.json("out/report.json")["findings"][0];
+    let source = folder.read(&format!("out/{}", finding["reproducer"].as_str().unwrap()));
+    assert!(source.contains(check), "{source}");
 }
 
 #[test]

@@ -37,8 +37,8 @@ pub struct Verify {
     /// Crash the broker this many times, if the provider file allows it [default: 2 in each 50s].
     #[arg(long, value_name = "N")]
     crashes: Option<u64>,
-    /// Report on this rule or area only. May be repeated.
-    #[arg(long, value_name = "ID-OR-AREA", value_parser = Rule::select)]
+    /// Aim at these rules or areas, and report on them only. May be repeated.
+    #[arg(long, value_name = "ID-OR-AREA", value_delimiter = ',', value_parser = Rule::select)]
     only: Vec<Rules>,
     /// Fail on warnings and notes too.
     #[arg(long)]

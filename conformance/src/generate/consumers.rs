@@ -108,6 +108,11 @@ impl Generator<'_, '_> {
         let open = self.open(self.state().consumers());
         let consumer =
             self.prefer(&open, |state, id| state.has_work(id) || state.has_backlog(id))?;
+        self.successor_of(consumer).map(drop)
+    }
+
+    /// Closes the consumer or more, and reads the same source again.
+    fn successor_of(&mut self, consumer: ConsumerId) -> Option<ConsumerId> {
         let (destination, subscription) =
             (self.state().read_by(consumer)?, self.state().subscription_of(consumer));
         self.close_around(consumer)?;
@@ -116,7 +121,7 @@ impl Generator<'_, '_> {
         }
         let Some(mut subscription) = subscription else {
             let (session, selector) = (self.some_session(None)?, self.selector());
-            return self.consume(session, destination, selector).map(drop);
+            return self.consume(session, destination, selector);
         };
         match self.dice.below(8) {
             0 | 1 => subscription.topic = self.topic(),
@@ -125,7 +130,8 @@ impl Generator<'_, '_> {
             _ => {}
         }
         let session = self.session_as(subscription.client_id)?;
-        self.call(subscription.open(session, self.state().next_consumer()))
+        let successor = self.state().next_consumer();
+        self.call(subscription.open(session, successor)).map(|()| successor)
     }
 
     /// A session whose connection has this client identifier, or has none.
@@ -201,7 +207,11 @@ impl Generator<'_, '_> {
         let source = self.dice.pick(&[Source::NonDurable, Source::Durable])?;
         let mut open = self.open(self.state().consumers());
         open.retain(|&id| self.state().read_by(id).is_some_and(|it| !it.is_queue()));
-        let consumer = self.dice.pick(&open).or_else(|| self.consumer_of(source, None))?;
+        let mut consumer = self.dice.pick(&open).or_else(|| self.consumer_of(source, None))?;
+        // What is local changes when a subscription moves to another connection.
+        if self.state().subscription_of(consumer).is_some() && self.dice.one_in(2) {
+            consumer = self.successor_of(consumer)?;
+        }
         let (destination, own) =
             (self.state().read_by(consumer)?, self.state().session_behind(consumer));
         let session =

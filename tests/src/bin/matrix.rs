@@ -69,7 +69,7 @@ fn run(name: &str) -> Result<()> {
     eprintln!("verifying {name}");
     let file = ProviderFile::find(name)?;
     let mut options = Options::default();
-    (options.seed, options.shrink_time) = (1, Duration::from_secs(60));
+    (options.seed, options.shrink_time) = (1, Duration::from_secs(25));
     (options.assumptions, options.expected) = (file.assumptions(), list_of(name)?);
     let folder = folder_of(name);
     Report::prepare(&folder)?;

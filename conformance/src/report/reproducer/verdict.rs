@@ -280,12 +280,15 @@ impl Script<'_> {
                 && !matches!(outcome, Outcome::Threw(thrown) if thrown.class == it)
         };
         let excused = is_any_of(&|it| lacks(it) || (oracle.excuses(throwing(it)) && !is_right(it)));
-        let right = is_any_of(&is_right);
-        let right = match call {
-            Call::Xa { .. } => {
-                right.map(|it| it.replace("TransactionRolledBackException", "XAException"))
-            }
-            _ => right,
+        // In XA, a rollback is an XAException with one of certain codes.
+        let is_code = |it| {
+            matches!(call, Call::Xa { .. }) && it == ExceptionClass::TransactionRolledBackException
+        };
+        let may_roll_back = CLASSES.into_iter().any(|it| is_code(it) && is_right(it));
+        let right = match (is_any_of(&|it| is_right(it) && !is_code(it)), may_roll_back) {
+            (Some(others), true) => Some(format!("({others} || isRollback(thrown))")),
+            (None, true) => Some("isRollback(thrown)".to_owned()),
+            (others, false) => others,
         };
         self.declare(
             "Throwable",
@@ -393,6 +396,7 @@ impl Script<'_> {
             (Call::Access { .. }, Some(right), _) => {
                 format!("!same({observed}, {})", java::value(&right))
             }
+            (Call::GetSelector { .. }, ..) => format!("{observed} != null"),
             (_, _, Value::Other(class)) => format!("isOfClass({observed}, {})", string(class)),
             _ => format!("same({observed}, {})", java::value(value)),
         }
