@@ -17,6 +17,8 @@ struct History {
     name: String,
     rule: Option<Rule>,
     latitude: Option<String>,
+    /// A rule that no breach may name.
+    spares: Option<Rule>,
     /// accepted, violation, warning, note, inconclusive, or undefined for a client error.
     verdict: String,
     #[serde(default)]
@@ -65,7 +67,8 @@ fn disagreement(history: &History) -> Option<String> {
     let found: Vec<_> = (judgement.breaches.iter())
         .map(|it| format!("step {} {} {:?}: {}", it.step, it.severity, it.rules(), it.shape))
         .collect();
-    (!agrees || judgement.steps != length).then(|| {
+    let names = |rule| judgement.breaches.iter().any(|it| it.rules().contains(rule));
+    (!agrees || history.spares.is_some_and(names) || judgement.steps != length).then(|| {
         format!("expected {}, judged {} of {length}: {found:?}", history.verdict, judgement.steps)
     })
 }

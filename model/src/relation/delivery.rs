@@ -24,8 +24,12 @@ impl Turn<'_> {
             turn.state[store].waiting.iter().position(|copy| Some(copy.message) == delivery.message)
         };
         let place = place_of(self).or_else(|| {
-            self.anticipate_tasks();
             self.let_excluded_in(store, delivery);
+            place_of(self)
+        });
+        // Only a message that nothing else explains shows that a pending call has taken effect.
+        let place = place.or_else(|| {
+            self.anticipate_tasks();
             place_of(self)
         });
         let Some(place) = place else {

@@ -11,7 +11,7 @@ use strum::VariantArray;
 type Seeds = RangeInclusive<u64>;
 
 /// About as many traces as a default run on ActiveMQ completes.
-const BROKER_BUDGET: u64 = 1500;
+const BROKER_BUDGET: u64 = 1000;
 
 /// Where the hunt for a deep fault is given up.
 const MOST_TRACES: u64 = 20_000;

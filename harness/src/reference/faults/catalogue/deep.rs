@@ -8,7 +8,7 @@ macro_rules! deep {
             "A durable subscription that was created again after `unsubscribe` is emptied when it is reactivated.";
         SecondMixedRollbackLeavesUnmarked(TX_006, ACK_010) =
             "A session's later rollbacks leave no marks if they have both sends and receipts to undo.";
-        StoppedRecoverLosesSecondSource(ACK_008, any_loss()) =
+        StoppedRecoverLosesSecondSource(ACK_008, CONN_006, any_loss()) =
             "On a stopped connection, `recover` loses what came from any source but the first.";
         CommitSkipsOrphanedRedeliveries(TX_003, SESS_013, repeat()) =
             "A commit leaves out redelivered messages whose consumer has closed.";
