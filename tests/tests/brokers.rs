@@ -46,6 +46,7 @@ fn generation_finds_the_known_faults_of_activemq_5_17() {
     let others = FAULT_004 | SEL_016 | SEL_019 | BODY_008 | PROP_008 | TEMP_004;
     options.only = ACK_010 | SESS_012 | others;
     options.shrink_time = Duration::from_secs(120);
+    options.crashes = Some(6);
     let report = verify(&*provider, &options);
 
     for rule in others {
