@@ -20,6 +20,10 @@ pub struct Evidence {
     pub threads: Option<String>,
 }
 
+pub fn has_crash(steps: &[Step]) -> bool {
+    steps.iter().any(|step| step.call == Call::Crash {})
+}
+
 impl Evidence {
     pub fn new(recording: &Recording, breach: &Breach) -> Self {
         let follow_ups = recording.follow_ups.iter().copied().filter(|&index| index < breach.step);
@@ -40,7 +44,7 @@ impl Evidence {
     }
 
     pub fn has_crash(&self) -> bool {
-        self.steps.iter().any(|step| step.call == Call::Crash {})
+        has_crash(&self.steps)
     }
 
     pub fn selectors(&self) -> impl Iterator<Item = &str> {

@@ -115,6 +115,7 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
     }
     let mut providers: Vec<_> =
         files.iter().filter_map(|file| file.trace.provider.as_deref()).collect();
+    providers.sort_unstable();
     providers.dedup();
     let product =
         if providers.is_empty() { "unnamed provider".to_owned() } else { providers.join(", ") };
@@ -223,9 +224,13 @@ fn confirm(
     let time_left = || if options.is_interrupted() { Duration::ZERO } else { Duration::MAX };
     let shrunk =
         shrinks.then(|| shrink(bench, evidence, &time_left)).filter(|shrunk| shrunk.minimal);
-    let Some(shrunk) = shrunk else { return Ok(Some(file.finding(breach, trace))) };
+    let Some(shrunk) = shrunk else {
+        let thread_dump = evidence.threads.clone();
+        return Ok(Some(Finding { thread_dump, ..file.finding(breach, trace) }));
+    };
     (trace.steps, trace.reproduced) = (shrunk.evidence.steps, shrunk.reproduced);
     let mut finding = file.finding(&shrunk.evidence.breach, trace);
     finding.note_origin(breach);
+    finding.thread_dump = shrunk.evidence.threads;
     Ok(Some(Finding { shrunk_from: Some(evidence.steps.len()), minimal: true, ..finding }))
 }

@@ -38,7 +38,8 @@ pub struct Suite {
 }
 
 enum Subject {
-    Running(Box<dyn Provider>),
+    /// With the file that it was started from, if any.
+    Running(Box<dyn Provider>, Option<Box<ProviderFile>>),
     /// It is started when a test needs it, so that listing the tests starts nothing.
     Named(String),
     Unavailable(Trouble),
@@ -56,7 +57,7 @@ struct Shared {
 
 impl Suite {
     pub fn new(provider: impl Provider + 'static) -> Self {
-        Self::of(Subject::Running(Box::new(provider)))
+        Self::of(Subject::Running(Box::new(provider), None))
     }
 
     /// Takes the path of a provider file, a built-in name or `NAME@VERSION`. The assumptions are
@@ -158,14 +159,20 @@ impl Shared {
         let (subject, options) = &mut *self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         let mut report = loop {
             match subject {
-                Subject::Running(provider) => break work(&**provider, options)?,
+                Subject::Running(provider, file) => {
+                    let mut report = work(&**provider, options)?;
+                    if let Some(file) = file.as_ref().filter(|_| !report.findings.is_empty()) {
+                        report.java = file.java_client()?;
+                    }
+                    break report;
+                }
                 Subject::Unavailable(trouble) => return Err(trouble.into()),
                 Subject::Named(name) => {
                     let started = ProviderFile::find(name).and_then(|file| {
                         options.assumptions = file.assumptions();
-                        file.start(&|_| {})
+                        Ok(Subject::Running(file.start(&|_| {})?, Some(Box::new(file))))
                     });
-                    *subject = started.map_or_else(Subject::Unavailable, Subject::Running);
+                    *subject = started.unwrap_or_else(Subject::Unavailable);
                 }
             }
         };
@@ -206,7 +213,9 @@ impl Shared {
         for finding in report.failures().filter(|it| !it.rules().is_disjoint(rules)) {
             writeln!(wrong, "{finding}{}", how_to_replay(&folder.join(&finding.trace)))?;
         }
-        for doubt in report.open_doubts().filter(|it| it.rule.is_none_or(|it| rules.contains(it))) {
+        // A doubt under a rule that no chosen area has is about a circumstance that one of them has.
+        let is_ours = |rule| rules.contains(rule) || !chosen.contains(rule);
+        for doubt in report.open_doubts().filter(|it| it.rule.is_none_or(is_ours)) {
             let replay = doubt.trace.as_ref().map(|trace| how_to_replay(&folder.join(trace)));
             writeln!(wrong, "{doubt}{}", replay.unwrap_or_default())?;
         }

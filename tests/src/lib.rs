@@ -1,5 +1,9 @@
 //! What the end-to-end tests share.
 
+mod tampered;
+
+pub use tampered::{Answer, Tampered};
+
 use jms_harness::Provider;
 use jms_model::Trace;
 use jms_specs::Level;
@@ -85,6 +89,14 @@ impl Folder {
     #[track_caller]
     pub fn json(&self, name: &str) -> serde_json::Value {
         serde_json::from_str(&self.read(name)).expect("JSON")
+    }
+
+    /// What the report in the default place says of the rule.
+    #[track_caller]
+    pub fn status_of(&self, id: &str) -> String {
+        let report = self.json("jmscheck-out/report.json");
+        let rule = report["rules"].as_array().into_iter().flatten().find(|rule| rule["id"] == id);
+        rule.and_then(|rule| rule["status"].as_str()).expect("a rule's status").to_owned()
     }
 }
 

@@ -1,55 +1,20 @@
 //! Trouble and flukes make a run inconclusive. They are never held against the provider.
 
-use jms_harness::{Fault, Identity, Lane, Names, Provider, Reference, Trouble};
+use jms_harness::{Fault, Reference, Trouble};
 use jms_model::vocabulary::*;
-use jmscheck::{Report, Verdict, verify};
-use jmscheck_tests::{Folder, generated};
-use std::sync::atomic::{AtomicU32, Ordering};
+use jmscheck::{Options, Report, Severity, TraceFile, Verdict, judge, verify};
+use jmscheck_tests::{Answer, Folder, Tampered, generated};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-type Answer = Result<Outcome, Trouble>;
-
-/// The reference provider, but for its answer to the first send of the whole run.
-struct Once {
-    reference: Reference,
-    sends: AtomicU32,
-    answer: Answer,
-}
-
-struct OnceLane<'a>(&'a Once, Box<dyn Lane + 'a>);
-
-impl Provider for Once {
-    fn identity(&self) -> Identity {
-        self.reference.identity()
-    }
-
-    fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        Ok(Box::new(OnceLane(self, self.reference.open_lane(names)?)))
-    }
-
-    fn has_virtual_clock(&self) -> bool {
-        true
-    }
-}
-
-impl Lane for OnceLane<'_> {
-    fn call(&mut self, call: &Call) -> Answer {
+/// A run on the reference provider, but for its answer to the first send of the whole run.
+fn with_one(odd_answer: Answer, reference: Reference) -> Report {
+    let due = AtomicBool::new(true);
+    let tamper = |call: &Call, answer: Answer| {
         let persistent = matches!(call, Call::Send(Sending { non_persistent: false, .. }));
-        let answer = self.1.call(call);
         let counts = persistent && answer == Ok(Outcome::Ok);
-        if counts && self.0.sends.fetch_add(1, Ordering::Relaxed) == 0 {
-            self.0.answer.clone()
-        } else {
-            answer
-        }
-    }
-
-    fn now(&self) -> u64 {
-        self.1.now()
-    }
-}
-
-fn with_one(answer: Answer, reference: Reference) -> Report {
-    verify(&Once { reference, sends: AtomicU32::new(0), answer }, &generated(300))
+        if counts && due.swap(false, Ordering::Relaxed) { odd_answer.clone() } else { answer }
+    };
+    verify(&Tampered { reference, virtual_clock: true, tamper }, &generated(300))
 }
 
 fn assert_inconclusive(report: &Report, reason: &str) {
@@ -112,6 +77,35 @@ fn a_suspected_note_matters_only_to_a_strict_run() {
     );
     assert!(folder.run("judge trace.toml", 0).stdout.contains("no second run confirmed it"));
     folder.run("judge trace.toml --strict", 3);
+}
+
+#[test]
+fn a_suspected_note_does_not_absorb_a_suspected_violation() {
+    let folder = Folder::default();
+    let refused_prepare = |before: &str, session: &str| {
+        format!(
+            r#"steps = [
+              {{ call = "connect", connection = "conn1", api = "xa", outcome = "ok" }},
+              {{ call = "connect", connection = "conn2", api = "xa", outcome = "ok" }},
+              {{ call = "create-session", connection = "conn1", session = "s1", mode = "transacted", outcome = "ok" }},
+              {{ call = "create-session", connection = "conn2", session = "s2", mode = "transacted", outcome = "ok" }},
+              {{ call = "xa", session = "s1", action = "start", branch = "x1", outcome = "ok" }},
+              {{ call = "xa", session = "s1", action = "end", branch = "x1", outcome = "ok" }},
+              {before}
+              {{ call = "xa", session = "{session}", action = "prepare", branch = "x1", outcome = {{ threw = {{ class = "XAException" }} }} }},
+            ]"#
+        )
+    };
+    let close = r#"{ call = "close", object = "conn1", outcome = "ok" },"#;
+    folder.write("note.toml", refused_prepare(close, "s2"));
+    folder.write("violation.toml", refused_prepare("", "s1"));
+    let doubts = |files: &[&str]| {
+        let files: Vec<_> =
+            files.iter().map(|it| TraceFile::read(folder.path().join(it)).unwrap()).collect();
+        judge(&files, &Options::default()).unwrap().doubts
+    };
+    let levels = Vec::from_iter(doubts(&["note.toml", "violation.toml"]).iter().map(|it| it.level));
+    assert_eq!(levels, [Some(Severity::Note), Some(Severity::Violation)]);
 }
 
 #[test]

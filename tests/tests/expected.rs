@@ -13,12 +13,6 @@ fn recorded() -> Folder {
     folder
 }
 
-fn status_of(folder: &Folder, id: &str) -> String {
-    let report = folder.json("jmscheck-out/report.json");
-    let rule = report["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id);
-    rule.unwrap()["status"].as_str().unwrap().to_owned()
-}
-
 fn run(fault: Fault, options: &Options) -> Report {
     verify(&Reference::default().with_fault(fault), options)
 }
@@ -29,7 +23,7 @@ fn a_listed_failure_is_no_pass_and_does_not_fail_the_run() {
     let output = folder.run(&format!("{RUN} --seed 2 {UNMARKED}"), 0);
     assert!(output.stdout.contains("FAILS AS EXPECTED: 0 violations"), "{output:?}");
     assert!(!output.stdout.contains("STALE TX-006"), "{output:?}");
-    assert_eq!(status_of(&folder, "TX-006"), "expected-failure");
+    assert_eq!(folder.status_of("TX-006"), "expected-failure");
     assert_eq!(folder.json("jmscheck-out/report.json")["verdict"], "fails-as-expected");
     for command in ["judge", "replay --fault rollback-leaves-unmarked"] {
         folder.run(&format!("{command} jmscheck-out/findings --expected known.toml"), 0);
@@ -42,7 +36,7 @@ fn a_new_kind_of_failure_under_a_listed_rule_fails_the_run() {
     let folder = recorded();
     assert!(folder.read("known.toml").contains(r#"rule = "TX-006""#));
     folder.run(&format!("{RUN} --seed 2 --fault rollback-loses-receipts"), 1);
-    assert_eq!(status_of(&folder, "TX-006"), "failed");
+    assert_eq!(folder.status_of("TX-006"), "failed");
 }
 
 #[test]

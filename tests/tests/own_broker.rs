@@ -102,8 +102,7 @@ impl Site {
         let report = self.folder.json("jmscheck-out/report.json");
         let doubts = report["doubts"].as_array().unwrap();
         assert!(doubts.iter().all(|doubt| doubt["rule"].is_string()), "{text}");
-        let rule = report["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == "CONN-001");
-        assert_eq!(rule.unwrap()["status"], "passed", "{text}");
+        assert_eq!(self.folder.status_of("CONN-001"), "passed", "{text}");
         assert!(report["steps"].as_u64().unwrap() > 500, "{text}");
         assert!(!report.to_string().contains(PASSWORD));
         assert_eq!(self.holdings(), NOTHING);

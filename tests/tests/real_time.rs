@@ -1,49 +1,30 @@
 //! What a run does only for a provider that takes real time: rehearsing plans, and ending on time.
 
-use jms_harness::{Fault, Identity, Lane, Names, Provider, Reference, Trouble};
-use jms_model::vocabulary::*;
+use jms_harness::{Fault, Provider, Reference};
+use jms_model::vocabulary::Call;
 use jmscheck::{Rule, Rules, Verdict, verify};
-use jmscheck_tests::generated;
+use jmscheck_tests::{Answer, Tampered, generated};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 const TIME: Duration = Duration::from_secs(2);
 
-/// The reference provider, passing for a real one. Its first call outlasts a run of `TIME`.
-struct Real {
-    reference: Reference,
-    stalls: AtomicBool,
-}
-
-struct RealLane<'a>(&'a Real, Box<dyn Lane + 'a>);
-
-impl Provider for Real {
-    fn identity(&self) -> Identity {
-        self.reference.identity()
-    }
-
-    fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        Ok(Box::new(RealLane(self, self.reference.open_lane(names)?)))
-    }
-}
-
-impl Lane for RealLane<'_> {
-    fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
-        if self.0.stalls.swap(false, Ordering::Relaxed) {
+/// If it stalls, its first call outlasts a run of `TIME`.
+fn real(reference: Reference, stalls: bool) -> impl Provider {
+    let stalls = AtomicBool::new(stalls);
+    let tamper = move |_: &Call, answer: Answer| {
+        if stalls.swap(false, Ordering::Relaxed) {
             std::thread::sleep(2 * TIME);
         }
-        self.1.call(call)
-    }
-
-    fn now(&self) -> u64 {
-        self.1.now()
-    }
+        answer
+    };
+    Tampered { reference, virtual_clock: false, tamper }
 }
 
 fn with_a_straggler(reference: Reference) -> (Verdict, bool) {
     let mut options = generated(200);
     (options.time, options.shrink_time, options.lanes) = (Some(TIME), Duration::ZERO, Some(2));
-    let report = verify(&Real { reference, stalls: true.into() }, &options);
+    let report = verify(&real(reference, true), &options);
     (report.verdict, report.unfinished > 0)
 }
 
@@ -63,8 +44,7 @@ fn generation_leans_to_the_rules_that_are_asked_for() {
     let exercised = |only| {
         let mut options = generated(200);
         (options.only, options.lanes) = (only, Some(1));
-        let provider = Real { reference: Reference::default(), stalls: false.into() };
-        let report = verify(&provider, &options);
+        let report = verify(&real(Reference::default(), false), &options);
         report.rules.iter().find(|it| it.id == Rule::BROWSE_003).unwrap().exercised
     };
     let (focused, broad) = (exercised(Rule::BROWSE_003.into()), exercised(Rules::all()));

@@ -86,11 +86,9 @@ fn the_python_example_conforms_and_a_broken_copy_does_not() {
     assert!(folder.run("doctor provider.toml", 0).stdout.contains("will not be tested"));
     let line = "verify provider.toml --seed 1 --traces 400 --strict";
     folder.run(line, 0);
-    let report = folder.json("jmscheck-out/report.json");
     for (id, status) in [("TX-006", "passed"), ("TOPIC-001", "passed"), ("TEMP-001", "unsupported")]
     {
-        let rule = report["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id);
-        assert_eq!(rule.unwrap()["status"], status, "{id}");
+        assert_eq!(folder.status_of(id), status, "{id}");
     }
 
     folder

@@ -20,7 +20,7 @@ pub struct Model {
     #[arg(value_parser = PossibleValuesParser::new(Machine::all().iter().map(Machine::name)))]
     machine: Option<String>,
     /// Allow this many messages, in place of each machine's own number.
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Machine::MOST_MESSAGES)))]
     messages: Option<u32>,
     /// Give up a search after this many transitions, which is inconclusive.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -57,8 +57,9 @@ impl Model {
             let Checked { states, transitions, depth, exhausted, .. } = checked;
             let extent = if exhausted { "exhausted" } else { "TRUNCATED" };
             let seconds = began.elapsed().as_secs_f64();
+            let depth = depth.map_or("depth first".to_owned(), |it| format!("depth {it}"));
             say(format!(
-                "  {extent}: {states} states, {transitions} transitions, depth {depth}, {seconds:.1} s"
+                "  {extent}: {states} states, {transitions} transitions, {depth}, {seconds:.1} s"
             ));
             exits.push(print_properties(&checked));
         }

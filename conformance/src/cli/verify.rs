@@ -22,10 +22,10 @@ pub struct Verify {
     /// Decides the generated traces [default: random].
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Begin no trace after this long, such as 90s or 10m [default: 50s].
+    /// Begin no trace after this long, such as 90s or 10m [default: 50s, and no limit with --traces].
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
-    /// Run this many traces [default: 20000 for `reference`, otherwise as many as fit].
+    /// Run this many traces [default: 20000 for `reference` with no --time, otherwise as many as fit].
     #[arg(long, value_name = "N")]
     traces: Option<u64>,
     /// How long shrinking may go on once the last trace has begun [default: 12s, and 5m with --expected].
@@ -34,7 +34,7 @@ pub struct Verify {
     /// How many traces run at once [default: 96, and 1 for `reference`].
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     lanes: Option<u16>,
-    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 50s].
+    /// Crash the broker this many times, if the provider file allows it [default: 2 in each 50s, and 0 if --only names no FAULT or XA rule].
     #[arg(long, value_name = "N")]
     crashes: Option<u64>,
     /// Aim at these rules or areas, and report on them only. May be repeated.

@@ -1,8 +1,7 @@
 //! Cuts, crashes, and the XA branches that outlive them.
 
 use super::{Feature, Generator};
-use crate::run::millis;
-use jms_model::relation::{Expectation, Phase};
+use jms_model::relation::{Expectation, Phase, millis};
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {

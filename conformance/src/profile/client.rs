@@ -1,8 +1,9 @@
 //! The calls that probes are made of. Each gives `None` if the provider does not go along.
 
-use crate::run::{millis, telling_wait};
+use crate::run::telling_wait;
 use jms_harness::Lane;
 use jms_model::Assumptions;
+use jms_model::relation::millis;
 use jms_model::vocabulary::*;
 
 pub struct Client<'a> {

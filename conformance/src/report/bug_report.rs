@@ -21,14 +21,11 @@ fn cell(text: impl ToString) -> String {
 }
 
 fn steps(finding: &Finding) -> String {
-    let explains = |number| finding.because.iter().any(|reason| reason.step == number);
     let mut table = "| Step | Call | Result |\n|---|---|---|\n".to_owned();
-    for (number, step) in (1..).zip(&finding.evidence.steps) {
-        if number + STEPS_LISTED > finding.steps || explains(number) {
-            let outcome = step.outcome.as_ref().map(cell).unwrap_or_default();
-            let wrong = if number == finding.steps { " **(wrong)**" } else { "" };
-            table += &format!("| {number} | {} | {outcome}{wrong} |\n", cell(&step.call));
-        }
+    for (number, step) in finding.telling_steps(STEPS_LISTED) {
+        let outcome = step.outcome.as_ref().map(cell).unwrap_or_default();
+        let wrong = if number == finding.steps { " **(wrong)**" } else { "" };
+        table += &format!("| {number} | {} | {outcome}{wrong} |\n", cell(&step.call));
     }
     table
 }

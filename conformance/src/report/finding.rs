@@ -45,7 +45,8 @@ pub struct Finding {
     pub steps: usize,
     /// Where the trace is saved, relative to the report.
     pub trace: PathBuf,
-    /// Where the Java program that shows it is saved. A very long trace has none.
+    /// Where the Java program that shows it is saved. A very long trace has none, nor has one
+    /// whose last step no Java statement can check.
     pub reproducer: Option<PathBuf>,
     /// Where the Markdown for the provider's issue tracker is saved.
     pub bug_report: Option<PathBuf>,

@@ -123,3 +123,7 @@ pub enum Status {
     /// jmscheck does not judge the rule. `jmscheck rules` says why.
     NotModelled,
 }
+
+fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -43,11 +43,9 @@ impl Tally {
     pub fn doubt(&mut self, doubt: Doubt) {
         // Providers put names in their messages, and names differ only in their digits.
         let gist = |doubt: &Doubt| doubt.reason.replace(|it: char| it.is_ascii_digit(), "");
-        match self
-            .doubts
-            .iter_mut()
-            .find(|other| other.rule == doubt.rule && gist(other) == gist(&doubt))
-        {
+        match self.doubts.iter_mut().find(|other| {
+            (other.rule, other.level) == (doubt.rule, doubt.level) && gist(other) == gist(&doubt)
+        }) {
             Some(first) => first.occurrences += doubt.occurrences,
             None => self.doubts.push(doubt),
         }

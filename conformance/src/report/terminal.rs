@@ -1,8 +1,9 @@
 //! The report as people read it.
 
-use super::{Doubt, Finding, Report, Status, Verdict};
+use super::{Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailure;
 use console::style;
+use jms_model::Step;
 use jms_model::relation::Severity;
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
@@ -30,10 +31,6 @@ fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
 impl Finding {
     /// The level, the rule and the kind of failure, on one line.
     pub fn headline(&self) -> String {
@@ -46,12 +43,15 @@ impl Finding {
         format!("{} {} ({}): {}", label.bold(), self.rule, self.rule.level(), self.shape)
     }
 
+    /// The last few steps and those that explain them, each with its number.
+    pub(super) fn telling_steps(&self, last: usize) -> impl Iterator<Item = (usize, &Step)> {
+        let explains = |number| self.because.iter().any(|reason| reason.step == number);
+        let numbered = (1..).zip(&self.evidence.steps);
+        numbered.filter(move |&(number, _)| number + last > self.steps || explains(number))
+    }
+
     fn write_steps(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let explains = |number: usize| self.because.iter().any(|reason| reason.step == number);
-        let shown: Vec<_> = (1..)
-            .zip(&self.evidence.steps)
-            .filter(|&(number, _)| number + STEPS_SHOWN > self.steps || explains(number))
-            .collect();
+        let shown: Vec<_> = self.telling_steps(STEPS_SHOWN).collect();
         let width = shown.iter().map(|(_, step)| step.call.to_string().len()).max().unwrap_or(0);
         let (digits, mut previous) = (self.steps.to_string().len(), 0);
         for (number, step) in shown {

@@ -9,10 +9,10 @@ mod waiting;
 mod watchdog;
 
 pub use bench::{Bench, Patience};
-pub use waiting::{millis, telling_wait};
+pub use waiting::telling_wait;
 
 use jms_harness::{Lane, Trouble};
-use jms_model::relation::{Breach, Context, Misuse, State};
+use jms_model::relation::{Breach, Context, Misuse, State, millis};
 use jms_model::vocabulary::*;
 use jms_model::{Judge, Judgement, Step};
 use racing::Race;
@@ -157,6 +157,7 @@ impl<'a> Run<'a> {
             return self.cut_off = true;
         }
         let (now, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
+        let began = (!self.bench.has_virtual_clock()).then(Instant::now);
         let answer = self.ask_provider(&call);
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
             return self.abandon();
@@ -166,7 +167,9 @@ impl<'a> Run<'a> {
             Err(Trouble::LaneLost(_)) if is_late() => return self.cut_off = true,
             Err(trouble) => return self.trouble = Some(trouble),
         };
-        let (at, took) = self.race.time(now, self.lane.now());
+        // A wall clock that is set back must not make a wait look short.
+        let at_least = now + began.map_or(0, |it| millis(it.elapsed()));
+        let (at, took) = self.race.time(now, self.lane.now().max(at_least));
         let stalled = matches!(outcome, Outcome::Nothing | Outcome::Hung)
             && self.bench.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);

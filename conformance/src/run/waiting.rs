@@ -2,9 +2,8 @@
 
 use super::Run;
 use jms_model::Assumptions;
-use jms_model::relation::{Breach, Expectation};
+use jms_model::relation::{Breach, Expectation, millis};
 use jms_model::vocabulary::*;
-use std::time::Duration;
 
 /// Milliseconds to wait for a message that may come, and for one that must not.
 const GLANCE_IF_POSSIBLE: u64 = 80;
@@ -12,10 +11,6 @@ const GLANCE_IF_FORBIDDEN: u64 = 30;
 
 /// A provider that stalls through this many long waits leaves the suspicion open.
 const CONFIRMATIONS: usize = 3;
-
-pub fn millis(duration: Duration) -> u64 {
-    duration.as_millis().try_into().unwrap_or(u64::MAX)
-}
 
 /// A wait long enough for a delayed redelivery to show.
 pub fn telling_wait(assumptions: &Assumptions) -> u64 {

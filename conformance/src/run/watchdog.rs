@@ -82,11 +82,13 @@ impl Watchdog {
             if !goes_on(finished) || gate.is_wanted() {
                 break;
             }
-            lane.call(&Call::send(producer, message, None))?;
+            if lane.call(&Call::send(producer, message, None))? != Outcome::Ok {
+                break;
+            }
             lane.call(&Call::Receive { consumer, wait: 200 })?;
             let took = began.elapsed();
             if took < SLOWEST_PROBE {
-                self.responsive_millis.fetch_add(took.as_millis() as u64, Ordering::Relaxed);
+                self.responsive_millis.fetch_add(super::millis(took), Ordering::Relaxed);
             }
         }
         Ok(())

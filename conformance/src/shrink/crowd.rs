@@ -16,12 +16,12 @@ const STAGGER: Duration = Duration::from_millis(15);
 const LANES_WITH_CRASH: usize = 128;
 
 /// The items stand for traces that are like `sample`.
-pub fn each<T: Sync, R: Send>(
+pub fn each<T: Sync, R: Default + Send>(
     bench: &Bench,
     sample: &Evidence,
     items: &[T],
-    work: impl Fn(&T) -> Option<R> + Sync,
-) -> Vec<Option<R>> {
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     if bench.has_virtual_clock() {
         return items.iter().map(work).collect();
     }
@@ -30,7 +30,7 @@ pub fn each<T: Sync, R: Send>(
     } else {
         (FIRST_LANES, MOST_LANES)
     };
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    let mut results: Vec<R> = items.iter().map(|_| R::default()).collect();
     let queue = Mutex::new(items.iter().zip(&mut results));
     let next = || queue.lock().ok()?.next();
     std::thread::scope(|scope| {

@@ -10,9 +10,10 @@ mod rehearsal;
 mod selector;
 
 use crate::evidence::Evidence;
-use crate::run::{Bench, Patience, millis, telling_wait};
+use crate::run::{Bench, Patience, telling_wait};
 use edit::{Edit, apply};
 use jms_model::Reproduction;
+use jms_model::relation::millis;
 use jms_model::vocabulary::{Call, Outcome};
 use passes::{COARSE, FINE, Pass, Script};
 use std::cmp::Reverse;
@@ -57,6 +58,25 @@ struct Shrinker<'a> {
     tries: usize,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
     spent: HashSet<Vec<Call>>,
+}
+
+/// How one run of a candidate ended.
+#[derive(Default)]
+enum Attempt {
+    /// It failed as the best trace does.
+    Failed(Box<Evidence>),
+    Passed,
+    #[default]
+    CutOff,
+}
+
+impl Attempt {
+    fn failure(self) -> Option<Evidence> {
+        match self {
+            Self::Failed(evidence) => Some(*evidence),
+            Self::Passed | Self::CutOff => None,
+        }
+    }
 }
 
 pub fn shrink(bench: &Bench, original: &Evidence, time_left: Budget) -> Shrunk {
@@ -139,7 +159,7 @@ impl Shrinker<'_> {
         retries.iter().find(|step| matches!(step.call, Call::Pause { .. }))?;
         let deadline = self.bench.context().assumptions().loss_deadline;
         let mut calls = self.calls();
-        calls.insert(calls.len() - 1, Call::Pause { wait: deadline.as_millis() as u64 });
+        calls.insert(calls.len() - 1, Call::Pause { wait: millis(deadline) });
         Some(calls)
     }
 
@@ -163,14 +183,10 @@ impl Shrinker<'_> {
         runs: usize,
     ) -> Option<Reproduction> {
         names::renumber(&mut calls);
-        let replay = |_: &()| {
-            let recording = self.bench.replay(patience, &calls, &|| self.deadline(Duration::ZERO));
-            let failure = Evidence::like(&self.best.breach, &recording);
-            (failure.is_some() || !recording.cut_off).then_some(failure)
-        };
-        let ended = crowd::each(self.bench, &self.best, &vec![(); runs], replay);
-        let of = ended.iter().flatten().count() as u32;
-        let failures: Vec<_> = ended.into_iter().flatten().flatten().collect();
+        let replay = |_: &()| self.attempt(patience, &calls, &|| self.deadline(Duration::ZERO));
+        let attempts = crowd::each(self.bench, &self.best, &vec![(); runs], replay);
+        let of = attempts.iter().filter(|it| !matches!(it, Attempt::CutOff)).count() as u32;
+        let failures: Vec<_> = attempts.into_iter().filter_map(Attempt::failure).collect();
         let times = failures.len() as u32;
         if let Some(shortest) = failures.into_iter().min_by_key(|evidence| evidence.steps.len()) {
             self.best = shortest;
@@ -231,24 +247,26 @@ impl Shrinker<'_> {
         true
     }
 
-    /// Selector faults look alike, and editing a message easily trades a rare one for a common one:
-    /// dropping a property turns bad arithmetic into a bad comparison with NULL.
     fn keep_to_one_selector_fault(&self, found: &mut Vec<(Vec<&Edit>, Evidence)>) {
         let best = &self.best.breach;
         let is_same = |it: &Evidence| [best.rule, best.basis].contains(&it.breach.rule);
-        let is_new = |it: &Evidence| {
-            it.breach.rule.area() == "SEL"
-                && !best.rules().contains(it.breach.rule)
-                && it.selectors().eq(self.best.selectors())
-        };
-        match found.iter().any(|(_, it)| is_same(it)) {
-            true => found.retain(|(_, it)| is_same(it)),
-            false => found.retain(|(_, it)| !is_new(it)),
+        if found.iter().any(|(_, it)| is_same(it)) {
+            found.retain(|(_, it)| is_same(it));
         }
     }
 
+    /// Selector faults look alike, and editing a message easily trades a rare one for a common one:
+    /// dropping a property turns bad arithmetic into a bad comparison with NULL.
+    fn is_another_selector_fault(&self, failure: &Evidence) -> bool {
+        let best = &self.best.breach;
+        [best.rule, failure.breach.rule].iter().all(|it| it.area() == "SEL")
+            && !(best.rules() | best.basis).contains(failure.breach.rule)
+            && failure.selectors().eq(self.best.selectors())
+    }
+
     /// `pace` is how long the first candidate took to fail. Those that take far longer are waiting
-    /// in vain, and the round does without them.
+    /// in vain, and the round does without them. A round with no failure has no pace, so the round
+    /// that shows a trace to be minimal sees every candidate through.
     fn failures<'e>(
         &mut self,
         calls: &[Call],
@@ -264,26 +282,46 @@ impl Shrinker<'_> {
             let began = Instant::now();
             let outpaced = || pace.get().map(|&pace| began + pace * 3 / 2 + SLACK);
             let cutoff = || self.deadline(self.time_to_prove).into_iter().chain(outpaced()).min();
-            let recording = self.bench.replay(Patience::Brief, calls, &cutoff);
-            let failure = Evidence::like(&self.best.breach, &recording);
-            if failure.is_some() && !self.bench.has_virtual_clock() && !self.best.has_crash() {
-                pace.get_or_init(|| began.elapsed());
+            match self.attempt(Patience::Brief, calls, &cutoff) {
+                Attempt::Failed(failure) if self.is_another_selector_fault(&failure) => {
+                    Attempt::Passed
+                }
+                failed @ Attempt::Failed(_) => {
+                    if !self.bench.has_virtual_clock() && !self.best.has_crash() {
+                        pace.get_or_init(|| began.elapsed());
+                    }
+                    failed
+                }
+                other => other,
             }
-            (failure.is_some() || !recording.cut_off).then_some(failure)
         };
-        let results = crowd::each(self.bench, &self.best, &candidates, |(calls, _)| {
+        let attempts = crowd::each(self.bench, &self.best, &candidates, |(calls, _)| {
             let mut tries = (0..self.tries).map(|_| try_once(calls));
-            tries.find(|it| !matches!(it, Some(None))).unwrap_or(Some(None))
+            tries.find(|it| !matches!(it, Attempt::Passed)).unwrap_or(Attempt::Passed)
         });
         let mut failures = Vec::new();
-        for ((calls, edits), result) in candidates.into_iter().zip(results) {
-            match result {
-                Some(Some(evidence)) => failures.push((edits, evidence)),
-                Some(None) => _ = self.spent.insert(calls),
-                None => {}
+        for ((calls, edits), attempt) in candidates.into_iter().zip(attempts) {
+            match attempt {
+                Attempt::Failed(evidence) => failures.push((edits, *evidence)),
+                Attempt::Passed => _ = self.spent.insert(calls),
+                Attempt::CutOff => {}
             }
         }
         failures
+    }
+
+    fn attempt(
+        &self,
+        patience: Patience,
+        calls: &[Call],
+        cutoff: &(dyn Fn() -> Option<Instant> + Sync),
+    ) -> Attempt {
+        let recording = self.bench.replay(patience, calls, cutoff);
+        match Evidence::like(&self.best.breach, &recording) {
+            Some(failure) => Attempt::Failed(Box::new(failure)),
+            None if recording.cut_off => Attempt::CutOff,
+            None => Attempt::Passed,
+        }
     }
 
     /// When only `spare` will be left of the budget.

@@ -1,12 +1,11 @@
 //! Groups repeats of one failure, and says which to shrink next.
 
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, has_crash};
 use crate::generate::Move;
 use crate::report::{Doubt, Finding};
 use crate::run::{Bench, Recording};
 use crate::shrink::Shrunk;
 use jms_model::relation::{Breach, Certainty, Severity};
-use jms_model::vocabulary::Call;
 use jms_specs::Rules;
 use std::cmp::Reverse;
 
@@ -66,7 +65,7 @@ impl Cases {
         case.traces_ended +=
             u64::from(recording.ended_early && breach.step == recording.steps.len());
         let elusive = case.shrunk.is_some() && !case.came_back() && case.attempts < WITNESSES;
-        let crashed = recording.steps[..breach.step].iter().any(|step| step.call == Call::Crash {});
+        let crashed = has_crash(&recording.steps[..breach.step]);
         let simpler = (crashed, is_explained, breach.step)
             < (case.witness.has_crash(), was_explained, case.witness.steps.len());
         if elusive || (case.waiting && simpler) {

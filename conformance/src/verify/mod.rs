@@ -10,6 +10,7 @@ mod shrinkers;
 pub use options::Options;
 pub use shard::{BadShard, Shard};
 
+use crate::evidence::has_crash;
 use crate::generate::Scout;
 use crate::profile::{self, Behaviour};
 use crate::report::{Doubt, Finding, Report, Tally};
@@ -18,7 +19,6 @@ use cases::{Cases, is_proven_violation};
 use jms_harness::{Provider, Reference, Trouble};
 use jms_model::Trace;
 use jms_model::relation::{Breach, Certainty};
-use jms_model::vocabulary::Call;
 use jms_specs::Rules;
 use options::Limits;
 use schedule::{Extra, Schedule};
@@ -53,16 +53,16 @@ pub fn verify_with_progress(
 ) -> Report {
     let scenarios = jms_specs::SCENARIOS.iter().filter(|_| options.scenarios);
     let scenarios = scenarios.map(|file| file.text.parse().expect("a test parses every scenario"));
-    // A real broker is crashed only when many lanes can share the restart.
-    let has_crash = |trace: &Trace| trace.steps.iter().any(|step| step.call == Call::Crash {});
     let run = |bench: &Bench, stage: &Bench| {
         let scout = (!bench.has_virtual_clock()).then(|| Scout::new(stage));
         let limits = options.limits(bench.has_virtual_clock());
+        // A real broker is crashed only when many lanes can share the restart.
+        let suits = |it: &Trace| bench.has_virtual_clock() || !has_crash(&it.steps);
         let campaign = Campaign {
             bench,
             options,
             progress,
-            scenarios: scenarios.filter(|it| bench.has_virtual_clock() || !has_crash(it)).collect(),
+            scenarios: scenarios.filter(suits).collect(),
             limits,
             schedule: Schedule::new(bench, scout, options, limits),
             began: Instant::now(),

@@ -25,7 +25,8 @@ pub struct Options {
     pub shrink_time: Duration,
     /// How many traces run at once. The default is 96, or 1 on a virtual clock.
     pub lanes: Option<usize>,
-    /// How many times to crash a broker that can be crashed. The default is twice in each 50 s.
+    /// How many times to crash a broker that can be crashed. The default is twice in each 50 s,
+    /// and never if `only` has no FAULT or XA rule.
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,

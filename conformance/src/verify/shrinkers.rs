@@ -5,7 +5,7 @@ use super::{Campaign, Progress};
 use crate::evidence::Evidence;
 use crate::report::Finding;
 use crate::shrink::shrink;
-use jms_model::relation::Severity::Violation;
+use jms_model::relation::{Breach, Severity};
 use std::time::Duration;
 
 /// What a shrinker takes on.
@@ -49,7 +49,7 @@ impl Campaign<'_> {
         let (until_deadline, quiet) = (self.time_left(), self.is_quiet());
         let suits = |witness: &Evidence| {
             let (breach, list) = (&witness.breach, &self.options.expected);
-            let counts = self.options.strict || breach.severity == Violation;
+            let counts = self.counts(breach);
             let on_duty = match duty {
                 Duty::Anything => true,
                 Duty::Urgent => counts && !list.names(breach),
@@ -83,11 +83,15 @@ impl Campaign<'_> {
     /// A run with expected failures has ample time, but only for what could change its verdict.
     fn time_withheld(&self, witness: &Evidence) -> Duration {
         let (breach, list) = (&witness.breach, &self.options.expected);
-        let counts = self.options.strict || breach.severity == Violation;
-        match list.iter().next().is_some() && (!counts || list.names(breach)) {
+        match list.iter().next().is_some() && (!self.counts(breach) || list.names(breach)) {
             true => self.options.shrink_time.saturating_sub(DEFAULT_SHRINK_TIME),
             false => Duration::ZERO,
         }
+    }
+
+    /// Whether its level fails the run.
+    fn counts(&self, breach: &Breach) -> bool {
+        self.options.strict || breach.severity == Severity::Violation
     }
 
     fn time_left(&self) -> Duration {

@@ -45,9 +45,8 @@ final class Factories implements AutoCloseable {
         return jndi == null ? construct(name) : lookUp(name);
     }
 
-    Object configure(Object factory) {
+    void configure(Object factory) {
         recipe.under("property.").forEach((name, text) -> set(factory, name, text));
-        return factory;
     }
 
     Object lookUp(String name) {

@@ -63,6 +63,11 @@ impl ProviderFile {
         syntax::parse(provider, &text, path.parent().unwrap_or(&path))
     }
 
+    /// The names that [`find`](Self::find) knows without a file.
+    pub fn built_in() -> Vec<&'static str> {
+        built_in::names().to_vec()
+    }
+
     pub fn name(&self) -> &str {
         &self.setup.name
     }

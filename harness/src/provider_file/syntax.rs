@@ -39,7 +39,7 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
             return Err(source.refuse(adapter.command.span(), "give [java] or [adapter], not both"));
         }
         (None, _, Some(broker)) => {
-            let problem = "[broker] needs [java], whose classpath it runs on";
+            let problem = "[broker] needs [java]";
             return Err(source.refuse(broker.launcher.span(), problem));
         }
         (None, None, None) => {

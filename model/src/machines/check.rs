@@ -11,8 +11,8 @@ pub struct Checked {
     pub states: usize,
     pub transitions: usize,
     /// Steps from the end of the set-up to the furthest state. With several threads the search is
-    /// not strictly breadth first, so this can be a little too high.
-    pub depth: usize,
+    /// not strictly breadth first, so this can be a little too high. Absent if it was depth first.
+    pub depth: Option<usize>,
     /// Whether every reachable state was visited. If not, an unbroken invariant is not proved.
     pub exhausted: bool,
     pub properties: Vec<PropertyResult>,
@@ -40,7 +40,14 @@ impl Machine {
     /// Searches the scope, giving up after `limit` transitions.
     pub fn check(&self, threads: usize, limit: usize) -> Checked {
         let search = self.clone().checker().threads(threads).target_state_count(limit);
-        let search = search.spawn_bfs().join();
+        if self.depth_first {
+            Checked { depth: None, ..self.conclude(&search.spawn_dfs().join(), limit) }
+        } else {
+            self.conclude(&search.spawn_bfs().join(), limit)
+        }
+    }
+
+    fn conclude(&self, search: &impl Checker<Self>, limit: usize) -> Checked {
         let discoveries = search.discoveries();
         let result = |property: Property| {
             let (invariant, witness) = (property.invariant().name, property.witness().name);
@@ -56,7 +63,7 @@ impl Machine {
         Checked {
             states: search.unique_state_count(),
             transitions: search.state_count(),
-            depth: search.max_depth().saturating_sub(1),
+            depth: Some(search.max_depth().saturating_sub(1)),
             // stateright calls a truncated search done, and stops once all is discovered.
             exhausted: search.state_count() < limit
                 && discoveries.len() < Model::properties(self).len(),

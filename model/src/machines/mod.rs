@@ -17,7 +17,7 @@ mod tests;
 pub use check::{Checked, PropertyResult};
 pub use property::Property;
 
-use crate::relation::{Context, Ruling, Severity, State};
+use crate::relation::{Context, Ruling, Severity, State, millis};
 use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use enumset::EnumSet;
@@ -38,6 +38,8 @@ pub struct Machine {
     focus: Option<(Property, bool)>,
     /// Offers only the steps that the relation allows, which suits a person and slows a search.
     on_show: bool,
+    /// Such a search keeps no frontier of whole states, and so needs far less memory.
+    depth_first: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -47,6 +49,8 @@ pub struct MachineState {
 }
 
 impl Machine {
+    pub const MOST_MESSAGES: u32 = history::MESSAGES as u32 - 1;
+
     pub fn all() -> Vec<Self> {
         // With no redelivery limit, the count of undone deliveries stays out of the state.
         let assumptions = Assumptions { redelivery_limit: u32::MAX, ..Assumptions::default() };
@@ -57,14 +61,17 @@ impl Machine {
             relation: Arc::new(State::advance),
             focus: None,
             on_show: false,
+            depth_first: false,
         };
         scopes::all().into_iter().map(machine).collect()
     }
 
-    /// The same scope with room for so many messages. Each one multiplies its states.
+    /// The same scope with room for so many messages, up to [`Self::MOST_MESSAGES`]. Each one
+    /// multiplies its states, so it is searched depth first.
     #[must_use]
     pub fn with_messages(mut self, messages: u32) -> Self {
-        self.scope.messages = messages;
+        assert!(messages <= Self::MOST_MESSAGES, "a scope cannot have {messages} messages");
+        (self.scope.messages, self.depth_first) = (messages, true);
         self
     }
 
@@ -122,7 +129,7 @@ impl Machine {
             }
             // A wait lasts to the deadline, so that its silence is a claim that nothing is owed.
             Call::Receive { wait, .. } | Call::Await { wait } => {
-                *wait = self.context.assumptions().loss_deadline.as_millis() as u64;
+                *wait = millis(self.context.assumptions().loss_deadline);
             }
             _ => {}
         }

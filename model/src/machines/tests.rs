@@ -14,7 +14,7 @@ pub(super) fn machine(name: &str) -> Machine {
 #[case("durable", 240_880)]
 #[case("combined", 83_352)]
 #[case("shared", 39_292)]
-#[case("listener", 59_014)]
+#[case("listener", 58_310)]
 #[case("failure", 76_103)]
 #[case("xa", 34_682)]
 fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states: usize) {

@@ -2,6 +2,7 @@
 
 use super::answer::{Answer, Mismatch, Mode, UNJUDGED, Verdict};
 use crate::conversion::convert;
+use crate::selector::KEYWORDS;
 use crate::vocabulary::ExceptionClass::{IllegalArgumentException, MessageFormatException};
 use crate::vocabulary::{Outcome, Value, ValueType};
 use jms_specs::Rule::*;
@@ -18,12 +19,10 @@ pub(super) struct Properties {
 
 /// Whether a name obeys the rules for an identifier in a selector (3.8.1.1).
 pub(super) fn is_identifier(name: &str) -> bool {
-    const WORDS: [&str; 11] =
-        ["NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE"];
     let is_letter = |letter: char| letter.is_alphabetic() || matches!(letter, '_' | '$');
     name.starts_with(is_letter)
         && name.chars().all(|it| is_letter(it) || it.is_ascii_digit())
-        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+        && !KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
 }
 
 /// Whether this is one of the two JMSX properties that a client sets (3.5.9).

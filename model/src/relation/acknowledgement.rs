@@ -171,7 +171,11 @@ impl Turn<'_> {
             let (store, rivalled) = (self.state[consumer].store, self.state.has_rival(consumer));
             self.state[store].disturb(self.context, rivalled);
         }
+        self.try_settled(id);
+    }
 
+    /// What the session has settled would come back now, if the provider had not settled it.
+    pub(super) fn try_settled(&mut self, id: SessionId) {
         let now = self.now();
         for (store, rules) in std::mem::take(&mut *self.state[id].settled) {
             if let Some(store) = self.state.stores.get_mut(&store) {

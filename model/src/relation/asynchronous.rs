@@ -179,7 +179,7 @@ impl Turn<'_> {
     /// A callback's commit, rollback or close of its own objects would wait for itself.
     pub(super) fn call_from_callback(&mut self, producer: Object) {
         if *self.outcome == Outcome::Hung {
-            return self.report_and_end(self.never_returned(ASYNC_009, self.call));
+            return self.hang_under(ASYNC_009);
         }
         let holding =
             self.state.session_of(producer).and_then(|session| self.state[session].holding);

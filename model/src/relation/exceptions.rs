@@ -77,9 +77,18 @@ impl Turn<'_> {
 
     /// A call that the harness gave up on. Flow control may block a send (L-05).
     pub(super) fn hang(&mut self) {
-        match self.state.rule_for_returning(self.call).filter(|_| self.waited_in_full()) {
-            Some(rule) => self.report_and_end(self.never_returned(rule, self.call)),
+        match self.state.rule_for_returning(self.call) {
+            Some(rule) => self.hang_under(rule),
             None => self.leave_undecided(),
+        }
+    }
+
+    /// A hang breaks the rule only if it lasted to the deadline while the provider answered others.
+    pub(super) fn hang_under(&mut self, rule: Rule) {
+        if self.waited_in_full() {
+            self.report_and_end(self.never_returned(rule, self.call));
+        } else {
+            self.leave_undecided();
         }
     }
 

@@ -8,6 +8,10 @@ use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
 
+/// The headers that an administrator may override.
+const OVERRIDABLE: [&str; 4] =
+    ["JMSDeliveryMode", "JMSPriority", "JMSExpiration", "JMSDeliveryTime"];
+
 impl Turn<'_> {
     pub(super) fn configure(&mut self, producer: ProducerId, setting: Setting) {
         let rule = if matches!(setting, Setting::DeliveryDelay(_)) { DELAY_001 } else { MSG_001 };
@@ -41,7 +45,7 @@ impl Turn<'_> {
             .any(|it| it.producer == producer && it.settings() != expected);
         let breach =
             Breach::new(rule, shape, format!("{expected:?}")).amid(when(overridden, MSG_004));
-        self.report_and_end(breach);
+        self.report_and_end(breach.assuming("keeps_headers"));
     }
 
     /// Judges the first sight of a message's headers, of a send that took place within the span.
@@ -137,6 +141,7 @@ impl Turn<'_> {
             }
             let overridden = when(header == "JMSExpiration", header_rules & (MSG_003 | MSG_004));
             let breach = breach.amid(amid).perhaps(overridden | when(amid.is_empty(), MSG_001));
+            let breach = unless_overridden(breach, header);
             let timed = ["JMSTimestamp", "JMSExpiration", "JMSDeliveryTime"].contains(&header);
             self.report(if timed { breach.assuming("clock_tolerance") } else { breach });
             // With another mode, priority or lifetime, the promises for this message are unknown.
@@ -190,16 +195,21 @@ impl Turn<'_> {
                 Some(DELAY_001),
             ),
         ];
-        let wrong = checks.iter().find(|(_, same, _)| !same);
-        let Some(&(header, _, rule)) = wrong.filter(|_| self.context.assumptions.keeps_headers)
+        let mut changed = checks.iter().filter(|(_, same, _)| !same).peekable();
+        self.exercise(when(changed.peek().is_none(), MSG_002));
+        let firm = self.context.assumptions.keeps_headers;
+        let Some(&(header, _, rule)) = changed.find(|it| firm || !OVERRIDABLE.contains(&it.0))
         else {
-            return self.exercise(when(wrong.is_none(), MSG_002));
+            return;
         };
         let breach = Breach::new(MSG_002, format!("{header} changed on the way"), sent.to_string());
-        self.report(
-            breach.also(Rules::from_iter(rule)).amid(amid).because(*self.state[id].sent, id),
-        );
+        let breach = unless_overridden(breach, header).also(Rules::from_iter(rule));
+        self.report(breach.amid(amid).because(*self.state[id].sent, id));
     }
+}
+
+fn unless_overridden(breach: Breach, header: &str) -> Breach {
+    if OVERRIDABLE.contains(&header) { breach.assuming("keeps_headers") } else { breach }
 }
 
 /// Section 3.4.13 asks for the send time. Yet 0 is as true an earliest time of delivery, and is

@@ -42,11 +42,15 @@ impl State {
         self.sessions.values().any(|it| it.holding.is_some() && it.closed.is_some())
     }
 
-    /// Whether a listener of the session is running, or could be without our knowing yet.
+    /// Whether a listener of the session is running, or could be without our knowing yet. It could
+    /// with a message that its selector or noLocal should have kept out.
     pub(super) fn may_be_in_listener(&self, session: SessionId) -> bool {
+        let was_offered = |id: ConsumerId| {
+            self.has_backlog(id)
+                || self.stores.get(&self[id].store).is_some_and(|it| !it.past.excluded.is_empty())
+        };
         self[session].holding.is_some()
-            || (self[session].dedicated
-                && self.listeners_of(session).any(|id| self.has_backlog(id)))
+            || (self[session].dedicated && self.listeners_of(session).any(was_offered))
     }
 }
 
@@ -149,7 +153,7 @@ impl Turn<'_> {
 
     fn close_own_consumer(&mut self, id: ConsumerId) {
         if *self.outcome == Outcome::Hung {
-            return self.report_and_end(self.never_returned(LISTEN_013, self.call));
+            return self.hang_under(LISTEN_013);
         }
         if self.returned(LISTEN_013) {
             self.exercise(LISTEN_013);
@@ -165,7 +169,7 @@ impl Turn<'_> {
     fn halt_own_delivery(&mut self) {
         let rule = if matches!(self.call, Call::Stop { .. }) { LISTEN_010 } else { LISTEN_011 };
         if *self.outcome == Outcome::Hung {
-            self.report_and_end(self.never_returned(rule, self.call));
+            self.hang_under(rule);
         } else if self.thrown() == Some(IllegalStateException) {
             self.exercise(rule);
             // The contexts that were closed before the refusal stay closed.

@@ -44,7 +44,7 @@ mod xa;
 
 pub use admission::Misuse;
 pub use ruling::{Breach, Certainty, Reason, Ruling, Severity};
-pub use silence::Expectation;
+pub use silence::{Expectation, TIMER_TICK};
 pub use snapshot::{Change, Handover, Snapshot};
 pub use state::State;
 pub use view::{Source, SubscriptionView};
@@ -56,7 +56,8 @@ use jms_specs::{Rule, Rules, Version};
 use provenance::Moment;
 use std::time::Duration;
 
-fn millis(duration: Duration) -> u64 {
+/// Traces count time in milliseconds.
+pub fn millis(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }
 

@@ -128,15 +128,11 @@ impl Turn<'_> {
     }
 
     pub(super) fn record_send(&mut self, sending: &Sending) {
-        let Producer { session, destination, mut settings, .. } = self.state[sending.producer];
+        let Producer { session, destination, settings, .. } = self.state[sending.producer];
         let overrides = sending.overrides_producer();
         let header_rules =
             when(overrides, MSG_004) | when(!overrides && settings == Settings::default(), MSG_003);
-        if overrides {
-            settings.non_persistent = sending.non_persistent;
-            settings.priority = sending.priority.unwrap_or(4).into();
-            settings.time_to_live = sending.time_to_live.unwrap_or(0);
-        }
+        let settings = sending.settings(settings);
         let plain = Settings { non_persistent: settings.non_persistent, ..Settings::default() };
         let detailed = settings != plain || sending.is_described() || sending.stamp.is_some();
         let detail = detailed.then(|| {

@@ -1,4 +1,4 @@
-//! How the state came to be: kept to explain verdicts and count coverage, not to reach them.
+//! How the state came to be, which the model checker leaves out when it compares states.
 
 use jms_specs::{Rule, Rules};
 use std::hash::{Hash, Hasher};

@@ -10,7 +10,7 @@ use jms_specs::Rule::*;
 use jms_specs::Rules;
 
 /// A timer may fire this many milliseconds early: it is the coarsest clock tick in common use.
-const TIMER_TICK: u64 = 16;
+pub const TIMER_TICK: u64 = 16;
 
 /// What a consumer may get next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -251,6 +251,9 @@ impl Turn<'_> {
         }
         if copy.undone > 0 {
             breach = breach.assuming("redelivery_limit");
+        }
+        if !self.state[self.state[id].session].unsettled.is_empty() {
+            breach = breach.assuming("unacknowledged_limit");
         }
         if !copy.seen && !matches!(store, StoreId::Queue(_)) {
             breach = breach.assuming("prompt_subscriptions");

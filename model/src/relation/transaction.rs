@@ -52,8 +52,8 @@ impl Turn<'_> {
             return false;
         }
         let later = *session.ended_a_transaction;
-        let rule =
-            if later && self.thrown() == Some(IllegalStateException) { TX_001 } else { rule };
+        // That is the exception for a session with no transaction.
+        let rule = if self.thrown() == Some(IllegalStateException) { TX_001 } else { rule };
         // With nothing broken, a commit that fails has rolled back.
         let orphaned = self.orphans(id) | when(rule == TX_003, TX_009);
         if !self.returned_or(rule, |breach: Breach| breach.amid(orphaned)) {

@@ -206,14 +206,11 @@ impl State {
         self[id].mode
     }
 
-    /// The session of a producer or consumer, or the connection of a session.
+    /// The object that made it, and whose close closes it.
     pub fn parent(&self, object: Object) -> Option<Object> {
         match object {
-            Object::Connection(_) => None,
-            Object::Browser(id) => Some(self[id].session.into()),
             Object::Session(id) => Some(self[id].connection.into()),
-            Object::Producer(id) => Some(self[id].session.into()),
-            Object::Consumer(id) => Some(self[id].session.into()),
+            _ => self.session_of(object).map(Object::from),
         }
     }
 

@@ -137,12 +137,7 @@ impl Turn<'_> {
             true => self.apply_transaction(session, circumstances | XA_004),
             false => self.undo_transaction(session, circumstances | XA_004, closed),
         }
-        let now = self.now();
-        for (store, rules) in std::mem::take(&mut *self.state[session].settled) {
-            if let Some(store) = self.state.stores.get_mut(&store) {
-                store.forbid(rules, now);
-            }
-        }
+        self.try_settled(session);
         (self.state[session].unsettled, self.state[session].uncommitted) = (receipts, sends);
     }
 

@@ -15,6 +15,7 @@ mod typing;
 
 pub use evaluation::{Evaluation, Selectable};
 pub use expression::{Comparison, Expr, Literal, Operator, Sign};
+pub(crate) use token::KEYWORDS;
 
 use jms_specs::Rules;
 use std::fmt::{self, Display, Formatter};

@@ -63,6 +63,19 @@ impl Sending {
         self.non_persistent || self.priority.is_some() || self.time_to_live.is_some()
     }
 
+    /// The producer's settings, with this send's own in their place.
+    pub fn settings(&self, of_producer: Settings) -> Settings {
+        if !self.overrides_producer() {
+            return of_producer;
+        }
+        Settings {
+            non_persistent: self.non_persistent,
+            priority: self.priority.map_or(Settings::default().priority, i32::from),
+            time_to_live: self.time_to_live.unwrap_or(0),
+            ..of_producer
+        }
+    }
+
     pub fn is_described(&self) -> bool {
         self.content.is_some() || self.draft.is_some()
     }

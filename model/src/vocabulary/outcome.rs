@@ -112,6 +112,7 @@ pub struct Exception {
     schemars::JsonSchema,
     strum::Display,
     strum::IntoStaticStr,
+    strum::VariantArray,
 )]
 #[non_exhaustive]
 pub enum ExceptionClass {

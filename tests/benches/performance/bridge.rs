@@ -1,5 +1,6 @@
 //! The same calls through the bridge and from plain Java, each against a fresh broker.
 
+use crate::one_queue;
 use jmscheck::vocabulary::*;
 use jmscheck::{Names, Provider, ProviderFile};
 use std::sync::OnceLock;
@@ -13,19 +14,11 @@ const WARM_UP: Duration = Duration::from_secs(5);
 const MEASURED: Duration = Duration::from_secs(10);
 
 fn scenario() -> Vec<Call> {
-    let (connection, session, queue) = (ConnectionId(1), SessionId(1), QueueId(1).into());
-    let (producer, consumer) = (ProducerId(1), ConsumerId(1));
-    let mut calls = vec![
-        Call::connect(connection),
-        Call::Start { connection },
-        Call::session(connection, session, SessionMode::Auto),
-        Call::CreateProducer { session, producer, destination: Some(queue) },
-        Call::consumer(session, consumer, queue),
-    ];
+    let (producer, consumer, mut calls) = one_queue();
     for message in (1..=MESSAGES).map(MessageId) {
         calls.extend([Call::send(producer, message, None), Call::Receive { consumer, wait: 5000 }]);
     }
-    calls.push(Call::close(connection));
+    calls.push(Call::close(ConnectionId(1)));
     calls
 }
 

@@ -47,7 +47,7 @@ pub fn default_run(name: &str, seed: u64) {
     );
 }
 
-/// Shrinks a run's first failures that need no deadline or restart.
+/// Shrinks a run's first failures that need no deadline, cut or crash.
 pub fn shrinking(name: &str) {
     let (provider, mut options) = start(name);
     (options.seed, options.traces, options.crashes) = (1, Some(400), Some(0));
@@ -55,8 +55,8 @@ pub fn shrinking(name: &str) {
     let found = Mutex::new(Vec::new());
     verify_with_progress(&*provider, &options, &|progress| {
         let Progress::Found(finding) = progress else { return };
-        let fails = finding.evidence.steps.iter().any(|it| matches!(it.call, Call::Cut { .. }));
-        if !fails && !finding.assumptions.iter().any(|it| it == "loss_deadline") {
+        let is_cut = finding.evidence.steps.iter().any(|it| matches!(it.call, Call::Cut { .. }));
+        if !is_cut && !finding.assumptions.iter().any(|it| it == "loss_deadline") {
             found.lock().expect("no panic").push(saved(&finding.evidence));
         }
     });

@@ -1,6 +1,6 @@
 //! The generator, the reference provider and the judge, with no real provider.
 
-use crate::{cores, median, on_all_cores, timed};
+use crate::{cores, median, on_all_cores, one_queue, timed};
 use jms_harness::Personality;
 use jms_model::{Judge, Step};
 use jmscheck::hunt::{Generation, Hunt};
@@ -66,15 +66,7 @@ fn cost(trace: &Trace) -> (f64, f64) {
 
 /// So many messages through one queue, `backlog` at a time.
 fn traffic(messages: u32, backlog: u32) -> Trace {
-    let (connection, session, queue) = (ConnectionId(1), SessionId(1), QueueId(1).into());
-    let (producer, consumer) = (ProducerId(1), ConsumerId(1));
-    let mut calls = vec![
-        Call::connect(connection),
-        Call::Start { connection },
-        Call::session(connection, session, SessionMode::Auto),
-        Call::CreateProducer { session, producer, destination: Some(queue) },
-        Call::consumer(session, consumer, queue),
-    ];
+    let (producer, consumer, mut calls) = one_queue();
     for first in (1..=messages).step_by(backlog as usize) {
         calls.extend((first..first + backlog).map(|it| Call::send(producer, MessageId(it), None)));
         calls.extend((0..backlog).map(|_| Call::Receive { consumer, wait: 1000 }));

@@ -7,6 +7,7 @@ mod engine;
 mod faults;
 
 use clap::Parser;
+use jmscheck::vocabulary::*;
 use std::time::Instant;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -58,6 +59,20 @@ fn main() {
             Row::Checker => checker::against_flat_states(),
         }
     }
+}
+
+/// A producer and a consumer on one queue, and the calls that make them on connection 1.
+fn one_queue() -> (ProducerId, ConsumerId, Vec<Call>) {
+    let (connection, session, queue) = (ConnectionId(1), SessionId(1), QueueId(1).into());
+    let (producer, consumer) = (ProducerId(1), ConsumerId(1));
+    let calls = vec![
+        Call::connect(connection),
+        Call::Start { connection },
+        Call::session(connection, session, SessionMode::Auto),
+        Call::CreateProducer { session, producer, destination: Some(queue) },
+        Call::consumer(session, consumer, queue),
+    ];
+    (producer, consumer, calls)
 }
 
 fn cores() -> usize {

@@ -7,23 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const PROVIDERS: [&str; 7] = [
-    "activemq",
-    "artemis",
-    "openmq",
-    "openwire-artemis",
-    "pooled-artemis",
-    "qpid-artemis",
-    "rabbitmq",
-];
-
 /// All of the page that follows this line is rewritten.
 const MARKER: &str = "<!-- The rest of this page is generated. -->\n";
 
 #[derive(Parser)]
 struct Arguments {
     /// The providers to run. The others keep their reports in target/matrix [default: all].
-    #[arg(value_parser = PROVIDERS)]
+    #[arg(value_parser = ProviderFile::built_in())]
     providers: Vec<String>,
     /// Run nothing, as after adding to a list.
     #[arg(long, conflicts_with = "providers")]
@@ -33,10 +23,13 @@ struct Arguments {
 fn main() -> Result<()> {
     let Arguments { providers, no_run } = Arguments::parse();
     let is_chosen = |name: &&str| providers.is_empty() || providers.iter().any(|it| it == name);
-    PROVIDERS.into_iter().filter(|name| !no_run && is_chosen(name)).try_for_each(run)?;
+    ProviderFile::built_in()
+        .into_iter()
+        .filter(|name| !no_run && is_chosen(name))
+        .try_for_each(run)?;
 
     let (mut reports, mut lists, mut untriaged) = (Vec::new(), Vec::new(), Vec::new());
-    for name in PROVIDERS {
+    for name in ProviderFile::built_in() {
         let (folder, list) = (folder_of(name), list_of(name)?);
         let mut report = Report::load(&folder)?;
         report.expect(&list);

@@ -1,7 +1,8 @@
 //! The Java method behind each call, in each of the five APIs.
 
-use super::java::{self, listed, long, string};
+use super::java::{self, long, string};
 use super::script::{Invocation, Script};
+use crate::report::listed;
 use jms_model::vocabulary::*;
 use std::fmt::Display;
 

@@ -1,5 +1,6 @@
 //! Java's spelling of text and values. The source is all ASCII, so that no encoding can change it.
 
+use crate::report::listed;
 use jms_model::vocabulary::{Body, BodyKind, Value, ValueType};
 use std::collections::BTreeSet;
 
@@ -28,10 +29,6 @@ pub fn string(text: &str) -> String {
 
 pub fn nullable(text: Option<&str>) -> String {
     text.map_or("null".to_owned(), string)
-}
-
-pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|it| it.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 pub fn strings(items: impl IntoIterator<Item = impl ToString>) -> String {

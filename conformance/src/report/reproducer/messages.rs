@@ -1,8 +1,9 @@
 //! Making messages, sending them and calling their methods.
 
 use super::calls::{body_class, delivery_mode, setter};
-use super::java::{self, listed, long, nullable, string};
+use super::java::{self, long, nullable, string};
 use super::script::{Invocation, Script, Sent};
+use crate::report::listed;
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
@@ -135,12 +136,7 @@ impl Script<'_> {
                 Setting::TimeToLive(it.time_to_live),
             ]
         };
-        let mut settings = before;
-        if sending.overrides_producer() {
-            settings.non_persistent = sending.non_persistent;
-            settings.priority = sending.priority.map_or(4, i32::from);
-            settings.time_to_live = sending.time_to_live.unwrap_or(0);
-        }
+        let settings = sending.settings(before);
 
         let mut invocation = Invocation::default();
         if self.is_simplified(session) {

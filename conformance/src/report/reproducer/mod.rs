@@ -10,13 +10,13 @@ mod source;
 mod verdict;
 
 use super::{Finding, Report};
-use jms_model::relation::Context;
+use crate::evidence::has_crash;
+use jms_model::relation::{Context, millis};
 use jms_model::vocabulary::{Call, Event, Object, Outcome};
 use jms_model::{Judge, Reproduction, Step};
 use jms_specs::{Rule, Version};
 use oracle::Oracle;
 use script::{PassedOver, Script};
-use std::time::Duration;
 
 /// Java limits the size of a method.
 const MOST_STEPS: usize = 500;
@@ -24,10 +24,6 @@ const MOST_STEPS: usize = 500;
 /// One try at each pace.
 const FEWEST_TRIES: u32 = 3;
 const MOST_TRIES: u32 = 60;
-
-fn millis(duration: Duration) -> u64 {
-    duration.as_millis().try_into().unwrap_or(u64::MAX)
-}
 
 /// The call with another wait, if it has one and is not begun.
 fn waiting(call: &Call, change: impl FnOnce(u64) -> u64) -> Call {
@@ -132,7 +128,7 @@ impl Report {
     pub(super) fn reproducer(&self, finding: &Finding, file: &str) -> Option<String> {
         let trace = &finding.evidence;
         let steps = (trace.steps.len() <= MOST_STEPS).then(|| statements(finding))??;
-        let crashes = trace.steps.iter().any(|step| step.call == Call::Crash {});
+        let crashes = has_crash(&trace.steps);
         let fault = format!("{}: {}", finding.rule, finding.shape);
         let mut preface = vec![
             format!("{fault}."),

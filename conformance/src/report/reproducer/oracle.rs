@@ -2,32 +2,8 @@
 
 use crate::Finding;
 use jms_model::relation::{Breach, Context, State};
-use jms_model::vocabulary::ExceptionClass::{self, *};
 use jms_model::vocabulary::{Event, Outcome};
 use jms_model::{Judge, Judgement, Step};
-
-pub const CLASSES: [ExceptionClass; 20] = [
-    IllegalStateException,
-    InvalidClientIDException,
-    InvalidDestinationException,
-    InvalidSelectorException,
-    JMSSecurityException,
-    MessageEOFException,
-    MessageFormatException,
-    MessageNotReadableException,
-    MessageNotWriteableException,
-    ResourceAllocationException,
-    TransactionInProgressException,
-    TransactionRolledBackException,
-    JMSException,
-    IllegalArgumentException,
-    IndexOutOfBoundsException,
-    NullPointerException,
-    NumberFormatException,
-    UnsupportedOperationException,
-    XAException,
-    RuntimeException,
-];
 
 fn is_clean(judgement: Judgement) -> bool {
     judgement.breaches.is_empty() && judgement.undecided.is_none()

@@ -4,17 +4,20 @@
 //! finding, and what differs from run to run is compared with that run's own values.
 
 use super::calls::{delivery_mode, mode_constant};
-use super::java::{self, listed, long, string};
+use super::java::{self, long, string};
 use super::messages::header_name;
-use super::oracle::{CLASSES, Oracle};
+use super::oracle::Oracle;
 use super::script::{Invocation, Script, names_in, title};
 use super::{millis, own_wait, waiting};
+use crate::report::listed;
+use jms_model::relation::TIMER_TICK;
 use jms_model::vocabulary::*;
 use jms_specs::Rule::*;
 use strum::VariantArray;
 
-/// A timer may fire this many milliseconds early, as in the model.
-const TIMER_TICK: u64 = 16;
+fn classes() -> impl Iterator<Item = ExceptionClass> {
+    ExceptionClass::VARIANTS.iter().copied()
+}
 
 impl Script<'_> {
     /// Writes the last step, unless there is no sound check for it.
@@ -91,7 +94,7 @@ impl Script<'_> {
                 self.decide_delivery(oracle, "event.result(Message.class)", delivery, details)
             }
             Event::Returned { task, ref outcome, .. } => {
-                let any_end = CLASSES.iter().all(|&it| oracle.blames(Outcome::threw(it, "")));
+                let any_end = classes().all(|it| oracle.blames(Outcome::threw(it, "")));
                 let is_the_end = *outcome == Outcome::Ok || (any_end && oracle.blames(Outcome::Ok));
                 if is_the_end && demanded(oracle).is_empty() {
                     // To refuse the call may be right where to return is not.
@@ -171,7 +174,7 @@ impl Script<'_> {
             return self.fault_if(format!("!endsWithin({}, () -> {expression})", long(wait)));
         } else if is_plain || matches!(outcome, Outcome::Threw(_)) || !demanded(oracle).is_empty() {
             return self.decide_exception(oracle, call, &expression, outcome);
-        } else if result.is_some() && CLASSES.into_iter().any(|it| oracle.accepts(throwing(it))) {
+        } else if result.is_some() && classes().any(|it| oracle.accepts(throwing(it))) {
             expression = format!("orNull(() -> {expression})");
         }
         let observed = format!("observed(\"result\", {expression})");
@@ -267,7 +270,7 @@ impl Script<'_> {
                     && it != ExceptionClass::JMSException
                     && fits(ExceptionClass::JMSException)
             };
-            let classes = CLASSES.into_iter().filter(|&it| fits(it) && !is_covered(it));
+            let classes = classes().filter(|&it| fits(it) && !is_covered(it));
             let classes = listed(classes.map(|it| self.class(it, subject)));
             (!classes.is_empty()).then(|| format!("isAnyOf(thrown, {classes})"))
         };
@@ -284,7 +287,7 @@ impl Script<'_> {
         let is_code = |it| {
             matches!(call, Call::Xa { .. }) && it == ExceptionClass::TransactionRolledBackException
         };
-        let may_roll_back = CLASSES.into_iter().any(|it| is_code(it) && is_right(it));
+        let may_roll_back = classes().any(|it| is_code(it) && is_right(it));
         let right = match (is_any_of(&|it| is_right(it) && !is_code(it)), may_roll_back) {
             (Some(others), true) => Some(format!("({others} || isRollback(thrown))")),
             (None, true) => Some("isRollback(thrown)".to_owned()),
@@ -421,7 +424,7 @@ impl Script<'_> {
 
 /// The exceptions of which one must be thrown, if that is what is allowed.
 fn demanded(oracle: &Oracle) -> Vec<ExceptionClass> {
-    let class = |name: &str| CLASSES.into_iter().find(|it| it.to_string() == name);
+    let class = |name: &str| classes().find(|it| it.to_string() == name);
     oracle.finding.allowed.split(" or ").map(class).collect::<Option<_>>().unwrap_or_default()
 }
 

@@ -66,9 +66,7 @@ impl Saboteur {
                 }
                 reply
             }
-            (CloseReordersBacklog, &Close { object: Object::Session(session) })
-                if broker[session].is_transacted() =>
-            {
+            (RollbackReordersBacklog, &Rollback { session }) if broker[session].is_transacted() => {
                 let source = broker[session].receipts.first()?.source;
                 if let [first, .., last] = broker.store.backlog(source)?.make_contiguous() {
                     swap_undelivered(first, last);

@@ -14,7 +14,7 @@ pub(super) struct Running {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Halt {
     object: Object,
-    pub closes: bool,
+    closes: bool,
     within: Option<SessionId>,
 }
 
@@ -107,13 +107,24 @@ impl History {
         }
     }
 
+    /// Such a consumer may already have given back what it had prefetched (L-21).
+    pub(super) fn is_rival_closing(&self, id: ConsumerId) -> bool {
+        let source = self.consumers[id.0 as usize].source;
+        let is_closing = |rival| self.closes().any(|halt| self.covers(halt, ConsumerId(rival)));
+        let mut others = (0..).zip(self.consumers).filter(|(number, _)| *number != id.0);
+        others.any(|(number, it)| it.session != 0 && it.source == source && is_closing(number))
+    }
+
+    fn closes(&self) -> impl Iterator<Item = Halt> {
+        self.halts.into_iter().flatten().filter(|it| it.closes)
+    }
+
     /// A close may hand messages back before it is seen to end.
     pub(super) fn anticipate_close(&mut self, it: Copies) {
         let holder = (0..).zip(self.consumers).find(|(_, holder)| holder.in_hand & it != 0);
         let Some((number, holder)) = holder else { return };
         let idle = self.sessions[usize::from(holder.session)].running.is_none();
-        let mut closes = self.halts.iter().flatten().filter(|it| it.closes);
-        if idle && closes.any(|&halt| self.covers(halt, ConsumerId(number))) {
+        if idle && self.closes().any(|halt| self.covers(halt, ConsumerId(number))) {
             self.undo(holder.session.into());
         }
     }

@@ -22,8 +22,9 @@ use listener::{Halt, Running};
 use objects::{ConnectionFacts, ConsumerFacts, SessionFacts};
 use sending::SendFacts;
 
-/// One more than the highest number in any name of a scope.
+/// One more than the highest number in the name of any object of a scope, and of any message.
 const NAMES: usize = 5;
+pub const MESSAGES: usize = 8;
 
 /// A set of copies: bit `8 * source + message`. Sources 0 and 1 are the queues, 2 is the durable
 /// subscription, 3 to 6 are those of non-durable consumers, and 7 is the shared non-durable one.
@@ -45,7 +46,7 @@ pub(super) struct History {
     sessions: [SessionFacts; NAMES],
     consumers: [ConsumerFacts; NAMES],
     producers: [(u8, Option<Destination>); NAMES],
-    sends: [SendFacts; NAMES],
+    sends: [SendFacts; MESSAGES],
     topics: [Option<TopicId>; 8],
     /// By task.
     halts: [Option<Halt>; 3],

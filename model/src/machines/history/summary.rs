@@ -32,7 +32,7 @@ impl History {
         let reads = |it: &ConsumerFacts| self.is_live(it) && u32::from(it.source) == source;
         let readers = (0..).zip(&self.consumers).filter(|(_, it)| reads(it));
         let readers = readers.map(|(number, _)| format!("read by {}", ConsumerId(number)));
-        let messages = (1..NAMES as u32).map(MessageId);
+        let messages = (1..MESSAGES as u32).map(MessageId);
         let copies = messages.filter_map(|it| Some(format!("{it} {}", self.standing(source, it)?)));
         let facts: Vec<_> = readers.chain(copies).collect();
         (topic.is_some() || !facts.is_empty()).then(|| format!("{name}: {}", facts.join(", ")))
@@ -47,7 +47,7 @@ impl History {
         let stage = if self.branch.prepared { "prepared" } else { "unprepared" };
         facts.extend(self.is_enlisted(number).then(|| format!("branch {stage}")));
         for (id, consumer) in (0..).zip(self.consumers) {
-            let held = (1..NAMES as u32).map(MessageId).filter(|&it| {
+            let held = (1..MESSAGES as u32).map(MessageId).filter(|&it| {
                 usize::from(consumer.session) == number
                     && consumer.in_hand & copy(consumer.source.into(), it) != 0
             });

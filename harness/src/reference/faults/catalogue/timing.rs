@@ -7,8 +7,8 @@ macro_rules! timing {
             "A commit releases its sends newest first.";
         CompetitionReorders(ORDER_009, ORDER_001) =
             "A queue with several consumers hands out its second message before its first.";
-        CloseReordersBacklog(ORDER_001, ORDER_008, ORDER_009, BROWSE_003) =
-            "Closing a session in mid-transaction reorders the messages that it had yet to receive.";
+        RollbackReordersBacklog(ORDER_001, ORDER_008, ORDER_009, BROWSE_003) =
+            "A rollback reorders the messages that its session had yet to receive.";
         PriorityIsIgnored(ORDER_005) = "Expedited messages wait behind normal ones.";
 
         TimeToLiveIsInSeconds(EXP_001, EXP_003, EXP_004, MSG_004) =
