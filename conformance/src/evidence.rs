@@ -10,6 +10,9 @@ use std::time::Duration;
 /// In milliseconds.
 const SLOW_DELIVERY: u64 = 800;
 
+/// For the steps before a long wait.
+const TIME_TO_SET_UP: Duration = Duration::from_secs(3);
+
 #[derive(Clone, Debug)]
 pub struct Evidence {
     /// They end with the step that breaks the rule.
@@ -68,8 +71,13 @@ impl Evidence {
 
     /// The real time that a shorter trace needs in order to be proof as well.
     pub fn time_to_prove(&self, bench: &Bench) -> Duration {
-        let waits = self.rests_on_wait() && !bench.has_virtual_clock();
-        if waits { bench.context().assumptions().loss_deadline } else { Duration::ZERO }
+        if !self.rests_on_wait() || bench.has_virtual_clock() {
+            return Duration::ZERO;
+        }
+        // A hung call is given up only after the adapter's own timeout.
+        let last_wait =
+            Duration::from_millis(self.steps.last().and_then(|it| it.took).unwrap_or(0));
+        last_wait.max(bench.context().assumptions().loss_deadline) + TIME_TO_SET_UP
     }
 
     /// The steps that were asked for, as against those that confirmed a suspicion.

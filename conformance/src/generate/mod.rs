@@ -190,8 +190,11 @@ impl Generator<'_, '_> {
             self.run.enlist(session);
         }
         self.run.admits(&call).ok()?;
-        let avoided = self.avoided.contains(&Move::of(&call, self.state()));
-        (!avoided && self.run.perform(call)).then_some(())
+        if self.avoided.contains(&Move::of(&call, self.state())) {
+            return None;
+        }
+        self.run.look_before(&call);
+        self.run.perform(call).then_some(())
     }
 
     /// Makes a call that may have to wait for listeners or callbacks, and sees it through.

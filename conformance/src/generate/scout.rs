@@ -20,6 +20,12 @@ const SITUATION_WORTH: f64 = 0.01;
 /// So many of the rules that were reached least get a variation of their example rehearsed too.
 const VARIATIONS: usize = 3;
 
+/// A rule is worth this much more until the provider has been tested on it `OFTEN`. A provider may
+/// never get that far, so the bonus ends after `MOST_ATTEMPTS` plans.
+const BONUS: f64 = 0.5;
+const OFTEN: u32 = 10;
+const MOST_ATTEMPTS: u32 = 50;
+
 pub struct Scout<'a> {
     /// Its provider is the correct reference provider, so a plan is never chosen for a fault.
     stage: &'a Bench<'a>,
@@ -30,6 +36,8 @@ pub struct Scout<'a> {
 struct Memory {
     /// How many of the chosen plans reached each aim.
     reached: HashMap<Aim, u32>,
+    /// How many traces exercised each rule on the provider itself, where a fault may end them early.
+    tested: HashMap<Rule, u32>,
     /// For each rule, the latest plan that exercised it.
     examples: BTreeMap<Rule, Plan>,
 }
@@ -76,6 +84,12 @@ impl<'a> Scout<'a> {
         best.plan.clone()
     }
 
+    /// Notes what a trace exercised on the provider itself.
+    pub fn credit(&self, exercised: Rules) {
+        let tested = &mut self.memory().tested;
+        exercised.iter().for_each(|rule| *tested.entry(rule).or_default() += 1);
+    }
+
     fn rehearse(&self, plan: Plan, known: &[Vec<Move>], wanted: Rules) -> Rehearsed {
         let recording = plan.rehearse(self.stage, known);
         let (steps, rules) = (&recording.steps, recording.judgement.exercised & wanted);
@@ -97,10 +111,19 @@ impl Memory {
         self.reached.get(&aim).copied().unwrap_or(0)
     }
 
+    fn is_neglected(&self, rule: Rule) -> bool {
+        self.tested.get(&rule).is_none_or(|&times| times < OFTEN)
+            && self.count(Aim::Rule(rule)) < MOST_ATTEMPTS
+    }
+
     fn worth(&self, rehearsed: &Rehearsed) -> f64 {
         let worth = |aim| {
-            let when_new = if matches!(aim, Aim::Rule(_)) { 1.0 } else { SITUATION_WORTH };
-            when_new / f64::from(1 + self.count(aim))
+            let novelty = 1.0 / f64::from(1 + self.count(aim));
+            match aim {
+                Aim::Rule(rule) if self.is_neglected(rule) => novelty + BONUS,
+                Aim::Rule(_) => novelty,
+                Aim::Situation(_) => novelty * SITUATION_WORTH,
+            }
         };
         rehearsed.aims().map(worth).sum()
     }
@@ -109,7 +132,7 @@ impl Memory {
     fn variations(&self, fresh: &[Plan], wanted: Rules) -> Vec<Plan> {
         let mut examples: Vec<_> =
             self.examples.iter().filter(|(rule, _)| wanted.contains(**rule)).collect();
-        examples.sort_by_key(|(rule, _)| self.count(Aim::Rule(**rule)));
+        examples.sort_by_key(|&(&rule, _)| (!self.is_neglected(rule), self.count(Aim::Rule(rule))));
         let rarest = examples.into_iter().take(VARIATIONS);
         rarest.zip(fresh).map(|((_, example), fresh)| example.varied_by(fresh)).collect()
     }

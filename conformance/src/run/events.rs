@@ -23,6 +23,24 @@ impl Run<'_> {
         }
     }
 
+    /// A listener that was wrongly entered holds like any other, so its event is looked for before
+    /// a call that would wait for it.
+    pub fn look_before(&mut self, call: &Call) {
+        use Call::*;
+        let may_wait = matches!(
+            call,
+            Close { .. }
+                | Stop { .. }
+                | Commit { .. }
+                | Rollback { .. }
+                | Recover { .. }
+                | SetListener { .. }
+        );
+        if may_wait && self.state().may_meet_former_listener(call) {
+            self.perform(Await { wait: 1 });
+        }
+    }
+
     /// Ends the branches that would be under way when the object closes.
     pub fn end_branches(&mut self, closing: Object) {
         let mut branches: Vec<_> = self.state().branches().collect();
@@ -55,6 +73,7 @@ impl Run<'_> {
 
     pub(super) fn close_fully(&mut self, object: Object) {
         self.end_branches(object);
+        self.look_before(&Call::Close { object });
         self.perform(self.unblocking(Call::Close { object }));
         self.flush(Expectation::Owed);
     }

@@ -32,7 +32,14 @@ impl Hunt {
                 let fraction = index as f64 / traces as f64;
                 let extra = schedule.claim_extra(index, fraction);
                 let plan = schedule.plan((index, fraction), extra, &[], Rules::all());
-                if generation == Generation::Uniform { plan.made_uniform() } else { plan }
+                match generation {
+                    Generation::Uniform => return plan.made_uniform(),
+                    Generation::Mixed => {}
+                    Generation::Rehearsed => {
+                        schedule.credit(plan.rehearse(stage, &[]).judgement.exercised);
+                    }
+                }
+                plan
             };
             Self((0..traces).map(plan).collect())
         })

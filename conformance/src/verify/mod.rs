@@ -179,6 +179,7 @@ impl Campaign<'_> {
             run
         });
         self.announce(&recording);
+        self.schedule.credit(recording.judgement.exercised);
         let traces = self.learn(&recording);
         (self.progress)(Progress::Ran { traces, fraction });
         true

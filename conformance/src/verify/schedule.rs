@@ -97,6 +97,11 @@ impl<'a> Schedule<'a> {
         scout.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
     }
 
+    /// Notes what a trace exercised.
+    pub fn credit(&self, exercised: Rules) {
+        self.scout.iter().for_each(|scout| scout.credit(exercised));
+    }
+
     fn shared_crashes(&self, fraction: f64) -> u64 {
         let rounds = self.crashes.div_ceil(2);
         let due = rounds.min((fraction * rounds as f64) as u64 + 1) * self.round_size;

@@ -54,7 +54,7 @@ impl Turn<'_> {
         let started = self.state.connection_of(self.state[id].session).started;
         for copy in &mut self.state.stores[&store].waiting {
             copy.story.promise.circumstances |= when(shown.contains(&copy.message), BROWSE_001);
-            let hidden = started && self.state.messages[&copy.message].is_early(now);
+            let hidden = started && self.state.messages[copy.message].is_early(now);
             copy.story.on_trial |= when(hidden, BROWSE_005);
         }
     }
@@ -64,8 +64,7 @@ impl Turn<'_> {
         let Browser { store, filter, .. } = &self.state[browser];
         let without = format!("no {id}");
         let queue = Some(self.state[*store].destination());
-        let Some(message) = self.state.messages.get(&id).filter(|it| it.destination == queue)
-        else {
+        let Some(message) = self.state.messages.get(id).filter(|it| it.destination == queue) else {
             return Some(Breach::new(
                 BROWSE_002,
                 "a browser showed a message never sent to its queue",

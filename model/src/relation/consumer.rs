@@ -50,6 +50,7 @@ impl Turn<'_> {
             filter: None,
             shared: self.state[store].definition.shared,
             listening: false,
+            has_listened: Aside(false),
             has_received: false,
             last_received: Aside(None),
             created: Aside(self.now()),

@@ -171,7 +171,7 @@ impl Turn<'_> {
         let misrouted = if let StoreId::Queue(_) = store { QUEUE_001 } else { TOPIC_001 };
         let past = &self.state[store].past;
         let allowed = self.receivable(store);
-        let known = delivery.message.and_then(|id| Some((id, self.state.messages.get(&id)?)));
+        let known = delivery.message.and_then(|id| Some((id, self.state.messages.get(id)?)));
         let Some((id, message)) = known else {
             return Breach::new(misrouted, "a message arrived that was never sent", allowed);
         };

@@ -78,8 +78,8 @@ impl Turn<'_> {
     /// A call that the harness gave up on. Flow control may block a send (L-05).
     pub(super) fn hang(&mut self) {
         match self.state.rule_for_returning(self.call) {
-            Some(rule) => self.hang_under(rule),
-            None => self.leave_undecided(),
+            Some(rule) if !self.state.may_meet_former_listener(self.call) => self.hang_under(rule),
+            _ => self.leave_undecided(),
         }
     }
 

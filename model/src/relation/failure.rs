@@ -54,7 +54,7 @@ impl State {
     fn touch(&mut self, id: StoreId, deed: Deed, failure: Failure) {
         let Some(store) = self.stores.get_mut(&id) else { return };
         (store.past.failure, store.past.disturbed) = (Some((deed, failure)), true);
-        let persistent = |message: &MessageId| self.messages[message].persistent;
+        let persistent = |message: &MessageId| self.messages[*message].persistent;
         let repeats = store
             .past
             .settled
@@ -110,7 +110,7 @@ impl Turn<'_> {
                 copy.story.promise = Ground::new(deed, FAULT_001).amid(kept | durable);
             }
         }
-        for (_, message) in self.state.messages.iter_mut() {
+        for message in self.state.messages.values_mut() {
             message.in_doubt |= !message.persistent && message.fate == Fate::Uncommitted;
         }
     }

@@ -65,7 +65,7 @@ impl Turn<'_> {
             header_rules.iter().find(|rule| [MSG_003, MSG_004].contains(rule)).unwrap_or(MSG_001);
         let mode = if settings.non_persistent { "NON_PERSISTENT" } else { "PERSISTENT" };
         let unique = |own: &String| {
-            let mut others = self.state.messages.iter().filter(|(other, _)| **other != id);
+            let mut others = self.state.messages.iter().filter(|(other, _)| *other != id);
             own.starts_with("ID:")
                 && others.all(|(_, it)| it.headers().and_then(|it| it.id.as_ref()) != Some(own))
         };

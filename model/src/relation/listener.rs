@@ -1,6 +1,7 @@
 //! Message listeners (sections 6.2.13 and 8.7).
 
 use super::provenance::{Aside, Deed, Ground, when};
+use super::state::Consumer;
 use super::store::Presence;
 use super::{Breach, Certainty, State, Turn};
 use crate::vocabulary::ExceptionClass::IllegalStateException;
@@ -29,6 +30,18 @@ impl State {
             .iter()
             .filter(|(_, it)| it.listening && it.closed.is_none())
             .map(|(&id, _)| id)
+    }
+
+    /// Whether the call's connection has a listener that was closed or removed. If the provider has
+    /// wrongly entered it again, the call may be waiting for it.
+    pub fn may_meet_former_listener(&self, call: &Call) -> bool {
+        let Some(connection) = call.subject().map(|it| self.root_of(it)) else { return false };
+        let is_former = |it: &Consumer| {
+            *it.has_listened
+                && (!it.listening || it.closed.is_some())
+                && self[it.session].connection == connection
+        };
+        self.is_open(connection) && self.consumers.values().any(is_former)
     }
 
     /// The sessions whose listener or callback holds, each with that consumer or producer.
@@ -61,6 +74,7 @@ impl Turn<'_> {
         if self.returned_or(LISTEN_001, |breach| breach.amid(further)) {
             self.state[session].dedicated |= !remove && self.state.connection_of(session).started;
             self.state[id].listening = !remove;
+            *self.state[id].has_listened |= !remove;
             *self.state[id].on_trial |= further | LISTEN_001;
         }
     }

@@ -21,6 +21,7 @@ mod durable;
 mod exceptions;
 mod failure;
 mod headers;
+mod ledger;
 mod listener;
 mod marks;
 mod order;

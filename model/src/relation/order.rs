@@ -68,7 +68,7 @@ impl Turn<'_> {
         let waiting = &mut stores[&store].waiting;
         let id = waiting[place].message;
         for copy in waiting.range_mut(..place).filter(|copy| !copy.seen) {
-            let (earlier, later) = (&messages[&copy.message], &messages[&id]);
+            let (earlier, later) = (&messages[copy.message], &messages[id]);
             if filter.as_ref().is_some_and(|filter| filter.select(earlier).matches != Some(true)) {
                 copy.story.on_trial |= QUEUE_003 | QUEUE_004;
                 copy.story.promise.circumstances |= QUEUE_003;

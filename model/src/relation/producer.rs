@@ -156,7 +156,7 @@ impl Turn<'_> {
             sent: Aside(self.now().did("sent")),
             on_trial: Aside::default(),
         };
-        self.state.messages.insert(sending.message, message);
+        self.state.messages.record(sending.message, message);
     }
 
     fn content_sent(&self, sending: &Sending) -> Option<Content> {

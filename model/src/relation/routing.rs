@@ -30,7 +30,7 @@ impl Turn<'_> {
         let mut older: Vec<_> = (self.state.messages.iter())
             .filter(|(_, it)| it.destination == Some(destination))
             .filter(|(_, it)| matches!(it.fate, Fate::Released(_)))
-            .map(|(&message, it)| (it.sent.at.step, message))
+            .map(|(message, it)| (it.sent.at.step, message))
             .collect();
         older.sort();
         for (_, message) in older {
@@ -49,7 +49,7 @@ impl Turn<'_> {
 
         let State { sessions, messages, .. } = &mut *self.state;
         for send in sessions.iter_mut().flat_map(|(_, session)| &mut session.uncommitted) {
-            let on_topic = messages[&send.message].destination == Some(destination);
+            let on_topic = messages[send.message].destination == Some(destination);
             if on_topic && !send.newer_subscriptions.contains(&id) {
                 send.newer_subscriptions.push(id);
             }

@@ -67,7 +67,7 @@ impl State {
         for piece in pieces {
             let header = piece.split_once('}').and_then(|(reference, rest)| {
                 let (number, header) = reference.split_once('.')?;
-                let headers = self.messages.get(&MessageId(number.parse().ok()?))?.headers()?;
+                let headers = self.messages.get(MessageId(number.parse().ok()?))?.headers()?;
                 match header {
                     "id" => Some(headers.id.as_ref()?.replace('\'', "''") + rest),
                     "timestamp" => Some(headers.timestamp.to_string() + rest),

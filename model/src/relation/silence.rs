@@ -154,7 +154,7 @@ impl Turn<'_> {
         let no_local = stores[&store].definition.no_local;
         let mut shown = Rules::empty();
         for copy in stores[&store].waiting.iter_mut().take(16) {
-            let message = &messages[&copy.message];
+            let message = &messages[copy.message];
             let rejected =
                 filter.as_ref().map(|it| it.select(message)).filter(|it| it.matches == Some(false));
             copy.story.promise.circumstances |= when(rejected.is_some(), QUEUE_003);
@@ -176,8 +176,8 @@ impl Turn<'_> {
         let State { sessions, messages, .. } = &mut *self.state;
         for (&holder, session) in sessions.iter_mut() {
             let mut sends = session.uncommitted.iter().map(|send| send.message);
-            if let Some(send) = sends.find(|send| messages[send].destination == destination) {
-                *messages[&send].on_trial |= TX_002 | when(holder == own, TX_010);
+            if let Some(send) = sends.find(|&send| messages[send].destination == destination) {
+                *messages[send].on_trial |= TX_002 | when(holder == own, TX_010);
             }
             let rules = when(matches!(store, StoreId::Queue(_)), QUEUE_001)
                 | when(shared, SHARED_003)

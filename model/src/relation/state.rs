@@ -6,6 +6,7 @@ use super::browser::Browser;
 use super::doubt::Tie;
 use super::draft::Draft;
 use super::failure::Breakage;
+use super::ledger::Ledger;
 use super::listener::Holding;
 use super::provenance::{Aside, Deed, Ground, Moment};
 use super::selection::Filter;
@@ -27,7 +28,7 @@ pub struct State {
     pub(super) producers: LiteMap<ProducerId, Producer>,
     pub(super) consumers: LiteMap<ConsumerId, Consumer>,
     pub(super) browsers: LiteMap<BrowserId, Browser>,
-    pub(super) messages: LiteMap<MessageId, Message>,
+    pub(super) messages: Ledger,
     pub(super) drafts: LiteMap<DraftId, Draft>,
     pub(super) stores: LiteMap<StoreId, Store>,
     pub(super) temporaries: LiteMap<Destination, Temporary>,
@@ -154,6 +155,7 @@ pub struct Consumer {
     pub(super) filter: Option<Filter>,
     pub(super) shared: Option<Key>,
     pub(super) listening: bool,
+    pub(super) has_listened: Aside<bool>,
     pub(super) has_received: bool,
     pub(super) last_received: Aside<Option<Received>>,
     pub(super) created: Aside<Moment>,
@@ -259,12 +261,25 @@ tables! {
     sessions[SessionId] -> Session;
     producers[ProducerId] -> Producer;
     consumers[ConsumerId] -> Consumer;
-    messages[MessageId] -> Message;
     stores[StoreId] -> Store;
     browsers[BrowserId] -> Browser;
     drafts[DraftId] -> Draft;
     temporaries[Destination] -> Temporary;
     branches[BranchId] -> Branch;
+}
+
+impl Index<MessageId> for State {
+    type Output = Message;
+
+    fn index(&self, id: MessageId) -> &Message {
+        &self.messages[id]
+    }
+}
+
+impl IndexMut<MessageId> for State {
+    fn index_mut(&mut self, id: MessageId) -> &mut Message {
+        &mut self.messages[id]
+    }
 }
 
 impl State {

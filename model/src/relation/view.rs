@@ -112,11 +112,11 @@ impl State {
     }
 
     pub fn next_message(&self) -> MessageId {
-        MessageId(after(self.messages.last().map(|(id, _)| id.0)))
+        MessageId(after(self.messages.last().map(|id| id.0)))
     }
 
     pub fn messages_sent(&self) -> usize {
-        self.messages.len()
+        self.messages.iter().len()
     }
 
     /// The queues that have been sent to or read.

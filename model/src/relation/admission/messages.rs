@@ -77,7 +77,7 @@ impl State {
 
     fn admits_send(&self, context: &Context, sending: &Sending) -> Admission {
         let Sending { producer, message, destination, draft, callback, .. } = *sending;
-        is_new(!self.messages.contains_key(&message), message)?;
+        is_new(self.messages.get(message).is_none(), message)?;
         context.jms2_if(callback.is_some())?;
         require(
             sending.priority.is_none_or(|priority| priority <= 9),

@@ -207,7 +207,7 @@ impl State {
         match *event {
             Event::Entered { consumer, .. } => exists(self.has(consumer.into()), consumer),
             Event::Completed { message, .. } => {
-                exists(self.messages.contains_key(&message), message)
+                exists(self.messages.get(message).is_some(), message)
             }
             Event::Notified { connection, .. } => exists(self.has(connection.into()), connection),
             Event::Returned { task, ref outcome, .. } => {
