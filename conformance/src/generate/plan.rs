@@ -299,6 +299,12 @@ impl Plan {
         Self { intents, hurried: other.hurried, ..self.clone() }
     }
 
+    /// Whether it is about what becomes of messages, and not about what each one holds.
+    pub fn builds_up_state(&self) -> bool {
+        use Feature::*;
+        self.mix.features.is_disjoint(Selectors | Content | Objects)
+    }
+
     /// The plan with twice as many intents again, for what goes wrong only in a used state. Its
     /// operations are then all as likely, so that the rare ones meet.
     pub fn prolonged(mut self) -> Self {

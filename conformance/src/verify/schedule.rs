@@ -13,7 +13,7 @@ const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
 
-/// Of the plans with no feature, one in this many is prolonged, if steps take no time.
+/// Of the plans that build up state, one in this many is prolonged, if steps take no time.
 const PROLONG_EVERY: u64 = 3;
 
 /// In this many last seconds, no trace with a long pause is begun.
@@ -85,8 +85,8 @@ impl<'a> Schedule<'a> {
         // A chosen plan is slower than most, and every lane waits for a crash.
         let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
             let plan = draw(index);
-            let is_plain = extra == Extra::Nothing && plan.mix.features.is_empty();
-            return if is_plain && index % PROLONG_EVERY == 0 { plan.prolonged() } else { plan };
+            let gains = extra == Extra::Nothing && plan.builds_up_state();
+            return if gains && index % PROLONG_EVERY == 0 { plan.prolonged() } else { plan };
         };
         let candidate = |number: u64| {
             let mut plan = draw(index.wrapping_mul(REHEARSALS).wrapping_add(number));

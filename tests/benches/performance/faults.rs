@@ -77,17 +77,15 @@ pub fn deep(seeds: Seeds) {
 
 pub fn within_budget(seeds: Seeds) {
     for seed in seeds {
-        for generation in [Generation::Mixed, Generation::Rehearsed] {
-            let hunt = Hunt::new(generation, seed, BROKER_BUDGET);
-            let costs = on_all_cores(Fault::VARIANTS, |fault| hunt.traces_to_catch(fault));
-            let missed: Vec<_> = costs.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
-            let share = 100.0 * (1.0 - missed.len() as f64 / costs.len() as f64);
-            let traces = costs.iter().map(|it| it.1.unwrap_or(BROKER_BUDGET as usize) as f64);
-            println!(
-                "budget, seed {seed}, {generation:?}: {share:.1}% within {BROKER_BUDGET} traces, in \
+        let hunt = Hunt::new(Generation::Rehearsed, seed, BROKER_BUDGET);
+        let costs = on_all_cores(Fault::VARIANTS, |fault| hunt.traces_to_catch(fault));
+        let missed: Vec<_> = costs.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
+        let share = 100.0 * (1.0 - missed.len() as f64 / costs.len() as f64);
+        let traces = costs.iter().map(|it| it.1.unwrap_or(BROKER_BUDGET as usize) as f64);
+        println!(
+            "budget, seed {seed}: {share:.1}% within {BROKER_BUDGET} traces, in \
                  a mean of {:.0}; missed {missed:?}",
-                traces.sum::<f64>() / costs.len() as f64
-            );
-        }
+            traces.sum::<f64>() / costs.len() as f64
+        );
     }
 }
