@@ -10,8 +10,9 @@ const PARTS: usize = 9;
 /// A failure that one of these keeps is no fault of the selector's operators.
 const CONSTANTS: [&str; 2] = ["0 = 1", "0 = 0"];
 
-/// Only so many of a selector's joints are tried as the ends of a part.
-const JOINTS: usize = 24;
+/// A part begins at one of a selector's first `JOINTS`, and spans only so many of them.
+const JOINTS: usize = 200;
+const JOINTS_SPANNED: usize = 24;
 
 /// Each puts one aspect of a valid selector's spelling in its plain form.
 const TIDIERS: [fn(&str) -> String; 3] = [tidy_gaps, tidy_keywords, tidy_numbers];
@@ -95,7 +96,7 @@ fn spaced_words(text: &str) -> impl Iterator<Item = (&str, &str)> {
 /// The shortest stretches between logical operators and brackets that are conditions. They keep
 /// their spelling, which may be what the provider gets wrong.
 fn parts(text: &str, tree: &Expr) -> Vec<String> {
-    let (mut starts, mut ends, mut at) = (vec![0], vec![text.len()], 0);
+    let (mut starts, mut ends, mut at) = (vec![0], vec![], 0);
     for (gap, word) in spaced_words(text) {
         let end = at;
         at += gap.len() + word.len();
@@ -104,9 +105,12 @@ fn parts(text: &str, tree: &Expr) -> Vec<String> {
             ends.push(end);
         }
     }
+    ends.push(text.len());
     let mut wanted = conditions(tree);
-    let stretches =
-        |&start: &usize| ends.iter().take(JOINTS).filter_map(move |&end| text.get(start..end));
+    let stretches = |&start: &usize| {
+        let later = ends.iter().filter(move |&&end| end > start);
+        later.take(JOINTS_SPANNED).map(move |&end| &text[start..end])
+    };
     let mut parts: Vec<_> =
         starts.iter().take(JOINTS).flat_map(stretches).map(str::trim_ascii).collect();
     parts.sort_by_key(|it| it.len());
@@ -115,6 +119,10 @@ fn parts(text: &str, tree: &Expr) -> Vec<String> {
             .ok()
             .and_then(|it| wanted.iter().position(|&one| one == it.expression()));
         found.map(|at| wanted.swap_remove(at)).is_some()
+    });
+    // The edits of the tree reach the plainly spelt parts too.
+    parts.sort_by_cached_key(|part| {
+        Selector::parse(part).is_ok_and(|it| it.expression().to_string() == *part)
     });
     parts.into_iter().take(PARTS).map(str::to_owned).collect()
 }
@@ -326,6 +334,12 @@ mod tests {
             shrink("0 <> g OR t LIKE 'b'", |it| it.starts_with("0 <> g OR")),
             "0 <> g OR TRUE"
         );
+    }
+
+    #[test]
+    fn an_oddity_at_the_end_of_a_long_selector_is_cut_out() {
+        let plain: String = (0..15).map(|it| format!("NOT (a = {it}) OR ")).collect();
+        assert_eq!(shrink(&format!("{plain}i <= 04L"), |it| it.contains("04L")), "i <= 04L");
     }
 
     #[test]

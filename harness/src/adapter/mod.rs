@@ -117,8 +117,7 @@ impl Adapter {
         time_left: Duration,
     ) -> Result<Outcome, Trouble> {
         let channel = &self.launched.channel;
-        let patience =
-            self.setup.call_timeout.saturating_add(Duration::from_millis(own_wait(call)));
+        let patience = self.setup.call_timeout.saturating_add(Duration::from_millis(call.wait()));
         match channel.collect(request, patience.min(time_left))? {
             Some(Reply::Outcome { outcome }) if call.can_give(&outcome) => Ok(outcome),
             Some(reply) => {
@@ -174,15 +173,6 @@ impl Adapter {
 
 fn given_up(call: &Call) -> Trouble {
     Trouble::LaneLost(format!("the run ended during `{call}`"))
-}
-
-/// How long the call is meant to block, in milliseconds.
-fn own_wait(call: &Call) -> u64 {
-    match *call {
-        Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } => wait,
-        Call::Within { ref inner, .. } => own_wait(inner),
-        _ => 0,
-    }
 }
 
 impl Provider for Adapter {

@@ -5,7 +5,7 @@ use super::provenance::{Aside, Moment, when};
 use super::selection::Filter;
 use super::state::{Awaited, Closure, Fate};
 use super::store::{Definition, MessageCopy, Presence, StoreId};
-use super::{Breach, Turn};
+use super::{Breach, Severity, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -123,8 +123,14 @@ impl Turn<'_> {
 
     fn shown_out_of_order(&mut self, browser: BrowserId, shown: &[MessageId]) -> Option<Breach> {
         let untouched: BTreeSet<_> = self.untouched(browser).map(|copy| copy.message).collect();
-        let (mut last, mut followed) = (BTreeMap::new(), false);
+        let (mut listed, mut last, mut followed) = (BTreeSet::new(), BTreeMap::new(), false);
         for &id in shown.iter().filter(|id| untouched.contains(id)) {
+            // An enumeration need not be a snapshot, so a repeat is not plainly forbidden.
+            if !listed.insert(id) {
+                let shape = "a browser showed a message twice";
+                let breach = Breach::new(BROWSE_003, shape, format!("{id} once"));
+                return Some(breach.at_most(Severity::Note));
+            }
             let message = &self.state[id];
             let Some(before) = last.insert((message.producer, message.persistent), id) else {
                 continue;

@@ -26,7 +26,6 @@ impl Turn<'_> {
 
     fn refuse_change_of_id(&mut self, id: ConnectionId, rule: jms_specs::Rule, held: bool) {
         match self.thrown() {
-            Some(IllegalStateException) => self.exercise(rule),
             Some(InvalidClientIDException) if held => self.ruling.ends_trace = true,
             _ => {
                 let first = self.state[id].identity == Identity::Administered;

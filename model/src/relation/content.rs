@@ -90,7 +90,7 @@ impl Turn<'_> {
         let text =
             if received.overwritten { "overwritten".into() } else { received.message.to_string() };
         let same_content = match (&received.content, &read.content) {
-            (Some(before), Some(now)) if !received.overwritten => before.body == now.body,
+            (Some(before), Some(now)) => before.body == now.body,
             _ => true,
         };
         let same_text = read.text.as_ref().is_none_or(|it| *it == text);

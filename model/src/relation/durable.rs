@@ -151,7 +151,7 @@ impl Turn<'_> {
         let crashed = matches!(self.state[store].past.failure, Some((_, Failure::Crash)));
         let forgotten = crashed && self.thrown() == Some(InvalidDestinationException);
         if let (Some(closure), Some(class), false) =
-            (released, self.thrown(), namesake_in_use || forgotten)
+            (released, self.thrown(), namesake_in_use || forgotten || self.is_refused_by_policy())
         {
             // A refusal that lasts says more about the change than about the close.
             if (DUR_007 | DUR_008 | SHARED_007).contains(rule) {

@@ -15,6 +15,11 @@ impl Turn<'_> {
         }
     }
 
+    /// The broker's administrator may refuse a user or a resource (L-15).
+    pub(super) fn is_refused_by_policy(&self) -> bool {
+        matches!(self.thrown(), Some(JMSSecurityException | ResourceAllocationException))
+    }
+
     /// Whether the call returned, as it must. If it threw, its effect is unknown.
     pub(super) fn returned(&mut self, rule: Rule) -> bool {
         self.returned_or(rule, |breach| breach)
@@ -22,14 +27,13 @@ impl Turn<'_> {
 
     pub(super) fn returned_or(&mut self, rule: Rule, blame: impl FnOnce(Breach) -> Breach) -> bool {
         let Some(class) = self.thrown() else { return true };
-        // The broker's administrator may refuse a user, a resource or a destination (L-15).
+        // The broker's administrator may also refuse a destination (L-15).
         let by_policy = match class {
-            JMSSecurityException | ResourceAllocationException => true,
             InvalidDestinationException => {
                 !matches!(self.call, Call::Unsubscribe { .. })
                     && ![DUR_013, TEMP_002, TEMP_004, TEMP_006].contains(&rule)
             }
-            _ => false,
+            _ => self.is_refused_by_policy(),
         };
         if by_policy {
             self.leave_undecided();
@@ -93,7 +97,8 @@ impl Turn<'_> {
     }
 
     pub(super) fn waited_in_full(&self) -> bool {
-        self.is_final(self.now().time.saturating_sub(self.began))
+        let due = self.began.saturating_add(self.call.wait());
+        self.is_final(self.now().time.saturating_sub(due))
     }
 
     pub(super) fn never_returned(&self, rule: Rule, call: &Call) -> Breach {

@@ -168,7 +168,9 @@ impl Turn<'_> {
             } else {
                 detail.span
             };
-            return self.check_headers(id, received, span, Rules::empty());
+            self.check_headers(id, received, span, Rules::empty());
+            // That rule is about the sender's object, which nobody saw.
+            return self.ruling.exercised -= MSG_001;
         };
         let tolerance = millis(self.context.assumptions.clock_tolerance);
         let near = |one: i64, other: i64| one.abs_diff(other) <= tolerance;

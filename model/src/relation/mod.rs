@@ -94,12 +94,10 @@ impl State {
     pub fn advance(&mut self, context: &Context, step: &Step, outcome: &Outcome) -> Ruling {
         let call = &step.call;
         let took = step.took.unwrap_or(match (call, outcome) {
-            (
-                Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait },
-                Outcome::Nothing,
-            )
-            | (Call::Pause { wait }, _) => *wait,
-            (_, Outcome::Hung) => millis(context.assumptions.loss_deadline),
+            (_, Outcome::Nothing) | (Call::Pause { .. }, _) => call.wait(),
+            (_, Outcome::Hung) => {
+                call.wait().saturating_add(millis(context.assumptions.loss_deadline))
+            }
             _ => 0,
         });
         let began = step.at.unwrap_or(self.now.time);

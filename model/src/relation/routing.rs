@@ -104,6 +104,9 @@ impl Turn<'_> {
             StoreId::Queue(_) => (QUEUE_002, Rules::empty()),
             StoreId::NonDurable(_) if shared => (TOPIC_001, Rules::empty()),
             StoreId::NonDurable(_) => (TOPIC_001, TOPIC_004 | when(message.persistent, TOPIC_010)),
+            StoreId::Durable(_) if shared && self.state.is_active(store) => {
+                (TOPIC_001, Rules::empty())
+            }
             StoreId::Durable(_) if shared => (SHARED_006, TOPIC_001.into()),
             StoreId::Durable(_) => (DUR_003, TOPIC_001.into()),
         };

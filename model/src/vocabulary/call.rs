@@ -318,6 +318,18 @@ impl Call {
         }
     }
 
+    /// The milliseconds that the call may take by design. A `begin` itself returns at once.
+    pub fn wait(&self) -> u64 {
+        match *self {
+            Self::Receive { wait, .. }
+            | Self::ReceiveBody { wait, .. }
+            | Self::Await { wait }
+            | Self::Pause { wait } => wait,
+            Self::Within { ref inner, .. } => inner.wait(),
+            _ => 0,
+        }
+    }
+
     /// The object that the call is made on.
     pub fn subject(&self) -> Option<Object> {
         match *self {

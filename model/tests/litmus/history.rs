@@ -19,7 +19,8 @@ pub struct History {
     pub latitude: Option<String>,
     /// A rule that no breach may name.
     spares: Option<Rule>,
-    /// accepted, violation, warning, note, inconclusive, or undefined for a client error.
+    /// accepted, violation, warning, note, inconclusive, undefined for a client error, or
+    /// malformed for a step that makes no sense.
     pub verdict: String,
     #[serde(default)]
     jms: Version,
@@ -50,6 +51,9 @@ impl History {
             Err((_, Malformed::Misuse(Misuse::Undefined(_) | Misuse::NeedsVersion(_))))
                 if self.verdict == "undefined" =>
             {
+                return None;
+            }
+            Err((index, _)) if self.verdict == "malformed" && index + 1 == self.steps.len() => {
                 return None;
             }
             Err((index, malformed)) => return Some(format!("step {}: {malformed}", index + 1)),

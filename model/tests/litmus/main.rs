@@ -1,6 +1,7 @@
 //! The litmus histories were written from the specification, apart from the model.
 
 mod history;
+mod resemblance;
 mod ruling;
 
 use history::History;

@@ -38,16 +38,6 @@ fn waiting(call: &Call, change: impl FnOnce(u64) -> u64) -> Call {
     call
 }
 
-fn own_wait(call: &Call) -> u64 {
-    match *call.innermost() {
-        Call::Receive { wait, .. }
-        | Call::ReceiveBody { wait, .. }
-        | Call::Await { wait }
-        | Call::Pause { wait } => wait,
-        _ => 0,
-    }
-}
-
 /// Enough for a fault that came back this often to be missed in under one run of a hundred.
 fn tries(reproduced: Option<Reproduction>) -> u32 {
     let Some(Reproduction { times, of }) = reproduced else { return FEWEST_TRIES };
@@ -114,7 +104,11 @@ fn statements(finding: &Finding) -> Option<String> {
         if index < first_repeat && !awaits_notice {
             script.lead_up(step, step.outcome.as_ref()?, at_fault);
         } else if !at_fault {
-            script.lead_up(&Call::Pause { wait: own_wait(&step.call) }.into(), &Outcome::Ok, false);
+            script.lead_up(
+                &Call::Pause { wait: step.call.innermost().wait() }.into(),
+                &Outcome::Ok,
+                false,
+            );
         }
     }
     (script.state, script.number) = (oracle.state().clone(), trace.steps.len());
@@ -147,8 +141,11 @@ impl Report {
             ));
         }
         let by_version = if trace.jms >= Version::V3_0 { "jakarta.jms" } else { "javax.jms" };
-        let longest =
-            trace.steps.iter().map(|it| own_wait(&it.call).max(it.took.unwrap_or(0))).max()?;
+        let longest = trace
+            .steps
+            .iter()
+            .map(|it| it.call.innermost().wait().max(it.took.unwrap_or(0)))
+            .max()?;
         let deadlines =
             trace.assumptions.loss_deadline.saturating_add(trace.assumptions.delivery_deadline);
         let class = source::Class {

@@ -8,7 +8,7 @@ use super::java::{self, long, string};
 use super::messages::header_name;
 use super::oracle::Oracle;
 use super::script::{Invocation, Script, names_in, title};
-use super::{millis, own_wait, waiting};
+use super::{millis, waiting};
 use crate::report::listed;
 use jms_model::relation::TIMER_TICK;
 use jms_model::vocabulary::*;
@@ -66,7 +66,7 @@ impl Script<'_> {
 
     fn decide_event(&mut self, oracle: &Oracle, event: &Event, wait: u64) -> Option<()> {
         let begun = match event {
-            Event::Returned { task, .. } => self.tasks.get(task).map_or(0, |it| own_wait(&it.0)),
+            Event::Returned { task, .. } => self.tasks.get(task).map_or(0, |it| it.0.wait()),
             _ => 0,
         };
         let wait = self.ample(oracle, wait).saturating_add(begun);
@@ -170,7 +170,8 @@ impl Script<'_> {
             let next = format!("observed(\"event\", nextEvent({wait}).what)");
             return self.fault_if(format!("{next}.equals(\"nothing\")"));
         } else if *outcome == Outcome::Hung {
-            let wait = millis(self.assumptions().loss_deadline).saturating_add(own_wait(call));
+            let wait =
+                millis(self.assumptions().loss_deadline).saturating_add(call.innermost().wait());
             return self.fault_if(format!("!endsWithin({}, () -> {expression})", long(wait)));
         } else if is_plain || matches!(outcome, Outcome::Threw(_)) || !demanded(oracle).is_empty() {
             return self.decide_exception(oracle, call, &expression, outcome);

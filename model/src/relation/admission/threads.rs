@@ -117,7 +117,7 @@ impl State {
             Call::Stop { .. } | Call::Close { .. } => Ok(()),
             Call::Commit { session } | Call::Rollback { session } => require(
                 !self[session].dedicated && self[session].mode == SessionMode::Transacted,
-                "only its listeners use the session",
+                "only a transacted session with no listener has its commit or rollback begun",
             ),
             _ => require(false, "this call never waits for another thread"),
         }
