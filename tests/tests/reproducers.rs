@@ -8,6 +8,7 @@ use jms_specs::{LITMUS, Version};
 use jmscheck::{Finding, Options, Report, judge, verify};
 use jmscheck_tests::{Folder, generated, has_like, output_of, saved};
 use rstest::rstest;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 use strum::VariantArray;
@@ -109,7 +110,7 @@ fn litmus_traces() -> Vec<Trace> {
     histories.filter(is_rejected).map(trace).collect()
 }
 
-fn classpath(provider: &ProviderFile) -> std::ffi::OsString {
+fn classpath(provider: &ProviderFile) -> OsString {
     std::env::join_paths(provider.classpath(&|_| {}).unwrap()).unwrap()
 }
 
@@ -126,13 +127,23 @@ fn assert_compile(mut report: Report, findings: Vec<Finding>, provider: &str) {
         let name = file.to_str().unwrap();
         folder.write(name, format!("package p{number}; {}", folder.read(name)));
     }
+    lint(&folder, &provider, &files);
+}
+
+fn lint(folder: &Folder, provider: &ProviderFile, files: &[impl AsRef<OsStr>]) {
     let mut javac = Command::new("javac");
     javac.arg("-J-XX:TieredStopAtLevel=1");
     javac.args(["--release", "11", "-proc:none", "-Xlint:all,-path", "-Werror", "-d", "classes"]);
-    let output = output_of(
-        javac.current_dir(folder.path()).arg("-cp").arg(classpath(&provider)).args(files),
-    );
+    let output =
+        output_of(javac.current_dir(folder.path()).arg("-cp").arg(classpath(provider)).args(files));
     assert_eq!(output.status, 0, "{}", output.stderr);
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn the_benchmarks_plain_program_compiles() {
+    let plain = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/performance/Plain.java");
+    lint(&Folder::default(), &ProviderFile::find("artemis").unwrap(), &[plain]);
 }
 
 #[test]
