@@ -2,7 +2,7 @@
 
 mod tampered;
 
-pub use tampered::{Answer, Tampered};
+pub use tampered::{Answer, THREAD_DUMP, Tampered};
 
 use jms_harness::Provider;
 use jms_model::Trace;

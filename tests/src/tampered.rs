@@ -5,6 +5,9 @@ use jms_model::vocabulary::{Call, Outcome};
 
 pub type Answer = Result<Outcome, Trouble>;
 
+/// What every lane gives when it is asked where its threads are.
+pub const THREAD_DUMP: &str = "at Tampered.call";
+
 pub struct Tampered<F> {
     pub reference: Reference,
     /// Without it, the provider passes for a real one.
@@ -35,5 +38,9 @@ impl<F: Fn(&Call, Answer) -> Answer + Sync> Lane for TamperedLane<'_, F> {
 
     fn now(&self) -> u64 {
         self.1.now()
+    }
+
+    fn thread_dump(&mut self) -> Option<String> {
+        Some(THREAD_DUMP.to_owned())
     }
 }

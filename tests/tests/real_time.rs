@@ -1,9 +1,9 @@
-//! What a run does only for a provider that takes real time: rehearsing plans, and ending on time.
+//! What a run does when a provider takes real time: rehearsing plans, timing calls, ending on time.
 
 use jms_harness::{Fault, Provider, Reference};
-use jms_model::vocabulary::Call;
-use jmscheck::{Rule, Rules, Verdict, verify};
-use jmscheck_tests::{Answer, Tampered, generated};
+use jms_model::vocabulary::{Call, Outcome};
+use jmscheck::{Options, Rule, Rules, Verdict, replay, replay_and_shrink, verify};
+use jmscheck_tests::{Answer, THREAD_DUMP, Tampered, example_trace, generated, saved};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -49,4 +49,43 @@ fn generation_leans_to_the_rules_that_are_asked_for() {
     };
     let (focused, broad) = (exercised(Rule::BROWSE_003.into()), exercised(Rules::all()));
     assert!(focused > 3 * broad.max(1), "{focused} against {broad}");
+}
+
+#[test]
+fn a_call_is_no_shorter_because_the_providers_clock_fell_behind() {
+    let is_rollback = |call: &Call| matches!(call, Call::Rollback { .. });
+    // The reference provider's clock takes no notice of the sleep.
+    let tamper = |call: &Call, answer: Answer| {
+        if is_rollback(call) {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        answer
+    };
+    let reference = Reference::default().with_fault(Fault::RollbackLeavesUnmarked);
+    let provider = Tampered { reference, virtual_clock: false, tamper };
+    let file = saved(&example_trace().parse().unwrap());
+    let report = replay(&provider, &[file], &Options::default()).unwrap();
+    let rollback = report.findings[0].evidence.steps.iter().find(|it| is_rollback(&it.call));
+    assert!(rollback.unwrap().took >= Some(50), "{rollback:?}");
+}
+
+#[test]
+fn a_replayed_hang_shows_where_the_threads_were() {
+    let (mut options, deadline) = (Options::default(), Duration::from_millis(50));
+    (options.assumptions.delivery_deadline, options.assumptions.loss_deadline) =
+        (deadline, deadline);
+    let tamper = |call: &Call, answer: Answer| {
+        let Call::Close { .. } = call else { return answer };
+        std::thread::sleep(deadline);
+        Ok(Outcome::Hung)
+    };
+    let provider = Tampered { reference: Reference::default(), virtual_clock: false, tamper };
+    let trace = r#"steps = [
+      { call = "connect", connection = "conn1" },
+      { call = "close", object = "conn1" },
+    ]"#;
+    for run in [replay, replay_and_shrink] {
+        let report = run(&provider, &[saved(&trace.parse().unwrap())], &options).unwrap();
+        assert_eq!(report.findings[0].thread_dump.as_deref(), Some(THREAD_DUMP), "{report}");
+    }
 }

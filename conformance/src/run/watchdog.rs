@@ -98,3 +98,34 @@ impl Watchdog {
 fn goes_on(finished: &Receiver<()>) -> bool {
     finished.recv_timeout(PAUSE_BETWEEN_PROBES) == Err(RecvTimeoutError::Timeout)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Answers the first send as given, and is lost at the second.
+    struct OneSend(Option<Outcome>);
+
+    impl Lane for OneSend {
+        fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+            match call {
+                Call::Send(_) => self.0.take().ok_or(Trouble::LaneLost("enough".into())),
+                Call::Receive { .. } => Ok(Outcome::Nothing),
+                _ => Ok(Outcome::Ok),
+            }
+        }
+    }
+
+    fn credit_for(send: Outcome) -> u64 {
+        let (watchdog, (_working, finished)) = (Watchdog::new(true), channel());
+        let _ = watchdog.probe(&mut OneSend(Some(send)), &Gate::new(None), &finished);
+        watchdog.responsive_millis()
+    }
+
+    #[test]
+    fn only_a_send_that_succeeds_shows_that_the_provider_answers() {
+        // A busy machine can make one probe too slow to count.
+        assert!((0..10).any(|_| credit_for(Outcome::Ok) > 0));
+        assert_eq!(credit_for(Outcome::threw(ExceptionClass::JMSException, "no broker")), 0);
+    }
+}
