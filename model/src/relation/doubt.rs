@@ -34,6 +34,13 @@ impl State {
             .find_map(|(index, tie)| Some((index, tie.shown_by(store, message)?)))
     }
 
+    /// A new subscription's copies say nothing about a commit that read from its namesake.
+    pub(super) fn forget_receipts_in_doubt(&mut self, store: StoreId) {
+        for tie in &mut self.ties {
+            tie.receipts.retain(|(its, _)| *its != store);
+        }
+    }
+
     /// Neither half of this copy's commit has shown up, though one must.
     pub(super) fn is_last_hope(&self, store: StoreId, copy: &MessageCopy) -> bool {
         copy.if_confirmed == Some(Presence::Owed)

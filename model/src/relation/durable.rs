@@ -3,7 +3,7 @@
 use super::failure::Failure;
 use super::provenance::{Ground, when};
 use super::state::Awaited;
-use super::store::{Definition, Key, Presence, StoreId};
+use super::store::{Definition, Key, StoreId};
 use super::{Breach, Severity, State, Turn};
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
@@ -125,12 +125,9 @@ impl Turn<'_> {
                 .is_some_and(|(old, new)| old.respells(new));
         // Either may count as a change or not (L-14, and JMS 1.1 on noLocal).
         if respelt || (only_local && rule == DUR_007) {
-            let store = &mut self.state[store];
-            store.vaguely_local |= old.no_local != new.no_local;
-            store.definition = new;
-            for copy in &mut store.waiting {
-                (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
-            }
+            self.state[store].vaguely_local |= old.no_local != new.no_local;
+            self.state[store].definition = new;
+            self.perhaps_subscribe_anew(store);
             return true;
         }
         let had_backlog = self.state[store].most_due().is_some();

@@ -16,6 +16,19 @@ enum Entry {
     Excluded(Ground),
 }
 
+impl State {
+    /// What has been sent to the destination and has left its transaction, oldest first.
+    fn released_to(&self, destination: Destination) -> Vec<MessageId> {
+        let mut released: Vec<_> = (self.messages.iter())
+            .filter(|(_, it)| it.destination == Some(destination))
+            .filter(|(_, it)| matches!(it.fate, Fate::Released(_)))
+            .map(|(message, _)| message)
+            .collect();
+        released.sort_by_key(|&message| self[message].sent.at.step);
+        released
+    }
+}
+
 impl Turn<'_> {
     /// Starts an empty subscription.
     pub(super) fn subscribe(&mut self, id: StoreId, definition: Definition, origin: Ground) {
@@ -23,27 +36,16 @@ impl Turn<'_> {
         let mut store = Store::new(definition);
         store.past.origin = Some(origin);
         self.state.stores.insert(id, store);
+        self.state.forget_receipts_in_doubt(id);
 
-        // Section 4.2.3 lets it see what is still in transit. Nothing confirms that a
-        // NON_PERSISTENT message has landed, so that holds even of prompt subscriptions.
-        let prompt = self.context.assumptions.prompt_subscriptions;
-        let mut older: Vec<_> = (self.state.messages.iter())
-            .filter(|(_, it)| it.destination == Some(destination))
-            .filter(|(_, it)| matches!(it.fate, Fate::Released(_)))
-            .map(|(message, it)| (it.sent.at.step, message))
-            .collect();
-        older.sort();
-        for (_, message) in older {
-            let (it, now) = (&self.state[message], self.now());
-            if prompt && it.persistent && !it.in_doubt {
-                let due = it.due().map_or(0, |due| due.latest());
+        let now = self.now();
+        for message in self.state.released_to(destination) {
+            if let Some(copy) = self.still_in_transit(message) {
+                self.state[id].waiting.push_back(copy);
+            } else {
+                let due = self.state[message].due().map_or(0, |due| due.latest());
                 let rules = origin.rules() | when(due > now.time, DELAY_003);
                 self.state[id].forbid(rules, Moment { time: due.max(now.time), ..now });
-            } else {
-                let ground = Ground::new(*it.sent, TOPIC_007);
-                let mut copy = MessageCopy::new(message, Presence::Maybe, ground);
-                copy.released = true;
-                self.state[id].waiting.push_back(copy);
             }
         }
 
@@ -54,6 +56,32 @@ impl Turn<'_> {
                 send.newer_subscriptions.push(id);
             }
         }
+    }
+
+    /// Allows both what the subscription held and what a new one could be given.
+    pub(super) fn perhaps_subscribe_anew(&mut self, id: StoreId) {
+        self.state.forget_receipts_in_doubt(id);
+        for copy in &mut self.state[id].waiting {
+            (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
+        }
+        for message in self.state.released_to(self.state[id].destination()).into_iter().rev() {
+            let Some(copy) = self.still_in_transit(message) else { continue };
+            match self.state.copy_mut((id, message)) {
+                Some(old) => *old = copy,
+                None => self.state[id].waiting.push_front(copy),
+            }
+        }
+    }
+
+    /// Section 4.2.3 lets a new subscription see an older message that is in transit. Nothing
+    /// confirms that a NON_PERSISTENT one has landed, so that holds even of prompt subscriptions.
+    fn still_in_transit(&self, id: MessageId) -> Option<MessageCopy> {
+        let it = &self.state[id];
+        let landed = self.context.assumptions.prompt_subscriptions && it.persistent && !it.in_doubt;
+        (!landed).then(|| {
+            let copy = MessageCopy::new(id, Presence::Maybe, Ground::new(*it.sent, TOPIC_007));
+            MessageCopy { released: true, ..copy }
+        })
     }
 
     /// Puts a copy of a message that was just sent or committed in each store that takes it.

@@ -11,16 +11,16 @@ use strum::VariantArray;
 
 const PERSONALITY_TRACES: u64 = 1_000_000;
 
-pub fn personalities() {
+pub fn personalities(seed: u64) {
     let run = |personality| {
         let provider = Reference::default().with_personality(personality);
         let mut options = generated(PERSONALITY_TRACES / Personality::VARIANTS.len() as u64);
-        (options.seed, options.assumptions) = (2, provider.assumptions());
+        (options.seed, options.assumptions) = (seed, provider.assumptions());
         verify(&provider, &options)
     };
     for (personality, report) in on_all_cores(Personality::VARIANTS, run) {
         let Report { traces, verdict, .. } = report;
-        println!("personality {personality}: {traces} traces, {verdict:?}");
+        println!("personality {personality}, seed {seed}: {traces} traces, {verdict:?}");
         if verdict != Verdict::Conforms {
             println!("{report}");
         }

@@ -53,7 +53,7 @@ fn main() {
             Row::Shortest => faults::against_shortest(),
             Row::Deep => faults::deep(seeds(3)),
             Row::Budget => faults::within_budget(seeds(3)),
-            Row::Personalities => engine::personalities(),
+            Row::Personalities => seeds(1).for_each(engine::personalities),
             Row::Reference => engine::reference(),
             Row::Judge => engine::judge(),
             Row::Checker => checker::against_flat_states(),
