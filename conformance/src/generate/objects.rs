@@ -40,10 +40,13 @@ impl Generator<'_, '_> {
         self.dice.pick(&holders)
     }
 
+    /// A second claim may have to be retried, which a context cannot do.
+    pub(super) fn was_claimed(&self, client_id: ClientId) -> bool {
+        self.state().connections().any(|id| self.state().client_id(id) == Some(client_id))
+    }
+
     fn api_for(&mut self, client_id: Option<ClientId>) -> Api {
-        // A second claim may have to be retried, which a context cannot do.
-        let claimed = client_id.is_some()
-            && self.state().connections().any(|id| self.state().client_id(id) == client_id);
+        let claimed = client_id.is_some_and(|it| self.was_claimed(it));
         match self.mix.api {
             _ if self.has(Feature::Xa) && !self.dice.one_in(4) => Api::Xa,
             Api::Simplified if claimed => Api::Classic,

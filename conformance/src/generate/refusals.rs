@@ -31,7 +31,11 @@ impl Generator<'_, '_> {
                 if self.dice.one_in(2) {
                     self.new_session(connection)?;
                 }
-                self.claim_in_vain(connection, ClientId(client_id.0 + 2))
+                let other = ClientId(client_id.0 + 2);
+                if self.state().api(connection) == Api::Simplified && self.was_claimed(other) {
+                    self.holder_of(other)?;
+                }
+                self.claim_in_vain(connection, other)
             }
         }
     }

@@ -12,6 +12,8 @@ use jms_specs::Rule::*;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Tie {
     sends: Vec<MessageId>,
+    /// Those of the sends that may have failed by themselves, so that no commit makes them owed.
+    unsure: Vec<MessageId>,
     receipts: Vec<(StoreId, MessageId)>,
     /// A sole consumer has looked in vain for one of the sends, and for one of the receipts.
     missed: [bool; 2],
@@ -60,23 +62,26 @@ impl Turn<'_> {
             Some(_) => {}
         }
         let commit = self.now().did("left in doubt the commit of");
-        let (receipts, mut sends) = (self.state.held_by(session), Vec::new());
+        let receipts = self.state.held_by(session);
         self.undo_receipts(session, Ground::new(commit, FAULT_001).also(TX_003), true);
         for &receipt in &receipts {
             if let Some(copy) = self.state.copy_mut(receipt) {
                 copy.if_confirmed = Some(std::mem::replace(&mut copy.presence, Presence::Maybe));
             }
         }
+        let (mut sends, mut unsure) = (Vec::new(), Vec::new());
         for send in std::mem::take(&mut self.state[session].uncommitted) {
-            self.state[send.message].in_doubt = true;
-            self.release(
-                send.message,
-                Some(Ground::new(commit, TX_003)),
-                &send.newer_subscriptions,
-            );
-            sends.push(send.message);
+            let (message, ground) = (send.message, Ground::new(commit, TX_003));
+            let was_in_doubt = std::mem::replace(&mut self.state[message].in_doubt, true);
+            self.release(message, Some(ground), &send.newer_subscriptions);
+            sends.push(message);
+            if was_in_doubt {
+                self.state.copies_mut(message).for_each(|copy| copy.if_confirmed = None);
+                unsure.push(message);
+            }
         }
-        self.state.ties.push(Tie { sends, receipts, missed: [false; 2], commit: Aside(commit) });
+        let commit = Aside(commit);
+        self.state.ties.push(Tie { sends, unsure, receipts, missed: [false; 2], commit });
     }
 
     /// A delivery shows which way a commit went.
@@ -92,20 +97,20 @@ impl Turn<'_> {
     }
 
     fn untie(&mut self, index: usize, committed: bool, deed: Deed) {
-        let Tie { sends, receipts, .. } = self.state.ties.remove(index);
+        let Tie { sends, unsure, receipts, .. } = self.state.ties.remove(index);
         let ground = Ground::new(deed, TX_003);
         for message in sends {
             self.state
                 .suspicions
                 .retain(|(it, _)| !matches!(*it, Awaited::Message(_, id) if id == message));
-            if committed {
+            if !committed {
+                for (_, store) in self.state.stores.iter_mut() {
+                    store.waiting.retain(|copy| copy.message != message);
+                }
+                self.destroy(message, ground);
+            } else if !unsure.contains(&message) {
                 self.confirm(message, Default::default());
-                continue;
             }
-            for (_, store) in self.state.stores.iter_mut() {
-                store.waiting.retain(|copy| copy.message != message);
-            }
-            self.destroy(message, ground);
         }
         for (store, message) in receipts {
             self.state.clear_suspicion(Awaited::Message(store, message));

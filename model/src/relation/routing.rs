@@ -27,6 +27,12 @@ impl State {
         released.sort_by_key(|&message| self[message].sent.at.step);
         released
     }
+
+    /// The message's waiting copy in each store that has one.
+    pub(super) fn copies_mut(&mut self, id: MessageId) -> impl Iterator<Item = &mut MessageCopy> {
+        let stores = self.stores.iter_mut();
+        stores.filter_map(move |(_, it)| it.waiting.iter_mut().rfind(|copy| copy.message == id))
+    }
 }
 
 impl Turn<'_> {
@@ -200,11 +206,12 @@ impl Turn<'_> {
     /// Ends the doubt over whether a send took effect: it did.
     pub(super) fn confirm(&mut self, id: MessageId, circumstances: Rules) {
         self.state[id].in_doubt = false;
-        for (_, store) in self.state.stores.iter_mut() {
-            if let Some(copy) = store.waiting.iter_mut().rfind(|copy| copy.message == id) {
+        for copy in self.state.copies_mut(id) {
+            // Any doubt over a copy that was received is about its receiver's commit.
+            if !copy.seen {
                 copy.presence = copy.if_confirmed.take().unwrap_or(copy.presence);
-                copy.story.promise.circumstances |= circumstances;
             }
+            copy.story.promise.circumstances |= circumstances;
         }
     }
 
