@@ -136,7 +136,7 @@ impl Turn<'_> {
                 continue;
             };
             let previous = &self.state[before];
-            if message.sent.at.step < previous.sent.at.step && is_ordered(message, previous) {
+            if is_ordered(message, previous) {
                 let shape = "a browser showed messages out of send order";
                 let breach = Breach::new(BROWSE_003, shape, format!("{id} before {before}"));
                 return Some(breach.because(*message.sent, id).because(*previous.sent, before));

@@ -22,13 +22,23 @@ pub(super) struct Overtaking {
 }
 
 /// Order is promised only within one session's sends of one delivery mode, and not against a
-/// higher priority or an earlier delivery time.
+/// higher priority, an earlier delivery time or an XA branch that was committed first.
 pub(super) fn is_ordered(earlier: &Message, later: &Message) -> bool {
     let due_first = |due: Span| later.due().is_some_and(|later| due.latest() < later.earliest());
     earlier.session == later.session
+        && earlier.place_in_line() < later.place_in_line()
+        && earlier.sent.at.step < later.sent.at.step
         && earlier.persistent == later.persistent
         && earlier.settings().priority >= later.settings().priority
         && earlier.due().is_none_or(due_first)
+}
+
+impl Message {
+    /// Messages enter a destination as they are released, and those of one commit as they were sent.
+    pub(super) fn place_in_line(&self) -> Option<(usize, usize)> {
+        let Fate::Released(released) = self.fate else { return None };
+        Some((released.step, self.sent.at.step))
+    }
 }
 
 fn in_one_transaction(a: &Message, b: &Message) -> bool {
@@ -125,9 +135,7 @@ impl Turn<'_> {
         let Some(previous) = &*self.state[consumer].last_received else { return Rules::empty() };
         let (earlier, later) = (&self.state[previous.message], &self.state[id]);
         let both_were_sent = later.sent.at.step < previous.event.at.step;
-        let follows = earlier.producer == later.producer
-            && is_ordered(earlier, later)
-            && earlier.sent.at.step < later.sent.at.step;
+        let follows = earlier.producer == later.producer && is_ordered(earlier, later);
         when(
             follows && both_were_sent,
             ORDER_001

@@ -24,7 +24,7 @@ impl State {
             .filter(|(_, it)| matches!(it.fate, Fate::Released(_)))
             .map(|(message, _)| message)
             .collect();
-        released.sort_by_key(|&message| self[message].sent.at.step);
+        released.sort_by_key(|&message| self[message].place_in_line());
         released
     }
 

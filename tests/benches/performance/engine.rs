@@ -15,11 +15,13 @@ pub fn personalities(seed: u64) {
     let run = |personality| {
         let provider = Reference::default().with_personality(personality);
         let mut options = generated(PERSONALITY_TRACES / Personality::VARIANTS.len() as u64);
-        (options.seed, options.assumptions) = (seed, provider.assumptions());
+        // With one seed for all, they would run the same plans.
+        options.seed = 100 * seed + personality as u64;
+        options.assumptions = provider.assumptions();
         verify(&provider, &options)
     };
     for (personality, report) in on_all_cores(Personality::VARIANTS, run) {
-        let Report { traces, verdict, .. } = report;
+        let Report { traces, verdict, seed, .. } = report;
         println!("personality {personality}, seed {seed}: {traces} traces, {verdict:?}");
         if verdict != Verdict::Conforms {
             println!("{report}");
