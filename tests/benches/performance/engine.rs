@@ -21,7 +21,7 @@ pub fn personalities(seed: u64) {
         verify(&provider, &options)
     };
     for (personality, report) in on_all_cores(Personality::VARIANTS, run) {
-        let Report { traces, verdict, seed, .. } = report;
+        let Report { traces, verdict, .. } = report;
         println!("personality {personality}, seed {seed}: {traces} traces, {verdict:?}");
         if verdict != Verdict::Conforms {
             println!("{report}");
