@@ -125,7 +125,10 @@ impl Display for Doubt {
             None => style("OPEN").magenta().bold(),
         };
         let times = count(self.occurrences, "time");
-        writeln!(f, "{label}{rule} ({times}): {}", inert(&self.reason))
+        // Only `--strict` counts such a doubt in the conclusion.
+        let lesser = self.level.filter(|&it| it != Severity::Violation);
+        let at_most = lesser.map(|level| format!(", at most a {level}")).unwrap_or_default();
+        writeln!(f, "{label}{rule} ({times}{at_most}): {}", inert(&self.reason))
     }
 }
 
@@ -235,5 +238,21 @@ impl Display for Report {
             writeln!(f, "{doubt}")?;
         }
         f.write_str(&self.summary())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doubt_says_when_it_could_be_no_violation() {
+        let evidence = r#"steps = [{ call = "connect", connection = "conn1" }]"#;
+        let line = |level| {
+            let doubt = Doubt::new("late".to_owned(), evidence.parse().unwrap());
+            Doubt { level: Some(level), ..doubt }.to_string()
+        };
+        assert!(line(Severity::Note).ends_with(" (1 time, at most a note): late\n"));
+        assert!(line(Severity::Violation).ends_with(" (1 time): late\n"));
     }
 }
