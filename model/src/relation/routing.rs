@@ -47,7 +47,10 @@ impl Turn<'_> {
         let now = self.now();
         for message in self.state.released_to(destination) {
             if let Some(copy) = self.still_in_transit(message) {
-                self.state[id].waiting.push_back(copy);
+                match self.kept_out_by_selector(message, id) {
+                    Some(ground) => self.state[id].past.excluded.push((message, ground)),
+                    None => self.state[id].waiting.push_back(copy),
+                }
             } else {
                 let due = self.state[message].due().map_or(0, |due| due.latest());
                 let rules = origin.rules() | when(due > now.time, DELAY_003);
@@ -71,7 +74,8 @@ impl Turn<'_> {
             (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
         }
         for message in self.state.released_to(self.state[id].destination()).into_iter().rev() {
-            let Some(copy) = self.still_in_transit(message) else { continue };
+            let selected = |_: &MessageCopy| self.kept_out_by_selector(message, id).is_none();
+            let Some(copy) = self.still_in_transit(message).filter(selected) else { continue };
             match self.state.copy_mut((id, message)) {
                 Some(old) => *old = copy,
                 None => self.state[id].waiting.push_front(copy),
@@ -88,6 +92,12 @@ impl Turn<'_> {
             let copy = MessageCopy::new(id, Presence::Maybe, Ground::new(*it.sent, TOPIC_007));
             MessageCopy { released: true, ..copy }
         })
+    }
+
+    /// Even a message that is older than the subscription must match its selector (L-11).
+    fn kept_out_by_selector(&self, id: MessageId, store: StoreId) -> Option<Ground> {
+        let Entry::Excluded(ground) = self.entry(id, store) else { return None };
+        (ground.rule == SEL_001).then_some(ground)
     }
 
     /// Puts a copy of a message that was just sent or committed in each store that takes it.
