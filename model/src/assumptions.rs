@@ -1,3 +1,4 @@
+use crate::coverage::Feature;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -36,6 +37,9 @@ pub struct Assumptions {
     /// A provider that delivers a message this long after it expired disregards expiry (L-39).
     #[serde(with = "humantime_serde")]
     pub expiry_tolerance: Duration,
+    /// The set-up forbids these features, so a refusal of one is a limit and no doubt (L-15).
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbidden: Vec<Feature>,
 }
 
 impl Default for Assumptions {
@@ -52,6 +56,7 @@ impl Default for Assumptions {
             selector_depth: 100,
             clock_tolerance: Duration::from_millis(50),
             expiry_tolerance: Duration::from_secs(5),
+            forbidden: Vec::new(),
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod assumptions;
 pub mod conversion;
+pub mod coverage;
 mod judge;
 pub mod machines;
 pub mod message_object;
@@ -16,7 +17,7 @@ mod trace;
 pub mod vocabulary;
 
 pub use assumptions::Assumptions;
-pub use judge::{Judge, Judgement, Malformed};
+pub use judge::{Gap, Judge, Judgement, Malformed};
 pub use misreading::Misreading;
 pub use toml_text::{TomlError, TomlText};
 pub use trace::{Reproduction, Step, Trace, TraceError};

@@ -83,7 +83,7 @@ impl MessageObject {
         // These are about what arrives, so only `differences` can find them kept.
         let about_arrival = PROP_001 | BODY_001 | MSG_009;
         let kept = match access {
-            _ if matches!(outcome, Outcome::Unsupported(_)) => UNJUDGED,
+            _ if outcome.why_not_made().is_some() => UNJUDGED,
             Access::SetHeader { header, value } => self.headers.set(*header, value, outcome),
             Access::GetHeader { header } => self.headers.get(*header, outcome),
             _ => self.judge_parts(access, outcome, jms),

@@ -41,6 +41,10 @@ impl State {
         self.tasks.values().map(|task| &task.call)
     }
 
+    pub(crate) fn begun_as(&self, task: TaskId) -> Option<&Call> {
+        self.tasks.get(&task).map(|task| &task.call)
+    }
+
     /// Whether a stop or close from another thread is waiting for the session's listener.
     pub(super) fn is_awaited(&self, session: SessionId) -> bool {
         self.tasks.values().any(|task| self.held_up_by(task).any(|holder| holder == session))
@@ -175,6 +179,7 @@ impl Turn<'_> {
     pub(super) fn await_event(&mut self, wait: u64) {
         let Outcome::Event(event) = self.outcome else { return self.nothing_happened(wait) };
         // Whatever was stuck may have been waiting for this.
+        *self.state.idle = 0;
         self.state
             .suspicions
             .retain(|(it, _)| !matches!(it, Awaited::Task(_) | Awaited::Callback(_)));
@@ -218,6 +223,9 @@ impl Turn<'_> {
                 return;
             }
         }
+        let is_due = self.state.task_due().is_some() || self.state.callback_due().is_some();
+        *self.state.idle = if is_due { self.added_to(*self.state.idle, wait) } else { 0 };
+        let wait = wait.max(*self.state.idle);
         if let Some(id) = self.state.task_due() {
             let task = &self.state.tasks[&id];
             let rule = match (task.ended_by, task.within) {
@@ -231,7 +239,7 @@ impl Turn<'_> {
                 (_, Some(_)) => Some(waits_for_listeners(task)),
                 _ => self.state.rule_for_returning(&task.call),
             };
-            let breach = self.never_returned(rule.unwrap_or(LISTEN_009), &task.call);
+            let breach = self.not_returned(rule.unwrap_or(LISTEN_009), &task.call, wait);
             self.late(
                 Awaited::Task(id),
                 breach.perhaps(*task.waited_by).because(*task.began, id),
@@ -263,6 +271,7 @@ impl Turn<'_> {
 
     /// An event that must come has not.
     pub(super) fn late(&mut self, awaited: Awaited, breach: Breach, wait: u64) {
+        let breach = breach.after_waiting(wait);
         if self.is_final(wait) {
             self.state.clear_suspicion(awaited);
             self.report_and_end(breach);
@@ -273,6 +282,9 @@ impl Turn<'_> {
 
     fn end_task(&mut self, id: TaskId, outcome: &Outcome, at: Option<u64>) {
         let Some(task) = self.state.tasks.remove(&id) else { return };
+        if outcome.why_not_made().is_some() {
+            return self.nested(&task.call, outcome, self.began, |turn| turn.not_made());
+        }
         if let Some(breach) =
             self.ended_too_soon(&task).filter(|_| !matches!(outcome, Outcome::Threw(_)))
         {

@@ -52,6 +52,7 @@ impl Turn<'_> {
             listening: false,
             has_listened: Aside(false),
             has_received: false,
+            silence: Aside::default(),
             last_received: Aside(None),
             created: Aside(self.now()),
             on_trial: Aside(when(empty_selector, SEL_002) | when(joins, SHARED_002)),

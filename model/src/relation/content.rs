@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Consumer;
 use super::store::MessageCopy;
-use super::{Breach, Certainty, Severity, State, Turn};
+use super::{Breach, Severity, State, Turn};
 use crate::message_object::{Mismatch, differences};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -48,7 +48,7 @@ impl Turn<'_> {
                 "a received message could not be read",
                 format!("{id} as it was sent"),
             );
-            self.report_and_end(breach.certainty(Certainty::IfRepeated).because(sent, id));
+            self.report_and_end(breach.because(sent, id));
             return false;
         }
         let expected = detail.as_ref().and_then(|it| it.content.as_ref());

@@ -107,6 +107,8 @@ impl Turn<'_> {
         story.last_delivery = Some(self.now().did("delivered"));
         (copy.seen, copy.if_confirmed) = (true, None);
 
+        self.ruling.delivered = true;
+        self.check_lateness(consumer, (store, message));
         self.state.clear_suspicion(Awaited::Message(store, message));
         self.resolve_ties(store, message);
         self.note_arrival(store, message);

@@ -1,11 +1,9 @@
 //! Calls that must return and calls that must throw (section 10.3, L-42).
 
-use super::provenance::when;
 use super::{Breach, Certainty, Turn};
 use crate::vocabulary::ExceptionClass::{self, *};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
-use jms_specs::Rules;
 
 impl Turn<'_> {
     pub(super) fn thrown(&self) -> Option<ExceptionClass> {
@@ -90,58 +88,36 @@ impl Turn<'_> {
     /// A hang breaks the rule only if it lasted to the deadline while the provider answered others.
     pub(super) fn hang_under(&mut self, rule: Rule) {
         if self.waited_in_full() {
-            self.report_and_end(self.never_returned(rule, self.call));
+            self.report_and_end(self.not_returned(rule, self.call, self.overrun()));
         } else {
             self.leave_undecided();
         }
     }
 
+    /// How long the call has taken beyond its own wait.
+    pub(super) fn overrun(&self) -> u64 {
+        self.now().time.saturating_sub(self.began.saturating_add(self.call.wait()))
+    }
+
     pub(super) fn waited_in_full(&self) -> bool {
-        let due = self.began.saturating_add(self.call.wait());
-        self.is_final(self.now().time.saturating_sub(due))
+        self.is_final(self.overrun())
     }
 
-    pub(super) fn never_returned(&self, rule: Rule, call: &Call) -> Breach {
+    /// A call that returned, but took as long as one that is given up. It is the same stall.
+    pub(super) fn slow_return(&self) -> Option<Breach> {
+        let call = if let Call::Within { inner, .. } = self.call { inner } else { self.call };
+        let is_slow = self.waited_in_full()
+            && *self.outcome != Outcome::Hung
+            && !self.state.may_meet_former_listener(call);
+        let rule = is_slow.then(|| self.state.rule_for_returning(call)).flatten()?;
+        Some(self.not_returned(rule, call, self.overrun()).certainty(Certainty::IfRepeated))
+    }
+
+    pub(super) fn not_returned(&self, rule: Rule, call: &Call, waited: u64) -> Breach {
         let of = call.subject().map(|it| format!(" on a {}", it.kind())).unwrap_or_default();
-        Breach::new(
-            rule,
-            format!("{}{of} never returned", call.label()),
-            self.within_deadline("a return"),
-        )
-        .assuming("loss_deadline")
-    }
-
-    /// The adapter could not make the call, so nothing happened.
-    pub(super) fn lacks_support(&mut self) {
-        let area = |area| Rule::select(area).unwrap_or_default();
-        self.ruling.unsupported = match *self.call.innermost() {
-            Call::Connect { administered: true, .. } => CONN_015.into(),
-            Call::Connect { api: Api::Queue, .. } => SESS_016.into(),
-            Call::Connect { api: Api::Topic, .. } => SESS_017.into(),
-            Call::Connect { api: Api::Simplified, .. } => area("CTX"),
-            Call::Connect { api: Api::Xa, .. } | Call::Xa { .. } => area("XA"),
-            Call::ConnectAsStranger {} => CONN_020.into(),
-            Call::CreateSession { connection, .. }
-                if self.state[connection].api == Api::Simplified =>
-            {
-                area("CTX")
-            }
-            Call::CreateSession { mode, .. } => when(mode.is_none(), SESS_002),
-            Call::CreateDurable { .. } | Call::Unsubscribe { .. } => area("DUR"),
-            Call::CreateShared { .. } => area("SHARED"),
-            Call::CreateTemporary { .. } => area("TEMP") | SESS_015,
-            Call::CreateBrowser { .. } => area("BROWSE"),
-            Call::SetListener { .. } => area("LISTEN"),
-            Call::Configure { set: Setting::DeliveryDelay(_), .. } => area("DELAY") | BROWSE_005,
-            Call::Send(Sending { callback: Some(_), .. }) => area("ASYNC") | CTX_010,
-            Call::Send(Sending { body_only: true, .. }) => CTX_009.into(),
-            Call::ReceiveBody { .. } => CTX_011 | CTX_012 | CTX_013,
-            Call::Access { ref access, .. } => match **access {
-                Access::GetBody { .. } => BODY_017.into(),
-                Access::IsBodyAssignableTo { .. } => BODY_018.into(),
-                _ => Rules::empty(),
-            },
-            _ => Rules::empty(),
-        };
+        let shape = format!("{}{of} did not return in time", call.label());
+        Breach::new(rule, shape, self.within_deadline("a return"))
+            .after_waiting(waited)
+            .assuming("loss_deadline")
     }
 }

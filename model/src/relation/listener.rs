@@ -150,8 +150,8 @@ impl Turn<'_> {
             && !matches!(self.call, Call::Send(_))
             && self.waited_in_full()
         {
-            let mut hang = self.never_returned(LISTEN_009, self.call);
-            hang.shape = shape("never returned");
+            let mut hang = self.not_returned(LISTEN_009, self.call, self.overrun());
+            hang.shape = shape("did not return in time");
             return self.report_and_end(hang);
         }
         self.judge();

@@ -35,8 +35,10 @@ mod shared;
 mod silence;
 mod simplified;
 mod snapshot;
+mod stall;
 mod state;
 mod store;
+mod support;
 mod temporary;
 mod timing;
 mod transaction;
@@ -105,7 +107,9 @@ impl State {
 
         let (contested, stalled, ruling) = (self.contested, step.stalled, Ruling::default());
         let mut turn = Turn { state: self, context, call, outcome, began, stalled, ruling };
+        let slow = turn.slow_return();
         turn.judge();
+        slow.into_iter().for_each(|breach| turn.report(breach));
         if contested {
             turn.excuse_eviction();
         }
@@ -129,13 +133,14 @@ struct Turn<'a> {
 impl Turn<'_> {
     fn judge(&mut self) {
         match (self.call, self.outcome) {
-            (_, Outcome::Unsupported(_)) => return self.lacks_support(),
+            (_, outcome) if outcome.why_not_made().is_some() => return self.not_made(),
             (Call::Within { session, inner }, _) => return self.within(*session, inner),
             (Call::Begin { task, within, inner }, _) => return self.begin(*task, *within, inner),
             (Call::Return { session, throws }, _) => return self.let_return(*session, *throws),
             (_, Outcome::Hung) => return self.hang(),
             _ => {}
         }
+        self.note_support();
         let connection = self.call.subject().map(|subject| self.state.root_of(subject));
         if let Some(closure) = self.state.closure_met_by(self.call) {
             self.use_after_close(closure);

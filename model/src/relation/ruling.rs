@@ -18,6 +18,10 @@ pub struct Ruling {
     pub undecided: Option<String>,
     /// The provider's state is no longer known, so later steps cannot be judged.
     pub ends_trace: bool,
+    /// A message that this trace sent was delivered.
+    pub delivered: bool,
+    /// It was the one that had been [given up](super::State::missed_by), this long after it was due.
+    pub came_late: Option<u64>,
 }
 
 #[derive(
@@ -79,6 +83,8 @@ pub struct Breach {
     pub because: Vec<Reason>,
     /// The settings under `[assumptions]` that this rests on.
     pub assumptions: Vec<&'static str>,
+    /// For how many milliseconds the message or the end of the call was awaited.
+    pub waited: Option<u64>,
 }
 
 /// An earlier step that explains a breach.
@@ -107,6 +113,7 @@ impl Breach {
             allowed: allowed.into(),
             because: Vec::new(),
             assumptions: Vec::new(),
+            waited: None,
         }
     }
 
@@ -161,6 +168,20 @@ impl Breach {
     pub(super) fn showing(mut self, symptom: &'static str) -> Self {
         self.symptom = Some(symptom);
         self
+    }
+
+    pub(super) fn after_waiting(mut self, millis: u64) -> Self {
+        self.waited = Some(millis);
+        self
+    }
+
+    /// What a suspected or reported loss turns out to be when the message comes after all.
+    pub(crate) fn into_stall(self, length: u64) -> Self {
+        let stall = Self::new(Rule::API_002, "a message that was due came late", self.allowed);
+        let waits = |it: &&str| ["delivery_deadline", "loss_deadline"].contains(it);
+        let assumptions = self.assumptions.into_iter().filter(waits).collect();
+        let Self { step, because, severity, .. } = self;
+        Self { step, because, severity, assumptions, ..stall }.showing("loss").after_waiting(length)
     }
 
     pub(super) fn at_most(mut self, severity: Severity) -> Self {

@@ -2,6 +2,7 @@
 //! is owed to that very consumer and the declared deadline has passed.
 
 use super::provenance::{Ground, when};
+use super::stall::Missed;
 use super::state::{Awaited, Consumer};
 use super::store::{MessageCopy, Presence, StoreId};
 use super::{Breach, Context, Severity, State, Turn, millis};
@@ -120,11 +121,14 @@ impl Turn<'_> {
     pub(super) fn stay_silent(&mut self, id: ConsumerId, wait: u64) {
         let (session, store) = (self.state[id].session, self.state[id].store);
         let connection = self.state.connection_of(session);
+        let is_owed = self.state.expectation_at(self.context, id, self.began) == Expectation::Owed;
         if !connection.started {
             let rule = if *connection.ever_started { CONN_004 } else { CONN_001 };
             self.withheld(store, self.state.kept_stopped_by(session) | rule);
-        } else if self.state.expectation_at(self.context, id, self.began) == Expectation::Owed {
-            self.overdue(id, wait);
+        } else if is_owed {
+            let so_far = self.added_to(*self.state[id].silence, wait);
+            *self.state[id].silence = so_far;
+            return self.overdue(id, so_far.max(wait));
         } else if !self.stalled {
             self.withheld_by_sessions(id);
             self.withheld_from(id);
@@ -135,6 +139,12 @@ impl Turn<'_> {
                 self.exercise(shown | self.shown_by_expiry(id));
             }
         }
+        *self.state[id].silence = 0;
+    }
+
+    /// Silences add up, except those in which the provider answered no one.
+    pub(super) fn added_to(&self, earlier: u64, wait: u64) -> u64 {
+        if self.stalled { earlier } else { earlier.saturating_add(wait) }
     }
 
     /// A waiting message was rightly not delivered. That counts once it turns up.
@@ -204,7 +214,7 @@ impl Turn<'_> {
             promise = Ground { rule: FAULT_001, also: promise.rule.into(), ..promise };
         }
         let mode = if self.state[message].persistent { "PERSISTENT" } else { "NON_PERSISTENT" };
-        let again = if copy.seen { "came back" } else { "arrived" };
+        let again = if copy.seen { "come back" } else { "arrive" };
         let filter =
             self.state[id].filter.as_ref().or(self.state[store].definition.filter.as_ref());
         // A queue's other consumers bring selectors that have yet to be seen to match.
@@ -214,12 +224,12 @@ impl Turn<'_> {
             .map(|it| it.select(&self.state[message]));
         let (rule, shape) = match (promise.rule, &selection) {
             (_, Some(_)) => {
-                (SEL_001, format!("a {mode} message that matches a selector never arrived"))
+                (SEL_001, format!("a {mode} message that matches a selector did not arrive"))
             }
             (FAULT_001, _) => {
-                (FAULT_001, format!("a {mode} message never {again} after a failure"))
+                (FAULT_001, format!("a {mode} message did not {again} after a failure"))
             }
-            (rule, _) => (rule, format!("a {mode} message never {again}")),
+            (rule, _) => (rule, format!("a {mode} message did not {again}")),
         };
         let sent_as = self.state[message].settings();
         let circumstances = when(sent_as.delivery_delay > 0, DELAY_002)
@@ -235,6 +245,7 @@ impl Turn<'_> {
         let mut breach = Breach::new(rule, shape, self.within_deadline(message))
             .at_most(severity)
             .showing("loss")
+            .after_waiting(wait)
             .amid(when(held_back, CONN_002))
             .also(when(selection.is_none(), promise.also))
             .perhaps(promise.also | promise.rule)
@@ -269,7 +280,12 @@ impl Turn<'_> {
         for copy in &mut self.state[store].waiting {
             (copy.presence, copy.if_confirmed) = (Presence::Maybe, None);
         }
-        self.ruling.ends_trace |= severity == Severity::Violation;
+        if severity == Severity::Violation {
+            let since = self.now().time.saturating_sub(wait);
+            self.state.missed.get_or_insert(Missed { consumer: id, copy: (store, message), since });
+            self.ruling.ends_trace = true;
+        }
+        *self.state[id].silence = 0;
         self.report(breach);
     }
 

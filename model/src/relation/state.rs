@@ -10,6 +10,7 @@ use super::ledger::Ledger;
 use super::listener::Holding;
 use super::provenance::{Aside, Deed, Ground, Moment};
 use super::selection::Filter;
+use super::stall::Missed;
 use super::store::{Key, MessageCopy, Store, StoreId};
 use super::temporary::Temporary;
 use super::timing::Span;
@@ -42,6 +43,9 @@ pub struct State {
     /// Where each deleted durable subscription ended.
     pub(super) unsubscribed: Aside<Vec<(Key, Deed)>>,
     pub(super) suspicions: Aside<Vec<(Awaited, Breach)>>,
+    pub(super) missed: Aside<Option<Missed>>,
+    /// For how many milliseconds `await` has waited in vain for a call to end or a callback.
+    pub(super) idle: Aside<u64>,
     /// Rules that an `await` will show to be kept if no event comes.
     pub(super) no_event_shows: Aside<Rules>,
     pub(super) now: Aside<Moment>,
@@ -157,6 +161,8 @@ pub struct Consumer {
     pub(super) listening: bool,
     pub(super) has_listened: Aside<bool>,
     pub(super) has_received: bool,
+    /// For how many milliseconds it has waited in vain, since its last delivery, for what is owed.
+    pub(super) silence: Aside<u64>,
     pub(super) last_received: Aside<Option<Received>>,
     pub(super) created: Aside<Moment>,
     /// Rules that its next delivery will show to be kept, and its silence would put in doubt.

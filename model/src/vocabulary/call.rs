@@ -439,7 +439,7 @@ impl Call {
         use Outcome::*;
         match (self, outcome) {
             (Self::Pause { .. }, _) => *outcome == Ok,
-            (_, Unsupported(_)) => true,
+            (_, Unsupported(_) | Lacking(_) | Refused(_)) => true,
             (Self::Await { .. }, _) => matches!(outcome, Nothing | Event(_)),
             (
                 Self::Begin { .. }

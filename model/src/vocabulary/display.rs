@@ -235,8 +235,10 @@ impl Display for Outcome {
             Self::ReadOnly => f.write_str("read-only"),
             Self::Branches(branches) => f.write_str(&listed(branches)),
             Self::Threw(exception) => write!(f, "threw {exception}"),
-            Self::Hung => f.write_str("never returned"),
+            Self::Hung => f.write_str("had not returned"),
             Self::Unsupported(reason) => write!(f, "unsupported {}", quoted(reason)),
+            Self::Lacking(reason) => write!(f, "lacking {}", quoted(reason)),
+            Self::Refused(reason) => write!(f, "refused by the set-up {}", quoted(reason)),
         }
     }
 }

@@ -30,6 +30,10 @@ pub enum Outcome {
     Hung,
     /// The adapter has no way to make this call, for the reason given.
     Unsupported(String),
+    /// The provider answered that it does not have what its JMS version requires for this call.
+    Lacking(String),
+    /// The set-up stood in the way: a permission is withheld, or the client's jars do not fit.
+    Refused(String),
 }
 
 #[apply(
@@ -158,6 +162,16 @@ impl ExceptionClass {
 }
 
 impl Outcome {
+    /// Why the call was not carried out, if it was not.
+    pub fn why_not_made(&self) -> Option<&str> {
+        match self {
+            Self::Unsupported(reason) | Self::Lacking(reason) | Self::Refused(reason) => {
+                Some(reason)
+            }
+            _ => None,
+        }
+    }
+
     pub fn threw(class: ExceptionClass, text: impl Into<String>) -> Self {
         Self::Threw(Exception { class, text: text.into() })
     }

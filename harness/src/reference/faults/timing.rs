@@ -8,6 +8,20 @@ use Fault::*;
 impl Saboteur {
     pub(super) fn on_timing(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
         Some(match (self.fault, call) {
+            (DelayIsMissing, Configure { set: Setting::DeliveryDelay(_), .. }) => {
+                Ok(Outcome::Lacking("delivery delay is not implemented".to_owned()))
+            }
+            (ReceiveAfterCommitTimesOut, &Commit { session }) => {
+                broker.perform(call).inspect(|_| {
+                    let own = broker.consumers.iter().filter(|(_, it)| it.session == session);
+                    self.consumers.extend(own.map(|(&consumer, _)| consumer));
+                })
+            }
+            (ReceiveAfterCommitTimesOut, &Receive { consumer, .. })
+                if self.consumers.remove(&consumer) =>
+            {
+                starve(broker, consumer, call)
+            }
             (TimeToLiveIsInSeconds, Send(sending)) => {
                 let now = broker.clock.now() as i64;
                 send_with_headers(broker, sending, |headers| {

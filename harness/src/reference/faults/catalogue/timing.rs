@@ -9,6 +9,9 @@ macro_rules! timing {
             "A queue with several consumers hands out its second message before its first.";
         RollbackReordersBacklog(ORDER_001, ORDER_008, ORDER_009, BROWSE_003) =
             "A rollback reorders the messages that its session had yet to receive.";
+        DelayIsMissing(API_001) = "Setting a delivery delay answers that there is no such thing.";
+        ReceiveAfterCommitTimesOut(API_002) =
+            "The first receive after a commit times out, whatever waits.";
         PriorityIsIgnored(ORDER_005) = "Expedited messages wait behind normal ones.";
 
         TimeToLiveIsInSeconds(EXP_001, EXP_003, EXP_004, MSG_004) =
