@@ -52,6 +52,7 @@ fn main() -> Result<()> {
     fs::write(out.join("latitude.rs"), latitude()?)?;
     fs::write(out.join("litmus.rs"), folder("litmus")?)?;
     fs::write(out.join("scenarios.rs"), folder("scenarios")?)?;
+    fs::write(out.join("probes.rs"), folder("probes")?)?;
     Ok(())
 }
 

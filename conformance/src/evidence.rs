@@ -1,41 +1,77 @@
 //! A breach, with the steps that led to it.
 
-use crate::run::{Bench, Recording};
+use crate::cause::Cause;
+use crate::run::Recording;
 use jms_model::Step;
-use jms_model::relation::{Breach, Certainty};
-use jms_model::vocabulary::{Call, Outcome};
+use jms_model::coverage::{Features, Observer, features};
+use jms_model::relation::{Assumption, Breach, Certainty};
+use jms_model::vocabulary::*;
 use jms_specs::Rule;
-use std::time::Duration;
-
-/// In milliseconds.
-const SLOW_DELIVERY: u64 = 800;
-
-/// For the steps before a long wait.
-const TIME_TO_SET_UP: Duration = Duration::from_secs(3);
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
     /// They end with the step that breaks the rule.
     pub steps: Vec<Step>,
+    /// The later steps in which a message that was given up came after all.
+    pub sequel: Vec<Step>,
     pub follow_ups: Vec<usize>,
     pub breach: Breach,
     /// Where the provider's threads were, if a call hung.
     pub threads: Option<String>,
 }
 
-pub fn has_crash(steps: &[Step]) -> bool {
-    steps.iter().any(|step| step.call == Call::Crash {})
+pub fn crashes_in(steps: &[Step]) -> usize {
+    steps.iter().filter(|step| step.call == Call::Crash {}).count()
+}
+
+fn features_of_each(steps: &[Step]) -> Vec<Features> {
+    let mut observer = Observer::default();
+    steps.iter().map(|step| observer.observe(step)).collect()
 }
 
 impl Evidence {
-    pub fn new(recording: &Recording, breach: &Breach) -> Self {
+    fn new(recording: &Recording, breach: &Breach) -> Self {
+        let (steps, rest) = recording.steps.split_at(breach.step);
+        let is_last = breach.step == recording.judgement.steps;
+        let sequel = match breach.rule {
+            Rule::API_002 if is_last => rest,
+            Rule::API_002 => &rest[..rest.len().min(1)],
+            _ => &[],
+        };
         let follow_ups = recording.follow_ups.iter().copied().filter(|&index| index < breach.step);
         Self {
-            steps: recording.steps[..breach.step].to_vec(),
+            steps: steps.to_vec(),
+            sequel: sequel.to_vec(),
             follow_ups: follow_ups.collect(),
             breach: breach.clone(),
-            threads: recording.threads.clone().filter(|_| breach.step == recording.steps.len()),
+            threads: recording.threads.clone().filter(|_| is_last),
         }
+    }
+
+    /// The first of each kind of failure in the recording, with how often that kind came.
+    pub fn all_in(recording: &Recording) -> Vec<(Self, u64)> {
+        if recording.judgement.breaches.is_empty() {
+            return Vec::new();
+        }
+        let each = features_of_each(&recording.steps);
+        let sends = recording.steps.iter().zip(&each).filter_map(|(step, &features)| {
+            let Call::Send(sending) = step.call.innermost() else { return None };
+            Some((sending.message, features))
+        });
+        let sends: HashMap<_, _> = sends.collect();
+        let (mut places, mut kinds) = (HashMap::new(), Vec::new());
+        for breach in &recording.judgement.breaches {
+            let sent = breach.message.and_then(|it| sends.get(&it)).copied().unwrap_or_default();
+            let is_proven = breach.certainty == Certainty::Proven;
+            let kind = (Cause::of(breach, each[breach.step - 1] | sent), breach.rule, is_proven);
+            let place = *places.entry(kind).or_insert_with(|| {
+                kinds.push((Self::new(recording, breach), 0));
+                kinds.len() - 1
+            });
+            kinds[place].1 += 1;
+        }
+        kinds
     }
 
     /// The recording's first failure that resembles the breach.
@@ -47,41 +83,73 @@ impl Evidence {
     }
 
     pub fn has_crash(&self) -> bool {
-        has_crash(&self.steps)
+        crashes_in(&self.steps) > 0
+    }
+
+    pub fn is_proven(&self) -> bool {
+        self.breach.certainty == Certainty::Proven
     }
 
     pub fn selectors(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().filter_map(|step| step.call.selector())
     }
 
-    /// Whether it is a loss or a hang, which only a wait to the loss deadline proves.
+    /// Whether it is a loss, a stall or a hang, which only a wait to a deadline proves.
     pub fn rests_on_wait(&self) -> bool {
-        self.breach.assumptions.contains(&"loss_deadline")
-    }
-
-    /// Whether a replay spends its time waiting, for a deadline or for a redelivery.
-    pub fn is_slow(&self) -> bool {
-        let waited = |step: &Step| {
-            matches!(step.outcome, Some(Outcome::Received(_) | Outcome::Event(_)))
-                && step.took.is_some_and(|took| took > SLOW_DELIVERY)
-        };
-        let is_about_redelivery = matches!(self.breach.basis, Rule::ACK_010 | Rule::ACK_013);
-        self.rests_on_wait() || is_about_redelivery || self.steps.iter().any(waited)
-    }
-
-    /// The real time that a shorter trace needs in order to be proof as well.
-    pub fn time_to_prove(&self, bench: &Bench) -> Duration {
-        if !self.rests_on_wait() || bench.has_virtual_clock() {
-            return Duration::ZERO;
-        }
-        // A hung call is given up only after the adapter's own timeout.
-        let last_wait =
-            Duration::from_millis(self.steps.last().and_then(|it| it.took).unwrap_or(0));
-        last_wait.max(bench.context().assumptions().loss_deadline) + TIME_TO_SET_UP
+        !self.breach.assumptions.is_disjoint(Assumption::LossDeadline | Assumption::DeliveryDeadline)
     }
 
     /// The steps that were asked for, as against those that confirmed a suspicion.
     pub fn asked(&self) -> impl Iterator<Item = (usize, &Step)> {
         self.steps.iter().enumerate().filter(|(index, _)| !self.follow_ups.contains(index))
     }
+
+    /// All that a reader, or the judge, needs to see.
+    pub fn into_steps(self) -> Vec<Step> {
+        [self.steps, self.sequel].concat()
+    }
+
+    /// The failure with every feature of its trace. Those of a minimal trace are its trigger.
+    pub fn in_whole(&self) -> Cause {
+        Cause::of(&self.breach, features(&self.steps))
+    }
+
+    /// The failure with the features of the steps that touch it.
+    pub fn in_reach(&self) -> Cause {
+        Cause::of(&self.breach, features_touching(&self.steps, self.breach.message))
+    }
+}
+
+/// The features of the steps on the connections that made the last call or sent the message, and
+/// on those that share a destination with them. A step on no connection touches all.
+pub fn features_touching(steps: &[Step], message: Option<MessageId>) -> Features {
+    let mut owners = HashMap::new();
+    let mut owner_of = |step: &Step| {
+        let owner = match (step.call.innermost(), step.call.subject()) {
+            (&Call::Connect { connection, .. }, _) | (_, Some(Object::Connection(connection))) => {
+                connection
+            }
+            (_, subject) => *owners.get(&subject?)?,
+        };
+        owners.extend(step.call.creates().map(|created| (created, owner)));
+        Some(owner)
+    };
+    let owned: Vec<_> = steps.iter().map(|step| (step, owner_of(step))).collect();
+    let Some(&(_, Some(last))) = owned.last() else { return features(steps) };
+    let sends_it = |step: &Step| {
+        matches!(step.call.innermost(), Call::Send(sending) if Some(sending.message) == message)
+    };
+    let sender = owned.iter().find(|(step, _)| sends_it(step)).and_then(|(_, owner)| *owner);
+    let mut near: BTreeSet<_> = [Some(last), sender].into();
+    let used = owned.iter().filter(|(_, owner)| near.contains(owner));
+    let used: BTreeSet<_> = used.flat_map(|(step, _)| step.call.destinations()).collect();
+    // Identifiers and subscription names are shared by all connections.
+    let shares = |step: &Step| {
+        matches!(step.call, Call::SetClientId { .. } | Call::Xa { .. })
+            || step.call.destinations().any(|it| used.contains(&it))
+    };
+    near.extend(owned.iter().filter(|(step, _)| shares(step)).map(|(_, owner)| *owner));
+    let touches = |owner: &Option<_>| owner.is_none() || near.contains(owner);
+    let each = owned.iter().zip(features_of_each(steps));
+    each.filter(|((_, owner), _)| touches(owner)).map(|(_, features)| features).collect()
 }

@@ -33,9 +33,17 @@ pub(crate) fn read(path: &Path, most_mib: u64) -> Result<String, BadFile> {
 pub(crate) fn write(path: &Path, text: &str) -> Result<(), BadFile> {
     let attempt = || -> io::Result<()> {
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        let mut file = atomic_write_file::AtomicWriteFile::open(path)?;
+        let mut file = atomic_write_file::AtomicWriteFile::open(behind_links(path))?;
         file.write_all(text.as_bytes())?;
         file.commit()
     };
     attempt().map_err(|error| BadFile::new(path, format!("cannot write: {error}")))
+}
+
+/// The file that a symbolic link stands for, which need not exist yet.
+fn behind_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS);
+    chain.last().unwrap_or_default()
 }

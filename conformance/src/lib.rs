@@ -1,16 +1,17 @@
 //! A conformance suite for JMS (Jakarta Messaging) providers.
 //!
 //! ```
-//! use jmscheck::{Options, Reference, Verdict, verify};
+//! use jmscheck::{Options, Reference, verify};
 //!
 //! let mut options = Options::default();
 //! options.traces = Some(200);
 //! let report = verify(&Reference::default(), &options);
-//! assert_eq!(report.verdict, Verdict::Conforms, "{report}");
+//! assert!(report.verdict.is_success(), "{report}");
 //! ```
 //!
 //! To test a provider of your own, implement [`Provider`] and give it to a [`Suite`].
 
+mod cause;
 mod evidence;
 mod expected;
 mod files;
@@ -27,7 +28,7 @@ mod verify;
 pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
-pub use report::{BadMerge, Comparison, Doubt, Finding, Kind, Report, RuleResult, Status, Verdict};
+pub use report::{Attribution, BadMerge, Comparison, Defect, Doubt, Finding, Limit, Report, RuleResult, Status, Verdict};
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;
@@ -39,6 +40,7 @@ pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progres
 pub use jms_harness::{
     Fault, Identity, JavaClient, Lane, Names, Provider, ProviderFile, Reference, Trouble,
 };
-pub use jms_model::relation::Severity;
+pub use jms_model::coverage::{Feature, Features};
+pub use jms_model::relation::{Harm, Severity};
 pub use jms_model::{Assumptions, Trace, vocabulary};
 pub use jms_specs::{Rule, Rules, Version};

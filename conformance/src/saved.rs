@@ -3,14 +3,15 @@
 use crate::Options;
 use crate::evidence::Evidence;
 use crate::files::{BadFile, read};
-use crate::report::{Doubt, Finding, Report, Tally, TracePage};
+use crate::report::{Attribution, Doubt, Finding, Report, Tally, TracePage};
 use crate::run::{Bench, Patience, Recording};
-use crate::shrink::shrink;
-use jms_harness::{Identity, Provider};
-use jms_model::relation::{Breach, Certainty, Misuse};
-use jms_model::{Judge, Reproduction, Trace};
+use crate::verify::{Inquiry, run_files};
+use jms_harness::{Identity, Provider, Reference};
+use jms_model::relation::{Certainty, Misuse, Severity};
+use jms_model::vocabulary::{Call, Outcome};
+use jms_model::{Judge, Trace};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use walkdir::{DirEntry, WalkDir};
 
 /// A trace, and the file that it came from.
@@ -74,25 +75,79 @@ impl TraceFile {
         BadFile::new(&self.path, format!("line {}: {problem}", self.trace.lines[index]))
     }
 
-    fn finding(&self, breach: &Breach, evidence: Trace) -> Finding {
-        Finding { trace: self.path.clone(), ..Finding::new(breach, evidence) }
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    fn doubt(&self, doubt: Doubt) -> Doubt {
-        Doubt { trace: Some(self.path.clone()), ..doubt }
+    pub(crate) fn trace(&self) -> &Trace {
+        &self.trace
     }
 
-    /// Whether the step is wrong in itself, and not because of what a provider answered earlier.
-    fn is_mistake(&self, index: usize, misuse: &Misuse) -> bool {
-        let earlier = &self.trace.steps[..index];
-        match misuse {
-            // Every call that creates something spells its name as a word.
-            Misuse::Unknown(name) => earlier
-                .iter()
-                .all(|step| !step.call.to_string().split([' ', ':']).any(|word| word == name)),
-            Misuse::NameTaken(_) => true,
-            _ => false,
+    /// The provider that gave the trace's outcomes, unless that was the reference provider.
+    pub fn real_provider(&self) -> Option<&str> {
+        let reference = Reference::default().identity().name;
+        self.trace.provider.as_deref().filter(|it| it.split(' ').next() != Some(&reference))
+    }
+
+    /// Refuses a step that is wrong in itself, and not because of what a provider may answer.
+    fn check(&self) -> Result<(), BadFile> {
+        if Judge::trace(&self.trace).is_ok() {
+            return Ok(());
         }
+        let mut skipped = Vec::new();
+        Bench::with(&Reference::default(), &Default::default(), |bench| {
+            bench.record(Patience::Normal, |mut run| {
+                skipped = run.follow(&self.trace);
+                run
+            })
+        });
+        let is_mistake = |(index, misuse): &&(usize, Misuse)| {
+            let (earlier, call) = (&self.trace.steps[..*index], &self.trace.steps[*index].call);
+            match misuse {
+                // Every call that creates something spells its name as a word.
+                Misuse::Unknown(name) => (earlier.iter())
+                    .all(|step| !step.call.to_string().split([' ', ':']).any(|word| word == name)),
+                // These names are free again once their last use has ended.
+                Misuse::NameTaken(_) => !matches!(call, Call::Begin { .. } | Call::Connect { .. }),
+                _ => false,
+            }
+        };
+        skipped.iter().find(is_mistake).map_or(Ok(()), |(index, it)| Err(self.at_step(*index, it)))
+    }
+
+    /// Why the recording of this trace is no pass, whatever its other steps showed.
+    /// `skipped` is its first step that had no defined result, and `trace` holds the recording.
+    pub(crate) fn doubts_about(
+        &self,
+        recording: &Recording,
+        skipped: Option<&(usize, Misuse)>,
+        trace: &Trace,
+        options: &Options,
+    ) -> Vec<Doubt> {
+        let judgement = &recording.judgement;
+        let has_failed = judgement.breaches.iter().any(|it| {
+            it.certainty != Certainty::Overdue && (options.strict || it.severity == Severity::Violation)
+        });
+        let is_open = judgement.breaches.iter().any(|it| it.certainty == Certainty::Overdue);
+        let gap = judgement.gaps.iter().find(|it| !matches!(it.outcome, Outcome::Lacking(_)));
+        let mut doubts = Vec::from_iter(Doubt::about_ending(recording, || trace.clone()));
+        // The steps after a failure may well have no meaning.
+        let untested = match (gap, skipped) {
+            (Some(gap), _) => {
+                Some(format!("step {}, `{}`, could not be made: {}", gap.step, gap.call, gap.outcome))
+            }
+            _ if has_failed || is_open || !doubts.is_empty() => None,
+            (_, Some((index, misuse))) => {
+                Some(format!("a step was skipped: {}", self.at_step(*index, misuse)))
+            }
+            _ if recording.ended_early && judgement.steps < self.trace.steps.len() => Some(format!(
+                "the provider's state was unknown after step {}, so the rest went untested",
+                judgement.steps
+            )),
+            _ => None,
+        };
+        doubts.extend(untested.map(|reason| Doubt::new(reason, trace.clone())));
+        doubts.into_iter().map(|it| Doubt { trace: Some(self.path.clone()), ..it }).collect()
     }
 }
 
@@ -102,15 +157,27 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
     for file in files {
         let judgement =
             Judge::trace(&file.trace).map_err(|(index, problem)| file.at_step(index, problem))?;
-        tally.count(&judgement);
-        for breach in &judgement.breaches {
-            match breach.certainty {
-                Certainty::Proven => tally.find(file.finding(breach, file.trace.clone())),
-                _ => tally.doubt(file.doubt(Doubt::suspicion(breach, file.trace.clone()))),
+        let (steps, ended_early) = (file.trace.steps.clone(), judgement.steps < file.trace.steps.len());
+        let recording = Recording { steps, judgement, ended_early, ..Recording::default() };
+        tally.count_trace(&recording);
+        tally.count(&recording);
+        tally.doubt_all(file.doubts_about(&recording, None, &file.trace, options));
+        for (evidence, occurrences) in Evidence::all_in(&recording) {
+            let (cause, trace) = (evidence.in_reach(), file.path.clone());
+            let with_steps = |steps| {
+                let mut trace = Trace::new(file.trace.jms, file.trace.assumptions.clone(), steps);
+                (trace.provider, trace.reproduced) = (file.trace.provider.clone(), file.trace.reproduced);
+                trace.drain = file.trace.drain;
+                trace
+            };
+            if evidence.is_proven() {
+                let finding = Finding::new(evidence, &cause, Attribution::Features, with_steps);
+                tally.find(Finding { trace, occurrences, ..finding });
+            } else {
+                let doubt = Doubt::suspicion(&evidence.breach, with_steps(evidence.steps.clone()));
+                let (trace, features) = (Some(trace), Some(cause.trigger));
+                tally.doubt(Doubt { trace, features, occurrences, ..doubt });
             }
-        }
-        if let Some(step) = &judgement.undecided {
-            tally.doubt(file.doubt(Doubt::undecided(step, file.trace.clone())));
         }
     }
     let mut providers: Vec<_> =
@@ -125,13 +192,17 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
     Ok(report)
 }
 
-/// Makes the traces' calls on the provider, and judges what it answers now.
+/// Makes the traces' calls on the provider, and judges what it answers now. With expected
+/// failures, it traces each failure to its cause, which may shrink it.
 pub fn replay(
     provider: &dyn Provider,
     files: &[TraceFile],
     options: &Options,
 ) -> Result<Report, BadFile> {
-    replay_all(provider, files, options, false)
+    files.iter().try_for_each(TraceFile::check)?;
+    let has_list = options.expected.iter().next().is_some();
+    let inquiry = if has_list { Inquiry::Attribute } else { Inquiry::Confirm };
+    Ok(run_files(provider, files, options, inquiry))
 }
 
 /// Like [`replay`], and shrinks each failure.
@@ -140,97 +211,6 @@ pub fn replay_and_shrink(
     files: &[TraceFile],
     options: &Options,
 ) -> Result<Report, BadFile> {
-    replay_all(provider, files, options, true)
-}
-
-fn replay_all(
-    provider: &dyn Provider,
-    files: &[TraceFile],
-    options: &Options,
-    shrinks: bool,
-) -> Result<Report, BadFile> {
-    Bench::with(provider, &options.assumptions, |bench| {
-        let (began, mut tally) = (Instant::now(), Tally::default());
-        for file in files.iter().take_while(|_| !options.is_interrupted()) {
-            let crashes_before = bench.gate.crashes();
-            let (recording, skipped) = run(bench, file)?;
-            tally.crashes += bench.gate.crashes() - crashes_before;
-            let trace = bench.trace(recording.steps.clone());
-            tally.count(&recording.judgement);
-            for breach in &recording.judgement.breaches {
-                let evidence = Evidence::new(&recording, breach);
-                match confirm(bench, file, &evidence, options, shrinks)? {
-                    Some(finding) => tally.find(finding),
-                    None => tally.doubt(file.doubt(Doubt::suspicion(breach, trace.clone()))),
-                }
-            }
-            let doubts = [
-                skipped
-                    .map(|step| Doubt::new(format!("a step was skipped: {step}"), trace.clone())),
-                recording.judgement.undecided.map(|step| Doubt::undecided(&step, trace.clone())),
-                recording.trouble.map(|trouble| Doubt::trouble(&trouble, trace.clone())),
-            ];
-            doubts.into_iter().flatten().for_each(|doubt| tally.doubt(file.doubt(doubt)));
-        }
-        let mut report = tally.report(&bench.identity, options);
-        report.seconds = began.elapsed().as_secs_f64();
-        Ok(report)
-    })
-}
-
-/// Also gives the first step that had no defined result after what this provider answered.
-fn run(bench: &Bench, file: &TraceFile) -> Result<(Recording, Option<BadFile>), BadFile> {
-    let mut skipped = Vec::new();
-    let recording = bench.record(Patience::Normal, |mut run| {
-        for (index, step) in file.trace.steps.iter().enumerate() {
-            skipped.extend(
-                run.admits(&step.call)
-                    .err()
-                    .filter(|_| !run.is_over())
-                    .map(|misuse| (index, misuse)),
-            );
-            run.foresee(&step.call, file.trace.steps.get(index + 1).map(|next| &next.call));
-            run.perform(step.call.clone());
-        }
-        if file.trace.drain {
-            run.drain();
-        }
-        run
-    });
-    match skipped.iter().find(|(index, misuse)| file.is_mistake(*index, misuse)) {
-        Some((index, misuse)) => Err(file.at_step(*index, misuse)),
-        None => {
-            Ok((recording, skipped.first().map(|(index, misuse)| file.at_step(*index, misuse))))
-        }
-    }
-}
-
-fn confirm(
-    bench: &Bench,
-    file: &TraceFile,
-    evidence: &Evidence,
-    options: &Options,
-    shrinks: bool,
-) -> Result<Option<Finding>, BadFile> {
-    let breach = &evidence.breach;
-    let mut trace = bench.trace(evidence.steps.clone());
-    match breach.certainty {
-        Certainty::Proven => {}
-        Certainty::IfRepeated if Evidence::like(breach, &run(bench, file)?.0).is_some() => {
-            trace.reproduced = Some(Reproduction { times: 1, of: 1 });
-        }
-        _ => return Ok(None),
-    }
-    let time_left = || if options.is_interrupted() { Duration::ZERO } else { Duration::MAX };
-    let shrunk =
-        shrinks.then(|| shrink(bench, evidence, &time_left)).filter(|shrunk| shrunk.minimal);
-    let Some(shrunk) = shrunk else {
-        let thread_dump = evidence.threads.clone();
-        return Ok(Some(Finding { thread_dump, ..file.finding(breach, trace) }));
-    };
-    (trace.steps, trace.reproduced) = (shrunk.evidence.steps, shrunk.reproduced);
-    let mut finding = file.finding(&shrunk.evidence.breach, trace);
-    finding.note_origin(breach);
-    finding.thread_dump = shrunk.evidence.threads;
-    Ok(Some(Finding { shrunk_from: Some(evidence.steps.len()), minimal: true, ..finding }))
+    files.iter().try_for_each(TraceFile::check)?;
+    Ok(run_files(provider, files, options, Inquiry::Shrink))
 }

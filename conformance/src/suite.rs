@@ -1,7 +1,7 @@
 //! Conformance as `cargo test` tests.
 
 use crate::saved::traces_in;
-use crate::{BadFile, ExpectedFailures, Options, Report, Status, TraceFile, replay, verify};
+use crate::{BadFile, ExpectedFailures, Finding, Options, Report, Status, TraceFile, replay, replay_and_shrink, verify};
 use jms_harness::{Provider, ProviderFile, Trouble};
 use jms_specs::{AREAS, Rule, Rules};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -92,7 +92,7 @@ impl Suite {
         match self.trials(&arguments) {
             Ok(trials) => libtest_mimic::run(&arguments, trials).exit_code(),
             Err(error) => {
-                eprintln!("error: {}", error.message().unwrap_or_default());
+                tell(format!("error: {}", error.message().unwrap_or_default()));
                 ExitCode::FAILURE
             }
         }
@@ -106,6 +106,10 @@ impl Suite {
         }
         if let Some(file) = expected.as_ref().filter(|file| !updates || file.exists()) {
             options.expected = ExpectedFailures::read(file)?;
+            if options.expected.unmigrated() > 0 && !updates {
+                let file = file.display();
+                tell(format!("{file} has format 1, and excuses nothing; {UPDATE}=1 migrates it"));
+            }
         }
         if let Ok(seed) = env::var(SEED) {
             options.seed = seed.parse().map_err(|_| format!("{SEED}={seed:?} is not a number"))?;
@@ -184,7 +188,9 @@ impl Shared {
 
     fn replay(&self, path: &Path) -> Result<(), Failed> {
         let file = TraceFile::read(path)?;
-        let report = self.with_provider(|provider, options| replay(provider, &[file], options))?;
+        // Only a failure that is traced to its cause can be listed.
+        let run = if self.updated.is_some() { replay_and_shrink } else { replay };
+        let report = self.with_provider(|provider, options| run(provider, &[file], options))?;
         match report.verdict.is_success() {
             true => Ok(()),
             false => Err(format!("{report}\n{}", how_to_replay(path)).into()),
@@ -199,10 +205,11 @@ impl Shared {
             "all".to_owned()
         };
         let folder = env::current_exe()?.with_extension("jmscheck").join(name);
+        Report::prepare(&folder)?;
         let mut report = self.with_provider(|provider, options| {
             Ok(verify(provider, &Options { only, ..options.clone() }))
         })?;
-        report.stale.iter().for_each(|entry| eprintln!("{}", entry.stale_notice()));
+        report.stale.iter().for_each(|entry| tell(entry.stale_notice()));
         report.save(&folder)?;
         Ok((report, folder))
     }
@@ -210,7 +217,9 @@ impl Shared {
     fn check(&self, rules: Rules, chosen: Rules) -> Result<Completion, Failed> {
         let (report, folder) = self.generated.get_or_init(|| self.generate(chosen)).clone()?;
         let mut wrong = String::new();
-        for finding in report.failures().filter(|it| !it.rules().is_disjoint(rules)) {
+        // A failure that shrinking has moved to a rule that was not chosen fails every chosen area.
+        let is_here = |it: &&Finding| rules.contains(it.rule) || !chosen.contains(it.rule);
+        for finding in report.failures().filter(is_here) {
             writeln!(wrong, "{finding}{}", how_to_replay(&folder.join(&finding.trace)))?;
         }
         // A doubt under a rule that no chosen area has is about a circumstance that one of them has.
@@ -226,14 +235,27 @@ impl Shared {
         };
         if !wrong.is_empty() {
             Err(format!("{wrong}report    {}", folder.display()).into())
-        } else if report.complete && statuses.iter().any(|status| status.is_tested()) {
+        } else if !report.complete {
+            Err("the run was interrupted".into())
+        } else if statuses.iter().any(|status| status.is_tested()) {
             Ok(Completion::Completed)
-        } else if statuses.into_iter().all(lacks) {
+        } else if !report.limits.is_empty() {
+            let names = Vec::from_iter(report.limits.iter().map(|it| &*it.name));
+            Ok(Completion::ignored_with(format!("not tested; the provider lacks {}", names.join(", "))))
+        } else if statuses.iter().copied().all(lacks) {
             Ok(Completion::ignored_with("the provider lacks this area"))
+        } else if statuses.contains(&Status::Inconclusive) {
+            Ok(Completion::ignored_with("not tested; failures under other rules stand in the way"))
         } else {
-            Err(format!("the run did not put this area to the test\n{}", report.summary()).into())
+            let problem = "no trace put this area to the test; run more traces";
+            Err(format!("{problem}\nreport    {}", folder.display()).into())
         }
     }
+}
+
+/// Whoever reads standard error may have gone.
+fn tell(news: String) {
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{news}\n").as_bytes());
 }
 
 fn how_to_replay(trace: &Path) -> String {

@@ -24,5 +24,8 @@ pub static LITMUS: &[File] = include!(concat!(env!("OUT_DIR"), "/litmus.rs"));
 /// The model checker's shortest path to each witness, as traces.
 pub static SCENARIOS: &[File] = include!(concat!(env!("OUT_DIR"), "/scenarios.rs"));
 
+/// The minimal traces of the defects that are known of any provider.
+pub static PROBES: &[File] = include!(concat!(env!("OUT_DIR"), "/probes.rs"));
+
 /// Common misreadings of the specification, with traces that refute them, as TOML.
 pub static MISREADINGS: &str = include_str!("../misreadings.toml");

@@ -4,7 +4,9 @@ use super::{Exit, output};
 use anyhow::Result;
 use jmscheck::{ExpectedFailures, Options, Report};
 use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Gate {
@@ -29,6 +31,23 @@ impl Gate {
         Ok(self.expected.as_ref().map(read).transpose()?)
     }
 
+    pub fn updates(&self) -> bool {
+        self.update_expected
+    }
+
+    /// The last thing that a run says, since it explains a flood of failures.
+    fn ask_for_migration(&self) {
+        let unmigrated = self.list().ok().flatten().map_or(0, |list| list.unmigrated());
+        if let Some(path) = self.expected.as_ref().filter(|_| unmigrated > 0) {
+            output::say(format!(
+                "{} has {unmigrated} entries of format 1, which excuse nothing. To migrate them, \
+                 run `jmscheck verify` with `--expected {} --update-expected`.",
+                path.display(),
+                output::quoted(&path.to_string_lossy())
+            ));
+        }
+    }
+
     /// Saves and prints the report. `provider` is the flags of a replay, if one can be offered.
     pub fn finish(
         &self,
@@ -44,6 +63,7 @@ impl Gate {
         } else {
             output::print(&report, out.unwrap_or(Path::new("")), provider);
         }
+        self.ask_for_migration();
         updated?;
         saved?;
         Ok(report.verdict.into())
@@ -56,17 +76,40 @@ impl Gate {
         let list = ExpectedFailures::update(path, report)?;
         let unexplained = list.iter().filter(|entry| entry.reason.is_empty()).count();
         let total = list.iter().count();
-        eprintln!("{}: {total} listed, {unexplained} with no reason yet", path.display());
+        output::tell(format!("{}: {total} listed, {unexplained} with no reason yet", path.display()));
         report.expect(&list);
         Ok(())
     }
 }
 
-/// The first Ctrl-C lets the lanes clean up and the report be written. The second ends jmscheck.
+/// Runs a command whose report goes to `out`. From the start, that holds no earlier verdict, and
+/// if the command fails it says why. `inputs` are the files that the command reads.
+pub fn reporting_to(
+    out: Option<&Path>,
+    inputs: &[PathBuf],
+    command: impl FnOnce() -> Result<Exit>,
+) -> Result<Exit> {
+    let Some(out) = out else { return command() };
+    Report::spare(out, inputs)?;
+    // A mistake in the command leaves no new folder behind.
+    if out.exists() {
+        Report::prepare(out)?;
+    }
+    command().inspect_err(|error| {
+        if Report::is_pending(out) {
+            _ = Report::save_failure(out, &format!("the run could not start: {error:#}"));
+        }
+    })
+}
+
+/// A signal lets the lanes clean up and the report be written. Only a second Ctrl-C ends jmscheck
+/// at once: `timeout` and its like send SIGTERM twice, and have SIGKILL for when they mean it.
 pub fn stop_on_signal(options: &Options) -> Result<()> {
+    let pressed = Arc::default();
+    flag::register_conditional_default(SIGINT, Arc::clone(&pressed))?;
+    flag::register(SIGINT, pressed)?;
     for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, options.interrupt.clone())?;
-        signal_hook::flag::register(signal, options.interrupt.clone())?;
+        flag::register(signal, options.interrupt.clone())?;
     }
     Ok(())
 }

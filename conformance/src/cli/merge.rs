@@ -1,7 +1,7 @@
 //! `jmscheck merge`.
 
 use super::Exit;
-use super::gate::Gate;
+use super::gate::{Gate, reporting_to};
 use anyhow::Result;
 use jmscheck::Report;
 use std::path::PathBuf;
@@ -20,6 +20,10 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(self) -> Result<Exit> {
+        reporting_to(Some(&self.out), &self.reports, || self.merge())
+    }
+
+    fn merge(&self) -> Result<Exit> {
         let shards: Vec<_> =
             self.reports.iter().map(|it| Report::load(it)).collect::<Result<_, _>>()?;
         let mut report = Report::merge(&shards)?;

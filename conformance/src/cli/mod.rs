@@ -97,7 +97,7 @@ impl Command {
 }
 
 pub fn fail(error: &anyhow::Error) -> Exit {
-    eprintln!("{} {error:#}", console::style("error:").for_stderr().red().bold());
+    output::tell(format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
     match error.downcast_ref() {
         None | Some(Trouble::BadInput(_)) => Exit::BadInput,
         Some(_) => Exit::Inconclusive,

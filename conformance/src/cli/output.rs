@@ -10,6 +10,11 @@ pub fn say(text: impl Display) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
+/// Likewise on standard error.
+pub fn tell(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
 /// The word as a shell needs it in a command.
 pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
@@ -34,7 +39,7 @@ pub fn print(report: &Report, folder: &Path, provider: Option<&str>) {
         };
         let beside: String = beside.into_iter().filter_map(line).collect();
         match provider {
-            _ if finding.expected.is_some() => {
+            _ if finding.expected.is_some() || !finding.selected => {
                 say(format!("{}\ntrace     {trace}\n", finding.headline()))
             }
             Some(flags) => {

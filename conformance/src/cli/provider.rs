@@ -1,6 +1,6 @@
 //! Turns what the user named into a running provider.
 
-use super::output::quoted;
+use super::output::{quoted, tell};
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jms_harness::{Fault, Personality, Provider, ProviderFile, Reference};
@@ -13,9 +13,9 @@ pub const REFERENCE: &str = "reference";
 /// Settings of the reference provider.
 #[derive(clap::Args)]
 pub struct Variant {
-    /// Seed a fault in the reference provider. `jmscheck rules ID` names a rule's faults.
+    /// Seed a fault in the reference provider. May be repeated. `jmscheck rules ID` names a rule's faults.
     #[arg(long, value_name = "NAME", hide_possible_values = true, value_parser = one_of(Fault::VARIANTS))]
-    fault: Option<Fault>,
+    fault: Vec<Fault>,
     /// Make the reference provider use the freedoms that the specification gives it.
     #[arg(long, value_name = "NAME", value_parser = one_of(Personality::VARIANTS))]
     personality: Option<Personality>,
@@ -36,18 +36,18 @@ impl Variant {
         progress: &dyn Fn(&str),
     ) -> Result<(Box<dyn Provider>, Assumptions)> {
         if name == REFERENCE {
-            let mut reference =
-                Reference::default().with_personality(self.personality.unwrap_or_default());
-            if let Some(fault) = self.fault {
-                reference = reference.with_fault(fault);
-            }
+            let reference = (Reference::default().with_faults(self.fault.iter().copied()))
+                .with_personality(self.personality.unwrap_or_default());
             let assumptions = reference.assumptions();
             return Ok((Box::new(reference), assumptions));
         }
-        let plain = self.fault.is_none() && self.personality.is_none();
-        ensure!(plain, "--fault and --personality are for the reference provider, not {name:?}");
+        ensure!(self.is_plain(), "--fault and --personality are for the reference provider, not {name:?}");
         let file = ProviderFile::find(name)?;
         Ok((file.start(progress)?, file.assumptions()))
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.fault.is_empty() && self.personality.is_none()
     }
 
     /// Tells the report how its reproducers reach the provider. Without that, they ask to be told.
@@ -55,18 +55,17 @@ impl Variant {
         if name != REFERENCE && !report.findings.is_empty() {
             match ProviderFile::find(name).and_then(|file| file.java_client()) {
                 Ok(client) => report.java = client,
-                Err(trouble) => eprintln!("the reproducers will name no factory: {trouble}"),
+                Err(trouble) => tell(format!("the reproducers will name no factory: {trouble}")),
             }
         }
     }
 
     /// The flags that choose this provider in a replay.
     pub fn flags(&self, name: &str) -> String {
-        let flags = [
-            Some(format!(" --provider {}", quoted(name))).filter(|_| name != REFERENCE),
-            self.fault.map(|fault| format!(" --fault {fault}")),
-            self.personality.map(|personality| format!(" --personality {personality}")),
-        ];
-        flags.into_iter().flatten().collect()
+        let is_default = name == REFERENCE;
+        let provider = Some(format!(" --provider {}", quoted(name))).filter(|_| !is_default);
+        let faults = self.fault.iter().map(|fault| format!(" --fault {fault}"));
+        let personality = self.personality.map(|personality| format!(" --personality {personality}"));
+        provider.into_iter().chain(faults).chain(personality).collect()
     }
 }

@@ -26,7 +26,7 @@ impl Reproduce {
             };
             output::say(line.replace(char::is_control, " "));
         };
-        let shown = provider.reproduce(&sources, &|news| eprintln!("{news}"), &print)?;
+        let shown = provider.reproduce(&sources, &|news| output::tell(news), &print)?;
         Ok(match () {
             () if shown.contains(&Some(true)) => Exit::DoesNotConform,
             () if shown.contains(&None) => Exit::Inconclusive,

@@ -1,7 +1,8 @@
 //! `jmscheck replay` and `jmscheck judge`.
 
 use super::Exit;
-use super::gate::{Gate, stop_on_signal};
+use super::gate::{Gate, reporting_to, stop_on_signal};
+use super::output::tell;
 use super::provider::{REFERENCE, Variant};
 use anyhow::Result;
 use jmscheck::{Options, Report, TraceFile};
@@ -26,9 +27,9 @@ pub struct Judge {
 pub struct Replay {
     #[command(flatten)]
     judge: Judge,
-    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, or the path of a provider file.
-    #[arg(long, default_value = REFERENCE)]
-    provider: String,
+    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, or the path of a provider file [default: reference].
+    #[arg(long)]
+    provider: Option<String>,
     /// Shrink each failure, for as long as that takes.
     #[arg(long)]
     shrink: bool,
@@ -37,36 +38,51 @@ pub struct Replay {
 }
 
 impl Judge {
-    fn read(&self) -> Result<(Vec<TraceFile>, Options)> {
-        let mut options = Options::default();
-        options.strict = self.strict;
-        options.expected = self.gate.list()?.unwrap_or_default();
-        let mut files = Vec::new();
-        for path in &self.traces {
-            files.extend(TraceFile::read_all(path)?);
-        }
-        self.out.as_deref().map_or(Ok(()), Report::prepare)?;
-        Ok((files, options))
+    /// Reads the traces and the list, and gives them to the command.
+    fn with_input(&self, command: impl FnOnce(&[TraceFile], Options) -> Result<Exit>) -> Result<Exit> {
+        let read = self.traces.iter().map(TraceFile::read_all).collect::<Result<Vec<_>, _>>();
+        let files = read.map(|files| files.concat());
+        let read = files.iter().flatten().map(TraceFile::path);
+        let inputs: Vec<_> = read.map(Into::into).chain(self.traces.iter().cloned()).collect();
+        reporting_to(self.out.as_deref(), &inputs, || {
+            let (files, mut options) = (files?, Options::default());
+            options.strict = self.strict;
+            options.expected = self.gate.list()?.unwrap_or_default();
+            self.out.as_deref().map_or(Ok(()), Report::prepare)?;
+            command(&files, options)
+        })
     }
 
     pub fn run(self) -> Result<Exit> {
-        let (files, options) = self.read()?;
-        let report = jmscheck::judge(&files, &options)?;
-        self.gate.finish(report, self.out.as_deref(), None)
+        self.with_input(|files, options| {
+            self.gate.finish(jmscheck::judge(files, &options)?, self.out.as_deref(), None)
+        })
     }
 }
 
 impl Replay {
     pub fn run(self) -> Result<Exit> {
-        let (files, mut options) = self.judge.read()?;
-        let (provider, assumptions) =
-            self.variant.start(&self.provider, &|news| eprintln!("{news}"))?;
+        self.judge.with_input(|files, options| self.replay(files, options))
+    }
+
+    fn replay(&self, files: &[TraceFile], mut options: Options) -> Result<Exit> {
+        let name = self.provider.as_deref().unwrap_or(REFERENCE);
+        let (provider, assumptions) = self.variant.start(name, &|news| tell(news))?;
         options.assumptions = assumptions;
-        let replay = if self.shrink { jmscheck::replay_and_shrink } else { jmscheck::replay };
+        // Only a failure that is traced to its cause can be listed.
+        let shrinks = self.shrink || self.judge.gate.updates();
+        let replay = if shrinks { jmscheck::replay_and_shrink } else { jmscheck::replay };
         stop_on_signal(&options)?;
-        let mut report = replay(&*provider, &files, &options)?;
-        Variant::describe(&self.provider, &mut report);
-        let Judge { gate, out, .. } = self.judge;
-        gate.finish(report, out.as_deref(), Some(&self.variant.flags(&self.provider)))
+        let mut report = replay(&*provider, files, &options)?;
+        Variant::describe(name, &mut report);
+        let is_chosen = self.provider.is_some() || !self.variant.is_plain();
+        if let Some(real) = files.iter().find_map(TraceFile::real_provider).filter(|_| !is_chosen) {
+            report.add_doubt(format!(
+                "this ran on the reference provider, and says nothing of {real}, on which it was \
+                 recorded; name a provider with --provider"
+            ));
+        }
+        let Judge { gate, out, .. } = &self.judge;
+        gate.finish(report, out.as_deref(), Some(&self.variant.flags(name)))
     }
 }

@@ -1,7 +1,7 @@
 //! `jmscheck verify`.
 
 use super::Exit;
-use super::gate::{Gate, stop_on_signal};
+use super::gate::{Gate, reporting_to, stop_on_signal};
 use super::provider::{REFERENCE, Variant};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -25,7 +25,7 @@ pub struct Verify {
     /// Begin no trace after this long, such as 90s or 10m [default: 50s, and no limit with --traces].
     #[arg(long, value_parser = humantime::parse_duration)]
     time: Option<Duration>,
-    /// Run this many traces [default: 20000 for `reference` with no --time, otherwise as many as fit].
+    /// Run this many traces, beside the probes [default: 20000 for `reference` with no --time, otherwise as many as fit].
     #[arg(long, value_name = "N")]
     traces: Option<u64>,
     /// How long shrinking may go on once the last trace has begun [default: 12s, and 5m with --expected].
@@ -37,13 +37,13 @@ pub struct Verify {
     /// Crash the broker this many times, if the provider file allows it [default: 2 in each 50s, and 0 if --only names no FAULT or XA rule].
     #[arg(long, value_name = "N")]
     crashes: Option<u64>,
-    /// Aim at these rules or areas, and report on them only. May be repeated.
+    /// Aim at these rules or areas, and let only them fail the run. May be repeated.
     #[arg(long, value_name = "ID-OR-AREA", value_delimiter = ',', value_parser = Rule::select)]
     only: Vec<Rules>,
     /// Fail on warnings and notes too.
     #[arg(long)]
     strict: bool,
-    /// Run generated traces only, without the model checker's scenarios.
+    /// Run generated traces only, without the probes and the model checker's scenarios.
     #[arg(long)]
     no_scenarios: bool,
     /// Run one share of the traces, such as 2/4. `jmscheck merge` adds the reports up.
@@ -85,18 +85,22 @@ impl Verify {
     }
 
     pub fn run(self) -> Result<Exit> {
+        reporting_to(Some(&self.out), &[], || self.verify())
+    }
+
+    fn verify(&self) -> Result<Exit> {
         let mut options = self.options()?;
+        Report::prepare(&self.out)?;
         let display = Display::new()?;
         let (provider, assumptions) =
             self.variant.start(&self.provider, &|news| display.tell(news))?;
         options.assumptions = assumptions;
-        Report::prepare(&self.out)?;
 
         stop_on_signal(&options)?;
         display.bar.reset_elapsed();
         let mut report = verify_with_progress(&*provider, &options, &|progress| {
             if options.interrupt.load(Ordering::Relaxed) {
-                display.tell("interrupted: ending the traces in progress; interrupt again to quit");
+                display.tell("interrupted: ending the traces in progress; Ctrl-C again quits");
             }
             display.show(progress);
         });
@@ -125,7 +129,7 @@ impl Display {
 
     fn tell(&self, news: &str) {
         if self.told.lock().is_ok_and(|mut told| told.insert(news.to_owned())) {
-            self.bar.suspend(|| eprintln!("{news}"));
+            self.bar.suspend(|| super::output::tell(news));
         }
     }
 

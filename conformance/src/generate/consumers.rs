@@ -1,6 +1,6 @@
 //! Opening consumers, subscriptions and browsers, with their selectors.
 
-use super::{Feature, Generator, Source};
+use super::{Theme, Generator, Source};
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {
@@ -15,7 +15,7 @@ impl Generator<'_, '_> {
     }
 
     fn no_local(&mut self) -> bool {
-        self.has(Feature::NoLocal) && !self.dice.one_in(3)
+        self.has(Theme::NoLocal) && !self.dice.one_in(3)
     }
 
     pub(super) fn new_consumer(&mut self) -> Option<ConsumerId> {
@@ -79,7 +79,7 @@ impl Generator<'_, '_> {
                 as_consumer,
             },
         });
-        if shared && matches!(self.run.last_outcome(), Some(Outcome::Unsupported(_))) {
+        if shared && self.run.last_outcome().is_some_and(|it| it.why_not_made().is_some()) {
             self.mix.unshare();
         }
         opened.map(|()| consumer)
@@ -125,8 +125,8 @@ impl Generator<'_, '_> {
         };
         match self.dice.below(8) {
             0 | 1 => subscription.topic = self.topic(),
-            2 | 3 if self.has(Feature::Selectors) => subscription.selector = self.selector(),
-            4 | 5 if self.has(Feature::NoLocal) => subscription.no_local ^= true,
+            2 | 3 if self.has(Theme::Selectors) => subscription.selector = self.selector(),
+            4 | 5 if self.has(Theme::NoLocal) => subscription.no_local ^= true,
             _ => {}
         }
         let session = self.session_as(subscription.client_id)?;

@@ -1,6 +1,6 @@
 //! Cuts, crashes, and the XA branches that outlive them.
 
-use super::{Feature, Generator};
+use super::{Theme, Generator};
 use jms_model::relation::{Expectation, Phase, millis};
 use jms_model::vocabulary::*;
 
@@ -55,7 +55,7 @@ impl Generator<'_, '_> {
 
     pub(super) fn crash(&mut self) {
         let work = self.leave_work();
-        if self.has(Feature::Xa) {
+        if self.has(Theme::Xa) {
             let session = work.map(|(consumer, _)| self.state().session_behind(consumer));
             session
                 .and_then(|session| self.end_branch_of(session))

@@ -2,7 +2,7 @@
 
 use super::accesses::accesses;
 use super::contents::content;
-use super::{Feature, Generator};
+use super::{Theme, Generator};
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
@@ -21,11 +21,11 @@ impl Generator<'_, '_> {
         sending.non_persistent = self.dice.below(4) < self.mix.non_persistent;
         if let Some(selection) = &self.selection {
             sending.content = self.dice.pick(&selection.contents).map(Box::new);
-        } else if self.has(Feature::Content) {
+        } else if self.has(Theme::Content) {
             self.describe(&mut sending);
         }
         let varies =
-            self.has(Feature::Content) || self.has(Feature::Selectors) || self.has(Feature::Timing);
+            self.has(Theme::Content) || self.has(Theme::Selectors) || self.has(Theme::Timing);
         if varies && self.dice.one_in(4) {
             sending.priority = Some(self.dice.below(10) as u8);
             sending.time_to_live = self.dice.one_in(3).then_some(AN_HOUR);

@@ -13,27 +13,29 @@ mod refusals;
 mod scout;
 mod selectors;
 mod situations;
-mod steering;
 mod temporaries;
 mod timing;
 mod traffic;
 
 pub use plan::Plan;
 pub use scout::Scout;
-pub use steering::Move;
 
 use crate::run::{Bench, Patience, Recording, Run};
+use jms_model::coverage::Features;
 use jms_model::relation::State;
 use jms_model::vocabulary::*;
 use jms_specs::Version;
-use plan::{Dice, Feature, Mix, Operation, Source};
+use plan::{Dice, Theme, Mix, Operation, Source};
 use selectors::Selection;
+
+/// Most traces keep clear of every known trigger, so that whatever fails in them is new. One in
+/// this many does not, since defects also hide beside the known ones.
+const FREE_ONE_IN: usize = 4;
 
 struct Generator<'r, 'a> {
     run: &'r mut Run<'a>,
     mix: Mix,
     dice: Dice,
-    avoided: Vec<Move>,
     /// Selectors, and messages on both sides of them.
     selection: Option<Selection>,
     hurried: bool,
@@ -41,7 +43,7 @@ struct Generator<'r, 'a> {
 
 impl Plan {
     /// Carries the plan out and drains, on a provider that takes no time.
-    pub fn rehearse(&self, stage: &Bench, known: &[Vec<Move>]) -> Recording {
+    pub fn rehearse(&self, stage: &Bench, known: &[Features]) -> Recording {
         stage.record_with_crashes(Patience::Normal, self.crashes, |mut run| {
             self.clone().carry_out(&mut run, known, || false);
             run.drain();
@@ -49,15 +51,17 @@ impl Plan {
         })
     }
 
-    /// Carries the plan out. Each list in `known` holds moves that a known finding needs.
+    /// Carries the plan out. `known` holds the triggers of the known defects.
     /// Once it `is_late`, the remaining intents are left out.
-    pub fn carry_out(self, run: &mut Run, known: &[Vec<Move>], is_late: impl Fn() -> bool) {
+    pub fn carry_out(self, run: &mut Run, known: &[Features], is_late: impl Fn() -> bool) {
         let Self { mix, intents, mut dice, crashes, backlog, hurried } = self;
-        let avoided = steering::avoid(known, &mut dice);
+        if !dice.one_in(FREE_ONE_IN) {
+            run.avoid(known);
+        }
         let mix = mix.fitted_to(run);
         let selection =
-            mix.features.contains(Feature::Selectors).then(|| dice.draw(selectors::selection()));
-        let mut generator = Generator { run, mix, dice, avoided, selection, hurried };
+            mix.themes.contains(Theme::Selectors).then(|| dice.draw(selectors::selection()));
+        let mut generator = Generator { run, mix, dice, selection, hurried };
         generator.pile_up(backlog);
 
         let (mut intents, parts) = (intents.into_iter(), crashes + 1);
@@ -89,7 +93,9 @@ impl Mix {
     /// The mix without what the provider's version, or the mix's own API, rules out.
     fn fitted_to(mut self, run: &Run) -> Self {
         let old = run.context().jms() < Version::V2_0;
-        if old && self.api == Api::Simplified {
+        let (connection, administered, fragile) = (ConnectionId(1), false, false);
+        let connect = Call::Connect { connection, administered, api: self.api, fragile };
+        if (old && self.api == Api::Simplified) || run.avoids(&connect) {
             self.api = Api::Classic;
         }
         for source in &mut self.sources {
@@ -166,8 +172,8 @@ impl Generator<'_, '_> {
         }
     }
 
-    fn has(&self, feature: Feature) -> bool {
-        self.mix.features.contains(feature)
+    fn has(&self, theme: Theme) -> bool {
+        self.mix.themes.contains(theme)
     }
 
     fn has_jms2(&self) -> bool {
@@ -183,14 +189,14 @@ impl Generator<'_, '_> {
             call,
             Call::Send(_) | Call::Browse { .. } | Call::Receive { .. } | Call::ReceiveNoWait { .. }
         );
-        if self.has(Feature::Xa) && works && self.run.admits(&call).is_err() {
+        if self.has(Theme::Xa) && works && self.run.admits(&call).is_err() {
             let Some(Object::Session(session)) = self.state().parent(call.subject()?) else {
                 return None;
             };
             self.run.enlist(session);
         }
         self.run.admits(&call).ok()?;
-        if self.avoided.contains(&Move::of(&call, self.state())) {
+        if self.run.avoids(&call) {
             return None;
         }
         self.run.look_before(&call);

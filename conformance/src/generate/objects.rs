@@ -1,6 +1,6 @@
 //! Opening, switching and closing things. Whatever an operation needs is opened on the way.
 
-use super::{Feature, Generator, Source};
+use super::{Theme, Generator, Source};
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
@@ -48,7 +48,7 @@ impl Generator<'_, '_> {
     fn api_for(&mut self, client_id: Option<ClientId>) -> Api {
         let claimed = client_id.is_some_and(|it| self.was_claimed(it));
         match self.mix.api {
-            _ if self.has(Feature::Xa) && !self.dice.one_in(4) => Api::Xa,
+            _ if self.has(Theme::Xa) && !self.dice.one_in(4) => Api::Xa,
             Api::Simplified if claimed => Api::Classic,
             api => api,
         }
@@ -57,7 +57,7 @@ impl Generator<'_, '_> {
     pub(super) fn new_connection(&mut self, client_id: Option<ClientId>) -> Option<ConnectionId> {
         let (connection, api) = (self.state().next_connection(), self.api_for(client_id));
         let connect = |fragile| Call::Connect { connection, administered: false, api, fragile };
-        let fragile = self.has(Feature::Cuts) && self.run.admits(&connect(true)).is_ok();
+        let fragile = self.has(Theme::Cuts) && self.run.admits(&connect(true)).is_ok();
         if self.call(connect(fragile)).is_none() {
             return self.without(api).and_then(|()| self.new_connection(client_id));
         }
@@ -88,7 +88,7 @@ impl Generator<'_, '_> {
     /// Goes on with the classic API, if it was another that failed.
     fn without(&mut self, api: Api) -> Option<()> {
         self.mix.api = Api::Classic;
-        self.mix.features -= Feature::Xa;
+        self.mix.themes -= Theme::Xa;
         (api != Api::Classic).then_some(())
     }
 

@@ -10,7 +10,7 @@ use strum::VariantArray;
 
 /// A part of JMS beyond plain sends and receives. A trace has up to two, so that they cross.
 #[derive(Debug, EnumSetType)]
-pub enum Feature {
+pub enum Theme {
     Selectors,
     NoLocal,
     Content,
@@ -36,7 +36,7 @@ pub enum Source {
 }
 
 macro_rules! operations {
-    ($($(#[$doc:meta])* $name:ident $weight:literal $($feature:ident)?,)*) => {
+    ($($(#[$doc:meta])* $name:ident $weight:literal $($theme:ident)?,)*) => {
         /// Something to do, on whatever objects exist when its turn comes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
         pub enum Operation { $($(#[$doc])* $name,)* }
@@ -46,8 +46,8 @@ macro_rules! operations {
                 match self { $(Self::$name => $weight,)* }
             }
 
-            fn feature(self) -> Option<Feature> {
-                match self { $(Self::$name => None $(.or(Some(Feature::$feature)))?,)* }
+            fn theme(self) -> Option<Theme> {
+                match self { $(Self::$name => None $(.or(Some(Theme::$theme)))?,)* }
             }
         }
     };
@@ -130,7 +130,7 @@ impl Dice {
 /// What one trace is about. Few names and few kinds make steps meet.
 #[derive(Clone, Debug)]
 pub struct Mix {
-    pub features: EnumSet<Feature>,
+    pub themes: EnumSet<Theme>,
     pub api: Api,
     pub modes: Vec<SessionMode>,
     pub sources: Vec<Source>,
@@ -158,10 +158,10 @@ pub struct Plan {
     pub hurried: bool,
 }
 
-fn features() -> impl Strategy<Value = EnumSet<Feature>> {
-    use Feature::*;
+fn themes() -> impl Strategy<Value = EnumSet<Theme>> {
+    use Theme::*;
     let often = [Selectors, Selectors, Objects, Objects, Listeners, Listeners];
-    let one = || select(EnumSet::all().iter().chain(often).collect::<Vec<Feature>>());
+    let one = || select(EnumSet::all().iter().chain(often).collect::<Vec<Theme>>());
     prop_oneof![
         4 => Just(EnumSet::empty()),
         8 => one().prop_map(EnumSet::only),
@@ -180,16 +180,16 @@ fn mix() -> impl Strategy<Value = Mix> {
     let non_persistent = select(&[0, 0, 0, 0, 0, 1, 2, 4][..]);
     let sizes = (1..=2usize, 1..=2usize, select(&[1, 2, 4, 4][..]));
     let shares = (non_persistent, select(&[0, 1, 1, 3][..]));
-    (features(), api, modes, sources, sizes, shares).prop_map(
+    (themes(), api, modes, sources, sizes, shares).prop_map(
         |(
-            features,
+            themes,
             api,
             modes,
             sources,
             (destinations, keys, sessions),
             (non_persistent, throws),
         )| Mix {
-            features,
+            themes,
             api,
             modes,
             sources,
@@ -204,12 +204,12 @@ fn mix() -> impl Strategy<Value = Mix> {
 
 /// Each operation as often as its weight says, with some left out and some stressed. A fault that
 /// needs one operation to recur, or another to be absent, would seldom show under even odds.
-fn operations(features: EnumSet<Feature>) -> impl Strategy<Value = Vec<Operation>> {
+fn operations(themes: EnumSet<Theme>) -> impl Strategy<Value = Vec<Operation>> {
     let factors = prop::collection::vec(select(&[0, 0, 1, 1, 1, 3][..]), Operation::VARIANTS.len());
     factors.prop_map(move |factors| {
         let copies = |(&operation, factor): (&Operation, usize)| {
-            let factor = match operation.feature() {
-                Some(feature) => usize::from(features.contains(feature)) * factor.max(2),
+            let factor = match operation.theme() {
+                Some(theme) => usize::from(themes.contains(theme)) * factor.max(2),
                 None if matches!(operation, Operation::Send | Operation::Receive) => 1,
                 None => factor,
             };
@@ -222,9 +222,9 @@ fn operations(features: EnumSet<Feature>) -> impl Strategy<Value = Vec<Operation
 fn plan() -> impl Strategy<Value = Plan> {
     let dice = || any::<u64>().prop_map(|seed| Dice(fastrand::Rng::with_seed(seed)));
     mix().prop_flat_map(move |mix| {
-        // A feature's operations make several calls each.
-        let length = if mix.features.is_empty() { 6..32 } else { 4..16 };
-        let intents = operations(mix.features).prop_flat_map(move |operations| {
+        // A theme's operations make several calls each.
+        let length = if mix.themes.is_empty() { 6..32 } else { 4..16 };
+        let intents = operations(mix.themes).prop_flat_map(move |operations| {
             prop::collection::vec((select(operations), dice()), length.clone())
         });
         (Just(mix), intents, dice()).prop_map(|(mix, intents, dice)| Plan {
@@ -256,15 +256,15 @@ impl Plan {
 
     /// The plan with crashes. Every lane waits for this one, so it leaves out what is slow.
     pub fn with_crashes(mut self, crashes: usize) -> Self {
-        use Feature::*;
-        self.mix.features &= Content | Callbacks | Xa | Listeners | NoLocal;
+        use Theme::*;
+        self.mix.themes &= Content | Callbacks | Xa | Listeners | NoLocal;
         if self.dice.one_in(4) {
-            self.mix.features |= Xa;
+            self.mix.themes |= Xa;
         }
-        let (features, refusals) =
-            (self.mix.features, [Operation::Misidentify, Operation::Misuse, Operation::UseClosed]);
+        let (themes, refusals) =
+            (self.mix.themes, [Operation::Misidentify, Operation::Misuse, Operation::UseClosed]);
         self.intents.retain(|(it, _)| {
-            it.feature().is_none_or(|it| features.contains(it)) && !refusals.contains(it)
+            it.theme().is_none_or(|it| themes.contains(it)) && !refusals.contains(it)
         });
         self.intents.truncate(10);
         Self { crashes, ..self }
@@ -273,7 +273,7 @@ impl Plan {
     /// The plan with no mix of its own, as a yardstick: any operation is as likely as any other.
     pub fn made_uniform(mut self) -> Self {
         use {SessionMode::*, Source::*};
-        (self.mix.features, self.mix.sessions, self.mix.throws) = (EnumSet::all(), 4, 1);
+        (self.mix.themes, self.mix.sessions, self.mix.throws) = (EnumSet::all(), 4, 1);
         self.mix.modes = vec![Auto, Client, DupsOk, Transacted];
         self.mix.sources = vec![Queue, NonDurable, Durable, Shared, SharedDurable];
         let intent = |dice: &mut Dice| {
@@ -301,8 +301,8 @@ impl Plan {
 
     /// Whether it is about what becomes of messages, and not about what each one holds.
     pub fn builds_up_state(&self) -> bool {
-        use Feature::*;
-        self.mix.features.is_disjoint(Selectors | Content | Objects)
+        use Theme::*;
+        self.mix.themes.is_disjoint(Selectors | Content | Objects)
     }
 
     /// The plan with twice as many intents again, for what goes wrong only in a used state. Its
@@ -323,8 +323,8 @@ impl Plan {
 
     /// The plan with a backlog that is past the usual prefetch and paging limits.
     pub fn with_backlog(mut self) -> Self {
-        (self.mix.features, self.mix.destinations) = (EnumSet::empty(), 1);
-        self.intents.retain(|(operation, _)| operation.feature().is_none());
+        (self.mix.themes, self.mix.destinations) = (EnumSet::empty(), 1);
+        self.intents.retain(|(operation, _)| operation.theme().is_none());
         Self { backlog: 1100 + self.dice.below(1400), ..self }
     }
 }

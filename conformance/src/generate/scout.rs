@@ -2,8 +2,9 @@
 //! faster than a real one. A real provider's time then goes to what has been tried least.
 
 use super::situations::situations;
-use super::{Move, Plan};
+use super::Plan;
 use crate::run::Bench;
+use jms_model::coverage::Features;
 use jms_specs::{Rule, Rules};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -66,7 +67,7 @@ impl<'a> Scout<'a> {
     }
 
     /// The plan that gives most that is rare for its cost. `known` is as for [`Plan::carry_out`].
-    pub fn choose(&self, mut plans: Vec<Plan>, known: &[Vec<Move>], wanted: Rules) -> Plan {
+    pub fn choose(&self, mut plans: Vec<Plan>, known: &[Features], wanted: Rules) -> Plan {
         let variations = self.memory().variations(&plans, wanted);
         plans.extend(variations);
         let rehearsed: Vec<_> =
@@ -90,7 +91,7 @@ impl<'a> Scout<'a> {
         exercised.iter().for_each(|rule| *tested.entry(rule).or_default() += 1);
     }
 
-    fn rehearse(&self, plan: Plan, known: &[Vec<Move>], wanted: Rules) -> Rehearsed {
+    fn rehearse(&self, plan: Plan, known: &[Features], wanted: Rules) -> Rehearsed {
         let recording = plan.rehearse(self.stage, known);
         let (steps, rules) = (&recording.steps, recording.judgement.exercised & wanted);
         let situations = if rules.is_empty() { Vec::new() } else { situations(steps) };

@@ -36,7 +36,7 @@ impl<'a> Client<'a> {
 
     pub fn attempt(&mut self, call: Call) -> Option<Outcome> {
         let outcome = self.lane.call(&call).ok();
-        outcome.filter(|it| !matches!(it, Outcome::Hung | Outcome::Unsupported(_)))
+        outcome.filter(|it| *it != Outcome::Hung && it.why_not_made().is_none())
     }
 
     pub fn call(&mut self, call: Call) -> Option<Outcome> {

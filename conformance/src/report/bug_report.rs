@@ -39,9 +39,9 @@ impl Report {
             Severity::Warning => "The specification recommends this",
             Severity::Note => "This rests on a contested reading of the specification",
         };
-        let observed = finding.evidence.steps.last().and_then(|it| it.outcome.as_ref());
+        let observed = finding.evidence.steps.get(last - 1).and_then(|it| it.outcome.as_ref());
         let mut parts = vec![
-            format!("# {}: {}\n", escaped(&self.product), escaped(&finding.shape)),
+            format!("# {}: {}\n", escaped(&self.product), escaped(&finding.what_was_seen())),
             format!("> {}\n", escaped(rule.statement())),
             format!(
                 "{weight} (JMS {}, section {}). The words are those of jmscheck's rule {rule}.\n",
@@ -70,6 +70,10 @@ impl Report {
             };
             parts.push("Where the specification sets no bound, this assumes:\n".to_owned());
             parts.push(block(&settings.lines().filter(is_named).collect::<Vec<_>>().join("\n")));
+        }
+        if !self.departures.is_empty() {
+            parts.push("## Set-up\n\nIt is the vendor's own, except for this:\n".to_owned());
+            parts.push(self.departures.iter().map(|it| format!("- {}\n", escaped(it))).collect());
         }
         if let Some(dump) = &finding.thread_dump {
             parts.extend(["## Threads\n".to_owned(), block(dump)]);

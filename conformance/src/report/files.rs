@@ -1,8 +1,10 @@
 //! A report's folder: `report.json`, its other renderings, and the traces that it points to.
 
-use super::{FORMAT, Finding, Report, html, junit, markdown};
+use super::{Doubt, FORMAT, Finding, Report, Tally, former, html, junit, markdown};
+use crate::Options;
 use crate::files::{BadFile, read, write};
 use crate::saved::read_trace;
+use jms_harness::Identity;
 use jms_model::Trace;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -16,6 +18,10 @@ const JUNIT: &str = "junit.xml";
 const MARKDOWN: &str = "summary.md";
 const FINDINGS: &str = "findings";
 const DOUBTS: &str = "doubts";
+/// Where an earlier report waits until a new one is whole.
+const PREVIOUS: &str = "previous";
+
+const NOT_FINISHED: &str = "the run did not get as far as its report";
 
 const MOST_MIB: u64 = 64;
 
@@ -33,6 +39,8 @@ struct Header {
 struct Earlier {
     #[serde(rename = "format")]
     _format: u64,
+    /// Empty in the report of a run that has yet to end.
+    provider: String,
     findings: Vec<Saved>,
     doubts: Vec<Saved>,
 }
@@ -80,31 +88,108 @@ pub(super) fn claim_page(path: &Path) -> Result<(), BadFile> {
     }
 }
 
-/// Makes the folder ready, and gives the findings' and doubts' files of the report that is in it.
-fn claim(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
-    std::fs::create_dir_all(folder)
-        .map_err(|error| BadFile::new(folder, format!("cannot create this folder: {error}")))?;
+/// The files of the report that is in the folder, relative to it. Fails if one is someone else's.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
     claim_page(&folder.join(HTML))?;
     replaceable(&folder.join(JUNIT), |text| text.find(junit::MARK))?;
     replaceable(&folder.join(MARKDOWN), |text| text.starts_with(markdown::MARK).then_some(()))?;
-    let earlier =
-        replaceable(&folder.join(REPORT), |text| serde_json::from_str::<Earlier>(text).ok())?;
-    let saved = earlier.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
+    let saved = earlier(folder)?.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
     let files = saved.flat_map(|it| [it.trace, it.reproducer, it.bug_report]).flatten();
-    Ok(files.filter(|file| is_own(file)).collect())
+    let mut files: Vec<_> = files.filter(|file| is_own(file)).collect();
+    files.extend([HTML, JUNIT, MARKDOWN, REPORT].map(PathBuf::from));
+    Ok(files)
+}
+
+fn earlier(folder: &Path) -> Result<Option<Earlier>, BadFile> {
+    replaceable(&folder.join(REPORT), |text| serde_json::from_str(text).ok())
+}
+
+fn create(folder: &Path) -> Result<(), BadFile> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| BadFile::new(folder, format!("cannot create this folder: {error}")))
+}
+
+/// Moves the folder's report out of the way, so that it cannot pass for that of a later run.
+fn set_aside(folder: &Path) -> Result<(), BadFile> {
+    let (files, aside) = (files_in(folder)?, folder.join(PREVIOUS));
+    if earlier(folder)?.is_none() || Report::is_pending(folder) {
+        return Ok(());
+    }
+    discard(&aside)?;
+    for file in files.iter().filter(|it| folder.join(it).exists()) {
+        let target = aside.join(file);
+        target.parent().map_or(Ok(()), create)?;
+        std::fs::rename(folder.join(file), &target).map_err(|it| BadFile::new(&target, it))?;
+    }
+    Ok(())
+}
+
+/// Removes the report that was set aside, and nothing that the user has put beside it.
+fn discard(aside: &Path) -> Result<(), BadFile> {
+    files_in(aside)?.iter().for_each(|file| _ = std::fs::remove_file(aside.join(file)));
+    [FINDINGS, DOUBTS].iter().for_each(|it| _ = std::fs::remove_dir(aside.join(it)));
+    _ = std::fs::remove_dir(aside);
+    Ok(())
 }
 
 impl Report {
-    /// Creates the folder, and fails now if [`save`](Self::save) would refuse it after a run.
+    /// Makes the folder say that a run is under way, and fails now if [`save`](Self::save) would
+    /// fail later. An earlier report moves to `previous` there, until a new one is saved.
     pub fn prepare(folder: &Path) -> Result<(), BadFile> {
-        claim(folder).map(drop)
+        Self::save_failure(folder, NOT_FINISHED)
+    }
+
+    /// Likewise, to say why a run could not start.
+    pub fn save_failure(folder: &Path, reason: &str) -> Result<(), BadFile> {
+        create(folder)?;
+        set_aside(folder)?;
+        let mut tally = Tally::default();
+        tally.doubt(Doubt::new(reason.to_owned(), Trace::default()));
+        let options = Options { only: Default::default(), ..Options::default() };
+        let nobody = Identity::new("", "no provider was reached", Default::default());
+        Self { complete: false, ..tally.report(&nobody, &options) }.write(folder)
+    }
+
+    /// Whether the folder has been [prepared](Self::prepare), and no report saved in it since.
+    pub fn is_pending(folder: &Path) -> bool {
+        earlier(folder).is_ok_and(|it| it.is_some_and(|it| it.provider.is_empty()))
+    }
+
+    pub(super) fn is_unstarted(&self) -> bool {
+        self.provider.is_empty() && !self.complete
+    }
+
+    /// Fails if saving a report in the folder would remove one of the files.
+    pub fn spare(folder: &Path, files: &[PathBuf]) -> Result<(), BadFile> {
+        let in_place = |folder: PathBuf| {
+            let files = files_in(&folder).unwrap_or_default().into_iter();
+            files.filter_map(move |it| folder.join(it).canonicalize().ok())
+        };
+        let doomed: Vec<_> = [folder.to_owned(), folder.join(PREVIOUS)].into_iter().flat_map(in_place).collect();
+        let is_doomed = |it: &&PathBuf| locate(it).canonicalize().is_ok_and(|it| doomed.contains(&it));
+        files.iter().find(is_doomed).map_or(Ok(()), |file| {
+            let (folder, other) = (folder.display(), folder.join("again"));
+            let problem = format!(
+                "a new report in {folder} would replace the one that this belongs to; choose \
+                 another folder, such as {}",
+                other.display()
+            );
+            Err(BadFile::new(file, problem))
+        })
     }
 
     /// Writes `report.json`, `report.html`, `junit.xml`, `summary.md`, the traces, and each finding's
     /// reproducer and bug report to the folder, in place of an earlier report's.
     /// No other file there is removed or overwritten.
     pub fn save(&mut self, folder: &Path) -> Result<(), BadFile> {
-        let mut stale = claim(folder)?;
+        self.write(folder)?;
+        if self.is_unstarted() { Ok(()) } else { discard(&folder.join(PREVIOUS)) }
+    }
+
+    fn write(&mut self, folder: &Path) -> Result<(), BadFile> {
+        create(folder)?;
+        let mut stale = files_in(folder)?;
+        stale.retain(|file| is_own(file));
         let mut counts = BTreeMap::<String, u32>::new();
         let mut save = |stem: String, trace: &Trace| loop {
             let count = counts.entry(stem.clone()).or_default();
@@ -129,6 +214,7 @@ impl Report {
             let Finding { reproducer, bug_report, .. } = &self.findings[index];
             stale.retain(|it| ![reproducer, bug_report].contains(&&Some(it.clone())));
         }
+        self.group();
         let json =
             serde_json::to_string_pretty(self).map_err(|error| BadFile::new(folder, error))?;
         let xml = self.junit().map_err(|error| BadFile::new(folder, error))?;
@@ -169,7 +255,11 @@ impl Report {
             );
             return Err(BadFile::new(&path, problem));
         }
-        serde_json::from_str(&text).map_err(malformed)
+        let mut json = serde_json::from_str(&text).map_err(malformed)?;
+        if format < FORMAT.into() {
+            former::migrate(&mut json);
+        }
+        serde_json::from_value(json).map_err(malformed)
     }
 
     /// Reads a saved report with its traces, given its folder or its `report.json`.
@@ -187,6 +277,9 @@ impl Report {
         }
         for doubt in &mut report.doubts {
             doubt.evidence = doubt.trace.as_deref().map(evidence).transpose()?.unwrap_or_default();
+        }
+        if report.format < FORMAT {
+            report.complete_from_traces();
         }
         Ok(report)
     }

@@ -1,47 +1,62 @@
-//! What is proven against a provider, and what is left open.
+//! What is proven against a provider.
 
 use crate::ExpectedFailure;
-use jms_harness::Trouble;
-use jms_model::relation::{Breach, Certainty, Reason, Severity};
-use jms_model::{Reproduction, Trace};
+use crate::cause::Cause;
+use crate::evidence::Evidence;
+use jms_model::coverage::Features;
+use jms_model::relation::{Harm, Reason, Severity};
+use jms_model::{Reproduction, Step, Trace};
 use jms_specs::{Rule, Rules};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-/// A failure as it looks whatever its circumstances.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+/// How a failure was traced to its trigger, the surest way first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub struct Kind {
-    pub basis: Rule,
-    pub shape: String,
+pub enum Attribution {
+    /// It was shrunk until no call could go and no feature be made plainer.
+    Minimal,
+    /// It was shrunk, but needs too many calls for each to be tried.
+    Reduced,
+    /// It holds the trigger of a known defect, and goes away without it.
+    Experiment,
+    /// It does not replay, so the features of the steps that touch it have to do.
+    Race,
+    /// They have to do as well where there is no provider to ask.
+    Features,
+    /// It was not traced, so no list excuses it.
+    Open,
 }
 
-impl Kind {
-    pub(crate) fn of(breach: &Breach) -> Self {
-        Self { basis: breach.basis, shape: breach.shape.clone() }
-    }
-}
-
-/// A proven breach of the specification.
+/// A proven breach of the specification: one symptom of a defect.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
-    /// The most specific rule that is broken.
+    /// The most specific rule that is broken, and the only one that the finding fails.
     pub rule: Rule,
     pub also: Vec<Rule>,
     /// The rule that is broken whatever the cause. It is the `rule` of a violation that is not
     /// fully shrunk, because only shrinking shows which circumstances matter.
     pub basis: Rule,
     pub level: Severity,
-    /// The kind of failure, in words that have no names or numbers.
+    /// The symptom's key, which stays the same from release to release.
+    pub symptom: String,
+    /// The symptom in words.
     pub shape: String,
-    /// The other kinds of failure that shrinking turned into this one.
-    pub before_shrinking: Vec<Kind>,
+    pub harm: Harm,
+    /// The features without which it goes away, as far as `attribution` could tell.
+    #[schemars(with = "Vec<jms_model::coverage::Feature>")]
+    pub trigger: Features,
+    pub attribution: Attribution,
+    /// The `id` of its defect. One that was not traced has none if a known defect may be behind it.
+    pub defect: Option<String>,
+    /// False if it is under none of the rules that were asked for, and so does not fail the run.
+    pub selected: bool,
     /// The entry that keeps this finding from failing the run.
     pub expected: Option<ExpectedFailure>,
-    /// The length of the trace, whose last step fails.
+    /// The number of the step that fails. Only the trace of a stall goes on after it.
     pub steps: usize,
     /// Where the trace is saved, relative to the report.
     pub trace: PathBuf,
@@ -52,6 +67,8 @@ pub struct Finding {
     pub bug_report: Option<PathBuf>,
     pub allowed: String,
     pub because: Vec<Reason>,
+    /// For how many milliseconds a message, or the end of a call, was awaited.
+    pub waited: Option<u64>,
     /// The settings under `[assumptions]` that the finding rests on.
     pub assumptions: Vec<String>,
     pub occurrences: u64,
@@ -60,125 +77,79 @@ pub struct Finding {
     /// Shrinking ran to its end: no single call can be removed.
     pub minimal: bool,
     pub reproduced: Option<Reproduction>,
-    /// Where the provider's threads were, if a call never returned.
+    /// Where the provider's threads were, if a call did not return.
     pub thread_dump: Option<String>,
     #[serde(skip)]
     pub evidence: Trace,
 }
 
 impl Finding {
-    pub(crate) fn new(breach: &Breach, mut evidence: Trace) -> Self {
-        evidence.steps.truncate(breach.step);
+    pub(crate) fn new(
+        evidence: Evidence,
+        cause: &Cause,
+        attribution: Attribution,
+        trace_of: impl FnOnce(Vec<Step>) -> Trace,
+    ) -> Self {
+        let (breach, thread_dump) = (evidence.breach.clone(), evidence.threads.clone());
+        // Until a long trace is shrunk, its circumstances may be innocent.
+        let is_plain = evidence.asked().count() <= crate::shrink::SHORT
+            || matches!(attribution, Attribution::Minimal | Attribution::Features);
+        let rules = breach.rules();
+        let breach = if is_plain { breach } else { breach.without_circumstances() };
+        let evidence = trace_of(evidence.into_steps());
         Self {
             rule: breach.rule,
-            also: breach.also.iter().collect(),
+            also: (rules - breach.rule).iter().collect(),
             basis: breach.basis,
             level: breach.severity,
-            shape: breach.shape.clone(),
-            before_shrinking: Vec::new(),
+            symptom: breach.symptom.key(),
+            shape: breach.symptom.to_string(),
+            harm: breach.symptom.harm(),
+            trigger: cause.trigger,
+            attribution,
+            defect: None,
+            selected: true,
             expected: None,
             steps: breach.step,
             trace: PathBuf::new(),
             reproducer: None,
             bug_report: None,
-            allowed: breach.allowed.clone(),
-            because: breach.because.clone(),
-            assumptions: breach.assumptions.iter().map(ToString::to_string).collect(),
+            allowed: breach.allowed.to_string(),
+            because: breach.because,
+            waited: breach.waited,
+            assumptions: breach.assumptions.iter().map(|it| it.to_string()).collect(),
             occurrences: 1,
             shrunk_from: None,
-            minimal: false,
-            thread_dump: None,
+            minimal: attribution == Attribution::Minimal,
+            thread_dump,
             reproduced: evidence.reproduced,
             evidence,
         }
     }
 
-    pub(crate) fn kind(&self) -> Kind {
-        Kind { basis: self.basis, shape: self.shape.clone() }
-    }
-
-    /// Every kind that this failure is known to have had.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> {
-        std::iter::once(self.kind()).chain(self.before_shrinking.iter().cloned())
-    }
-
-    pub(super) fn settles(&self, doubt: &Doubt) -> bool {
-        let is_suspected =
-            |kind: Kind| (doubt.rule, &doubt.shape) == (Some(kind.basis), &Some(kind.shape));
-        doubt.level == Some(self.level) && self.kinds().any(is_suspected)
-    }
-
-    /// Records a breach that shrinking traced to this finding.
-    pub(crate) fn note_origin(&mut self, breach: &Breach) {
-        self.note_kind(Kind::of(breach));
-    }
-
-    pub(super) fn note_kind(&mut self, kind: Kind) {
-        if !self.kinds().any(|known| known == kind) {
-            self.before_shrinking.push(kind);
+    pub(crate) fn cause(&self) -> Cause {
+        Cause {
+            trigger: self.trigger,
+            symptoms: [self.symptom.clone()].into(),
+            harm: self.harm,
+            level: self.level,
+            race: self.attribution == Attribution::Race,
         }
     }
 
-    /// Every rule that is broken.
+    /// Whether the other adds nothing to this one but its count. Each of the user's own traces
+    /// keeps its findings.
+    pub(super) fn stands_for(&self, other: &Self) -> bool {
+        let is_open = |it: &Self| it.attribution == Attribution::Open;
+        let is_same = match (is_open(self), is_open(other)) {
+            (false, false) => self.cause().explains(&other.cause()),
+            (is_open, other_is) => is_open == other_is,
+        };
+        is_same && (&self.symptom, self.level, &self.trace) == (&other.symptom, other.level, &other.trace)
+    }
+
+    /// Every rule that it may break.
     pub fn rules(&self) -> Rules {
         self.also.iter().copied().chain([self.rule]).collect()
-    }
-}
-
-/// Why a trace has no verdict. A doubt is never held against the provider.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Doubt {
-    /// The rule that is under suspicion, if one is.
-    pub rule: Option<Rule>,
-    /// The shape and level that the finding would have, if the suspicion were confirmed.
-    pub shape: Option<String>,
-    pub level: Option<Severity>,
-    /// The entry that lists what is suspected, so that this doubt leaves the verdict alone.
-    pub expected: Option<ExpectedFailure>,
-    pub reason: String,
-    pub occurrences: u64,
-    /// Where the first such trace is saved, relative to the report, if it has any steps.
-    pub trace: Option<PathBuf>,
-    #[serde(skip)]
-    pub(crate) evidence: Trace,
-}
-
-impl Doubt {
-    pub(crate) fn new(reason: String, evidence: Trace) -> Self {
-        Self {
-            rule: None,
-            shape: None,
-            level: None,
-            expected: None,
-            reason,
-            occurrences: 1,
-            trace: None,
-            evidence,
-        }
-    }
-
-    pub(crate) fn suspicion(breach: &Breach, evidence: Trace) -> Self {
-        let unproven = match breach.certainty {
-            Certainty::Overdue => "no wait confirmed it",
-            _ => "no second run confirmed it",
-        };
-        Self {
-            rule: Some(breach.basis),
-            shape: Some(breach.shape.clone()),
-            level: Some(breach.severity),
-            ..Self::new(format!("{}, but {unproven}", breach.shape), evidence)
-        }
-    }
-
-    pub(crate) fn undecided(step: &str, evidence: Trace) -> Self {
-        Self::new(
-            format!("{step}, which the provider is free to do, so the rest went untested"),
-            evidence,
-        )
-    }
-
-    pub(crate) fn trouble(trouble: &Trouble, evidence: Trace) -> Self {
-        Self::new(trouble.to_string(), evidence)
     }
 }

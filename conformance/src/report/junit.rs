@@ -29,24 +29,26 @@ impl Report {
             let rules = self.rules.iter().filter(|rule| rule.id.area() == area.id);
             add(area.id, rules.map(|rule| self.rule_case(rule)).collect());
         }
-        xml.to_string()
+        // XML cannot hold these two, even escaped.
+        Ok(xml.to_string()?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
     }
 
     fn verdict_case(&self) -> TestCase {
         let mut status = match self.verdict {
-            Verdict::Conforms | Verdict::FailsAsExpected => TestCaseStatus::success(),
+            Verdict::Conforms | Verdict::ConformsInPart | Verdict::FailsAsExpected => TestCaseStatus::success(),
             Verdict::DoesNotConform => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Verdict::Inconclusive => TestCaseStatus::non_success(NonSuccessKind::Error),
         };
         status.set_message(plain(self.conclusion()));
-        status.set_description(self.open_doubts().map(plain).collect::<String>());
+        let failures = self.failures().map(|it| plain(it.headline()) + "\n");
+        status.set_description(failures.chain(self.open_doubts().map(plain)).collect::<String>());
         let mut case = TestCase::new("verdict", status);
         case.set_system_out(plain(self.summary()));
         case
     }
 
     fn rule_case(&self, rule: &RuleResult) -> TestCase {
-        let is_about = |finding: &&Finding| finding.rules().contains(rule.id);
+        let is_about = |finding: &&Finding| finding.rule == rule.id;
         let status = match self.failures().find(is_about) {
             Some(first) => {
                 let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);

@@ -1,6 +1,6 @@
 //! Adds the reports of a run's shards up to one.
 
-use super::{Finding, Report, Status, Tally};
+use super::{Doubt, Finding, Report, Status, Tally, Verdict};
 use crate::{Options, Shard};
 use jms_harness::Identity;
 
@@ -21,12 +21,21 @@ pub enum BadMerge {
 impl Report {
     /// The report of the whole run. It is incomplete if a shard is missing or incomplete.
     pub fn merge(shards: &[Self]) -> Result<Self, BadMerge> {
-        let first = shards.first().ok_or(BadMerge::Empty)?;
-        let all_there = check(first, shards)?;
+        // The report of a run that could not start knows nothing but why.
+        let (unstarted, shards): (Vec<_>, Vec<_>) = shards.iter().cloned().partition(Self::is_unstarted);
+        let Some(first) = shards.first() else {
+            return unstarted.into_iter().next().ok_or(BadMerge::Empty);
+        };
+        let (all_there, shards) = (check(first, &shards)?, &shards[..]);
 
         let mut tally = Tally::default();
+        tally.doubt_all(unstarted.into_iter().flat_map(|it| it.doubts));
         for report in shards {
             tally.traces += report.traces;
+            tally.probes += report.probes;
+            tally.round_trips += report.round_trips;
+            tally.incidents.extend(report.incidents.iter().cloned());
+            report.limits.iter().for_each(|limit| tally.limit(limit.clone()));
             tally.steps += report.steps;
             tally.unfinished += report.unfinished;
             tally.crashes += report.crashes;
@@ -38,21 +47,28 @@ impl Report {
                     _ => {}
                 }
             }
-            report.doubts.iter().for_each(|doubt| tally.doubt(doubt.clone()));
+            tally.doubt_all(report.doubts.iter().map(|it| Doubt { trace: None, ..it.clone() }));
+            let is_unexplained = report.complete && report.open_doubts().count() == 0;
+            if report.verdict == Verdict::Inconclusive && is_unexplained {
+                tally.doubt(Doubt::new("a shard was inconclusive".to_owned(), Default::default()));
+            }
+            for finding in &report.findings {
+                tally.find(Finding { trace: Default::default(), ..finding.clone() });
+            }
         }
-        distinct(shards).into_iter().for_each(|finding| tally.find(finding));
+        let is_mended = |id: &&String| shards.iter().all(|it| it.mended.contains(id));
+        tally.mended = first.mended.iter().filter(is_mended).cloned().collect();
         tally.seed = first.seed;
 
-        // A finding may be under a freedom, which has no status.
-        let found = shards.iter().flat_map(|it| &it.findings).map(|it| it.rule);
-        let freedoms = found.filter(|rule| rule.level() == jms_specs::Level::May);
         let options = Options {
-            only: first.rules.iter().map(|rule| rule.id).chain(freedoms).collect(),
+            only: first.rules.iter().map(|rule| rule.id).collect(),
             strict: first.strict,
             assumptions: first.assumptions.clone(),
+            expected: shards.iter().flat_map(Self::listed).cloned().collect(),
             ..Options::default()
         };
-        let identity = Identity::new(&first.provider, &first.product, first.jms);
+        let mut identity = Identity::new(&first.provider, &first.product, first.jms);
+        identity.departures.clone_from(&first.departures);
         let mut merged = tally.report(&identity, &options);
         merged.java = shards.iter().find_map(|report| report.java.clone());
         let profiles = shards.iter().map(|report| report.behaviours.clone());
@@ -61,7 +77,7 @@ impl Report {
         // The shards ran side by side.
         merged.seconds = shards.iter().map(|it| it.seconds).fold(0.0, f64::max);
         merged.shrink_seconds = shards.iter().map(|it| it.shrink_seconds).fold(0.0, f64::max);
-        merged.expect(&shards.iter().flat_map(Self::listed).cloned().collect());
+        merged.expect(&options.expected);
         Ok(merged)
     }
 
@@ -96,26 +112,4 @@ fn check(first: &Report, shards: &[Report]) -> Result<bool, BadMerge> {
         seen.push(shard);
     }
     Ok(seen.len() == usize::from(first_shard.of))
-}
-
-/// The best proof of each failure.
-fn distinct(shards: &[Report]) -> Vec<Finding> {
-    let mut all: Vec<&Finding> = shards.iter().flat_map(|report| &report.findings).collect();
-    all.sort_by_key(|finding| (!finding.minimal, finding.steps));
-    let mut kept = Vec::<Finding>::new();
-    for finding in all {
-        let same = |other: &&mut Finding| {
-            let alike = (other.rule, &other.shape) == (finding.rule, &finding.shape);
-            let unshrunk = !finding.minimal && other.kinds().any(|kind| kind == finding.kind());
-            other.level == finding.level && (alike || unshrunk)
-        };
-        match kept.iter_mut().find(same) {
-            Some(best) => {
-                best.occurrences += finding.occurrences;
-                finding.kinds().for_each(|kind| best.note_kind(kind));
-            }
-            None => kept.push(finding.clone()),
-        }
-    }
-    kept
 }

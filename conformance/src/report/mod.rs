@@ -2,21 +2,28 @@
 
 mod bug_report;
 mod comparison;
+mod defect;
+mod doubt;
 mod files;
 mod finding;
+mod former;
 mod html;
 mod junit;
 mod markdown;
 mod merge;
 mod reproducer;
+mod scope;
 mod tally;
 mod terminal;
 mod verdict;
 
 pub use comparison::Comparison;
-pub use finding::{Doubt, Finding, Kind};
+pub use defect::Defect;
+pub use doubt::Doubt;
+pub use finding::{Attribution, Finding};
 pub(crate) use html::TracePage;
 pub use merge::BadMerge;
+pub use scope::Limit;
 pub(crate) use tally::Tally;
 
 use crate::{Behaviour, ExpectedFailure, Shard};
@@ -27,7 +34,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The newest format of `report.json`, and the one that is written.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// What a run established.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +47,9 @@ pub struct Report {
     pub provider: String,
     pub product: String,
     pub jms: Version,
+    /// How a built-in provider is set up otherwise than its vendor ships it.
+    #[serde(default)]
+    pub departures: Vec<String>,
     /// How reproducers reach the provider, if it has a Java client.
     pub java: Option<JavaClient>,
     /// Absent if no trace was generated.
@@ -48,8 +58,15 @@ pub struct Report {
     pub strict: bool,
     pub assumptions: Assumptions,
     pub traces: u64,
+    /// How many probes and listed traces were made beside those.
+    #[serde(default)]
+    pub probes: u64,
     pub steps: u64,
-    /// The traces that were given up when the time was over, since the run had already failed.
+    /// How many deliveries there were of messages that the traces had sent.
+    #[serde(default)]
+    pub round_trips: u64,
+    /// The traces that were given up: for a crash that could not wait, or because the time was
+    /// over and the run had already failed.
     #[serde(default)]
     pub unfinished: u64,
     /// How often a broker that all lanes share was crashed, not counting shrinking.
@@ -60,10 +77,21 @@ pub struct Report {
     pub shrink_seconds: f64,
     /// Every MUST and SHOULD rule that was asked for.
     pub rules: Vec<RuleResult>,
-    /// The most serious first.
+    /// What could not be tested on this provider.
+    #[serde(default)]
+    pub limits: Vec<Limit>,
+    /// The times that the broker needed help in order to start again after a crash.
+    #[serde(default)]
+    pub incidents: Vec<String>,
+    /// Violations first, and within a level the worst harm first. Likewise the findings.
+    #[serde(default)]
+    pub defects: Vec<Defect>,
     pub findings: Vec<Finding>,
     pub doubts: Vec<Doubt>,
-    /// The expected failures that a complete run of generated traces did not meet.
+    /// The ids of the listed defects whose own traces passed.
+    #[serde(default)]
+    pub mended: Vec<String>,
+    /// Those of them that the run did not meet otherwise either.
     pub stale: Vec<ExpectedFailure>,
     /// How the provider uses its latitude. Only a run of generated traces for all rules measures it.
     #[serde(default)]
@@ -75,11 +103,12 @@ pub struct Report {
 #[non_exhaustive]
 pub enum Verdict {
     Conforms,
+    /// No rule that was tested is broken, but some were not tested. `limits` may say why.
+    ConformsInPart,
     /// The provider does not conform, but every failure is a listed one.
     FailsAsExpected,
     DoesNotConform,
-    /// Nothing is proven against the provider, but a doubt is open, nothing was exercised or the
-    /// run is incomplete.
+    /// Nothing is proven against the provider, but a doubt is open or the run is incomplete.
     Inconclusive,
 }
 

@@ -1,10 +1,15 @@
 //! Adds judgements up to a report.
 
-use super::{Doubt, FORMAT, Finding, Report, RuleResult, Status, Verdict};
+use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::Options;
+use crate::cause::particular;
+use crate::run::{Bench, Recording};
 use jms_harness::Identity;
-use jms_model::Judgement;
-use jms_specs::{Level, Rule, Rules};
+use jms_model::coverage::{Feature, Observer};
+use jms_model::relation::Severity;
+use jms_model::vocabulary::Outcome;
+use jms_model::{Assumptions, Gap};
+use jms_specs::{Area, Level, Rule, Rules};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -12,27 +17,64 @@ use std::collections::BTreeMap;
 pub(crate) struct Tally {
     pub seed: Option<u64>,
     pub(super) traces: u64,
+    pub probes: u64,
     pub(super) steps: u64,
+    pub(super) round_trips: u64,
     pub crashes: u64,
-    pub unfinished: u64,
+    pub(super) unfinished: u64,
     pub(super) exercised: BTreeMap<Rule, u64>,
     pub unsupported: Rules,
-    pub masked: Rules,
+    /// The rules that another failure may hide the breach of.
+    pub(super) masked: Rules,
+    pub incidents: Vec<String>,
+    /// The ids of the listed defects whose traces passed.
+    pub mended: Vec<String>,
+    limits: Vec<Limit>,
     findings: Vec<Finding>,
     doubts: Vec<Doubt>,
 }
 
 impl Tally {
-    pub fn traces(&self) -> u64 {
+    /// Gives the number of traces so far.
+    pub fn count_trace(&mut self, recording: &Recording) -> u64 {
+        self.traces += u64::from(recording.judgement.steps > 0);
         self.traces
     }
 
-    pub fn count(&mut self, judgement: &Judgement) {
-        self.traces += u64::from(judgement.steps > 0);
+    pub fn count(&mut self, recording: &Recording) {
+        let judgement = &recording.judgement;
         self.steps += judgement.steps as u64;
+        self.round_trips += judgement.round_trips;
+        self.unfinished += u64::from(recording.cut_off);
         self.unsupported |= judgement.unsupported;
         for rule in judgement.exercised {
             *self.exercised.entry(rule).or_default() += 1;
+        }
+    }
+
+    /// Notes what a trace of a `verify` could not do. A refusal is a doubt unless it is declared.
+    pub fn doubt_about(&mut self, recording: &Recording, bench: &Bench, assumptions: &Assumptions) {
+        let trace = |steps: usize| bench.trace(recording.steps[..steps].to_vec());
+        self.doubt_all(Doubt::about_ending(recording, || trace(recording.steps.len())));
+        for gap in &recording.judgement.gaps {
+            let limit = |feature: Option<Feature>, reason: &str| {
+                let name = feature.map_or(gap.call.label().to_owned(), |it| it.to_string());
+                Limit { name, feature, reason: reason.to_owned() }
+            };
+            match &gap.outcome {
+                Outcome::Unsupported(reason) => self.limit(limit(gap.feature, reason)),
+                Outcome::Refused(reason) => match declared(gap, recording, assumptions) {
+                    Some(feature) => self.limit(limit(Some(feature), reason)),
+                    None => self.doubt(Doubt::new(refusal(gap, reason), trace(gap.step))),
+                },
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn limit(&mut self, limit: Limit) {
+        if self.limits.iter().all(|it| it.name != limit.name) {
+            self.limits.push(limit);
         }
     }
 
@@ -40,44 +82,80 @@ impl Tally {
         self.findings.push(finding);
     }
 
-    pub fn doubt(&mut self, doubt: Doubt) {
-        // Providers put names in their messages, and names differ only in their digits.
-        let gist = |doubt: &Doubt| doubt.reason.replace(|it: char| it.is_ascii_digit(), "");
-        match self.doubts.iter_mut().find(|other| {
-            (other.rule, other.level) == (doubt.rule, doubt.level) && gist(other) == gist(&doubt)
-        }) {
-            Some(first) => first.occurrences += doubt.occurrences,
-            None => self.doubts.push(doubt),
-        }
+    pub fn doubt_all(&mut self, doubts: impl IntoIterator<Item = Doubt>) {
+        doubts.into_iter().for_each(|doubt| self.doubt(doubt));
     }
 
-    /// A suspicion adds nothing to a finding of its kind.
-    pub fn drop_doubts_settled_by(&mut self, findings: &[Finding]) {
-        self.doubts.retain(|doubt| !findings.iter().any(|finding| finding.settles(doubt)));
+    /// Doubts that different defects may explain stay apart until the defects are known.
+    pub fn doubt(&mut self, doubt: Doubt) {
+        let features = doubt.features.map(particular);
+        add(&mut self.doubts, doubt, |it| it.features.map(particular) == features);
+    }
+
+    /// The best proof of each symptom of each defect.
+    fn distinct_findings(&mut self) -> Vec<Finding> {
+        self.findings.sort_by_key(|it| (it.attribution, it.trigger.len(), it.steps));
+        let mut kept = Vec::<Finding>::new();
+        for finding in self.findings.drain(..) {
+            match kept.iter_mut().find(|it| it.stands_for(&finding)) {
+                Some(best) => {
+                    best.occurrences += finding.occurrences;
+                    best.selected |= finding.selected;
+                }
+                None => kept.push(finding),
+            }
+        }
+        kept.sort_by_key(|it| (!it.selected, Reverse((it.level, it.harm)), it.rule, it.trace.clone()));
+        kept
+    }
+
+    fn distinct_doubts(&mut self, findings: &[Finding], options: &Options) -> Vec<Doubt> {
+        let listed = options.expected.iter().map(|it| it.cause());
+        let causes: Vec<_> = listed.chain(findings.iter().map(Finding::cause)).collect();
+        let cause_of = |doubt: &Doubt| causes.iter().position(|it| doubt.is_explained_by(it));
+        let mut kept = Vec::new();
+        for doubt in self.doubts.drain(..) {
+            // A suspicion adds nothing to a finding of its kind.
+            let settles = |it: &Finding| {
+                doubt.symptom.as_ref() == Some(&it.symptom)
+                    && doubt.trace.is_none()
+                    && doubt.is_explained_by(&it.cause())
+            };
+            if !findings.iter().any(settles) {
+                let cause = cause_of(&doubt);
+                let is_explainable = doubt.features.is_some();
+                add(&mut kept, doubt, |it| it.features.is_some() == is_explainable && cause_of(it) == cause);
+            }
+        }
+        kept
+    }
+
+    fn result(&self, id: Rule, findings: &[Finding], doubts: &[Doubt], identity: &Identity, strict: bool) -> RuleResult {
+        let exercised = self.exercised.get(&id).copied().unwrap_or(0);
+        let may_break = |it: &Finding| it.level == Severity::Violation && (it.rules() | it.basis).contains(id);
+        // What a broker kept only with help says nothing of what it keeps by itself.
+        let was_repaired = !self.incidents.is_empty() && id.area() == Area::FAULT;
+        let status = match () {
+            () if id.since() > identity.jms => Status::NotApplicable,
+            () if findings.iter().any(|it| it.breaks(id, strict)) => Status::Failed,
+            () if !id.is_judged() => Status::NotModelled,
+            () if doubts.iter().any(|it| it.rule == Some(id)) => Status::Inconclusive,
+            () if self.masked.contains(id) || was_repaired => Status::Inconclusive,
+            () if findings.iter().any(may_break) => Status::Inconclusive,
+            () if exercised > 0 => Status::Passed,
+            () if self.unsupported.contains(id) => Status::Unsupported,
+            () => Status::NotExercised,
+        };
+        RuleResult { id, status, exercised }
     }
 
     pub fn report(mut self, identity: &Identity, options: &Options) -> Report {
-        self.findings.retain(|finding| !finding.rules().is_disjoint(options.only));
-        self.findings.sort_by_key(|it| (Reverse(it.level), it.rule, it.shape.clone()));
-        let broken = |id| self.findings.iter().any(|it| it.breaks(id, options.strict));
-        let result = |id: Rule| {
-            let exercised = self.exercised.get(&id).copied().unwrap_or(0);
-            let status = match () {
-                () if id.since() > identity.jms => Status::NotApplicable,
-                () if broken(id) => Status::Failed,
-                () if !id.is_judged() => Status::NotModelled,
-                () if self.doubts.iter().any(|doubt| doubt.rule == Some(id)) => {
-                    Status::Inconclusive
-                }
-                () if self.masked.contains(id) => Status::Inconclusive,
-                () if exercised > 0 => Status::Passed,
-                () if self.unsupported.contains(id) => Status::Unsupported,
-                () => Status::NotExercised,
-            };
-            RuleResult { id, status, exercised }
-        };
-        let rules: Vec<_> =
-            options.only.iter().filter(|rule| rule.level() != Level::May).map(result).collect();
+        let findings = self.distinct_findings();
+        let doubts = self.distinct_doubts(&findings, options);
+        let asked = options.only.iter().filter(|rule| rule.level() != Level::May);
+        let rules = asked.map(|id| self.result(id, &findings, &doubts, identity, options.strict));
+        let rules = rules.collect();
+        self.limits.sort_by(|a, b| a.name.cmp(&b.name));
         let mut report = Report {
             format: FORMAT,
             verdict: Verdict::Inconclusive,
@@ -85,24 +163,62 @@ impl Tally {
             provider: identity.name.clone(),
             product: identity.product.clone(),
             jms: identity.jms,
+            departures: identity.departures.clone(),
             java: None,
             seed: self.seed,
             shard: options.shard,
             strict: options.strict,
             assumptions: options.assumptions.clone(),
             traces: self.traces,
+            probes: self.probes,
             steps: self.steps,
+            round_trips: self.round_trips,
             crashes: self.crashes,
             unfinished: self.unfinished,
             seconds: 0.0,
             shrink_seconds: 0.0,
             rules,
-            findings: self.findings,
-            doubts: self.doubts,
+            limits: self.limits,
+            incidents: self.incidents,
+            defects: Vec::new(),
+            findings,
+            doubts,
+            mended: self.mended,
             stale: Vec::new(),
             behaviours: Vec::new(),
         };
+        report.doubt_if_untested();
         report.expect(&options.expected);
         report
     }
+}
+
+/// Counts the doubt with the first of its kind that `goes_with` it, if there is one.
+fn add(doubts: &mut Vec<Doubt>, doubt: Doubt, goes_with: impl Fn(&Doubt) -> bool) {
+    let kind = doubt.kind();
+    match doubts.iter_mut().find(|it| goes_with(it) && it.kind() == kind) {
+        Some(first) => {
+            first.occurrences += doubt.occurrences;
+            first.features = first.features.zip(doubt.features).map(|(one, other)| one & other);
+        }
+        None => doubts.push(doubt),
+    }
+}
+
+/// The forbidden feature that the refused call has, if it has one.
+fn declared(gap: &Gap, recording: &Recording, assumptions: &Assumptions) -> Option<Feature> {
+    let mut observer = Observer::default();
+    recording.steps[..gap.step - 1].iter().for_each(|step| _ = observer.observe(step));
+    let features = observer.of_call(&gap.call);
+    let mut forbidden = assumptions.forbidden.iter().copied();
+    forbidden.find(|&it| gap.feature == Some(it) || features.contains(it))
+}
+
+fn refusal(gap: &Gap, reason: &str) -> String {
+    let example = gap.feature.map(|it| format!(", such as \"{it}\",")).unwrap_or_default();
+    format!(
+        "the set-up refused {}: {reason}. If that is meant, name the feature{example} in \
+         `forbidden` under [assumptions]",
+        gap.call.label()
+    )
 }

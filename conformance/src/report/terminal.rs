@@ -1,10 +1,10 @@
 //! The report as people read it.
 
-use super::{Doubt, Finding, Report, Status, Verdict, listed};
+use super::{Attribution, Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailure;
 use console::style;
 use jms_model::Step;
-use jms_model::relation::Severity;
+use jms_model::relation::{Harm, Severity};
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use strum::VariantArray;
@@ -36,11 +36,34 @@ impl Finding {
     pub fn headline(&self) -> String {
         let label = match self.level {
             _ if self.expected.is_some() => style("EXPECTED").blue(),
+            _ if !self.selected => style("OUTSIDE --only").yellow(),
             Severity::Violation => style("FAIL").red(),
             Severity::Warning => style("WARN").yellow(),
             Severity::Note => style("NOTE").cyan(),
         };
-        format!("{} {} ({}): {}", label.bold(), self.rule, self.rule.level(), self.shape)
+        format!("{} {} ({}): {}", label.bold(), self.rule, self.rule.level(), self.what_was_seen())
+    }
+
+    /// The symptom, with how long it was waited for.
+    pub(super) fn what_was_seen(&self) -> String {
+        let waited = self.waited.map(|it| format!(" (waited {:.1} s)", it as f64 / 1000.0));
+        format!("{}{}", inert(&self.shape), waited.unwrap_or_default())
+    }
+
+    fn write_cause(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let defect = self.defect.as_ref().map(|id| format!(", defect {}", inert(id)));
+        writeln!(f, "harm      {}{}", self.harm, defect.unwrap_or_default())?;
+        let trigger = match self.trigger.is_empty() {
+            true => "none: the plainest use".to_owned(),
+            false => listed(self.trigger),
+        };
+        match self.attribution {
+            Attribution::Minimal | Attribution::Reduced | Attribution::Experiment => {
+                writeln!(f, "trigger   {trigger}")
+            }
+            Attribution::Race => writeln!(f, "features  {trigger}; it does not replay, so these stand for its trigger"),
+            Attribution::Features | Attribution::Open => writeln!(f, "features  {trigger}"),
+        }
     }
 
     /// The last few steps and those that explain them, each with its number.
@@ -77,6 +100,7 @@ impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
         self.write_steps(f)?;
+        self.write_cause(f)?;
         writeln!(f, "rule      {} (section {})", self.rule.statement(), self.rule.section())?;
         writeln!(f, "allowed   {}", inert(&self.allowed))?;
         for (index, reason) in self.because.iter().enumerate() {
@@ -103,10 +127,10 @@ impl Display for Finding {
         }
         let Some(from) = self.shrunk_from else { return Ok(()) };
         write!(f, "seen      {}; ", count(self.occurrences, "time"))?;
-        if self.minimal {
-            write!(f, "shrunk from {from} steps to {}", self.steps)?;
-        } else {
-            write!(f, "not fully shrunk, which `replay --shrink` resumes")?;
+        match self.attribution {
+            Attribution::Minimal => write!(f, "shrunk from {from} steps to {}", self.steps)?,
+            Attribution::Open => write!(f, "not traced to its cause in the time; `replay --shrink` goes on")?,
+            _ => write!(f, "not fully shrunk")?,
         }
         match self.reproduced {
             Some(reproduced) => {
@@ -142,6 +166,7 @@ impl Verdict {
     fn label(self) -> console::StyledObject<&'static str> {
         match self {
             Self::Conforms => style("CONFORMS").green(),
+            Self::ConformsInPart => style("CONFORMS IN PART").green(),
             Self::FailsAsExpected => style("FAILS AS EXPECTED").blue(),
             Self::DoesNotConform => style("DOES NOT CONFORM").red(),
             Self::Inconclusive => style("INCONCLUSIVE").magenta(),
@@ -157,20 +182,23 @@ impl Report {
         format!("{}{}\n{}", stale.collect::<String>(), self.figures(), self.conclusion())
     }
 
-    /// The verdict and each kind of finding, with no times, names, counts or colours. It stays the
-    /// same while the same failures are found, which suits a snapshot test.
+    /// The verdict and each defect, with no times, names, counts or colours. It stays the same
+    /// while the same defects are found, which suits a snapshot test.
     pub fn stable_summary(&self) -> String {
-        let line = |finding: &Finding| match &finding.expected {
-            Some(entry) => format!("expected {}: {}\n", entry.rule, entry.shape),
-            // The more specific rule depends on how far shrinking got.
-            None => format!("{} {}: {}\n", finding.level, finding.basis, finding.shape),
+        let line = |it: &super::Defect| {
+            let level = if it.expected { "expected".to_owned() } else { it.level.to_string() };
+            format!("{level} {}: {}\n", it.rule, it.title)
         };
-        let lines: BTreeSet<String> = self.findings.iter().map(line).collect();
+        let lines: BTreeSet<String> = self.defects.iter().map(line).collect();
         format!("{}\n{}", plain(self.verdict.label()), String::from_iter(lines))
     }
 
     pub(super) fn figures(&self) -> String {
+        if self.is_unstarted() {
+            return self.product.clone();
+        }
         let provider = inert(&format!("{} ({}, JMS {})", self.provider, self.product, self.jms));
+        let probes = Some(self.probes).filter(|&it| it > 0).map(|it| format!(", {}", count(it, "probe")));
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
         let shard = self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
         let (traces, steps) = (count(self.traces, "trace"), count(self.steps, "step"));
@@ -184,7 +212,7 @@ impl Report {
             some => format!(" ({some} unfinished)"),
         };
         let run =
-            format!("{traces}{unfinished}, {steps}{crashes}, {:.1} s{seed}{shard}", self.seconds);
+            format!("{traces}{unfinished}{}, {steps}{crashes}, {:.1} s{seed}{shard}", probes.unwrap_or_default(), self.seconds);
         let mut lines = vec![format!("{provider}: {run}")];
         for &status in Status::VARIANTS {
             let rules: Vec<_> =
@@ -199,12 +227,31 @@ impl Report {
                 lines.push(format!("{:>5} {}{names}", rules.len(), status.in_words()));
             }
         }
+        let limits = self.limits.iter().map(|it| format!("lacks     {}: {}", it.name, it.reason));
+        let incidents = self.incidents.iter().map(|it| format!("incident  {it}"));
+        lines.extend(limits.chain(incidents).map(|line| inert(&line)));
         lines.join("\n")
     }
 
+    /// How much was tested and what is lacking, unless that is everything and nothing.
+    fn extent(&self) -> Option<String> {
+        let (tested, all) = self.rules_tested();
+        let asked = if self.is_selective() { ", as --only asked" } else { "" };
+        let mut parts = vec![format!("{tested} of {all} rules tested{asked}")];
+        let outside = self.findings.iter().filter(|it| !it.selected && it.level == Severity::Violation);
+        let outside = outside.count() as u64;
+        parts.extend((outside > 0).then(|| format!("{} of other rules", count(outside, "violation"))));
+        let missing = self.findings.iter().filter(|it| it.harm == Harm::Missing).count() as u64;
+        parts.extend((missing > 0).then(|| count(missing, "missing feature")));
+        let limits = inert(&listed(self.limits.iter().map(|it| &it.name)));
+        parts.extend((!limits.is_empty()).then(|| format!("not offered: {limits}")));
+        let incidents = self.incidents.len() as u64;
+        parts.extend((incidents > 0).then(|| count(incidents, "incident")));
+        self.is_partial().then(|| parts.join("; "))
+    }
+
     pub(super) fn conclusion(&self) -> String {
-        let (expected, new): (Vec<_>, Vec<_>) =
-            self.findings.iter().partition(|finding| finding.expected.is_some());
+        let (expected, new): (Vec<_>, Vec<_>) = self.defects.iter().partition(|it| it.expected);
         let of_level = |level: Severity| {
             count(new.iter().filter(|it| it.level == level).count() as u64, &level.to_string())
         };
@@ -213,19 +260,19 @@ impl Report {
         if !expected.is_empty() {
             parts.push(count(expected.len() as u64, "expected failure"));
         }
-        parts.push(match self.open_doubts().count() {
-            0 if !self.tested_anything() => "no rule exercised".to_owned(),
-            doubts => count(doubts as u64, "open doubt"),
-        });
-        let extent = if self.complete { "" } else { " (incomplete)" };
-        format!("{}{extent}: {}", self.verdict.label(), listed(parts))
+        let untraced = self.failures().filter(|it| it.defect.is_none()).count() as u64;
+        parts.extend((untraced > 0).then(|| count(untraced, "untraced failure")));
+        parts.push(count(self.open_doubts().count() as u64, "open doubt"));
+        let incomplete = if self.complete { "" } else { " (incomplete)" };
+        let extent = self.extent().map(|it| format!("; {it}")).unwrap_or_default();
+        format!("{}{incomplete}: {}{extent}", self.verdict.label(), listed(parts))
     }
 }
 
 impl ExpectedFailure {
     pub(crate) fn stale_notice(&self) -> String {
         let label = style("STALE").yellow().bold();
-        format!("{label} {}: {} (expected, but not seen)", self.rule, inert(&self.shape))
+        format!("{label} {}: {} (its trace passes)", self.rule, inert(&self.title))
     }
 }
 

@@ -1,27 +1,28 @@
 //! What fails a run.
 
 use super::{Doubt, Finding, Report, Status, Verdict};
-use crate::{ExpectedFailure, ExpectedFailures};
+use crate::ExpectedFailures;
+use jms_model::Trace;
 use jms_model::relation::Severity;
 use jms_specs::{Level, Rule};
 
 impl Verdict {
     /// Whether a build that is gated on the run stays green.
     pub fn is_success(self) -> bool {
-        matches!(self, Self::Conforms | Self::FailsAsExpected)
+        matches!(self, Self::Conforms | Self::ConformsInPart | Self::FailsAsExpected)
     }
 }
 
 impl Finding {
     /// Whether it fails a run that does not expect it.
     pub(crate) fn counts(&self, strict: bool) -> bool {
-        strict || self.level == Severity::Violation
+        self.selected && (strict || self.level == Severity::Violation)
     }
 
     /// A warning under a MUST rule is about a freedom at its edge, and leaves the rule kept.
     pub(super) fn breaks(&self, rule: Rule, strict: bool) -> bool {
         let warns = self.level == Severity::Warning && rule.level() == Level::Should;
-        self.rules().contains(rule) && (self.counts(strict) || warns)
+        self.rule == rule && (self.counts(strict) || warns)
     }
 }
 
@@ -43,9 +44,26 @@ impl Report {
         self.doubts.iter().filter(|doubt| doubt.counts(self.strict) && doubt.expected.is_none())
     }
 
-    /// Whether any rule was shown to be kept or broken.
-    pub(crate) fn tested_anything(&self) -> bool {
-        self.rules.iter().any(|rule| rule.status.is_tested())
+    /// A run of generated traces in which no message got through has tested next to nothing.
+    pub(super) fn doubt_if_untested(&mut self) {
+        let reason = match () {
+            () if self.seed.is_none() && self.steps > 0 => return,
+            () if self.rules_tested().0 == 0 => "no rule was exercised",
+            () if self.round_trips == 0 => "no message made a round trip",
+            () => return,
+        };
+        // An open doubt already says why.
+        if self.doubts.iter().all(|it| it.features.is_some() || !it.counts(self.strict)) {
+            self.add_doubt(reason.to_owned());
+        }
+    }
+
+    /// Notes a reason why the run is no pass, whatever its traces showed.
+    pub fn add_doubt(&mut self, reason: String) {
+        self.doubts.push(Doubt::new(reason, Trace::default()));
+        if self.verdict.is_success() {
+            self.verdict = Verdict::Inconclusive;
+        }
     }
 
     /// Holds the run to this list of expected failures, in place of any other.
@@ -54,39 +72,28 @@ impl Report {
             finding.expected = list.iter().find(|entry| entry.covers(finding)).cloned();
         }
         for doubt in &mut self.doubts {
-            doubt.expected = list.iter().find(|entry| entry.explains(doubt)).cloned();
+            doubt.expected = list.iter().find(|it| doubt.is_explained_by(&it.cause())).cloned();
         }
+        self.group();
         let broken = |status| matches!(status, Status::Failed | Status::ExpectedFailure);
         for rule in self.rules.iter_mut().filter(|rule| broken(rule.status)) {
             let mut breaking = self.findings.iter().filter(|it| it.breaks(rule.id, self.strict));
             let listed = breaking.all(|finding| finding.expected.is_some());
             rule.status = if listed { Status::ExpectedFailure } else { Status::Failed };
         }
-        self.stale = list.iter().filter(|entry| self.missed(entry)).cloned().collect();
+        let met = self.findings.iter().flat_map(|it| &it.expected);
+        let met: Vec<_> = met.chain(self.doubts.iter().flat_map(|it| &it.expected)).collect();
+        let missed = list.iter().filter(|it| self.mended.contains(&it.id()) && !met.contains(it));
+        self.stale = missed.cloned().collect();
 
-        let settled = self.complete && self.tested_anything() && self.open_doubts().count() == 0;
+        let settled = self.complete && self.open_doubts().count() == 0;
         self.verdict = match () {
             () if self.failures().count() > 0 => Verdict::DoesNotConform,
             () if !settled => Verdict::Inconclusive,
             () if self.findings.iter().any(|it| it.counts(self.strict)) => Verdict::FailsAsExpected,
             () if self.doubts.iter().any(|it| it.counts(self.strict)) => Verdict::FailsAsExpected,
+            () if self.is_partial() => Verdict::ConformsInPart,
             () => Verdict::Conforms,
         };
-    }
-
-    /// A replay does not look for failures, so it misses none.
-    fn missed(&self, entry: &ExpectedFailure) -> bool {
-        let looked = self.complete
-            && self.seed.is_some()
-            && self.rules.iter().any(|rule| rule.id == entry.rule && rule.status.is_tested());
-        looked
-            && !self.findings.iter().any(|finding| entry.covers(finding))
-            && !self.doubts.iter().any(|doubt| entry.explains(doubt))
-    }
-}
-
-impl Status {
-    pub(crate) fn is_tested(self) -> bool {
-        matches!(self, Self::Passed | Self::Failed | Self::ExpectedFailure)
     }
 }

@@ -1,15 +1,15 @@
 //! A provider, with all that its lanes share.
 
-use super::gate::Gate;
+use super::gate::{Gate, Pass};
 use super::watchdog::Watchdog;
 use super::{Cutoff, Recording, Run};
-use jms_harness::{Identity, Lane, Names, Provider};
+use jms_harness::{Identity, Lane, Names, Provider, Trouble};
 use jms_model::relation::Context;
 use jms_model::vocabulary::Call;
 use jms_model::{Assumptions, Judge, Step, Trace};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long a run waits for what is overdue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,9 @@ pub struct Bench<'a> {
     pub gate: Gate,
     pub identity: Identity,
     pub watchdog: Watchdog,
+    /// The lanes share one broker and the real clock. Otherwise each has its own of both, so that
+    /// waits and crashes cost nothing and more lanes gain nothing.
+    pub is_shared: bool,
     normal: Context,
     brief: Context,
     full: Context,
@@ -53,6 +56,7 @@ impl<'a> Bench<'a> {
             provider,
             gate: Gate::new(provider.most_lanes()),
             watchdog: Watchdog::new(!free),
+            is_shared: !free,
             normal: Context::new(identity.jms, assumptions.clone()),
             brief: waiting(if free { assumptions.loss_deadline } else { brief }),
             full: waiting(assumptions.loss_deadline),
@@ -64,8 +68,16 @@ impl<'a> Bench<'a> {
         bench.watchdog.watching(&bench.gate, open_lane, || work(&bench))
     }
 
-    pub fn has_virtual_clock(&self) -> bool {
-        self.provider.has_virtual_clock()
+    /// The present moment, if real time means anything to the provider.
+    pub fn stopwatch(&self) -> Option<Instant> {
+        self.is_shared.then(Instant::now)
+    }
+
+    /// The real time that it takes to prove a loss, with its second look.
+    pub fn time_for_proof(&self) -> Duration {
+        let assumptions = self.normal.assumptions();
+        let waits = assumptions.loss_deadline + 2 * assumptions.delivery_deadline;
+        waits * u32::from(self.is_shared)
     }
 
     pub fn context(&self) -> &Context {
@@ -83,7 +95,7 @@ impl<'a> Bench<'a> {
 
     /// Lends a fresh lane whose calls nobody judges.
     pub fn with_bare_lane<T>(&self, work: impl FnOnce(&mut dyn Lane) -> Option<T>) -> Option<T> {
-        let _pass = (!self.has_virtual_clock()).then(|| self.gate.enter(0));
+        let _pass = self.is_shared.then(|| self.gate.enter(0));
         let mut lane = self.provider.open_lane(self.names()).ok()?;
         work(&mut *lane)
     }
@@ -104,13 +116,28 @@ impl<'a> Bench<'a> {
         crashes: usize,
         drive: impl FnOnce(Run<'b>) -> Run<'b>,
     ) -> Recording {
+        self.record_in_round(patience, crashes, crashes, drive)
+    }
+
+    /// Likewise, beside lanes that have more crashes. It sits the first ones out, since a later
+    /// crash would have to wait for the trace to end.
+    pub fn record_in_round<'b>(
+        &'b self,
+        patience: Patience,
+        crashes: usize,
+        of_round: usize,
+        drive: impl FnOnce(Run<'b>) -> Run<'b>,
+    ) -> Recording {
         let context = match patience {
             Patience::Normal => &self.normal,
             Patience::Brief => &self.brief,
             Patience::Full => &self.full,
         };
-        let pass = (!self.has_virtual_clock()).then(|| self.gate.enter(crashes));
-        let lane = match self.provider.open_lane(self.names()) {
+        let mut pass = self.is_shared.then(|| self.gate.enter(of_round.max(crashes)));
+        let sat_out = pass.iter_mut().try_for_each(|pass| {
+            (crashes..of_round).try_for_each(|_| self.meet_for_crash(pass))
+        });
+        let lane = match sat_out.and_then(|()| self.provider.open_lane(self.names())) {
             Ok(lane) => lane,
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
         };
@@ -124,13 +151,23 @@ impl<'a> Bench<'a> {
             judge: Judge::new(context),
             steps: Vec::new(),
             follow_ups: Vec::new(),
-            is_known: &|_| false,
+            is_known: &|_, _| false,
+            avoided: Vec::new(),
+            observer: Default::default(),
+            features: Default::default(),
+            patience,
+            looking_again: false,
             cutoff: &|| None,
             cut_off: false,
             abandoned: false,
             trouble: None,
+            unanswered: None,
         };
         drive(run).finish()
+    }
+
+    pub(super) fn meet_for_crash(&self, pass: &mut Pass) -> Result<(), Trouble> {
+        pass.meet(self.normal.assumptions().delivery_deadline / 2, || self.provider.crash())
     }
 
     /// Makes those of the calls that have a defined result when their turn comes, to see whether

@@ -73,7 +73,7 @@ impl Run<'_> {
         }
     }
 
-    fn close_connections(&mut self) {
+    pub(super) fn close_connections(&mut self) {
         for connection in self.state().connections().collect::<Vec<_>>() {
             if !self.state().is_closed(connection) {
                 self.close_fully(connection.into());
@@ -104,7 +104,7 @@ impl Run<'_> {
         self.wait_out_delays();
     }
 
-    fn fresh_session(&mut self, client_id: Option<ClientId>) -> Option<SessionId> {
+    pub(super) fn fresh_session(&mut self, client_id: Option<ClientId>) -> Option<SessionId> {
         let (connection, session) = (self.state().next_connection(), self.state().next_session());
         let mode = Some(SessionMode::Auto);
         let opened = self.perform(Call::connect(connection))

@@ -5,6 +5,8 @@ mod drain;
 mod events;
 mod gate;
 mod racing;
+mod script;
+mod second_look;
 mod waiting;
 mod watchdog;
 
@@ -12,6 +14,7 @@ pub use bench::{Bench, Patience};
 pub use waiting::telling_wait;
 
 use jms_harness::{Lane, Trouble};
+use jms_model::coverage::{Features, Observer};
 use jms_model::relation::{Breach, Context, Misuse, State, millis};
 use jms_model::vocabulary::*;
 use jms_model::{Judge, Judgement, Step};
@@ -20,6 +23,9 @@ use std::time::Instant;
 
 /// The moment at which a run has no more use for a trace, as far as it knows now.
 pub type Cutoff<'a> = &'a (dyn Fn() -> Option<Instant> + Sync);
+
+/// Whether a known defect may be behind what these steps have come to suspect.
+pub type IsKnown<'a> = &'a dyn Fn(&[Step], &Breach) -> bool;
 
 /// One trace in progress, in a lane of its own.
 pub struct Run<'a> {
@@ -31,12 +37,20 @@ pub struct Run<'a> {
     judge: Judge<'a>,
     steps: Vec<Step>,
     follow_ups: Vec<usize>,
-    is_known: &'a dyn Fn(&Breach) -> bool,
+    is_known: IsKnown<'a>,
+    /// The triggers that generation keeps clear of, and the features that the trace has so far.
+    avoided: Vec<Features>,
+    observer: Observer,
+    features: Features,
+    patience: Patience,
+    /// A loss has ended the trace, and the runner is making sure that it is one.
+    looking_again: bool,
     /// When the trace is given up, even in the middle of a call.
     cutoff: Cutoff<'a>,
     cut_off: bool,
     abandoned: bool,
     trouble: Option<Trouble>,
+    unanswered: Option<Call>,
     threads: Option<String>,
     race: Race,
 }
@@ -50,17 +64,32 @@ pub struct Recording {
     pub judgement: Judgement,
     /// Whether a finding or a doubt cut it short.
     pub ended_early: bool,
-    /// Whether the run's time did.
+    /// Whether the run's time did, or a crash that could not wait for it.
     pub cut_off: bool,
     pub trouble: Option<Trouble>,
+    /// The call that met the trouble.
+    pub unanswered: Option<Call>,
     /// Where the provider's threads were when a call hung.
     pub threads: Option<String>,
 }
 
 impl<'a> Run<'a> {
     /// Gives a trace up, rather than wait, when it suspects what is already confirmed.
-    pub fn knowing(self, is_known: &'a dyn Fn(&Breach) -> bool) -> Self {
+    pub fn knowing(self, is_known: IsKnown<'a>) -> Self {
         Self { is_known, ..self }
+    }
+
+    pub fn avoid(&mut self, triggers: &[Features]) {
+        self.avoided = triggers.to_vec();
+    }
+
+    /// Whether the call would complete a trigger that the trace is to keep clear of.
+    pub fn avoids(&self, call: &Call) -> bool {
+        if self.avoided.is_empty() {
+            return false;
+        }
+        let with_call = self.features | self.observer.of_call(call);
+        self.avoided.iter().any(|it| it.is_subset(with_call) && !it.is_subset(self.features))
     }
 
     /// Gives the trace up, rather than keep other lanes waiting long for a crash.
@@ -86,7 +115,9 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.judge.has_ended() || self.abandoned || self.cut_off || self.trouble.is_some()
+        let has_ended =
+            if self.looking_again { !self.judge.is_looking_again() } else { self.judge.has_ended() };
+        has_ended || self.abandoned || self.cut_off || self.trouble.is_some()
     }
 
     pub fn admits(&self, call: &Call) -> Result<(), Misuse> {
@@ -117,11 +148,11 @@ impl<'a> Run<'a> {
         self.step(call.clone());
         let asked = self.steps.len();
         self.settle_suspicion(&call);
+        self.look_again(&call);
         self.follow_ups.extend(asked..self.steps.len());
-        let in_vain = matches!(
-            self.last_outcome(),
-            Some(Outcome::Nothing | Outcome::Threw(_) | Outcome::Unsupported(_))
-        );
+        let in_vain = self.last_outcome().is_some_and(|it| {
+            matches!(it, Outcome::Nothing | Outcome::Threw(_)) || it.why_not_made().is_some()
+        });
         !self.is_over() && !in_vain
     }
 
@@ -136,8 +167,7 @@ impl<'a> Run<'a> {
 
     fn ask_provider(&mut self, call: &Call) -> Result<Outcome, Trouble> {
         if let (Call::Crash {}, Some(pass)) = (call, &mut self.pass) {
-            let patience = self.context.assumptions().delivery_deadline / 2;
-            pass.meet(patience, || self.bench.provider.crash())?;
+            self.bench.meet_for_crash(pass)?;
         }
         let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {
             return self.lane.call(call);
@@ -157,29 +187,32 @@ impl<'a> Run<'a> {
             return self.cut_off = true;
         }
         let (now, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
-        let began = (!self.bench.has_virtual_clock()).then(Instant::now);
+        let began = self.bench.stopwatch();
         let answer = self.ask_provider(&call);
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
-            return self.abandon();
+            return self.cut_off = true;
         }
         let outcome = match answer {
             Ok(outcome) => outcome,
             Err(Trouble::LaneLost(_)) if is_late() => return self.cut_off = true,
-            Err(trouble) => return self.trouble = Some(trouble),
+            Err(trouble) => return (self.trouble, self.unanswered) = (Some(trouble), Some(call)),
         };
         // A wall clock that is set back must not make a wait look short.
         let at_least = now + began.map_or(0, |it| millis(it.elapsed()));
         let (at, took) = self.race.time(now, self.lane.now().max(at_least));
-        let stalled = matches!(outcome, Outcome::Nothing | Outcome::Hung)
-            && self.bench.watchdog.stalled(responsive, took);
+        let stalled = self.bench.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);
         (step.at, step.took, step.stalled) = (Some(at), Some(took), stalled);
         match self.judge.step(&step) {
             Ok(()) => {
                 let stuck = self.state().pending().next().is_some()
                     && step.outcome == Some(Outcome::Nothing);
-                if self.judge.has_ended() && (stuck || step.outcome == Some(Outcome::Hung)) {
+                let has_just_ended = self.judge.has_ended() && !self.looking_again;
+                if has_just_ended && (stuck || step.outcome == Some(Outcome::Hung)) {
                     self.threads = self.lane.thread_dump();
+                }
+                if !self.avoided.is_empty() {
+                    self.features |= self.observer.observe(&step);
                 }
                 self.steps.push(step);
             }
@@ -192,7 +225,7 @@ impl<'a> Run<'a> {
 
     pub fn finish(self) -> Recording {
         let ended_early = self.is_over();
-        let Self { steps, follow_ups, judge, trouble, threads, cut_off, lane, pass, .. } = self;
+        let Self { steps, follow_ups, judge, trouble, unanswered, threads, cut_off, lane, pass, .. } = self;
         drop((lane, pass));
         Recording {
             steps,
@@ -201,6 +234,7 @@ impl<'a> Run<'a> {
             ended_early,
             cut_off,
             trouble,
+            unanswered,
             threads,
         }
     }

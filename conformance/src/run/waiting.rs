@@ -6,7 +6,7 @@ use jms_model::relation::{Breach, Expectation, millis};
 use jms_model::vocabulary::*;
 
 /// Milliseconds to wait for a message that may come, and for one that must not.
-const GLANCE_IF_POSSIBLE: u64 = 80;
+pub(super) const GLANCE_IF_POSSIBLE: u64 = 80;
 const GLANCE_IF_FORBIDDEN: u64 = 30;
 
 /// A provider that stalls through this many long waits leaves the suspicion open.
@@ -80,7 +80,7 @@ impl Run<'_> {
             _ => None,
         };
         if let Some(longer) = longer {
-            self.abandoned = (self.is_known)(suspicion);
+            self.abandoned = self.is_known(suspicion);
             for _ in 0..CONFIRMATIONS {
                 if self.fresh_suspicion().is_some() && self.admits(&longer).is_ok() {
                     self.step(longer.clone());
@@ -94,9 +94,13 @@ impl Run<'_> {
         let pauses = if soon < deadline { vec![soon / 50, soon, deadline] } else { vec![deadline] };
         for wait in pauses {
             let Some(suspicion) = self.fresh_suspicion() else { return };
-            self.abandoned = wait == deadline && (self.is_known)(suspicion);
+            self.abandoned = wait == deadline && self.is_known(suspicion);
             self.retry_after(wait, call);
         }
+    }
+
+    fn is_known(&self, suspicion: &Breach) -> bool {
+        (self.is_known)(&self.steps, suspicion)
     }
 
     fn retry_after(&mut self, wait: u64, call: &Call) {

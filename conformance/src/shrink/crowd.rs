@@ -22,7 +22,7 @@ pub fn each<T: Sync, R: Default + Send>(
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    if bench.has_virtual_clock() {
+    if !bench.is_shared {
         return items.iter().map(work).collect();
     }
     let (first, most) = if sample.has_crash() {

@@ -4,10 +4,13 @@ mod arguments;
 mod content;
 mod crowd;
 mod edit;
+mod experiment;
 mod names;
 mod passes;
 mod rehearsal;
 mod selector;
+
+pub use experiment::{Trial, fails_again, take_out};
 
 use crate::evidence::Evidence;
 use crate::run::{Bench, Patience, telling_wait};
@@ -28,7 +31,7 @@ const REPLAYS: usize = 3;
 const RACE_REPLAYS: usize = 64;
 
 /// A trace with more calls than this gets the coarse passes first, which have fewer candidates.
-const SHORT: usize = 16;
+pub const SHORT: usize = 16;
 
 /// A trace with more calls than this gets only the coarse passes, and so is never called minimal.
 const LONG: usize = 200;
@@ -41,8 +44,20 @@ pub struct Shrunk {
     pub evidence: Evidence,
     /// Absent if there was no time to run it again.
     pub reproduced: Option<Reproduction>,
-    /// Shrinking ran to its end: no single call can be removed.
-    pub minimal: bool,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// No single call can be removed, and no feature be made plainer.
+    Minimal,
+    /// It needs too many calls for each to be tried.
+    Long,
+    /// It seldom or never comes back.
+    Race,
+    /// It got as far as the caller wanted. The evidence may rest on brief waits.
+    Enough,
+    OutOfTime,
 }
 
 /// The time that shrinking may still use.
@@ -54,6 +69,7 @@ struct Shrinker<'a> {
     /// The part of the budget that is kept for the last, patient replays.
     time_to_prove: Duration,
     best: Evidence,
+    has_improved: bool,
     /// How often a candidate is run before it counts as passing.
     tries: usize,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
@@ -79,48 +95,70 @@ impl Attempt {
     }
 }
 
-pub fn shrink(bench: &Bench, original: &Evidence, time_left: Budget) -> Shrunk {
-    let time_to_prove = original.time_to_prove(bench);
-    let (best, spent) = (original.clone(), HashSet::new());
-    let mut shrinker = Shrinker { bench, time_left, time_to_prove, best, tries: 1, spent };
-    let unshrunk = |reproduced| Shrunk { evidence: original.clone(), reproduced, minimal: false };
+/// Shrinks until the failure is minimal, or until what is left of it `is_enough`.
+pub fn shrink(
+    bench: &Bench,
+    original: &Evidence,
+    time_left: Budget,
+    is_enough: &dyn Fn(&Evidence) -> bool,
+) -> Shrunk {
+    let mut shrinker = Shrinker::new(bench, original, time_left);
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
+    let elusive = |evidence: &Evidence, reproduced| {
+        let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
+        Shrunk { evidence: evidence.clone(), reproduced, ending }
+    };
     // The first cut usually works, which makes all that follows cheap.
-    let sliced = shrinker.improve(&[passes::slices]);
+    let sliced = original.asked().count() > SHORT && shrinker.improve(&[passes::slices]);
+    if sliced && is_enough(&shrinker.best) {
+        return Shrunk { evidence: shrinker.best, reproduced: None, ending: Ending::Enough };
+    }
     let first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     if !failed(first) && !sliced {
         return match shrinker.rerun_race() {
-            reproduced if failed(reproduced) => {
-                Shrunk { evidence: shrinker.best, reproduced, minimal: false }
-            }
-            _ => unshrunk(first),
+            reproduced if failed(reproduced) => elusive(&shrinker.best, reproduced),
+            _ => elusive(original, first),
         };
     }
     if first.is_some_and(|first| first.times < first.of) {
         (shrinker.tries, shrinker.spent) = (REPLAYS, HashSet::new());
     }
-    let minimal = shrinker.minimise();
-    if !original.rests_on_wait() {
+    let ending = shrinker.minimise(is_enough);
+    let needs_proof = original.rests_on_wait() && ending != Ending::Enough;
+    if !shrinker.has_improved && original.is_proven() {
+        return Shrunk { evidence: original.clone(), reproduced: first, ending };
+    }
+    if !needs_proof {
         // Any outcome but a silence is proof as it was recorded.
-        let last = minimal.then(|| shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS));
+        let last = (ending == Ending::Minimal)
+            .then(|| shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS));
         let reproduced = match last.unwrap_or(first) {
             again if failed(again) => again,
             again => Some(Reproduction { times: 1, of: 1 + again.map_or(0, |it| it.of) }),
         };
-        return Shrunk { evidence: shrinker.best, reproduced, minimal };
+        return Shrunk { evidence: shrinker.best, reproduced, ending };
     }
     // Brief waits are no evidence of a loss.
     let mut reproduced = None;
     for calls in shrinker.paused_first().into_iter().chain([shrinker.calls()]) {
         reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
-        if failed(reproduced) {
-            return Shrunk { evidence: shrinker.best, reproduced, minimal };
+        // They cannot tell it from a stall either, so shrinking may have traded it for one.
+        let is_milder = original.is_proven()
+            && shrinker.best.breach.symptom.harm() < original.breach.symptom.harm();
+        if failed(reproduced) && !is_milder {
+            return Shrunk { evidence: shrinker.best, reproduced, ending };
         }
     }
-    unshrunk(reproduced)
+    elusive(original, reproduced.map(|it| Reproduction { times: 0, ..it }))
 }
 
-impl Shrinker<'_> {
+impl<'a> Shrinker<'a> {
+    fn new(bench: &'a Bench<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
+        let time_to_prove = bench.time_for_proof() * u32::from(original.rests_on_wait());
+        let (best, spent) = (original.clone(), HashSet::new());
+        Self { bench, time_left, time_to_prove, best, has_improved: false, tries: 1, spent }
+    }
+
     /// The calls of the best trace so far, with waits that suit a candidate.
     fn calls(&self) -> Vec<Call> {
         let telling = telling_wait(self.bench.context().assumptions());
@@ -194,15 +232,19 @@ impl Shrinker<'_> {
         (of > 0).then_some(Reproduction { times, of })
     }
 
-    /// Whether it finished in time.
-    fn minimise(&mut self) -> bool {
+    fn minimise(&mut self, is_enough: &dyn Fn(&Evidence) -> bool) -> Ending {
         loop {
             let length = self.best.asked().count();
-            let improved = self.improve(&[passes::slices])
-                || (length > SHORT && self.improve(&COARSE))
-                || (length <= LONG && self.improve(&[&COARSE[..], &FINE].concat()));
-            if !improved || self.is_out_of_time() {
-                return length <= LONG && !self.is_out_of_time();
+            let every_pass = [&[passes::slices as Pass][..], &COARSE, &FINE].concat();
+            let improved = (length > SHORT
+                && (self.improve(&[passes::slices]) || self.improve(&COARSE)))
+                || (length <= LONG && self.improve(&every_pass));
+            match () {
+                () if improved && is_enough(&self.best) => return Ending::Enough,
+                () if self.is_out_of_time() => return Ending::OutOfTime,
+                () if improved => {}
+                () if length > LONG => return Ending::Long,
+                () => return Ending::Minimal,
             }
         }
     }
@@ -211,10 +253,11 @@ impl Shrinker<'_> {
         let calls = self.calls();
         let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
         let edits = passes.iter().flat_map(|pass| pass(&script));
-        // Most edits take away something that the judge needs. They are tried when all else fails.
+        // Most edits take away something that the judge needs. They are tried when all else fails,
+        // unless each round costs a restart.
         let needed = script.needed_calls();
         let (hopeful, others): (Vec<Edit>, _) =
-            edits.partition(|edit| !edit.only_removes_from(&needed));
+            edits.partition(|edit| self.best.has_crash() || !edit.only_removes_from(&needed));
         self.try_edits(&calls, &hopeful) || self.try_edits(&calls, &others)
     }
 
@@ -243,7 +286,7 @@ impl Shrinker<'_> {
             found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
         let Some((edits, best)) = best else { return false };
         self.spent.extend(apply(calls, &edits));
-        self.best = best;
+        (self.best, self.has_improved) = (best, true);
         true
     }
 
@@ -279,15 +322,15 @@ impl Shrinker<'_> {
             .filter(|(calls, _)| !self.spent.contains(calls) && fresh.insert(calls.clone()))
             .collect();
         let try_once = |calls: &[Call]| {
-            let began = Instant::now();
-            let outpaced = || pace.get().map(|&pace| began + pace * 3 / 2 + SLACK);
-            let cutoff = || self.deadline(self.time_to_prove).into_iter().chain(outpaced()).min();
+            let began = self.bench.stopwatch();
+            let outpaced = || Some(began? + *pace.get()? * 3 / 2 + SLACK);
+            let cutoff = || self.deadline(self.reserve()).into_iter().chain(outpaced()).min();
             match self.attempt(Patience::Brief, calls, &cutoff) {
                 Attempt::Failed(failure) if self.is_another_selector_fault(&failure) => {
                     Attempt::Passed
                 }
                 failed @ Attempt::Failed(_) => {
-                    if !self.bench.has_virtual_clock() && !self.best.has_crash() {
+                    if let Some(began) = began.filter(|_| !self.best.has_crash()) {
                         pace.get_or_init(|| began.elapsed());
                     }
                     failed
@@ -330,6 +373,11 @@ impl Shrinker<'_> {
     }
 
     fn is_out_of_time(&self) -> bool {
-        (self.time_left)() <= self.time_to_prove
+        (self.time_left)() <= self.reserve()
+    }
+
+    /// A trace that turns out to be minimal as it came needs no new proof.
+    fn reserve(&self) -> Duration {
+        self.time_to_prove * u32::from(self.has_improved)
     }
 }

@@ -3,7 +3,7 @@
 
 use crate::evidence::Evidence;
 use jms_model::Judge;
-use jms_model::relation::{Certainty, Context};
+use jms_model::relation::{Breach, Certainty, Context};
 
 /// A long trace gets as many tries as add up to this many steps.
 const MOST_STEPS: usize = 100_000;
@@ -18,9 +18,12 @@ fn rehearse(
     let kept: Vec<_> = steps
         .filter(|&index| !judge.has_ended() && judge.step(&evidence.steps[index]).is_ok())
         .collect();
-    let fails = judge.finish().breaches.iter().any(|it| {
-        it.step == kept.len() && it.certainty != Certainty::Overdue && it.repeats(&evidence.breach)
-    });
+    // Without its sequel, a stall looks like a loss.
+    let is_alike = |it: &Breach| match evidence.sequel.is_empty() {
+        true => it.certainty != Certainty::Overdue && it.repeats(&evidence.breach),
+        false => it.resembles(&evidence.breach),
+    };
+    let fails = judge.finish().breaches.iter().any(|it| it.step == kept.len() && is_alike(it));
     (fails && kept.last() == Some(&(evidence.steps.len() - 1))).then_some(kept)
 }
 

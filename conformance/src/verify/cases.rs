@@ -1,207 +1,283 @@
-//! Groups repeats of one failure, and says which to shrink next.
+//! The failures of a run, and how far each has been traced to its cause.
 
-use crate::evidence::{Evidence, has_crash};
-use crate::generate::Move;
-use crate::report::{Doubt, Finding};
-use crate::run::{Bench, Recording};
-use crate::shrink::Shrunk;
-use jms_model::relation::{Breach, Certainty, Severity};
-use jms_specs::Rules;
-use std::cmp::Reverse;
+use super::policy::{Lead, Task};
+use crate::cause::{Cause, particular};
+use crate::evidence::Evidence;
+use crate::shrink::{Ending, SHORT, Shrunk};
+use jms_model::Reproduction;
+use jms_model::coverage::Features;
+use jms_model::relation::{Certainty, Harm};
+use std::collections::{BTreeMap, HashMap};
 
-/// A failure that does not come back is tried again with this many other traces that had it.
-const WITNESSES: u32 = 4;
-
-/// A finding is steered around once it has ended more than one trace in this many.
-const TOLERATED_ONE_IN: u64 = 50;
-
-#[derive(Clone)]
-struct Case {
-    witness: Evidence,
-    occurrences: u64,
-    traces_ended: u64,
-    /// The user asked for one of its rules.
-    wanted: bool,
-    waiting: bool,
-    attempts: u32,
-    shrunk: Option<Shrunk>,
-    moves: Vec<Move>,
+/// Failures that look alike, of which one is looked into for all.
+pub struct Case {
+    /// As it was recorded.
+    pub proof: Evidence,
+    /// A shorter trace, or one without a trigger, that failed alike with brief waits.
+    reduced: Option<Evidence>,
+    /// With the features of the shorter of the two.
+    pub cause: Cause,
+    pub origin: Origin,
+    pub occurrences: u64,
+    /// The known causes that it outlived.
+    pub ruled_out: Vec<usize>,
+    pub state: State,
 }
 
-#[derive(Default)]
-pub struct Cases(Vec<Case>);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// The place of the user's trace in which it came. Each of those has cases of its own.
+    pub file: Option<usize>,
+    /// Its level fails the run.
+    pub counts: bool,
+    /// It is under a rule that the user asked for.
+    pub selected: bool,
+    pub ends_trace: bool,
+}
+
+pub enum State {
+    Open,
+    Busy,
+    /// It belongs to the known cause with this place.
+    Attributed(usize),
+    Shrunk(Box<Shrunk>),
+    /// Nothing more will be learnt of it.
+    Left(Option<Reproduction>),
+}
+
+struct Known {
+    cause: Cause,
+    /// Generation keeps clear of it.
+    is_avoided: bool,
+    /// It is listed, and its own trace has passed.
+    is_mended: bool,
+}
+
+/// How far failures are looked into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Inquiry {
+    /// An exception is seen to repeat, and that is all.
+    Confirm,
+    /// Each is traced to a known defect, or else shrunk.
+    Attribute,
+    Shrink,
+}
+
+pub struct Cases {
+    inquiry: Inquiry,
+    cases: Vec<Case>,
+    /// What each open case needs next.
+    leads: BTreeMap<usize, Lead>,
+    places: HashMap<(Cause, Origin, bool), usize>,
+    /// The listed causes come first, in the order of their list.
+    known: Vec<Known>,
+}
 
 impl Cases {
-    pub fn note(&mut self, bench: &Bench, recording: &Recording, breach: &Breach, wanted: bool) {
-        let index = self.position(breach).unwrap_or_else(|| {
-            let witness = Evidence::new(recording, breach);
-            let moves = Move::leading_to(&witness.steps, false, bench.context());
-            let case = Case {
-                witness,
-                occurrences: 0,
-                traces_ended: 0,
-                wanted,
-                waiting: true,
-                attempts: 0,
-                shrunk: None,
-                moves,
-            };
-            self.0.push(case);
-            self.0.len() - 1
-        });
-        let was_explained = self.explains(&self.0[index].witness.breach);
-        let is_explained = self.explains(breach);
-        let case = &self.0[index];
-        if case.is_minimal() && !case.waiting && !is_explained && case.attempts < WITNESSES {
-            // Its first witness had another cause, which stays a case of its own.
-            self.0.push(Case { traces_ended: 0, ..case.clone() });
-            let case = &mut self.0[index];
-            (case.witness, case.waiting) = (Evidence::new(recording, breach), true);
-            (case.occurrences, case.shrunk) = (0, None);
+    pub fn new(listed: impl Iterator<Item = Cause>, inquiry: Inquiry) -> Self {
+        let known = listed.map(|cause| Known { cause, is_avoided: true, is_mended: false });
+        let (cases, leads, places) = Default::default();
+        Self { inquiry, cases, leads, places, known: known.collect() }
+    }
+
+    pub fn all(&self) -> &[Case] {
+        &self.cases
+    }
+
+    pub fn known(&self, place: usize) -> &Cause {
+        &self.known[place].cause
+    }
+
+    pub fn leads(&self) -> impl Iterator<Item = &Lead> {
+        self.leads.values()
+    }
+
+    pub fn triggers_to_avoid(&self) -> Vec<Features> {
+        let avoided = self.known.iter().filter(|it| it.is_avoided && it.is_usable());
+        avoided.map(|it| it.cause.trigger).filter(|trigger| !trigger.is_empty()).collect()
+    }
+
+    /// The likeliest of the known causes that pass the test, and have not been ruled out.
+    fn best(&self, ruled_out: &[usize], failure: &Cause, test: Test) -> Option<usize> {
+        let places = (0..self.known.len()).filter(|place| !ruled_out.contains(place));
+        let fits = |&place: &usize| self.known[place].is_usable() && test(self.known(place), failure);
+        places.filter(fits).max_by_key(|&place| {
+            let known = self.known(place);
+            (failure.symptoms.is_subset(&known.symptoms), known.trigger.len())
+        })
+    }
+
+    pub fn has_suspect(&self, failure: &Cause) -> bool {
+        self.best(&[], failure, Cause::may_explain).is_some()
+    }
+
+    /// Whether the case, reduced to this, needs only the experiment.
+    pub fn is_explained(&self, case: usize, reduced: &Cause) -> bool {
+        self.inquiry == Inquiry::Attribute
+            && self.best(&self.cases[case].ruled_out, reduced, Cause::explains).is_some()
+    }
+
+    /// Gives the case's place, and whether the case is new.
+    pub fn note(&mut self, proof: Evidence, cause: Cause, origin: Origin, times: u64) -> (usize, bool) {
+        // Of the failures that hold one known trigger, each set of particular features gets a look.
+        let mut kind = cause.clone();
+        if let Some(suspect) = self.best(&[], &cause, Cause::may_explain) {
+            kind.trigger = self.known(suspect).trigger | particular(cause.trigger);
         }
-        let case = &mut self.0[index];
-        case.occurrences += 1;
-        case.wanted |= wanted;
-        case.traces_ended +=
-            u64::from(recording.ended_early && breach.step == recording.steps.len());
-        let elusive = case.shrunk.is_some() && !case.came_back() && case.attempts < WITNESSES;
-        let crashed = has_crash(&recording.steps[..breach.step]);
-        let simpler = (crashed, is_explained, breach.step)
-            < (case.witness.has_crash(), was_explained, case.witness.steps.len());
-        if elusive || (case.waiting && simpler) {
-            (case.witness, case.waiting) = (Evidence::new(recording, breach), true);
-        }
-    }
-
-    /// Whether shrinking has traced a failure of this kind to a cause that this one may share.
-    fn explains(&self, breach: &Breach) -> bool {
-        let kin = self.0.iter().filter(|it| it.is_minimal() && it.witness.breach.repeats(breach));
-        let mut causes = kin.flat_map(|it| &it.shrunk).map(|it| &it.evidence.breach);
-        causes.any(|cause| !cause.repeats(breach) || breach.rules().contains(cause.rule))
-    }
-
-    /// Counts a suspicion as one more of its kind, if that kind is confirmed.
-    pub fn note_repeat(&mut self, breach: &Breach) -> bool {
-        let Some(index) = self.position(breach) else { return false };
-        self.0[index].occurrences += 1;
-        self.0[index].traces_ended += 1;
-        true
-    }
-
-    pub fn position(&self, breach: &Breach) -> Option<usize> {
-        let same = |known: &Breach| known.repeats(breach) && known.rule == breach.rule;
-        self.0.iter().position(|case| same(&case.witness.breach))
-    }
-
-    pub fn to_avoid(&self, traces: u64) -> Vec<Vec<Move>> {
-        let frequent = self.0.iter().filter(|case| case.traces_ended * TOLERATED_ONE_IN > traces);
-        frequent.map(|case| case.moves.clone()).collect()
-    }
-
-    /// The most serious of the cases that are likeliest to show something new.
-    pub fn take_next(&mut self, suits: impl Fn(&Evidence) -> bool) -> Option<(usize, Evidence)> {
-        let rank = |case: &Case| {
-            let breach = &case.witness.breach;
-            let mut kin = self.0.iter().filter(|it| it.witness.breach.repeats(breach));
-            let attended = kin.any(|it| it.attempts > 0 && !it.is_minimal());
-            // What was seen only once may be a race, which takes long and seldom shrinks.
-            (Reverse(breach.severity), self.explains(breach), attended, case.occurrences == 1)
-        };
-        let (index, _) = (self.0.iter().enumerate())
-            .filter(|(_, case)| case.waiting && case.wanted && suits(&case.witness))
-            .min_by_key(|(_, case)| rank(case))?;
-        let case = &mut self.0[index];
-        (case.waiting, case.shrunk) = (false, None);
-        case.attempts += 1;
-        Some((index, case.witness.clone()))
-    }
-
-    pub fn is_shrinking_without_crash(&self) -> bool {
-        self.0.iter().any(|it| !it.waiting && it.shrunk.is_none() && !it.witness.has_crash())
-    }
-
-    pub fn unshrunk(&self) -> usize {
-        self.0.iter().filter(|case| case.wanted && (case.waiting || case.shrunk.is_none())).count()
-    }
-
-    pub fn shrunk(&mut self, bench: &Bench, index: usize, shrunk: Shrunk) {
-        let case = &mut self.0[index];
-        case.moves = Move::leading_to(&shrunk.evidence.steps, shrunk.minimal, bench.context());
-        case.shrunk = Some(shrunk);
-    }
-
-    /// The rules that traces broke before shrinking traced their failures to other rules, and
-    /// those that shrinking had no time to clear.
-    pub fn masked(&self) -> Rules {
-        let suspects = |case: &Case| {
-            let latest = case.shrunk.as_ref().map_or(&case.witness, |it| &it.evidence);
-            let uncleared = (!case.is_minimal()).then_some(latest.breach.rule);
-            uncleared.into_iter().chain([case.witness.breach.clone().without_circumstances().rule])
-        };
-        self.0
-            .iter()
-            .filter(|case| is_proven_violation(&case.witness.breach))
-            .flat_map(suspects)
-            .collect()
-    }
-
-    /// One finding for each rule and shape, and a doubt for each exception that never came back.
-    pub fn conclude(&self, bench: &Bench) -> (Vec<Finding>, Vec<Doubt>) {
-        let evidence =
-            |case: &'_ Case| case.shrunk.as_ref().map_or(&case.witness, |it| &it.evidence).clone();
-        let mut cases: Vec<&Case> = self.0.iter().filter(|case| case.wanted).collect();
-        cases.sort_by_key(|case| {
-            (!case.is_minimal(), !case.is_confirmed(), evidence(case).steps.len())
-        });
-
-        let (mut findings, mut doubts) = (Vec::<(Breach, Finding)>::new(), Vec::new());
-        for case in cases {
-            let Evidence { steps, mut breach, threads, .. } = evidence(case);
-            // Until a trace is minimal, its circumstances may be innocent.
-            if !case.is_minimal() {
-                breach = breach.without_circumstances();
+        let fresh = self.cases.len();
+        let place = *self.places.entry((kind, origin, proof.is_proven())).or_insert(fresh);
+        match self.cases.get_mut(place) {
+            Some(case) => {
+                case.occurrences += times;
+                let is_untouched = matches!(case.state, State::Open) && case.reduced.is_none();
+                if is_untouched && proof.steps.len() < case.proof.steps.len() {
+                    (case.proof, case.cause) = (proof, cause);
+                }
             }
-            let repeats = |other: &Breach| {
-                let same_rule = other.rule == breach.rule
-                    && other.severity == breach.severity
-                    && other.shape == breach.shape;
-                same_rule || (other.repeats(&breach) && !case.is_minimal())
-            };
-            let mut trace = bench.trace(steps);
-            trace.reproduced = case.shrunk.as_ref().and_then(|it| it.reproduced);
-            if let Some((_, finding)) = findings.iter_mut().find(|(other, _)| repeats(other)) {
-                finding.occurrences += case.occurrences;
-                finding.note_origin(&case.witness.breach);
-            } else if case.is_confirmed() {
-                let mut finding = Finding::new(&breach, trace);
-                finding.occurrences = case.occurrences;
-                finding.shrunk_from = Some(case.witness.steps.len());
-                finding.minimal = case.is_minimal();
-                finding.thread_dump = threads;
-                finding.note_origin(&case.witness.breach);
-                findings.push((breach, finding));
-            } else {
-                doubts.push(Doubt::suspicion(&breach, trace));
+            None => {
+                let (reduced, ruled_out, state) = (None, Vec::new(), State::Open);
+                let occurrences = times;
+                self.cases.push(Case { proof, reduced, cause, origin, occurrences, ruled_out, state });
             }
         }
-        (findings.into_iter().map(|(_, finding)| finding).collect(), doubts)
+        self.review(place);
+        (place, place == fresh)
+    }
+
+    /// Notes a failure whose trace needs no shrinking, since it is a listed one.
+    pub fn note_listed(&mut self, shrunk: Shrunk, origin: Origin) {
+        let (proof, cause) = (shrunk.evidence.clone(), shrunk.evidence.in_whole());
+        let (reduced, ruled_out, state) = (None, Vec::new(), State::Shrunk(Box::new(shrunk)));
+        self.cases.push(Case { proof, reduced, cause, origin, occurrences: 1, ruled_out, state });
+    }
+
+    /// From now on, what looks like this listed defect is shrunk like anything new.
+    pub fn note_mended(&mut self, listed: usize) {
+        self.known[listed].is_mended = true;
+        self.review_open();
+    }
+
+    /// Decides what an open case needs next, and settles it if that takes no call.
+    fn review(&mut self, place: usize) {
+        let case = &self.cases[place];
+        if !matches!(case.state, State::Open) {
+            return;
+        }
+        let suspect = self.best(&case.ruled_out, &case.cause, Cause::may_explain);
+        let explainer = self.best(&case.ruled_out, &case.cause, Cause::explains);
+        let task = match (suspect, explainer) {
+            _ if self.inquiry == Inquiry::Shrink => Task::Shrink,
+            _ if self.inquiry == Inquiry::Confirm => match case.proof.breach.certainty {
+                Certainty::IfRepeated => Task::Repeat,
+                _ => return self.settle(place, State::Left(None)),
+            },
+            (Some(known), _) if !case.origin.counts || case.cause.harm == Harm::Missing => {
+                return self.settle(place, State::Attributed(known));
+            }
+            // There is nothing to take out, or nothing else that could be to blame.
+            (_, Some(known)) if [Features::empty(), case.cause.trigger].contains(&self.known(known).trigger) => {
+                return self.settle(place, State::Attributed(known));
+            }
+            (_, Some(known)) => Task::TakeOut(known),
+            (_, None) => Task::Shrink,
+        };
+        let evidence = case.evidence();
+        let lead = Lead {
+            case: place,
+            task,
+            is_urgent: case.origin.counts && case.origin.selected,
+            is_selected: case.origin.selected,
+            is_new: suspect.is_none(),
+            harm: case.cause.harm,
+            symptom: case.proof.breach.symptom.key(),
+            steps: evidence.steps.len(),
+            may_be_minimal: evidence.is_proven() && evidence.asked().count() <= SHORT,
+            is_slow: evidence.rests_on_wait(),
+            has_crash: evidence.has_crash(),
+        };
+        self.leads.insert(place, lead);
+    }
+
+    fn review_open(&mut self) {
+        for place in self.leads.keys().copied().collect::<Vec<_>>() {
+            self.review(place);
+        }
+    }
+
+    pub fn settle(&mut self, place: usize, state: State) {
+        self.leads.remove(&place);
+        self.cases[place].state = state;
+    }
+
+    /// Gives the evidence to work on.
+    pub fn begin(&mut self, place: usize) -> Evidence {
+        self.settle(place, State::Busy);
+        self.cases[place].evidence().clone()
+    }
+
+    /// Reopens a case that still fails as `reduced`, perhaps without the trigger of a known cause.
+    pub fn reduce(&mut self, place: usize, mut reduced: Evidence, outlived: Option<usize>) {
+        if reduced.rests_on_wait() {
+            // Brief waits prove nothing, and cannot tell a stall from a loss.
+            reduced.breach.certainty = Certainty::Overdue;
+        }
+        let case = &mut self.cases[place];
+        case.cause.trigger = reduced.in_whole().trigger;
+        (case.reduced, case.state) = (Some(reduced), State::Open);
+        case.ruled_out.extend(outlived);
+        self.review(place);
+    }
+
+    pub fn shrunk(&mut self, place: usize, mut shrunk: Shrunk) {
+        let case = &mut self.cases[place];
+        let came_back = shrunk.reproduced.is_some_and(|it| it.times > 0);
+        let is_milder = case.proof.is_proven()
+            && shrunk.evidence.breach.symptom.harm() < case.proof.breach.symptom.harm();
+        match shrunk.evidence.breach.certainty {
+            _ if shrunk.ending == Ending::Enough => return self.reduce(place, shrunk.evidence, None),
+            Certainty::Proven if !is_milder => {}
+            Certainty::IfRepeated if came_back => {
+                shrunk.evidence.breach.certainty = Certainty::Proven;
+            }
+            _ if !case.proof.is_proven() => return self.settle(place, State::Left(None)),
+            _ => {
+                let is_late = shrunk.ending == Ending::OutOfTime;
+                let ending = if is_late { Ending::OutOfTime } else { Ending::Race };
+                shrunk = Shrunk { evidence: case.proof.clone(), reproduced: None, ending };
+            }
+        }
+        case.cause = match shrunk.ending {
+            Ending::Minimal | Ending::Long => shrunk.evidence.in_whole(),
+            ending => Cause { race: ending == Ending::Race, ..shrunk.evidence.in_reach() },
+        };
+        let (cause, Origin { counts, ends_trace, .. }) = (case.cause.clone(), case.origin);
+        let is_measured = matches!(shrunk.ending, Ending::Minimal | Ending::Long);
+        self.settle(place, State::Shrunk(Box::new(shrunk)));
+        if is_measured && self.best(&[], &cause, Cause::explains).is_none() {
+            self.known.push(Known { cause, is_avoided: counts || ends_trace, is_mended: false });
+            self.review_open();
+        }
+    }
+
+    pub fn confirm(&mut self, place: usize, came_back: bool) {
+        if came_back {
+            self.cases[place].proof.breach.certainty = Certainty::Proven;
+        }
+        self.settle(place, State::Left(came_back.then_some(Reproduction { times: 1, of: 1 })));
     }
 }
 
-pub fn is_proven_violation(breach: &Breach) -> bool {
-    breach.severity == Severity::Violation && breach.certainty == Certainty::Proven
+type Test = fn(&Cause, &Cause) -> bool;
+
+impl Known {
+    /// A race cannot be shown to go away.
+    fn is_usable(&self) -> bool {
+        !self.is_mended && !self.cause.race
+    }
 }
 
 impl Case {
-    fn is_minimal(&self) -> bool {
-        self.shrunk.as_ref().is_some_and(|it| it.minimal)
-    }
-
-    fn is_confirmed(&self) -> bool {
-        self.witness.breach.certainty == Certainty::Proven || self.came_back()
-    }
-
-    fn came_back(&self) -> bool {
-        self.shrunk.as_ref().and_then(|it| it.reproduced).is_some_and(|it| it.times > 0)
+    fn evidence(&self) -> &Evidence {
+        self.reduced.as_ref().unwrap_or(&self.proof)
     }
 }

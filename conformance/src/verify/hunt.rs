@@ -1,7 +1,7 @@
 //! Measures generation by how soon it catches a seeded fault. Only the benchmark uses this.
 
-use super::Options;
-use super::schedule::Schedule;
+use super::plans::Plans;
+use super::policy::Extra;
 use crate::generate::{Plan, Scout};
 use crate::run::Bench;
 use jms_harness::{Fault, Reference};
@@ -24,19 +24,17 @@ pub struct Hunt(Vec<Plan>);
 
 impl Hunt {
     pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
-        let options = Options { seed, traces: Some(traces), lanes: Some(96), ..Options::default() };
-        Bench::with(&Reference::default(), &options.assumptions, |stage| {
+        Bench::with(&Reference::default(), &Default::default(), |stage| {
             let scout = (generation == Generation::Rehearsed).then(|| Scout::new(stage));
-            let schedule = Schedule::new(stage, scout, &options, options.limits(true));
+            let plans = Plans { seed, scout };
             let plan = |index| {
-                let fraction = index as f64 / traces as f64;
-                let extra = schedule.claim_extra(index, fraction);
-                let plan = schedule.plan((index, fraction), extra, &[], Rules::all());
+                let extra = Extra::of_own_broker(index, 2);
+                let plan = plans.draw(index, extra, false, &[], Rules::all());
                 match generation {
                     Generation::Uniform => return plan.made_uniform(),
                     Generation::Mixed => {}
                     Generation::Rehearsed => {
-                        schedule.credit(plan.rehearse(stage, &[]).judgement.exercised);
+                        plans.credit(plan.rehearse(stage, &[]).judgement.exercised);
                     }
                 }
                 plan

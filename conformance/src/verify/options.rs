@@ -2,7 +2,7 @@ use super::Shard;
 use crate::ExpectedFailures;
 use crate::run::Bench;
 use jms_model::Assumptions;
-use jms_specs::Rules;
+use jms_specs::{Area, Rules};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -18,7 +18,7 @@ pub struct Options {
     pub seed: u64,
     /// No trace is begun after this long. The default is 50 s, or no limit if `traces` is set.
     pub time: Option<Duration>,
-    /// How many traces to run. The default is 20,000 on a virtual clock unless `time` is set, and
+    /// How many traces to run, beside the probes and the listed ones. The default is 20,000 on a virtual clock unless `time` is set, and
     /// otherwise no limit.
     pub traces: Option<u64>,
     /// How long shrinking may go on once the last trace has begun.
@@ -32,7 +32,7 @@ pub struct Options {
     pub only: Rules,
     /// Whether warnings and notes fail the run.
     pub strict: bool,
-    /// Whether to begin with the model checker's path to each witness.
+    /// Whether to begin with the probes, and the model checker's path to each witness.
     pub scenarios: bool,
     pub assumptions: Assumptions,
     /// The failures that do not fail the run.
@@ -65,29 +65,30 @@ impl Default for Options {
 
 /// When to stop beginning traces.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
+pub struct Limits {
     time: Duration,
     traces: u64,
+    shard: Option<Shard>,
 }
 
 impl Options {
-    /// A `shrink_time` for runs with expected failures. Only a shrunk failure is sure to be told
-    /// from the listed ones, and a run takes no more of this time than it needs.
+    /// A `shrink_time` for runs with expected failures. A failure that is not traced to its cause
+    /// is never excused, and a run takes no more of this time than it needs.
     pub const AMPLE_SHRINK_TIME: Duration = Duration::from_secs(300);
 
     pub(crate) fn is_interrupted(&self) -> bool {
         self.interrupt.load(Ordering::Relaxed)
     }
 
-    pub(super) fn limits(&self, virtual_clock: bool) -> Limits {
+    pub(super) fn limits(&self, takes_real_time: bool) -> Limits {
         let unset = self.time.is_none() && self.traces.is_none();
-        let time = self.time.or(unset.then_some(DEFAULT_TIME));
-        let traces = self.traces.or((unset && virtual_clock).then_some(20_000));
-        Limits { time: time.unwrap_or(Duration::MAX), traces: traces.unwrap_or(u64::MAX) }
+        let time = self.time.or(unset.then_some(DEFAULT_TIME)).unwrap_or(Duration::MAX);
+        let traces = self.traces.or((unset && !takes_real_time).then_some(20_000));
+        Limits { time, traces: traces.unwrap_or(u64::MAX), shard: self.shard }
     }
 
     pub(super) fn crashes(&self, limits: Limits) -> u64 {
-        let wanted = self.only.iter().any(|rule| ["FAULT", "XA"].contains(&rule.area()));
+        let wanted = self.only.iter().any(|rule| [Area::FAULT, Area::XA].contains(&rule.area()));
         let periods = if limits.time == Duration::MAX {
             1
         } else {
@@ -97,7 +98,7 @@ impl Options {
     }
 
     pub(super) fn lanes(&self, bench: &Bench) -> usize {
-        bench.lanes(self.lanes.unwrap_or(if bench.has_virtual_clock() { 1 } else { 96 }).max(1))
+        bench.lanes(self.lanes.unwrap_or(if bench.is_shared { 96 } else { 1 }).max(1))
     }
 }
 
@@ -110,11 +111,16 @@ impl Limits {
         self.traces
     }
 
-    /// How far along a run is, where 1 or more means that it is over.
-    pub fn fraction(self, elapsed: Duration, traces: u64) -> f64 {
-        if elapsed >= self.time || traces >= self.traces {
+    /// Where this run's trace with the index comes among the traces of all shards.
+    pub fn place(self, index: u64) -> u64 {
+        self.shard.map_or(index, |shard| shard.place(index))
+    }
+
+    /// How far along generation is, where 1 or more means that it is over.
+    pub fn fraction(self, now: Duration, end: Duration, traces: u64) -> f64 {
+        if now >= end || traces >= self.traces {
             return 1.0;
         }
-        elapsed.div_duration_f64(self.time).max(traces as f64 / self.traces as f64)
+        now.div_duration_f64(end).max(traces as f64 / self.traces as f64)
     }
 }

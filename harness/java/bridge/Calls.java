@@ -84,16 +84,22 @@ final class Calls {
             throw trouble;
         } catch (Unsupported e) {
             return Map.of("unsupported", e.getMessage());
-        } catch (AbstractMethodError | NoSuchMethodError e) {
-            return Map.of("unsupported", "the provider predates its JMS API: " + e.getMessage());
+        } catch (AbstractMethodError e) {
+            // The provider's class has no body for a method of the interface.
+            return Map.of(step.optional ? "lacking" : "refused", e.toString());
+        } catch (NoSuchMethodError e) {
+            return Map.of("refused", "the client's jars do not fit together: " + e);
         } catch (LinkageError | OutOfMemoryError e) {
             throw Trouble.of(e);
         } catch (Exception | Error e) {
             if (Exceptions.isTheBridges(e)) {
                 throw Trouble.laneLost("the bridge failed: " + e + " at " + e.getStackTrace()[0]);
             }
-            if (step.optional && e instanceof UnsupportedOperationException
-                    || isDueToTheSetUp(step, e)) {
+            if (step.optional && e instanceof UnsupportedOperationException) {
+                return Map.of("lacking", Exceptions.describe(e));
+            } else if (isForbidden(step, e)) {
+                return Map.of("refused", Exceptions.describe(e));
+            } else if (meetsThePresetId(step, e)) {
                 return Map.of("unsupported", Exceptions.describe(e));
             }
             step.lane.chore(() -> ruleOutBrokenConnection(step, e));
@@ -101,18 +107,23 @@ final class Calls {
         }
     }
 
-    /** An administrator may withhold any permission, and a preset identifier may still be held. */
-    private static boolean isDueToTheSetUp(Step step, Throwable thrown) {
-        Provider provider = step.lane.provider;
-        if (Exceptions.standardClass(thrown, true).equals("JMSSecurityException")) {
-            return provider.restricted && !step.name().startsWith("connect");
-        }
-        return provider.presetId != null
+    /** An administrator may withhold any permission. */
+    private static boolean isForbidden(Step step, Throwable thrown) {
+        return Exceptions.standardClass(thrown, true).equals("JMSSecurityException")
+                && step.lane.provider.restricted
+                && !step.name().startsWith("connect");
+    }
+
+    private static boolean meetsThePresetId(Step step, Throwable thrown) {
+        return step.lane.provider.presetId != null
                 && PresetId.isClash(thrown)
                 && !step.name().equals("set-client-id");
     }
 
-    /** JMS has no exception class for a broken connection, so it takes a probe to tell. */
+    /**
+     * JMS has no exception class for a broken connection, and clients wrap all sorts of things in
+     * an IOException, so it takes a probe to tell.
+     */
     private static Void ruleOutBrokenConnection(Step step, Throwable thrown) {
         Provider provider = step.lane.provider;
         Link link = step.subject == null ? null : step.subject.link;
@@ -122,7 +133,8 @@ final class Calls {
             throw provider.lost("cannot connect", thrown);
         } else if (link != null && link.doomed) {
             link.thrown.add(thrown);
-        } else if (Exceptions.isNetworkFailure(thrown)) {
+        } else if (link != null && link.reported && Exceptions.isNetworkFailure(thrown)) {
+            // The client has itself told the exception listener of a failure.
             throw provider.lost("a connection broke", thrown);
         } else if (link == null) {
             provider.check();

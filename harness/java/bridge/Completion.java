@@ -39,7 +39,7 @@ final class Completion implements CompletionListener {
     @Override
     public void onException(Message message, Exception exception) {
         Link link = step.subject.link;
-        if (!link.doomed && Exceptions.isNetworkFailure(exception)) {
+        if (!link.doomed && link.reported && Exceptions.isNetworkFailure(exception)) {
             step.lane.events.fail(
                     Trouble.laneLost("a connection broke: " + Exceptions.describe(exception)));
             return;

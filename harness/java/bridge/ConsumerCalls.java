@@ -8,6 +8,7 @@ import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.util.ArrayList;
 import java.util.Enumeration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -60,7 +61,7 @@ final class ConsumerCalls {
         step.received = message;
         return message == null
                 ? "nothing"
-                : Map.of("received", Deliveries.describeNew(step.lane, message));
+                : Map.of("received", Deliveries.describeNew(step, message));
     }
 
     private static Object read(Step step) throws Exception {
@@ -70,7 +71,7 @@ final class ConsumerCalls {
         } else if (message instanceof StreamMessage) {
             ((StreamMessage) message).reset();
         }
-        return Map.of("received", Deliveries.describe(step.lane, message));
+        return Map.of("received", Deliveries.describe(step.lane, message, new LinkedHashMap<>()));
     }
 
     private static Object browse(Step step) throws JMSException {

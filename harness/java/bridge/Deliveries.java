@@ -31,35 +31,39 @@ final class Deliveries {
         return tag == null ? null : lane.sent.get(tag);
     }
 
-    /** The message has been delivered, so a failure to read it is no call's outcome. */
-    static Map<String, Object> describeNew(Lane lane, Message message) {
-        return lane.chore(() -> {
+    /** The message has been delivered, so a failure to read it is no exception of the call's. */
+    static Map<String, Object> describeNew(Step step, Message message) {
+        return step.lane.chore(() -> {
+            Map<String, Object> delivery = new LinkedHashMap<>();
             try {
-                return describe(lane, message);
+                describe(step.lane, message, delivery);
             } catch (Exception e) {
-                throw Trouble.laneLost("cannot read a received message: " + Exceptions.describe(e));
+                // Without its tag it could be anybody's, and which classes a client deserialises
+                // is a matter of its set-up.
+                if (delivery.get("message") == null || Exceptions.isTheBridges(e)
+                        || message instanceof ObjectMessage && Exceptions.isUntrustedClass(e)) {
+                    throw Trouble.laneLost(
+                            "cannot read a received message: " + Exceptions.describe(e));
+                }
+                // A large body may still have been on its way.
+                step.subject.link.suspect = true;
+                delivery.remove("content");
+                delivery.put("unreadable", Exceptions.describe(e));
             }
+            return delivery;
         });
     }
 
-    static Map<String, Object> describe(Lane lane, Message message) throws Exception {
-        Map<String, Object> delivery = new LinkedHashMap<>();
+    static Map<String, Object> describe(Lane lane, Message message, Map<String, Object> delivery)
+            throws Exception {
         Fields send = send(lane, message);
         delivery.put("message", send == null ? null : send.text("message"));
         delivery.put("redelivered", message.getJMSRedelivered());
         Object count = message.getObjectProperty(COUNT);
         delivery.put("count", count instanceof Integer ? count : null);
         if (send != null && Sending.isDescribed(send)) {
-            try {
-                delivery.put("content", content(lane, message, send.text("message")));
-            } catch (JMSException | RuntimeException e) {
-                // Which classes a client deserialises is a matter of its set-up.
-                if (message instanceof ObjectMessage) {
-                    throw e;
-                }
-                delivery.put("unreadable", Exceptions.describe(e));
-            }
             delivery.put("headers", headers(lane, message));
+            delivery.put("content", content(lane, message, send.text("message")));
             return delivery;
         }
         // Leaving the text out would say that it is as sent.

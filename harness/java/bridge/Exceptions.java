@@ -2,6 +2,7 @@ package jmscheck;
 
 import jakarta.jms.JMSException;
 import java.io.IOException;
+import java.io.InvalidClassException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -95,6 +96,12 @@ final class Exceptions {
     static boolean isNetworkFailure(Throwable thrown) {
         return List.of("JMSException", "RuntimeException").contains(standardClass(thrown, true))
                 && chain(thrown).stream().anyMatch(IOException.class::isInstance);
+    }
+
+    /** Whether a filter, or a client's list of trusted packages, refused a class. */
+    static boolean isUntrustedClass(Throwable thrown) {
+        return chain(thrown).stream().anyMatch(
+                it -> it instanceof ClassNotFoundException || it instanceof InvalidClassException);
     }
 
     /** For housekeeping, whose failure is no trace's outcome. */

@@ -35,7 +35,7 @@ final class ThreadCalls {
                     "kind", "entered",
                     "at", System.currentTimeMillis(),
                     "consumer", step.call.text("consumer"),
-                    "delivery", Deliveries.describeNew(step.lane, message));
+                    "delivery", Deliveries.describeNew(step, message));
         } catch (Trouble trouble) {
             step.lane.events.fail(trouble);
             return;

@@ -12,13 +12,13 @@ pub struct FrozenLane(ReferenceLane);
 
 impl FrozenLane {
     pub fn new(fault: Option<Fault>) -> Self {
-        Self(Reference { fault, ..Reference::default() }.lane())
+        Self(Reference::default().with_faults(fault).lane())
     }
 
     /// Makes the call on a copy of this lane.
     pub fn after(&self, call: Call) -> Result<(Step, Self), Trouble> {
-        let ReferenceLane { broker, saboteur } = &self.0;
-        let mut lane = ReferenceLane { broker: broker.fork(), saboteur: saboteur.clone() };
+        let ReferenceLane { broker, saboteurs } = &self.0;
+        let mut lane = ReferenceLane { broker: broker.fork(), saboteurs: saboteurs.clone() };
         let outcome = lane.call(&call)?;
         let mut step = Step::new(call, outcome);
         (step.at, step.took) = (Some(self.0.now()), Some(lane.now() - self.0.now()));

@@ -14,6 +14,7 @@ pub use personality::Personality;
 
 use crate::{Identity, Lane, Names, Provider, Trouble};
 use broker::Broker;
+use enumset::EnumSet;
 use faults::Saboteur;
 use jms_model::Assumptions;
 use jms_model::vocabulary::{Call, Outcome};
@@ -24,7 +25,7 @@ use jms_specs::Version;
 pub struct Reference {
     version: Version,
     personality: Personality,
-    fault: Option<Fault>,
+    faults: EnumSet<Fault>,
 }
 
 impl Reference {
@@ -32,7 +33,13 @@ impl Reference {
     /// the prefetch of another can hide some.
     #[must_use]
     pub fn with_fault(self, fault: Fault) -> Self {
-        Self { fault: Some(fault), ..self }
+        self.with_faults([fault])
+    }
+
+    /// Seeds several at once. One that answers a call in the broker's place hides the others there.
+    #[must_use]
+    pub fn with_faults(self, faults: impl IntoIterator<Item = Fault>) -> Self {
+        Self { faults: faults.into_iter().collect(), ..self }
     }
 
     #[must_use]
@@ -52,8 +59,8 @@ impl Reference {
 
     fn lane(&self) -> ReferenceLane {
         let mut broker = Broker::new(self.version, self.personality.policy());
-        let saboteur = self.fault.map(|fault| Saboteur::new(fault, &mut broker));
-        ReferenceLane { broker, saboteur }
+        let saboteurs = self.faults.iter().map(|it| Saboteur::new(it, &mut broker)).collect();
+        ReferenceLane { broker, saboteurs }
     }
 }
 
@@ -83,7 +90,7 @@ impl Provider for Reference {
 #[derive(Hash)]
 struct ReferenceLane {
     broker: Broker,
-    saboteur: Option<Saboteur>,
+    saboteurs: Vec<Saboteur>,
 }
 
 impl Lane for ReferenceLane {
@@ -101,9 +108,10 @@ impl Lane for ReferenceLane {
             _ => (None, call),
         };
         let reply = self.broker.as_caller(caller, |broker| {
-            let faulty =
-                self.saboteur.as_mut().and_then(|saboteur| saboteur.intercept(broker, call));
-            faulty.unwrap_or_else(|| broker.perform(call))
+            broker.saboteurs = std::mem::take(&mut self.saboteurs);
+            let reply = broker.perform(call);
+            self.saboteurs = std::mem::take(&mut broker.saboteurs);
+            reply
         });
         self.broker.settle();
         Ok(reply.unwrap_or_else(Outcome::Threw))

@@ -210,7 +210,7 @@ impl Diagram {
                 destination = sending.destination.or(destination);
                 let message = sending.message;
                 match (outcome, self.sessions.get(&session)?.1) {
-                    (Some(Outcome::Threw(_) | Outcome::Hung | Outcome::Unsupported(_)), _) => {
+                    (Some(Outcome::Threw(_) | Outcome::Hung | Outcome::Unsupported(_) | Outcome::Lacking(_) | Outcome::Refused(_)), _) => {
                         (Movement::Offered, format!("{message} failed"))
                     }
                     (_, Some(SessionMode::Transacted)) => {

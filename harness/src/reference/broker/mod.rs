@@ -94,6 +94,8 @@ pub struct Broker {
     /// What no `await` has given yet, oldest first.
     pub events: VecDeque<Event>,
     sends: u64,
+    /// The seeded faults that have yet to see the current call.
+    pub saboteurs: Vec<super::faults::Saboteur>,
 }
 
 macro_rules! index_by_name {
@@ -152,6 +154,12 @@ impl Broker {
 
     /// Makes the call on the caller's thread, which blocks for as long as it has to.
     pub fn perform(&mut self, call: &Call) -> Reply {
+        // Each fault wraps the broker with the other faults in it.
+        if let Some(mut saboteur) = self.saboteurs.pop() {
+            let reply = saboteur.intercept(self, call).unwrap_or_else(|| self.perform(call));
+            self.saboteurs.push(saboteur);
+            return reply;
+        }
         self.refuse_deadlock(call)?;
         if self.must_wait(call, self.caller) && !self.block(call) {
             return Ok(Outcome::Hung);

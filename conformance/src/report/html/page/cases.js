@@ -8,9 +8,14 @@ import { badge, count, dotted, el, sentence } from "./dom.js";
 const stemOf = (path) => path.replace(/^.*[\\/]|\.toml$/g, "");
 
 /** @param {Finding} finding */
-function factsOf({ occurrences, steps, shrunk_from, minimal, reproduced }) {
+function factsOf(finding) {
+  const { occurrences, steps, shrunk_from, minimal, reproduced, waited, defect } = finding;
   const shrinking = minimal ? `shrunk from ${shrunk_from}` : "not fully shrunk";
   return [
+    finding.selected ? "" : "outside the rules that were asked for",
+    finding.harm + (defect ? `, defect ${defect}` : ""),
+    finding.trigger.length > 0 ? `with ${finding.trigger.join(", ")}` : "",
+    waited === null ? "" : `waited ${(waited / 1000).toFixed(1)} s`,
     count(steps, "step") +
       (shrunk_from === null || (minimal && shrunk_from === steps) ? "" : `, ${shrinking}`),
     `seen ${count(occurrences, "time")}`,

@@ -38,6 +38,9 @@ export interface Report {
   findings: Finding[];
   doubts: Doubt[];
   stale: Expected[];
+  limits: { name: string; reason: string }[];
+  incidents: string[];
+  departures: string[];
   behaviours: { question: string; answer: string | null }[];
 }
 
@@ -49,7 +52,7 @@ export interface RuleResult {
 
 export interface Expected {
   rule: string;
-  shape: string;
+  title: string;
   reason: string;
   link: string;
 }
@@ -59,6 +62,11 @@ export interface Finding {
   also: string[];
   level: string;
   shape: string;
+  harm: string;
+  trigger: string[];
+  defect: string | null;
+  selected: boolean;
+  waited: number | null;
   expected: Expected | null;
   steps: number;
   trace: string;

@@ -52,7 +52,7 @@ function ruleRow({ id, status, exercised }, rules, cases) {
 
 /** @param {ReportData} data */
 function verdictHeader({ report, conclusion, seed }) {
-  const [verdict = "", tally = ""] = conclusion.split(": ");
+  const [verdict = "", ...tally] = conclusion.split(": ");
   const run = [
     report.product,
     `JMS ${report.jms}`,
@@ -71,9 +71,10 @@ function verdictHeader({ report, conclusion, seed }) {
       "muted",
       "jmscheck made JMS calls on this provider, and judged each answer by a model of the specification.",
     ),
-    el("h1", { tabindex: "-1" }, `${report.provider}: `, el("em", "", verdict.toLowerCase())),
-    el("p", "tally", tally),
+    el("h1", { tabindex: "-1" }, report.provider && `${report.provider}: `, el("em", "", verdict.toLowerCase())),
+    el("p", "tally", tally.join(": ")),
     el("p", "muted", dotted(run)),
+    report.incidents.map((it) => el("p", "", it)),
   );
 }
 
@@ -111,7 +112,7 @@ export function overview(data, { findings, doubts }) {
     );
   const entry = (/** @type {Case} */ item) => filterable(caseItem(item, rules), item.rules);
   const stale = report.stale.map((it) => {
-    const title = el("h3", "", `${it.rule}: ${it.shape}`);
+    const title = el("h3", "", `${it.rule}: ${it.title}`);
     return filterable(el("li", "card entry", title, excuse(it)), [it.rule]);
   });
 
@@ -176,7 +177,14 @@ export function overview(data, { findings, doubts }) {
       findings.map(entry),
     ),
     listing("Doubts", "These traces have no verdict.", doubts.map(entry)),
-    listing("Expected, but not seen", "These listed failures may have been fixed.", stale),
+    listing("Expected, but mended", "The traces of these listed defects now pass.", stale),
+    listing(
+      "Not offered",
+      "The adapter or the set-up does not offer these, so they were not tested.",
+      report.limits.map((it) =>
+        filterable(el("li", "card entry", el("h3", "", it.name), el("p", "muted", it.reason)), []),
+      ),
+    ),
     el("section", { class: "group", "aria-label": "Rules" }, el("h2", "", "Rules"), tables),
     behaviours.length > 0 &&
       el(
@@ -197,6 +205,8 @@ export function overview(data, { findings, doubts }) {
       "card notes",
       el("summary", "", "What this run assumed"),
       el("dl", "", assumptions),
+      report.departures.length > 0 && el("p", "", "The set-up is the vendor's own, except:"),
+      el("ul", "", report.departures.map((it) => el("li", "", it))),
     ),
   );
 

@@ -23,7 +23,7 @@ use jms_specs::Rules;
 macro_rules! faults {
     ([] $($name:ident($target:expr $(, $also:expr)*) = $description:literal;)*) => {
         /// A bug that can be seeded in the reference provider, to show that the checker finds it.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Debug, Hash, enumset::EnumSetType)]
         #[derive(strum::Display, strum::EnumString, strum::VariantArray)]
         #[strum(serialize_all = "kebab-case")]
         #[non_exhaustive]

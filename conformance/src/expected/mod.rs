@@ -1,0 +1,151 @@
+//! The reviewed list of a provider's known defects.
+
+mod update;
+
+use crate::cause::Cause;
+use crate::files::{BadFile, read};
+use crate::report::{Attribution, Finding};
+use crate::saved::read_trace;
+use jms_model::coverage::{Feature, Features};
+use jms_model::relation::{Harm, Severity};
+use jms_model::{TomlText, Trace};
+use jms_specs::Rule;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// The newest format of the file, and the one that is written.
+const FORMAT: u32 = 2;
+const MOST_MIB: u64 = 1;
+
+/// A defect that does not fail a run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ExpectedFailure {
+    /// For people, as are `rule`, `reason` and `link`.
+    #[serde(default)]
+    pub title: String,
+    pub rule: Rule,
+    /// The most serious level that is expected.
+    #[serde(default = "violation")]
+    pub level: Severity,
+    /// The worst harm that is expected.
+    pub harm: Harm,
+    /// The features without which it goes away.
+    #[schemars(with = "Vec<Feature>")]
+    pub trigger: Features,
+    /// The keys of the symptoms that were seen with it.
+    pub symptoms: Vec<String>,
+    /// It does not replay, and so excuses no failure that does.
+    #[serde(default)]
+    pub race: bool,
+    /// No call can be removed from its trace.
+    #[serde(default)]
+    pub minimal: bool,
+    /// Where its trace is, relative to the list.
+    pub trace: PathBuf,
+    #[serde(default)]
+    pub reason: String,
+    #[serde(default)]
+    pub link: String,
+    #[serde(skip)]
+    pub evidence: Trace,
+}
+
+/// An entry of format 1, which names a symptom and no cause. It excuses nothing.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FormerEntry {
+    rule: Rule,
+    #[serde(rename = "shape")]
+    _shape: String,
+    #[serde(rename = "level")]
+    _level: Option<Severity>,
+    #[serde(default)]
+    reason: String,
+    #[serde(default)]
+    link: String,
+    #[serde(default, rename = "before_shrinking")]
+    _before_shrinking: Vec<serde_json::Value>,
+}
+
+fn violation() -> Severity {
+    Severity::Violation
+}
+
+/// A provider's known defects.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectedFailures {
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    #[serde(default, rename = "defect")]
+    entries: Vec<ExpectedFailure>,
+    #[serde(default, rename = "failure")]
+    former: Vec<FormerEntry>,
+}
+
+impl ExpectedFailure {
+    pub(crate) fn cause(&self) -> Cause {
+        let Self { trigger, harm, level, race, .. } = *self;
+        Cause { trigger, symptoms: self.symptoms.iter().cloned().collect(), harm, level, race }
+    }
+
+    /// That of the defect in a report.
+    pub fn id(&self) -> String {
+        self.cause().id()
+    }
+
+    pub(crate) fn covers(&self, finding: &Finding) -> bool {
+        finding.attribution != Attribution::Open && self.cause().explains(&finding.cause())
+    }
+
+    /// The reason and the link.
+    pub(crate) fn excuse(&self) -> String {
+        let reason = if self.reason.is_empty() { "no reason given" } else { &self.reason };
+        format!("{reason} {}", self.link).trim_end().to_owned()
+    }
+}
+
+impl ExpectedFailures {
+    /// Reads the list, and the trace of each entry.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, BadFile> {
+        let path = path.as_ref();
+        Self::parse(&read(path, MOST_MIB)?, path)
+    }
+
+    fn parse(text: &str, path: &Path) -> Result<Self, BadFile> {
+        let parsed = TomlText::new(text).parse("list of expected failures", FORMAT);
+        let mut list: Self = parsed.map_err(|error| BadFile::new(path, error))?;
+        for (number, entry) in (1..).zip(&mut list.entries) {
+            entry.evidence = read_trace(&path.with_file_name(&entry.trace)).map_err(|error| {
+                let ExpectedFailure { rule, title, .. } = entry;
+                BadFile::new(path, format!("the trace of defect {number} ({rule} {title:?}): {error}"))
+            })?;
+        }
+        Ok(list)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &ExpectedFailure> {
+        self.entries.iter()
+    }
+
+    /// How many entries are still in format 1. They excuse nothing until they are
+    /// [updated](Self::update).
+    pub fn unmigrated(&self) -> usize {
+        self.former.len()
+    }
+}
+
+impl FromIterator<ExpectedFailure> for ExpectedFailures {
+    fn from_iter<T: IntoIterator<Item = ExpectedFailure>>(entries: T) -> Self {
+        let mut list = Self::default();
+        for entry in entries {
+            if !list.entries.contains(&entry) {
+                list.entries.push(entry);
+            }
+        }
+        list
+    }
+}

@@ -1,0 +1,128 @@
+//! Findings, grouped by their causes.
+
+use super::{Attribution, Finding, Report, listed};
+use crate::cause::Cause;
+use jms_model::coverage::Features;
+use jms_model::relation::{Harm, Severity};
+use jms_specs::Rule;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+/// A trigger, its minimal trace, and the symptoms seen with it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Defect {
+    /// The same on every seed and provider. Its findings have it as their `defect`.
+    pub id: String,
+    pub level: Severity,
+    /// The worst of its symptoms', whose finding gives the rule and the trace too.
+    pub harm: Harm,
+    pub rule: Rule,
+    pub minimal: bool,
+    pub attribution: Attribution,
+    pub title: String,
+    /// The features without which it goes away. None means the plainest use.
+    #[schemars(with = "Vec<jms_model::coverage::Feature>")]
+    pub trigger: Features,
+    /// Their keys.
+    pub symptoms: Vec<String>,
+    pub trace: PathBuf,
+    pub occurrences: u64,
+    /// Every one of its findings is listed.
+    pub expected: bool,
+}
+
+/// The findings of one defect, by their places. The first has the best claim to stand for it.
+pub(crate) struct Group {
+    pub cause: Cause,
+    pub members: Vec<usize>,
+    is_open: bool,
+}
+
+impl Group {
+    fn takes(&self, cause: &Cause, is_open: bool) -> bool {
+        if is_open || self.is_open {
+            let kind = |it: &Cause| (it.level, it.symptoms.clone());
+            return is_open == self.is_open && kind(&self.cause) == kind(cause);
+        }
+        // A defect is as bad as its worst symptom, whichever was met first.
+        self.cause.is_akin(cause) || Cause { harm: Harm::Loss, ..self.cause.clone() }.explains(cause)
+    }
+
+    fn id(&self) -> String {
+        // The trigger of an open one is no more than what its trace happened to have.
+        let open = || Cause { trigger: Features::empty(), race: true, ..self.cause.clone() };
+        if self.is_open { format!("open-{}", open().id()) } else { self.cause.id() }
+    }
+
+    fn defect(&self, findings: &[Finding]) -> Defect {
+        let members = || self.members.iter().map(|&place| &findings[place]);
+        let (lead, trigger) = (&findings[self.members[0]], self.cause.trigger);
+        let title = match () {
+            () if trigger.is_empty() || self.is_open || lead.harm == Harm::Missing => lead.shape.clone(),
+            () => format!("{}, with {}", lead.shape, listed(trigger)),
+        };
+        Defect {
+            id: self.id(),
+            level: self.cause.level,
+            harm: lead.harm,
+            rule: lead.rule,
+            minimal: lead.minimal,
+            attribution: lead.attribution,
+            title,
+            trigger,
+            symptoms: self.cause.symptoms.iter().cloned().collect(),
+            trace: lead.trace.clone(),
+            occurrences: members().map(|it| it.occurrences).sum(),
+            expected: members().all(|it| it.expected.is_some()),
+        }
+    }
+}
+
+impl Report {
+    /// The findings that fail the run and those that do not are grouped alike.
+    pub(crate) fn groups(&self) -> Vec<Group> {
+        let findings = &self.findings;
+        let mut order: Vec<usize> = (0..findings.len()).filter(|&it| findings[it].selected).collect();
+        order.sort_by_key(|&place| {
+            let it = &findings[place];
+            (it.attribution == Attribution::Open, Reverse(it.level), it.attribution, it.trigger.len())
+        });
+        let mut groups = Vec::<Group>::new();
+        for place in order {
+            let (cause, is_open) = (findings[place].cause(), findings[place].attribution == Attribution::Open);
+            let has_suspect = groups.iter().any(|it| !it.is_open && it.cause.may_explain(&cause));
+            match groups.iter_mut().find(|group| group.takes(&cause, is_open)) {
+                _ if is_open && has_suspect => {}
+                Some(group) => {
+                    group.cause.absorb(&cause);
+                    group.members.push(place);
+                }
+                None => groups.push(Group { cause, members: vec![place], is_open }),
+            }
+        }
+        for group in &mut groups {
+            group.members.sort_by_key(|&place| {
+                let it = &findings[place];
+                (Reverse((it.level, it.harm)), it.attribution, it.trigger.len(), it.steps)
+            });
+        }
+        groups
+    }
+
+    /// Works `defects` out afresh from the findings.
+    pub(super) fn group(&mut self) {
+        self.findings.iter_mut().for_each(|finding| finding.defect = None);
+        self.defects.clear();
+        for group in self.groups() {
+            let defect = group.defect(&self.findings);
+            for &place in &group.members {
+                self.findings[place].defect = Some(defect.id.clone());
+            }
+            self.defects.push(defect);
+        }
+        self.defects.sort_by_key(|it| (Reverse((it.level, it.harm)), it.rule, it.id.clone()));
+    }
+}

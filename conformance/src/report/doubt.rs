@@ -1,0 +1,93 @@
+//! What is left open.
+
+use crate::ExpectedFailure;
+use crate::cause::Cause;
+use crate::evidence::features_touching;
+use crate::run::Recording;
+use jms_harness::Trouble;
+use jms_model::Trace;
+use jms_model::coverage::{Features, features};
+use jms_model::relation::{Breach, Certainty, Harm, Severity};
+use jms_specs::Rule;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// Why a trace has no verdict. A doubt is never held against the provider.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// The rule that is under suspicion, if one is.
+    pub rule: Option<Rule>,
+    /// These four are what the finding would have, if the suspicion were confirmed.
+    pub symptom: Option<String>,
+    pub shape: Option<String>,
+    pub harm: Option<Harm>,
+    pub level: Option<Severity>,
+    /// Those that every such trace had. Absent if no defect could explain the doubt.
+    #[schemars(with = "Option<Vec<jms_model::coverage::Feature>>")]
+    pub features: Option<Features>,
+    /// The listed defect that explains it, so that this doubt leaves the verdict alone.
+    pub expected: Option<ExpectedFailure>,
+    pub reason: String,
+    pub occurrences: u64,
+    /// Where the first such trace is saved, relative to the report, if it has any steps.
+    pub trace: Option<PathBuf>,
+    #[serde(skip)]
+    pub(crate) evidence: Trace,
+}
+
+impl Doubt {
+    pub(crate) fn new(reason: String, evidence: Trace) -> Self {
+        Self { reason, occurrences: 1, evidence, ..Self::default() }
+    }
+
+    pub(crate) fn suspicion(breach: &Breach, evidence: Trace) -> Self {
+        let unproven = match breach.certainty {
+            Certainty::Overdue => "no wait confirmed it",
+            _ => "no second run confirmed it",
+        };
+        Self {
+            rule: Some(breach.basis),
+            symptom: Some(breach.symptom.key()),
+            shape: Some(breach.symptom.to_string()),
+            harm: Some(breach.symptom.harm()),
+            level: Some(breach.severity),
+            ..Self::new(format!("{}, but {unproven}", breach.symptom), evidence)
+        }
+    }
+
+    /// The doubt, if the recording ended in a step with no verdict, or in trouble.
+    pub(crate) fn about_ending(recording: &Recording, trace: impl FnOnce() -> Trace) -> Option<Self> {
+        let steps = &recording.steps;
+        let (reason, features) = match (&recording.trouble, &recording.judgement.undecided) {
+            (Some(trouble @ Trouble::LaneLost(_)), _) => {
+                let call = recording.unanswered.clone().map(Into::into);
+                (trouble.to_string(), Some(features(&[steps.clone(), Vec::from_iter(call)].concat())))
+            }
+            (Some(trouble), _) => (trouble.to_string(), None),
+            (None, step) => (
+                format!("{}, which the provider is free to do, so the rest went untested", step.as_ref()?),
+                Some(features_touching(steps, None)),
+            ),
+        };
+        Some(Self { features, ..Self::new(reason, trace()) })
+    }
+
+    /// A doubt with no symptom, such as a connection that broke, goes by the trigger alone.
+    pub(crate) fn is_explained_by(&self, defect: &Cause) -> bool {
+        let Some(trigger) = self.features else { return false };
+        match (&self.symptom, self.harm, self.level) {
+            (Some(symptom), Some(harm), Some(level)) => {
+                let symptoms = [symptom.clone()].into();
+                defect.may_explain(&Cause { trigger, symptoms, harm, level, race: true })
+            }
+            _ => defect.is_known_by_trigger() && defect.trigger.is_subset(trigger),
+        }
+    }
+
+    /// Providers put names in their messages, and names differ only in their digits.
+    pub(super) fn kind(&self) -> (Option<Rule>, Option<Severity>, String) {
+        (self.rule, self.level, self.reason.replace(|it: char| it.is_ascii_digit(), ""))
+    }
+}

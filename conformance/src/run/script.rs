@@ -1,0 +1,35 @@
+//! Makes the calls of a trace that was written or saved before.
+
+use super::Run;
+use jms_model::Trace;
+use jms_model::relation::{Expectation, Misuse};
+use jms_model::vocabulary::Call;
+
+impl Run<'_> {
+    /// Gives the place of each step that had no defined result after what the provider answered.
+    pub fn follow(&mut self, trace: &Trace) -> Vec<(usize, Misuse)> {
+        let mut skipped = Vec::new();
+        for (index, step) in trace.steps.iter().enumerate() {
+            if self.is_over() {
+                break;
+            }
+            self.catch_up_for(&step.call);
+            skipped.extend(self.admits(&step.call).err().map(|misuse| (index, misuse)));
+            self.foresee(&step.call, trace.steps.get(index + 1).map(|next| &next.call));
+            self.perform(step.call.clone());
+        }
+        if trace.drain {
+            self.drain();
+        }
+        skipped
+    }
+
+    /// Events may come in another order than when the trace was saved, and a call need one that
+    /// is still on its way.
+    fn catch_up_for(&mut self, call: &Call) {
+        while self.admits(call).is_err()
+            && self.awaited() == Expectation::Owed
+            && self.perform(Call::Await { wait: 0 })
+        {}
+    }
+}

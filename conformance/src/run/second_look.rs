@@ -1,0 +1,69 @@
+//! Looks again for a message that was given up, to tell a stall from a loss.
+
+use super::waiting::GLANCE_IF_POSSIBLE;
+use super::{Patience, Run};
+use jms_model::relation::{Source, millis};
+use jms_model::vocabulary::*;
+
+impl Run<'_> {
+    /// The consumer that missed the message waits once more. If the message can outlive that
+    /// consumer, a fresh connection then asks for it.
+    pub(super) fn look_again(&mut self, call: &Call) {
+        let missed_by = self.state().missed_by();
+        let Some(consumer) = missed_by.filter(|_| !self.looking_again) else { return };
+        self.looking_again = true;
+        let outlives = self.outlives(consumer);
+        let assumptions = self.context.assumptions();
+        let wait = match self.patience {
+            Patience::Brief => 2 * GLANCE_IF_POSSIBLE,
+            _ if outlives => millis(assumptions.delivery_deadline),
+            _ => millis(assumptions.loss_deadline),
+        };
+        match call {
+            Call::Await { .. } => self.take_all(&Call::Await { wait }),
+            _ => self.take_all(&Call::Receive { consumer, wait }),
+        }
+        if outlives && self.patience != Patience::Brief {
+            self.ask_afresh(consumer, wait);
+        }
+        self.looking_again = false;
+    }
+
+    /// A message that a selector withholds would come to another consumer, and prove nothing.
+    fn outlives(&self, consumer: ConsumerId) -> bool {
+        let state = self.state();
+        let is_lasting = state.read_by(consumer).is_some_and(|it| !it.is_temporary());
+        let selects = |step: &jms_model::Step| {
+            step.call.creates() == Some(consumer.into()) && step.call.selector().is_some()
+        };
+        is_lasting && state.source(consumer) != Source::NonDurable && !self.steps.iter().any(selects)
+    }
+
+    /// Makes the call until it gives nothing, letting each listener return.
+    fn take_all(&mut self, call: &Call) {
+        for _ in 0..=self.state().messages_sent() {
+            for (session, _) in self.state().holders().collect::<Vec<_>>() {
+                self.perform(Call::Return { session, throws: false });
+            }
+            if !self.perform(call.clone()) {
+                return;
+            }
+        }
+    }
+
+    fn ask_afresh(&mut self, missed_by: ConsumerId, wait: u64) {
+        let state = self.state();
+        let (destination, subscription) = (state.read_by(missed_by), state.subscription_of(missed_by));
+        self.close_connections();
+        let session = self.fresh_session(subscription.as_ref().and_then(|it| it.client_id));
+        let (Some(session), Some(destination)) = (session, destination) else { return };
+        let consumer = self.state().next_consumer();
+        let open = match subscription {
+            Some(subscription) => subscription.open(session, consumer),
+            None => Call::consumer(session, consumer, destination),
+        };
+        if self.perform(open) {
+            self.take_all(&Call::Receive { consumer, wait });
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! One pool of workers, each of which asks the policy for its next job.
+
+use super::cases::{Cases, Inquiry};
+use super::plans::Plans;
+use super::policy::{Budget, Next, Policy};
+use super::{Options, Progress};
+use crate::evidence::crashes_in;
+use crate::report::{Report, Tally};
+use crate::run::Bench;
+use crate::{Behaviour, ExpectedFailure, TraceFile};
+use jms_model::Trace;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// An idle worker looks this often whether time alone has changed anything.
+const IDLE: Duration = Duration::from_millis(500);
+
+/// A trace whose calls are given.
+#[derive(Clone, Copy)]
+pub enum Script<'a> {
+    /// That of the expected failure with this place.
+    Listed(usize, &'a ExpectedFailure),
+    Probe(&'a Trace),
+    File(&'a TraceFile),
+}
+
+impl<'a> Script<'a> {
+    pub fn trace(self) -> &'a Trace {
+        match self {
+            Self::Listed(_, entry) => &entry.evidence,
+            Self::Probe(trace) => trace,
+            Self::File(file) => file.trace(),
+        }
+    }
+
+    pub fn crashes(self) -> usize {
+        crashes_in(&self.trace().steps)
+    }
+}
+
+/// What a run has to do.
+pub struct Work<'a> {
+    pub scripts: Vec<Script<'a>>,
+    /// They take the first turns of plain plans.
+    pub scenarios: Vec<&'a Trace>,
+    /// Absent if nothing is generated.
+    pub plans: Option<Plans<'a>>,
+    pub inquiry: Inquiry,
+}
+
+pub struct Campaign<'a> {
+    pub(super) bench: &'a Bench<'a>,
+    pub(super) options: &'a Options,
+    pub(super) progress: &'a (dyn Fn(Progress) + Sync),
+    pub(super) work: Work<'a>,
+    pub(super) budget: Budget,
+    pub(super) began: Instant,
+    knowledge: Mutex<Knowledge>,
+    changed: Condvar,
+}
+
+pub struct Knowledge {
+    pub policy: Policy,
+    pub cases: Cases,
+    pub tally: Tally,
+    pub behaviours: Vec<Behaviour>,
+    pub scenarios_begun: usize,
+    /// Nothing that is still running can make the run pass.
+    pub has_failed: bool,
+    /// The provider is gone, so there is no point in going on.
+    pub aborted: bool,
+}
+
+impl<'a> Campaign<'a> {
+    pub fn new(
+        bench: &'a Bench<'a>,
+        options: &'a Options,
+        progress: &'a (dyn Fn(Progress) + Sync),
+        work: Work<'a>,
+        budget: Budget,
+    ) -> Self {
+        let knowledge = Mutex::new(Knowledge {
+            policy: Policy::new(budget, work.scripts.iter().map(|it| it.crashes())),
+            cases: Cases::new(options.expected.iter().map(|it| it.cause()), work.inquiry),
+            tally: Tally::default(),
+            behaviours: Vec::new(),
+            scenarios_begun: 0,
+            has_failed: false,
+            aborted: false,
+        });
+        let (began, changed) = (Instant::now(), Condvar::new());
+        Self { bench, options, progress, work, budget, began, knowledge, changed }
+    }
+
+    pub(super) fn knowledge(&self) -> MutexGuard<'_, Knowledge> {
+        self.knowledge.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn is_stopped(&self, knowledge: &Knowledge) -> bool {
+        self.options.is_interrupted() || knowledge.aborted
+    }
+
+    pub fn run(self) -> Report {
+        std::thread::scope(|scope| {
+            let workers = (0..self.budget.workers()).map(|_| scope.spawn(|| self.serve()));
+            let ends = Vec::from_iter(workers).into_iter().map(|worker| worker.join());
+            ends.collect::<Result<(), _>>().unwrap_or_else(|panic| resume_unwind(panic));
+        });
+        self.conclude()
+    }
+
+    fn serve(&self) {
+        let mut knowledge = self.knowledge();
+        loop {
+            let is_stopped = self.is_stopped(&knowledge);
+            let Knowledge { policy, cases, .. } = &mut *knowledge;
+            match policy.next(cases.leads(), self.began.elapsed(), is_stopped) {
+                Next::Do(job) => {
+                    // There may be more to do than this.
+                    self.changed.notify_one();
+                    let ended = catch_unwind(AssertUnwindSafe(|| self.carry_out(&job, knowledge)));
+                    knowledge = self.knowledge();
+                    knowledge.policy.finish(&job);
+                    // A panic in the user's provider must not leave the other workers waiting.
+                    knowledge.aborted |= ended.is_err();
+                    ended.unwrap_or_else(|panic| resume_unwind(panic));
+                }
+                Next::Wait => {
+                    let woken = self.changed.wait_timeout(knowledge, IDLE);
+                    knowledge = woken.unwrap_or_else(PoisonError::into_inner).0;
+                }
+                Next::Done => return self.changed.notify_all(),
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Turns the cases of a finished run into its report.
+
+use super::campaign::{Campaign, Knowledge, Script};
+use super::cases::{Case, Cases, Inquiry, State};
+use crate::cause::Cause;
+use crate::report::{Attribution, Doubt, Finding, Report};
+use crate::shrink::Ending;
+
+impl Campaign<'_> {
+    pub(super) fn conclude(&self) -> Report {
+        let Knowledge { tally, cases, behaviours, policy, .. } = &mut *self.knowledge();
+        let mut tally = std::mem::take(tally);
+        for case in cases.all() {
+            let file = case.origin.file.and_then(|place| match self.work.scripts[place] {
+                Script::File(file) => Some(file.path().to_owned()),
+                _ => None,
+            });
+            match self.outcome(cases, case) {
+                Ok(finding) => tally.find(Finding { trace: file.unwrap_or_default(), ..*finding }),
+                Err(doubt) if case.origin.selected => tally.doubt(Doubt { trace: file, ..*doubt }),
+                Err(_) => {}
+            }
+        }
+        tally.seed = self.work.plans.as_ref().map(|plans| plans.seed);
+        tally.incidents = self.bench.provider.incidents();
+        let mut report = tally.report(&self.bench.identity, self.options);
+        report.behaviours = std::mem::take(behaviours);
+        let elapsed = self.began.elapsed();
+        report.seconds = elapsed.as_secs_f64();
+        let generation = policy.last_trace_begun().filter(|_| report.seed.is_some());
+        report.shrink_seconds = generation.map_or(0.0, |then| (elapsed - then).as_secs_f64());
+        report
+    }
+
+    fn outcome(&self, cases: &Cases, case: &Case) -> Result<Box<Finding>, Box<Doubt>> {
+        let (mut evidence, mut cause, mut reproduced) = (&case.proof, case.cause.clone(), None);
+        let attribution = match &case.state {
+            State::Shrunk(shrunk) => {
+                (evidence, reproduced) = (&shrunk.evidence, shrunk.reproduced);
+                cause.race = shrunk.ending == Ending::Race;
+                match shrunk.ending {
+                    Ending::Minimal => Attribution::Minimal,
+                    Ending::Long => Attribution::Reduced,
+                    Ending::Race => Attribution::Race,
+                    Ending::Enough | Ending::OutOfTime => Attribution::Open,
+                }
+            }
+            &State::Attributed(known) => {
+                cause = Cause { trigger: cases.known(known).trigger, ..cause };
+                Attribution::Experiment
+            }
+            &State::Left(again) => {
+                reproduced = again;
+                Attribution::Open
+            }
+            State::Open | State::Busy => Attribution::Open,
+        };
+        if !evidence.is_proven() {
+            let mut doubt = Doubt::suspicion(&evidence.breach, self.bench.trace(evidence.steps.clone()));
+            // One that outlived a known trigger is not that defect's.
+            let is_known = attribution == Attribution::Experiment || case.ruled_out.is_empty();
+            doubt.features = is_known.then_some(cause.trigger);
+            return Err(Box::new(Doubt { occurrences: case.occurrences, ..doubt }));
+        }
+        let mut finding = self.finding(evidence.clone(), &cause, attribution);
+        (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
+        finding.occurrences = case.occurrences;
+        finding.shrunk_from = (self.work.inquiry != Inquiry::Confirm).then_some(case.proof.steps.len());
+        finding.selected = case.origin.selected || !finding.rules().is_disjoint(self.options.only);
+        Ok(Box::new(finding))
+    }
+}

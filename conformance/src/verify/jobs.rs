@@ -1,0 +1,209 @@
+//! What each kind of job does, and what the run learns from it.
+
+use super::Progress;
+use super::campaign::{Campaign, Knowledge, Script};
+use super::cases::{Origin, State};
+use super::policy::{Extra, Job, Lead, Task};
+use crate::cause::Cause;
+use crate::evidence::{Evidence, features_touching};
+use crate::report::{Attribution, Finding};
+use crate::run::{Patience, Recording};
+use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out};
+use crate::{ExpectedFailure, profile};
+use jms_harness::Trouble;
+use jms_model::Step;
+use jms_model::relation::{Breach, Certainty, Severity};
+use std::sync::MutexGuard;
+use std::time::{Duration, Instant};
+
+/// In this last stretch of generation, no trace with a long pause is begun.
+const LAST_STRETCH: Duration = Duration::from_secs(15);
+
+impl Campaign<'_> {
+    /// The job is taken up before the knowledge is let go, so that no other worker takes it too.
+    pub(super) fn carry_out(&self, job: &Job, mut knowledge: MutexGuard<Knowledge>) {
+        let evidence =
+            if let Job::LookInto(lead) = job { Some(knowledge.cases.begin(lead.case)) } else { None };
+        drop(knowledge);
+        match (job, evidence) {
+            (Job::LookInto(lead), Some(evidence)) => self.look_into(lead, &evidence),
+            (&Job::Script { place, round }, _) => self.follow(place, round),
+            (&Job::Generate { index, fraction, extra }, _) => self.generate(index, fraction, extra),
+            _ => {
+                let behaviours = profile::measure(self.bench);
+                self.knowledge().behaviours = behaviours;
+            }
+        }
+    }
+
+    fn follow(&self, place: usize, round: usize) {
+        let (script, cutoff, mut skipped) = (self.work.scripts[place], || self.cutoff(), Vec::new());
+        let recording = self.bench.record_in_round(Patience::Normal, script.crashes(), round, |run| {
+            let mut run = run.until(&cutoff);
+            skipped = run.follow(script.trace());
+            run
+        });
+        let mut failures = Evidence::all_in(&recording);
+        let mut knowledge = self.knowledge();
+        let Knowledge { tally, cases, .. } = &mut *knowledge;
+        match script {
+            Script::File(file) => {
+                tally.count_trace(&recording);
+                let trace = self.bench.trace(recording.steps.clone());
+                tally.doubt_all(file.doubts_about(&recording, skipped.first(), &trace, self.options));
+            }
+            Script::Probe(_) => tally.probes += 1,
+            Script::Listed(listed, entry) => {
+                tally.probes += 1;
+                let is_it = |(it, _): &(Evidence, _)| {
+                    it.breach.certainty != Certainty::Overdue
+                        && entry.symptoms.contains(&it.breach.symptom.key())
+                        && entry.cause().may_explain(&it.in_whole())
+                };
+                if let Some(found) = failures.iter().rposition(is_it) {
+                    let shrunk = as_listed(entry, failures.remove(found).0);
+                    let origin = self.origin(&shrunk.evidence, &recording, None);
+                    cases.note_listed(shrunk, origin);
+                } else if !recording.ended_early && skipped.is_empty() {
+                    cases.note_mended(listed);
+                    tally.mended.push(entry.id());
+                }
+            }
+        }
+        drop(knowledge);
+        self.learn(&recording, failures, matches!(script, Script::File(_)).then_some(place));
+    }
+
+    fn generate(&self, index: u64, fraction: f64, extra: Extra) {
+        let Some(plans) = &self.work.plans else { return };
+        let mut knowledge = self.knowledge();
+        let scenario =
+            self.work.scenarios.get(knowledge.scenarios_begun).filter(|_| extra == Extra::Nothing);
+        knowledge.scenarios_begun += usize::from(scenario.is_some());
+        let (known, end) = (knowledge.cases.triggers_to_avoid(), knowledge.policy.end_of_generation());
+        let wanted = self.options.only - knowledge.tally.unsupported;
+        drop(knowledge);
+
+        let hurried = end.saturating_sub(self.began.elapsed()) < LAST_STRETCH;
+        let plan = scenario.is_none().then(|| plans.draw(index, extra, hurried, &known, wanted));
+        let crashes = plan.as_ref().map_or(0, |plan| plan.crashes);
+        let cutoff = || self.cutoff();
+        let is_known = |steps: &[Step], suspicion: &Breach| {
+            let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
+            self.knowledge().cases.has_suspect(&suspected)
+        };
+        let recording = self.bench.record_with_crashes(Patience::Normal, crashes, |run| {
+            let mut run = run.knowing(&is_known).dispensable().until(&cutoff);
+            for step in scenario.iter().flat_map(|it| &it.steps) {
+                run.perform(step.call.clone());
+            }
+            if let Some(plan) = plan {
+                plan.carry_out(&mut run, &known, || self.began.elapsed() > end);
+            }
+            run.drain();
+            run
+        });
+        let traces = self.knowledge().tally.count_trace(&recording);
+        self.learn(&recording, Evidence::all_in(&recording), None);
+        (self.progress)(Progress::Ran { traces, fraction });
+    }
+
+    /// When a run drops its stragglers. It waits for them while they could change its verdict.
+    fn cutoff(&self) -> Option<Instant> {
+        let knowledge = self.knowledge();
+        let end = knowledge.policy.end_of_generation().checked_add(self.options.shrink_time)?;
+        let is_timed = self.budget.limits.time() < Duration::MAX;
+        self.began.checked_add(end).filter(|_| knowledge.has_failed && is_timed)
+    }
+
+    fn origin(&self, evidence: &Evidence, recording: &Recording, file: Option<usize>) -> Origin {
+        Origin {
+            file,
+            counts: self.options.strict || evidence.breach.severity == Severity::Violation,
+            selected: !evidence.breach.rules().is_disjoint(self.options.only),
+            ends_trace: recording.ended_early && evidence.breach.step == recording.judgement.steps,
+        }
+    }
+
+    fn learn(&self, recording: &Recording, failures: Vec<(Evidence, u64)>, file: Option<usize>) {
+        self.work.plans.iter().for_each(|plans| plans.credit(recording.judgement.exercised));
+        for (evidence, times) in failures {
+            let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
+            let mut knowledge = self.knowledge();
+            let is_news = origin.counts
+                && origin.selected
+                && evidence.is_proven()
+                && !knowledge.cases.has_suspect(&cause)
+                && !self.options.expected.iter().any(|it| it.cause().may_explain(&cause));
+            let news = is_news.then(|| self.finding(evidence.clone(), &cause, Attribution::Open));
+            knowledge.has_failed |= is_news;
+            let (_, is_new) = knowledge.cases.note(evidence, cause, origin, times);
+            drop(knowledge);
+            news.iter().filter(|_| is_new).for_each(|it| (self.progress)(Progress::Found(it)));
+        }
+        let Knowledge { tally, aborted, .. } = &mut *self.knowledge();
+        tally.count(recording);
+        tally.crashes = self.bench.gate.crashes();
+        if file.is_none() && !*aborted {
+            tally.doubt_about(recording, self.bench, &self.options.assumptions);
+        }
+        *aborted |= recording.trouble.as_ref().is_some_and(|it| !matches!(it, Trouble::LaneLost(_)));
+    }
+
+    fn look_into(&self, lead: &Lead, evidence: &Evidence) {
+        let time_left = || {
+            let knowledge = self.knowledge();
+            let left = knowledge.policy.time_left(lead, self.began.elapsed());
+            if self.is_stopped(&knowledge) { Duration::ZERO } else { left }
+        };
+        match lead.task {
+            Task::Repeat => {
+                let came_back = fails_again(self.bench, evidence);
+                self.knowledge().cases.confirm(lead.case, came_back);
+            }
+            Task::TakeOut(known) => {
+                let trigger = self.knowledge().cases.known(known).trigger;
+                let trial = take_out(self.bench, evidence, trigger, &time_left);
+                let cases = &mut self.knowledge().cases;
+                match trial {
+                    Trial::WentAway => cases.settle(lead.case, State::Attributed(known)),
+                    Trial::Stayed(reduced) => cases.reduce(lead.case, *reduced, Some(known)),
+                    Trial::OutOfTime => cases.settle(lead.case, State::Left(None)),
+                }
+            }
+            Task::Shrink => {
+                let cause = self.knowledge().cases.all()[lead.case].cause.clone();
+                let is_enough = |best: &Evidence| {
+                    let reduced = Cause { trigger: best.in_whole().trigger, ..cause.clone() };
+                    self.knowledge().cases.is_explained(lead.case, &reduced)
+                };
+                let shrunk = shrink(self.bench, evidence, &time_left, &is_enough);
+                let news = (shrunk.ending == Ending::Minimal).then(|| {
+                    let cause = shrunk.evidence.in_whole();
+                    self.finding(shrunk.evidence.clone(), &cause, Attribution::Minimal)
+                });
+                self.knowledge().cases.shrunk(lead.case, shrunk);
+                news.iter().for_each(|it| (self.progress)(Progress::Shrunk(it)));
+            }
+        }
+        let knowledge = self.knowledge();
+        let left = knowledge.policy.last_trace_begun().map(|_| knowledge.cases.leads().count());
+        drop(knowledge);
+        left.into_iter().for_each(|left| (self.progress)(Progress::Shrinking { left }));
+    }
+
+    pub(super) fn finding(&self, evidence: Evidence, cause: &Cause, by: Attribution) -> Finding {
+        Finding::new(evidence, cause, by, |steps| self.bench.trace(steps))
+    }
+}
+
+/// A listed trace has failed before, so one more failure is a repeat.
+fn as_listed(entry: &ExpectedFailure, mut evidence: Evidence) -> Shrunk {
+    evidence.breach.certainty = Certainty::Proven;
+    let ending = match entry {
+        ExpectedFailure { race: true, .. } => Ending::Race,
+        ExpectedFailure { minimal: true, .. } => Ending::Minimal,
+        _ => Ending::Long,
+    };
+    Shrunk { evidence, reproduced: Some(jms_model::Reproduction { times: 1, of: 1 }), ending }
+}

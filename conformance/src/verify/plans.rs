@@ -1,0 +1,46 @@
+//! Which plan each generated trace follows.
+
+use super::policy::Extra;
+use crate::generate::{Plan, Scout};
+use jms_model::coverage::Features;
+use jms_specs::Rules;
+
+/// Of the plans that build up state, one in this many is prolonged, if steps take no time.
+const PROLONG_EVERY: u64 = 3;
+
+/// How many fresh plans are rehearsed for each trace of a provider that takes real time.
+const REHEARSALS: u64 = 6;
+
+pub struct Plans<'a> {
+    pub seed: u64,
+    /// Absent for a provider that is as quick as a rehearsal.
+    pub scout: Option<Scout<'a>>,
+}
+
+impl Plans<'_> {
+    /// A plan that keeps clear of the `known` triggers, and leans to the `wanted` rules.
+    pub fn draw(&self, index: u64, extra: Extra, hurried: bool, known: &[Features], wanted: Rules) -> Plan {
+        let draw = |index| match extra {
+            Extra::Nothing => Plan::draw(self.seed, index),
+            Extra::Backlog => Plan::draw(self.seed, index).with_backlog(),
+            Extra::Crashes(crashes) => Plan::draw(self.seed, index).with_crashes(crashes as usize),
+        };
+        // A chosen plan is slower than most, and every lane waits for a crash.
+        let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
+            let plan = draw(index);
+            let gains = extra == Extra::Nothing && plan.builds_up_state();
+            return if gains && index % PROLONG_EVERY == 0 { plan.prolonged() } else { plan };
+        };
+        let candidate = |number: u64| {
+            let plan = Plan { hurried, ..draw(index.wrapping_mul(REHEARSALS).wrapping_add(number)) };
+            // A short first witness saves most of a shrink.
+            if number % 2 == 1 { plan.halved() } else { plan }
+        };
+        scout.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
+    }
+
+    /// Notes what a trace exercised.
+    pub fn credit(&self, exercised: Rules) {
+        self.scout.iter().for_each(|scout| scout.credit(exercised));
+    }
+}

@@ -1,0 +1,261 @@
+//! Which job comes next. This reads no clock and makes no call, so a test can ask it anything.
+
+use super::options::Limits;
+use jms_model::relation::Harm;
+use std::cmp::Reverse;
+use std::time::Duration;
+
+/// How many quick cases are looked into at once beside generation, and how many after it.
+const QUICK: [usize; 2] = [5, 12];
+/// Likewise for those that mostly wait.
+const SLOW: [usize; 2] = [16, 32];
+/// Cases with one symptom often have one cause, which the first to be shrunk then explains.
+const ALIKE: usize = 3;
+
+/// With less time than this, a restart would only overrun.
+const TIME_FOR_A_CRASH: Duration = Duration::from_secs(8);
+
+/// One trace in this many has a backlog. The first comes early, since it is slow.
+const BACKLOG_EVERY: u64 = 2000;
+/// One trace in this many has crashes, if each lane has a broker of its own.
+const OWN_CRASH_EVERY: u64 = 12;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Job {
+    /// Make the saved trace with this place, in a round that has this many crashes.
+    Script { place: usize, round: usize },
+    /// Make a generated trace. `fraction` is how far along the run is.
+    Generate { index: u64, fraction: f64, extra: Extra },
+    MeasureBehaviour,
+    LookInto(Lead),
+}
+
+/// What a generated trace has beyond its plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extra {
+    Nothing,
+    Backlog,
+    Crashes(u64),
+}
+
+/// What an open case needs next, and what that is worth and costs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lead {
+    pub case: usize,
+    pub task: Task,
+    /// It could change the verdict.
+    pub is_urgent: bool,
+    pub is_selected: bool,
+    /// It holds no known trigger.
+    pub is_new: bool,
+    pub harm: Harm,
+    pub symptom: String,
+    pub steps: usize,
+    /// It is short and proven, so it may need no new proof.
+    pub may_be_minimal: bool,
+    /// Its replays wait for deadlines.
+    pub is_slow: bool,
+    pub has_crash: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    Shrink,
+    /// Replay it without the trigger of the known cause with this place.
+    TakeOut(usize),
+    /// Replay it as it is.
+    Repeat,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Next {
+    Do(Job),
+    Wait,
+    Done,
+}
+
+/// What a run may spend.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    pub limits: Limits,
+    pub lanes: usize,
+    pub crashes: u64,
+    /// Whether a crash hits every lane, and so has to be shared.
+    pub shares_crashes: bool,
+    /// How long cases may be looked into once the last trace has begun: any, and the urgent ones.
+    pub shrink_time: Duration,
+    pub urgent_shrink_time: Duration,
+    pub time_for_proof: Duration,
+    pub measures_behaviour: bool,
+}
+
+pub struct Policy {
+    budget: Budget,
+    /// The scripts that have yet to begin, the next one last: their places and their crashes.
+    scripts: Vec<(usize, usize)>,
+    /// How many crashes the round that opens the run has.
+    first_round: usize,
+    last_script_begun: Duration,
+    generated: u64,
+    crash_traces: u64,
+    last_trace_begun: Option<Duration>,
+    traces_running: usize,
+    busy: Vec<Lead>,
+}
+
+impl Budget {
+    /// One worker makes a run repeat exactly, and is enough where nothing waits.
+    pub fn workers(&self) -> usize {
+        match self.shares_crashes {
+            true => self.lanes + QUICK[1] + SLOW[1],
+            false => self.lanes,
+        }
+    }
+}
+
+impl Policy {
+    /// `scripts` gives the number of crashes in each saved trace.
+    pub fn new(budget: Budget, scripts: impl Iterator<Item = usize>) -> Self {
+        let mut scripts: Vec<_> = scripts.enumerate().collect();
+        scripts.sort_by_key(|&(place, crashes)| (crashes > 0, Reverse(place)));
+        let of_plans = if budget.limits.traces() > 0 { budget.crashes.min(2) as usize } else { 0 };
+        Self {
+            budget,
+            first_round: scripts.iter().map(|it| it.1).fold(of_plans, usize::max),
+            scripts,
+            last_script_begun: Duration::ZERO,
+            generated: 0,
+            crash_traces: 0,
+            last_trace_begun: None,
+            traces_running: 0,
+            busy: Vec::new(),
+        }
+    }
+
+    /// Once the run `is_stopped`, nothing more begins.
+    pub fn next<'a>(
+        &mut self,
+        leads: impl Iterator<Item = &'a Lead>,
+        now: Duration,
+        is_stopped: bool,
+    ) -> Next {
+        if is_stopped {
+            self.last_trace_begun.get_or_insert(now);
+        }
+        let mut leads: Vec<_> = leads.filter(|_| !is_stopped).collect();
+        leads.sort_by_key(|it| (!it.is_urgent, !it.is_selected, !it.is_new, Reverse(it.harm), it.steps));
+        let choose = |policy: &Self| leads.iter().find(|it| policy.has_room_for(it, now));
+        let job = choose(self).map(|&lead| Job::LookInto(lead.clone()));
+        // The end of generation makes room for more.
+        let job = (job.or_else(|| self.next_trace(now)))
+            .or_else(|| choose(self).map(|&lead| Job::LookInto(lead.clone())));
+        match &job {
+            Some(Job::LookInto(lead)) => self.busy.push(lead.clone()),
+            Some(_) => self.traces_running += 1,
+            None => {}
+        }
+        let is_idle = self.traces_running == 0 && self.busy.is_empty();
+        job.map_or(if is_idle { Next::Done } else { Next::Wait }, Next::Do)
+    }
+
+    pub fn finish(&mut self, job: &Job) {
+        match job {
+            Job::LookInto(lead) => self.busy.retain(|it| it.case != lead.case),
+            _ => self.traces_running -= 1,
+        }
+    }
+
+    pub fn last_trace_begun(&self) -> Option<Duration> {
+        self.last_trace_begun
+    }
+
+    /// A provider with few lanes may spend long on the scripts, and generation still gets a turn.
+    pub fn end_of_generation(&self) -> Duration {
+        let time = self.budget.limits.time();
+        self.last_trace_begun.unwrap_or(time.max(self.last_script_begun.saturating_add(time / 2)))
+    }
+
+    pub fn time_left(&self, lead: &Lead, now: Duration) -> Duration {
+        let afterwards = match lead {
+            Lead { is_urgent: true, .. } => self.budget.urgent_shrink_time,
+            Lead { is_selected: true, .. } => self.budget.shrink_time,
+            _ => Duration::ZERO,
+        };
+        self.end_of_generation().saturating_add(afterwards).saturating_sub(now)
+    }
+
+    fn has_room_for(&self, lead: &Lead, now: Duration) -> bool {
+        let (left, is_over) = (self.time_left(lead, now), self.last_trace_begun.is_some());
+        let needs_proof = lead.is_slow && lead.task == Task::Shrink && !lead.may_be_minimal;
+        if left <= self.budget.time_for_proof * u32::from(needs_proof) {
+            return false;
+        }
+        if lead.has_crash && self.budget.shares_crashes {
+            // A crash holds up every lane, so these wait for the rest, and then run side by side.
+            let is_quiet = self.traces_running == 0 && self.busy.iter().all(|it| it.has_crash);
+            let is_worth_it = lead.is_urgent || lead.task == Task::Repeat;
+            return is_over && is_quiet && is_worth_it && left > TIME_FOR_A_CRASH;
+        }
+        let is_alike = |it: &&Lead| it.task == Task::Shrink && it.symptom == lead.symptom;
+        let is_one_of_many = lead.task == Task::Shrink
+            && !lead.may_be_minimal
+            && self.busy.iter().filter(is_alike).count() >= ALIKE;
+        let most = if lead.is_slow { SLOW } else { QUICK }[usize::from(is_over)];
+        !is_one_of_many && self.busy.iter().filter(|it| it.is_slow == lead.is_slow).count() < most
+    }
+
+    /// The round of crashes comes first, since it would have to wait for any trace before it.
+    fn next_trace(&mut self, now: Duration) -> Option<Job> {
+        if self.last_trace_begun.is_some() || self.traces_running >= self.budget.lanes {
+            return None;
+        }
+        let index = self.budget.limits.place(self.generated);
+        let fraction = self.budget.limits.fraction(now, self.end_of_generation(), index);
+        let has_crash = self.scripts.last().is_some_and(|it| it.1 > 0);
+        let shared = if has_crash || fraction >= 1.0 { 0 } else { self.shared_crashes(fraction) };
+        if let Some((place, crashes)) = self.scripts.pop_if(|_| shared == 0) {
+            self.last_script_begun = now;
+            self.crash_traces += u64::from(crashes > 0);
+            return Some(Job::Script { place, round: if crashes > 0 { self.first_round } else { 0 } });
+        }
+        if fraction >= 1.0 {
+            self.last_trace_begun = Some(now);
+            // This comes last, when the provider has room and its timing shows.
+            return self.budget.measures_behaviour.then_some(Job::MeasureBehaviour);
+        }
+        self.generated += 1;
+        self.crash_traces += u64::from(shared > 0);
+        let own = !self.budget.shares_crashes;
+        let extra = if own { Extra::of_own_broker(index, self.budget.crashes) } else { Extra::of(index, shared) };
+        Some(Job::Generate { index, fraction, extra })
+    }
+
+    /// Rounds of two crashes are spread evenly, and the first opens the run.
+    fn shared_crashes(&self, fraction: f64) -> u64 {
+        let Budget { crashes, lanes, limits, shares_crashes, .. } = self.budget;
+        let (rounds, size) = (crashes.div_ceil(2), (lanes as u64).min(limits.traces() / 2));
+        let due = rounds.min((fraction * rounds as f64) as u64 + 1) * size;
+        match shares_crashes && self.crash_traces < due {
+            true => (crashes - 2 * (self.crash_traces / size)).min(2),
+            false => 0,
+        }
+    }
+}
+
+impl Extra {
+    fn of(index: u64, crashes: u64) -> Self {
+        match crashes {
+            0 if index % BACKLOG_EVERY == 150 => Self::Backlog,
+            0 => Self::Nothing,
+            _ => Self::Crashes(crashes),
+        }
+    }
+
+    pub fn of_own_broker(index: u64, most_crashes: u64) -> Self {
+        let has_crashes = index % OWN_CRASH_EVERY == 5;
+        Self::of(index, most_crashes.min(1 + index / OWN_CRASH_EVERY % 2) * u64::from(has_crashes))
+    }
+}
+
+#[cfg(test)]
+mod tests;
