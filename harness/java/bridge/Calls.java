@@ -133,8 +133,9 @@ final class Calls {
             throw provider.lost("cannot connect", thrown);
         } else if (link != null && link.doomed) {
             link.thrown.add(thrown);
-        } else if (link != null && link.reported && Exceptions.isNetworkFailure(thrown)) {
-            // The client has itself told the exception listener of a failure.
+        } else if (link != null && link.reported && Exceptions.isNetworkFailure(thrown)
+                && (link.closed || step.lane.busy.size() > 1)) {
+            // No probe can be made now, and the client has told the exception listener.
             throw provider.lost("a connection broke", thrown);
         } else if (link == null) {
             provider.check();

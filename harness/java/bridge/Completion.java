@@ -38,13 +38,7 @@ final class Completion implements CompletionListener {
 
     @Override
     public void onException(Message message, Exception exception) {
-        Link link = step.subject.link;
-        if (!link.doomed && link.reported && Exceptions.isNetworkFailure(exception)) {
-            step.lane.events.fail(
-                    Trouble.laneLost("a connection broke: " + Exceptions.describe(exception)));
-            return;
-        }
-        link.suspect = true;
+        step.subject.link.suspect = true;
         // A callback is not bound to either family of exceptions.
         report(new LinkedHashMap<>(Map.of("failure", Exceptions.report(exception, true))));
     }

@@ -25,6 +25,7 @@ impl Hash for Broker {
             policy: _,
             dice: _,
             compiler: _,
+            saboteurs: _,
             clock,
             store,
             topics,

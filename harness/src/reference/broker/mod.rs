@@ -147,6 +147,7 @@ impl Broker {
             groups: BTreeMap::new(),
             caller: None,
             tasks: vec![],
+            saboteurs: vec![],
             events: VecDeque::new(),
             sends: 0,
         }

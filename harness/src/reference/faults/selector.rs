@@ -2,6 +2,7 @@
 
 use super::super::broker::filter::{Test, matches, parse};
 use super::*;
+use enumset::EnumSet;
 use ExceptionClass::InvalidSelectorException;
 use Fault::*;
 use jms_model::selector::{Comparison, Expr, Literal, Operator, Selector, words};
@@ -21,26 +22,30 @@ impl Saboteur {
     }
 }
 
-pub fn miscompile(fault: Fault, text: &str) -> Result<Test, Exception> {
+pub fn miscompile(faults: EnumSet<Fault>, text: &str) -> Result<Test, Exception> {
     let tokens = words(text);
-    if refuses(fault, text, &tokens) {
+    if faults.iter().any(|fault| refuses(fault, text, &tokens)) {
         return throw(InvalidSelectorException, "unexpected token");
     }
     let selector = parse(text).or_else(|error| {
         let most =
-            if fault == TrailingTextIsIgnored { tokens.len().min(LONGEST_PREFIX) } else { 0 };
+            if faults.contains(TrailingTextIsIgnored) { tokens.len().min(LONGEST_PREFIX) } else { 0 };
         (1..most).rev().find_map(|length| parse(&tokens[..length].join(" ")).ok()).ok_or(error)
     })?;
     Ok(Rc::new(move |message| {
         let mut tree = selector.expression().clone();
-        match fault {
-            UnknownMatches => return !holds(Expr::Not(tree.into()), message),
-            BareBooleanIsFalse if is_true_property(&tree, message) => return false,
-            _ => tree.rewrite(&mut |node| {
+        if faults.contains(BareBooleanIsFalse) && is_true_property(&tree, message) {
+            return false;
+        }
+        for fault in faults - UnknownMatches - BareBooleanIsFalse {
+            tree.rewrite(&mut |node| {
                 if let Some(wrong) = misread(fault, node, message) {
                     *node = wrong;
                 }
-            }),
+            });
+        }
+        if faults.contains(UnknownMatches) {
+            return !holds(Expr::Not(tree.into()), message);
         }
         if tree == *selector.expression() {
             matches(&selector, message)
