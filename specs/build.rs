@@ -74,16 +74,17 @@ fn rules() -> Result<String> {
             (_, Some(reason)) => format!("Unobservable({reason:?})"),
             _ => "Modelled".to_owned(),
         };
+        let area = id.split_once('-').ok_or("a rule's id begins with its area")?.0;
         let (level, since) = (capitalised(level), since.replace('.', "_"));
         writeln!(variants, "{},", id.replace('-', "_"))?;
         writeln!(
             entries,
-            "Entry {{ id: {id:?}, level: Level::{level}, since: Version::V{since}, \
+            "Entry {{ id: {id:?}, area: Area::{area}, level: Level::{level}, since: Version::V{since}, \
              section: {section:?}, statement: {statement:?}, coverage: Coverage::{coverage} }},"
         )?;
     }
     for Area { id, title } in &area {
-        writeln!(areas, "Area {{ id: {id:?}, title: {title:?} }},")?;
+        writeln!(areas, "{id} = {title:?},")?;
     }
     Ok(format!("rules! {{ [{variants}] [{entries}] [{areas}] }}"))
 }

@@ -149,8 +149,8 @@ impl Suite {
 /// The test of each area that has a rule to judge.
 fn areas(only: Rules) -> Vec<(String, Rules)> {
     let test = |area: &jms_specs::Area| {
-        let rules: Rules = only.iter().filter(|rule| rule.area() == area.id).collect();
-        rules.iter().any(Rule::is_judged).then(|| (format!("area::{}", area.id), rules))
+        let rules = only & area.rules();
+        rules.iter().any(Rule::is_judged).then(|| (format!("area::{area}"), rules))
     };
     AREAS.iter().filter_map(test).collect()
 }

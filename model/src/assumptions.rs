@@ -42,6 +42,23 @@ pub struct Assumptions {
     pub forbidden: Vec<Feature>,
 }
 
+/// One of the [`Assumptions`] that a breach can rest on. It is displayed as its key in a file.
+#[derive(Debug, Hash, enumset::EnumSetType, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum Assumption {
+    DeliveryDeadline,
+    LossDeadline,
+    KeepsMessages,
+    SelectorDepth,
+    RedeliveryLimit,
+    UnacknowledgedLimit,
+    PromptSubscriptions,
+    KeepsHeaders,
+    ClockTolerance,
+    ExpiryTolerance,
+}
+
 impl Default for Assumptions {
     fn default() -> Self {
         Self {

@@ -16,7 +16,7 @@ mod toml_text;
 mod trace;
 pub mod vocabulary;
 
-pub use assumptions::Assumptions;
+pub use assumptions::{Assumption, Assumptions};
 pub use judge::{Gap, Judge, Judgement, Malformed};
 pub use misreading::Misreading;
 pub use toml_text::{TomlError, TomlText};

@@ -4,7 +4,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 use std::{fmt, str::FromStr};
 
 macro_rules! rules {
-    ([$($id:ident,)*] [$($entry:expr,)*] [$($area:expr,)*]) => {
+    ([$($id:ident,)*] [$($entry:expr,)*] [$($area:ident = $title:literal,)*]) => {
         /// One client-observable requirement.
         #[derive(Debug, Hash, PartialOrd, Ord, EnumSetType, SerializeDisplay, DeserializeFromStr)]
         #[derive(schemars::JsonSchema)]
@@ -14,7 +14,14 @@ macro_rules! rules {
         pub enum Rule { $($id,)* }
 
         static ENTRIES: &[Entry] = &[$($entry,)*];
-        pub static AREAS: &[Area] = &[$($area,)*];
+
+        /// The rules that share an id prefix.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::IntoStaticStr)]
+        #[non_exhaustive]
+        pub enum Area { $($area,)* }
+
+        pub static AREAS: &[Area] = &[$(Area::$area,)*];
+        static TITLES: &[&str] = &[$($title,)*];
     };
 }
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -23,6 +30,7 @@ pub type Rules = EnumSet<Rule>;
 
 struct Entry {
     id: &'static str,
+    area: Area,
     level: Level,
     since: Version,
     section: &'static str,
@@ -30,12 +38,18 @@ struct Entry {
     coverage: Coverage,
 }
 
-/// The rules that share an id prefix.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Area {
-    pub id: &'static str,
-    pub title: &'static str,
+impl Area {
+    pub fn id(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn title(self) -> &'static str {
+        TITLES[self as usize]
+    }
+
+    pub fn rules(self) -> Rules {
+        Rules::all().iter().filter(|rule| rule.area() == self).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -65,7 +79,7 @@ pub struct UnknownRule {
 
 impl UnknownRule {
     fn new(found: &str, wanted: &'static str, areas: &[Area]) -> Self {
-        let names = ENTRIES.iter().map(|entry| entry.id).chain(areas.iter().map(|area| area.id));
+        let names = ENTRIES.iter().map(|entry| entry.id).chain(areas.iter().map(|area| area.id()));
         let nearest = crate::nearest(found, names).unwrap_or_default();
         Self { found: found.to_owned(), wanted, nearest }
     }
@@ -80,8 +94,8 @@ impl Rule {
         self.entry().id
     }
 
-    pub fn area(self) -> &'static str {
-        self.id().split_once('-').map_or(self.id(), |(area, _)| area)
+    pub fn area(self) -> Area {
+        self.entry().area
     }
 
     pub fn level(self) -> Level {
@@ -113,8 +127,10 @@ impl Rule {
     /// The rule with this id, or the rules of this area, whatever the case.
     pub fn select(id_or_area: &str) -> Result<Rules, UnknownRule> {
         let named = |name: &str| name.eq_ignore_ascii_case(id_or_area);
-        let rules: Rules =
-            Rules::all().iter().filter(|rule| named(rule.id()) || named(rule.area())).collect();
+        let rules: Rules = Rules::all()
+            .iter()
+            .filter(|rule| named(rule.id()) || named(rule.area().id()))
+            .collect();
         if rules.is_empty() {
             Err(UnknownRule::new(id_or_area, "a rule or an area", AREAS))
         } else {

@@ -29,9 +29,9 @@ impl Rules {
         }
         let rules = self.selection.as_deref().map_or(Ok(jms_specs::Rules::all()), Rule::select)?;
         let misreadings = Misreading::all();
-        for area in AREAS.iter().filter(|area| rules.iter().any(|rule| rule.area() == area.id)) {
-            say(style(format!("{}: {}", area.id, area.title)).bold());
-            for rule in rules.iter().filter(|rule| rule.area() == area.id) {
+        for area in AREAS.iter().filter(|area| !rules.is_disjoint(area.rules())) {
+            say(style(format!("{area}: {}", area.title())).bold());
+            for rule in rules & area.rules() {
                 print_rule(rule, rules.len() == 1);
                 for misreading in misreadings.iter().filter(|it| it.rules.contains(&rule)) {
                     print_misreading(misreading, rules.len() == 1);

@@ -25,9 +25,9 @@ impl Report {
             }
         };
         add("run", vec![self.verdict_case()]);
-        for area in AREAS {
-            let rules = self.rules.iter().filter(|rule| rule.id.area() == area.id);
-            add(area.id, rules.map(|rule| self.rule_case(rule)).collect());
+        for &area in AREAS {
+            let rules = self.rules.iter().filter(|rule| rule.id.area() == area);
+            add(area.id(), rules.map(|rule| self.rule_case(rule)).collect());
         }
         // XML cannot hold these two, even escaped.
         Ok(xml.to_string()?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))

@@ -266,7 +266,7 @@ impl<'a> Shrinker<'a> {
     fn try_edits(&mut self, calls: &[Call], edits: &[Edit]) -> bool {
         let pace = &OnceLock::new();
         let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]), pace);
-        if self.best.breach.rule.area() == "SEL" {
+        if self.best.breach.rule.area() == jms_specs::Area::SEL {
             self.keep_to_one_selector_fault(&mut found);
         }
         found.sort_by_key(|(_, evidence)| evidence.asked().count());
@@ -302,7 +302,7 @@ impl<'a> Shrinker<'a> {
     /// dropping a property turns bad arithmetic into a bad comparison with NULL.
     fn is_another_selector_fault(&self, failure: &Evidence) -> bool {
         let best = &self.best.breach;
-        [best.rule, failure.breach.rule].iter().all(|it| it.area() == "SEL")
+        [best.rule, failure.breach.rule].iter().all(|it| it.area() == jms_specs::Area::SEL)
             && !(best.rules() | best.basis).contains(failure.breach.rule)
             && failure.selectors().eq(self.best.selectors())
     }

@@ -1,11 +1,11 @@
 //! Compares what a method did with what it must do.
 
 use crate::conversion::{convert, reads_as};
+use crate::relation::{Allowed, Operation, Symptom};
 use crate::vocabulary::ExceptionClass::{self, MessageNotWriteableException};
 use crate::vocabulary::{Outcome, Value, ValueType};
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
-use std::fmt::Display;
 
 /// An answer that the specification forbids.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,9 +13,8 @@ pub struct Mismatch {
     /// The most specific rule that is broken.
     pub rule: Rule,
     pub also: Rules,
-    /// The kind of failure, with no names or numbers.
-    pub shape: String,
-    pub allowed: String,
+    pub symptom: Symptom,
+    pub allowed: Box<Allowed>,
     /// The specification can be read so as to allow it.
     pub contested: bool,
     /// Later calls on the object can still be judged.
@@ -31,18 +30,13 @@ pub(super) const UNJUDGED: Verdict = Ok(Rules::empty());
 pub(super) type Refusal = (Rule, ExceptionClass);
 
 impl Mismatch {
-    pub(super) fn new(rule: Rule, shape: impl Into<String>, allowed: impl Display) -> Self {
-        const LONGEST: usize = 200;
-        let mut allowed = allowed.to_string();
-        if let Some((end, _)) = allowed.char_indices().nth(LONGEST) {
-            allowed.replace_range(end.., "...");
-        }
-        let (also, shape) = (Rules::empty(), shape.into());
-        Self { rule, also, shape, allowed, contested: false, state_known: true }
+    pub(super) fn new(rule: Rule, symptom: Symptom, allowed: Allowed) -> Self {
+        let (also, allowed) = (Rules::empty(), Box::new(allowed));
+        Self { rule, also, symptom, allowed, contested: false, state_known: true }
     }
 
-    pub(super) fn caused_by(self, rule: Rule, shape: &str) -> Self {
-        Self { rule, also: (self.also | self.rule) - rule, shape: shape.to_owned(), ..self }
+    pub(super) fn caused_by(self, rule: Rule, symptom: Symptom) -> Self {
+        Self { rule, also: (self.also | self.rule) - rule, symptom, ..self }
     }
 
     pub(super) fn losing_state(self) -> Self {
@@ -55,8 +49,7 @@ impl Mismatch {
 
     pub(super) fn not_copied(self) -> Self {
         let also = Rules::empty();
-        Self { also, ..self.caused_by(BODY_010, "an array or object was not copied") }
-            .losing_state()
+        Self { also, ..self.caused_by(BODY_010, Symptom::NotCopied) }.losing_state()
     }
 }
 
@@ -141,16 +134,16 @@ impl Stored {
     }
 }
 
-/// What a call did, with the words for that call in a shape.
+/// What a call did.
 #[derive(Clone, Copy)]
 pub(super) struct Answer<'a> {
-    call: &'static str,
+    operation: Operation,
     pub outcome: &'a Outcome,
 }
 
 impl<'a> Answer<'a> {
-    pub fn to(call: &'static str, outcome: &'a Outcome) -> Self {
-        Self { call, outcome }
+    pub fn to(operation: Operation, outcome: &'a Outcome) -> Self {
+        Self { operation, outcome }
     }
 
     pub fn thrown(self) -> Option<ExceptionClass> {
@@ -168,20 +161,23 @@ impl<'a> Answer<'a> {
     }
 
     /// The call must give a result, and `right` says whether it gave an allowed one.
-    pub fn must(self, rule: Rule, right: bool, allowed: impl Display) -> Verdict {
+    pub fn must(self, rule: Rule, right: bool, allowed: Allowed) -> Verdict {
         if right {
             return Ok(rule.into());
         }
-        let did = if self.thrown().is_some() { "threw" } else { "gave a wrong result" };
-        Err(Mismatch::new(rule, format!("{} {did}", self.call), allowed))
+        let symptom = match self.thrown() {
+            Some(_) => Symptom::AccessThrew(self.operation),
+            None => Symptom::AccessWrongResult(self.operation),
+        };
+        Err(Mismatch::new(rule, symptom, allowed))
     }
 
     pub fn gives(self, rule: Rule, value: &Value) -> Verdict {
-        self.must(rule, self.value() == Some(value), value)
+        self.must(rule, self.value() == Some(value), Allowed::Value(value.clone()))
     }
 
     pub fn returns(self, rule: Rule) -> Verdict {
-        self.must(rule, *self.outcome == Outcome::Ok, "a normal return")
+        self.must(rule, *self.outcome == Outcome::Ok, Allowed::Return)
             .map_err(Mismatch::losing_state)
     }
 
@@ -191,10 +187,13 @@ impl<'a> Answer<'a> {
         if let Some(&(rule, _)) = refusals.iter().find(|&&(_, class)| Some(class) == thrown) {
             return Ok(rule.into());
         }
-        let did = if thrown.is_some() { "threw the wrong exception" } else { "did not throw" };
-        let classes: Vec<&str> = refusals.iter().map(|(_, class)| class.into()).collect();
+        let symptom = match thrown {
+            Some(_) => Symptom::AccessWrongException(self.operation),
+            None => Symptom::AccessNotRefused(self.operation),
+        };
+        let classes = refusals.iter().map(|&(_, class)| class).collect();
         let (rule, _) = refusals[0];
-        let mismatch = Mismatch::new(rule, format!("{} {did}", self.call), classes.join(" or "));
+        let mismatch = Mismatch::new(rule, symptom, Allowed::Exceptions(classes));
         Err(Mismatch { also: refusals.iter().map(|it| it.0).collect::<Rules>() - rule, ..mismatch })
     }
 
@@ -202,7 +201,7 @@ impl<'a> Answer<'a> {
         match convert(value, read_as) {
             Ok(expected) => {
                 let right = self.value().is_some_and(|read| reads_as(value, read_as, read));
-                self.must(rule, right, expected)
+                self.must(rule, right, Allowed::Value(expected))
             }
             Err(class) => self.throws(&[(rule, class)]),
         }

@@ -4,6 +4,7 @@ use super::answer::{Answer, Mismatch, Mode, Refusal, Stored, UNJUDGED, Verdict};
 use super::bytes::Bytes;
 use super::differences::same_body;
 use super::stream::Stream;
+use crate::relation::{Allowed, Operation, Symptom};
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::{Access, Body, BodyClass, BodyKind, Outcome, Value, ValueType};
 use jms_specs::Rule::*;
@@ -111,12 +112,12 @@ impl MessageBody {
     pub fn judge(&mut self, access: &Access, outcome: &Outcome, jms: Version) -> Verdict {
         match access {
             Access::ClearBody {} => {
-                Answer::to("clearBody", outcome).returns(BODY_003)?;
+                Answer::to(Operation::ClearBody, outcome).returns(BODY_003)?;
                 self.clear();
                 UNJUDGED
             }
             Access::Reset {} => {
-                Answer::to("reset", outcome).returns(BODY_005)?;
+                Answer::to(Operation::Reset, outcome).returns(BODY_005)?;
                 self.reset();
                 UNJUDGED
             }
@@ -155,7 +156,7 @@ impl MessageBody {
             _ => {}
         }
         let rule = if *value == Value::Null { BODY_012 } else { BODY_001 };
-        let answer = Answer::to("writing a body", outcome);
+        let answer = Answer::to(Operation::WriteBody, outcome);
         let kept = answer.writes(rule, self.mode, BODY_002, refusals)?;
         match &mut self.held {
             _ if answer.thrown().is_some() => {}
@@ -175,15 +176,15 @@ impl MessageBody {
     fn read(&mut self, access: &Access, outcome: &Outcome) -> Verdict {
         match (&mut self.held, access) {
             (Held::Payload(payload), _) => {
-                payload.read(BODY_001, ValueType::Object, Answer::to("reading a body", outcome))
+                payload.read(BODY_001, ValueType::Object, Answer::to(Operation::ReadBody, outcome))
             }
             (Held::Map(entries), Access::GetItem { name, read_as }) => {
                 let mut absent = Stored::received(&Value::Null);
                 let entry = entries.get_mut(name).unwrap_or(&mut absent);
-                entry.convert(*read_as, Answer::to("reading a map entry", outcome))
+                entry.convert(*read_as, Answer::to(Operation::ReadEntry, outcome))
             }
             (Held::Map(entries), Access::ItemExists { name }) => {
-                let answer = Answer::to("itemExists", outcome);
+                let answer = Answer::to(Operation::ItemExists, outcome);
                 match entries.get(name).map(|entry| &entry.value) {
                     None => answer.gives(BODY_008, &Value::Boolean(false)),
                     // L-48
@@ -195,8 +196,8 @@ impl MessageBody {
                 let right = matches!(outcome, Outcome::Names(names)
                     if names.iter().all(|name| entries.contains_key(name))
                         && entries.iter().all(|(name, it)| it.value == Value::Null || names.contains(name)));
-                let allowed = format_args!("the names {:?}", entries.keys());
-                Answer::to("getMapNames", outcome).must(BODY_001, right, allowed)
+                let allowed = Allowed::EntryNames(entries.keys().cloned().collect());
+                Answer::to(Operation::MapNames, outcome).must(BODY_001, right, allowed)
             }
             _ => UNJUDGED,
         }
@@ -212,14 +213,14 @@ impl MessageBody {
         {
             refusals.push((BODY_015, IndexOutOfBoundsException));
         }
-        let answer = Answer::to("reading a body", outcome);
+        let answer = Answer::to(Operation::ReadBody, outcome);
         match &mut self.held {
             _ if self.mode == Mode::Either => UNJUDGED,
             _ if self.mode != Mode::Writable
                 && answer.thrown() == Some(MessageNotReadableException) =>
             {
-                let shape = "a received or reset body was write-only";
-                Err(Mismatch::new(BODY_005, shape, "a readable body").losing_state())
+                let symptom = Symptom::BodyWriteOnly;
+                Err(Mismatch::new(BODY_005, symptom, Allowed::ReadableBody).losing_state())
             }
             _ if !refusals.is_empty() => {
                 let verdict = answer.throws(&refusals);
@@ -277,24 +278,27 @@ impl MessageBody {
             Assignment::Unclear => return UNJUDGED,
             assignment => assignment != Assignment::Refused,
         };
-        Answer::to("isBodyAssignableTo", outcome).gives(BODY_018, &Value::Boolean(assignable))
+        Answer::to(Operation::IsBodyAssignableTo, outcome)
+            .gives(BODY_018, &Value::Boolean(assignable))
     }
 
     fn get_body(&mut self, class: BodyClass, outcome: &Outcome) -> Verdict {
         self.unsettle();
-        let answer = Answer::to("getBody", outcome);
+        let answer = Answer::to(Operation::GetBody, outcome);
         let body = match (self.assignment(class), self.value()) {
             (Assignment::Refused, _) => {
                 return answer.throws(&[(BODY_017, MessageFormatException)]);
             }
             (Assignment::NoBody, _) => {
-                return answer.must(BODY_017, *outcome == Outcome::Nothing, "null");
+                return answer.must(BODY_017, *outcome == Outcome::Nothing, Allowed::Null);
             }
             (Assignment::Assignable, Some(body)) => body,
             _ => return UNJUDGED,
         };
-        let Outcome::Body(read) = outcome else { return answer.must(BODY_017, false, "the body") };
-        let verdict = answer.must(BODY_017, same_body(&body, read), "the body as it was written");
+        let Outcome::Body(read) = outcome else {
+            return answer.must(BODY_017, false, Allowed::AsWritten);
+        };
+        let verdict = answer.must(BODY_017, same_body(&body, read), Allowed::AsWritten);
         match (&mut self.held, read, &body) {
             (Held::Payload(payload), Body::Object(read), Body::Object(value)) => {
                 payload.copied(verdict, value, Some(read))

@@ -3,6 +3,7 @@
 use super::answer::{Answer, Mismatch, UNJUDGED, Verdict};
 use super::stream::recovery;
 use crate::conversion::{decode, encode};
+use crate::relation::{Operation, Symptom};
 use crate::vocabulary::ExceptionClass::{MessageEOFException, MessageFormatException};
 use crate::vocabulary::{Access, Outcome, Value, ValueType};
 use jms_specs::Rule::*;
@@ -61,7 +62,7 @@ impl Bytes {
         let verdict = match *access {
             Access::BodyLength {} => {
                 let length = Value::Long(self.bytes.len() as i64);
-                return Answer::to("getBodyLength", outcome).gives(BODY_014, &length);
+                return Answer::to(Operation::BodyLength, outcome).gives(BODY_014, &length);
             }
             _ if self.lost => return UNJUDGED,
             Access::ReadNext { read_as } => self.read_next(read_as, outcome),
@@ -70,13 +71,13 @@ impl Bytes {
             }
             _ => UNJUDGED,
         };
-        let failed = Answer::to("", outcome).thrown() == Some(MessageFormatException);
+        let failed = matches!(outcome, Outcome::Threw(it) if it.class == MessageFormatException);
         self.lost |= verdict.is_err();
         if std::mem::replace(&mut self.recovering, failed) { recovery(verdict) } else { verdict }
     }
 
     fn read_next(&mut self, read_as: ValueType, outcome: &Outcome) -> Verdict {
-        let answer = Answer::to("a typed read of a bytes body", outcome);
+        let answer = Answer::to(Operation::ReadTyped, outcome);
         let rest = &self.bytes[self.position..];
         let malformed = answer.thrown() == Some(MessageFormatException);
         match decode(rest, read_as) {
@@ -100,7 +101,7 @@ impl Bytes {
     }
 
     fn read_bytes(&mut self, wanted: usize, outcome: &Outcome) -> Verdict {
-        let answer = Answer::to("readBytes of a bytes body", outcome);
+        let answer = Answer::to(Operation::ReadBytes, outcome);
         let part = self.position..self.bytes.len().min(self.position + wanted);
         if part.is_empty() {
             return answer.gives(BODY_015, &Value::Int(-1));
@@ -130,7 +131,7 @@ impl Bytes {
                 Err(if wrong.is_some_and(|(at, _)| lent(at..at + 1)) {
                     mismatch.not_copied()
                 } else {
-                    Mismatch::new(BODY_014, "a bytes body is laid out wrongly", mismatch.allowed)
+                    Mismatch::new(BODY_014, Symptom::BytesLaidOutWrongly, *mismatch.allowed)
                 })
             }
             (Err(mismatch), Some(Value::Bytes(_))) => {

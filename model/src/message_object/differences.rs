@@ -2,11 +2,11 @@
 
 use super::answer::{Mismatch, UNJUDGED, Verdict};
 use super::properties::{is_defined_for_clients, lists_no_header};
+use crate::relation::{Allowed, HeaderValue, JmsHeader, Symptom};
 use crate::vocabulary::{Body, Content, Value};
 use jms_specs::Rule::*;
 use jms_specs::Rules;
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
 /// The rules that a delivery of this content put to the test and kept. Bodies are compared if
 /// both are given.
@@ -17,9 +17,15 @@ pub fn differences(sent: &Content, received: &Content) -> Result<Rules, Mismatch
     };
     Ok(body
         | compare_properties(&sent.properties, &received.properties)?
-        | compare_header("JMSCorrelationID", &sent.correlation_id, &received.correlation_id)?
-        | compare_header("JMSReplyTo", &sent.reply_to, &received.reply_to)?
-        | compare_header("JMSType", &sent.jms_type, &received.jms_type)?)
+        | compare_header(JmsHeader::CorrelationID, sent, received, |it| {
+            it.correlation_id.clone().map(HeaderValue::Text)
+        })?
+        | compare_header(JmsHeader::ReplyTo, sent, received, |it| {
+            it.reply_to.map(HeaderValue::Destination)
+        })?
+        | compare_header(JmsHeader::Type, sent, received, |it| {
+            it.jms_type.clone().map(HeaderValue::Text)
+        })?)
 }
 
 /// `createMessage` may give any subtype of Message, so long as it holds nothing.
@@ -43,41 +49,44 @@ pub(super) fn same_body(expected: &Body, found: &Body) -> bool {
 
 fn compare_bodies(sent: &Body, received: &Body) -> Verdict {
     let kind = sent.kind();
-    let changed = || format!("a {kind} body arrived changed");
-    let compare = |place: &str, sent: &Value, received: &Value| match sent {
+    let changed = |allowed| Mismatch::new(BODY_001, Symptom::BodyChanged(kind), allowed);
+    let compare = |sent: &Value, received: &Value, allowed: &dyn Fn(Value) -> Allowed| match sent {
         Value::Null if received == sent => Ok(BODY_001 | BODY_012),
         _ if received == sent => Ok(BODY_001.into()),
-        Value::Null => Err(Mismatch::new(BODY_001, changed(), format!("{place}null"))
-            .caused_by(BODY_012, "a null in a body arrived as a value")),
-        _ => Err(Mismatch::new(BODY_001, changed(), place.to_owned() + &sent.shown())),
+        Value::Null => {
+            Err(changed(allowed(Value::Null)).caused_by(BODY_012, Symptom::NullBecameValue))
+        }
+        _ => Err(changed(allowed(sent.clone()))),
     };
     let mut kept = Rules::only(BODY_001);
     match (sent, received) {
         (Body::None, Body::None) => {}
         (Body::Text(sent), Body::Text(received))
         | (Body::Bytes(sent), Body::Bytes(received))
-        | (Body::Object(sent), Body::Object(received)) => kept |= compare("", sent, received)?,
+        | (Body::Object(sent), Body::Object(received)) => {
+            kept |= compare(sent, received, &Allowed::Payload)?
+        }
         (Body::Stream(sent), Body::Stream(received)) => {
             for (number, (sent, received)) in (1..).zip(sent.iter().zip(received)) {
-                kept |= compare(&format!("field {number} as "), sent, received)?;
+                kept |= compare(sent, received, &|it| Allowed::Field(number, it))?;
             }
             if sent.len() != received.len() {
-                return Err(Mismatch::new(BODY_001, changed(), format!("{} fields", sent.len())));
+                return Err(changed(Allowed::FieldCount(sent.len())));
             }
         }
         (Body::Map(sent), Body::Map(received)) => {
             for (name, value) in sent {
                 // An entry that was set to null need not be listed (L-48).
                 let arrived = received.get(name).unwrap_or(&Value::Null);
-                kept |= compare(&format!("the entry {name:?} as "), value, arrived)?;
+                kept |= compare(value, arrived, &|it| Allowed::Entry(name.clone(), it))?;
             }
             if let Some(name) = received.keys().find(|&name| !sent.contains_key(name)) {
-                return Err(Mismatch::new(BODY_001, changed(), format!("no entry {name:?}")));
+                return Err(changed(Allowed::NoEntry(name.clone())));
             }
         }
         _ => {
-            let shape = "a message arrived with another kind of body";
-            return Err(Mismatch::new(BODY_001, shape, format!("the body kind {kind}")));
+            let symptom = Symptom::BodyKindChanged;
+            return Err(Mismatch::new(BODY_001, symptom, Allowed::BodyKind(kind)));
         }
     }
     Ok(kept)
@@ -96,20 +105,16 @@ fn compare_properties(
             false if is_reserved(name) => continue,
             false => PROP_001,
         };
-        let shape = match received.get(name) {
+        let symptom = match received.get(name) {
             Some(Value::Null) | None if *value == Value::Null => continue,
             Some(arrived) if arrived == value => {
                 kept |= rule | PROP_010;
                 continue;
             }
-            Some(_) => "a property arrived changed",
-            None => "a property did not arrive",
+            Some(_) => Symptom::PropertyChanged,
+            None => Symptom::PropertyDropped,
         };
-        return Err(Mismatch::new(
-            rule,
-            shape,
-            format!("the property {name} as {}", value.shown()),
-        ));
+        return Err(Mismatch::new(rule, symptom, Allowed::Property(name.clone(), value.clone())));
     }
     if received.keys().any(|name| is_reserved(name) && !sent.contains_key(name)) {
         kept |= PROP_012;
@@ -117,18 +122,20 @@ fn compare_properties(
     Ok(kept)
 }
 
-fn compare_header<T: Display + PartialEq>(
-    name: &str,
-    sent: &Option<T>,
-    received: &Option<T>,
+fn compare_header(
+    header: JmsHeader,
+    sent: &Content,
+    received: &Content,
+    read: fn(&Content) -> Option<HeaderValue>,
 ) -> Verdict {
-    match sent {
-        None if received.is_none() => UNJUDGED,
+    let mismatch = |symptom, value| Mismatch::new(MSG_009, symptom, Allowed::Header(header, value));
+    match (read(sent), read(received)) {
+        (None, None) => UNJUDGED,
         // Nothing forbids a default outright.
-        None => {
-            Err(Mismatch::new(MSG_009, format!("{name} was filled in"), "null").contested_if(true))
+        (None, _) => {
+            Err(mismatch(Symptom::HeaderFilledIn(header), HeaderValue::Null).contested_if(true))
         }
-        Some(_) if received == sent => Ok(MSG_009.into()),
-        Some(value) => Err(Mismatch::new(MSG_009, format!("{name} arrived changed"), value)),
+        (sent, received) if sent == received => Ok(MSG_009.into()),
+        (Some(value), _) => Err(mismatch(Symptom::HeaderChanged(header), value)),
     }
 }

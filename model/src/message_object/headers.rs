@@ -1,6 +1,7 @@
 //! Header fields (sections 3.4 and 3.10).
 
 use super::answer::{Answer, UNJUDGED, Verdict};
+use crate::relation::Operation;
 use crate::vocabulary::ExceptionClass::MessageNotWriteableException;
 use crate::vocabulary::{Content, Destination, Header, Headers, Outcome, Value};
 use jms_specs::Rule::{self, *};
@@ -83,7 +84,7 @@ impl HeaderFields {
     }
 
     pub fn set(&mut self, header: Header, value: &Value, outcome: &Outcome) -> Verdict {
-        let answer = Answer::to("setting a header", outcome);
+        let answer = Answer::to(Operation::SetHeader, outcome);
         let replaced = self.fields[header as usize].as_ref().map(|field| field.value.clone());
         // A provider may derive one time from another.
         let times = [Header::Timestamp, Header::Expiration, Header::DeliveryTime];
@@ -105,7 +106,7 @@ impl HeaderFields {
     }
 
     pub fn get(&mut self, header: Header, outcome: &Outcome) -> Verdict {
-        let answer = Answer::to("reading a header", outcome);
+        let answer = Answer::to(Operation::GetHeader, outcome);
         let Some(field) = &mut self.fields[header as usize] else { return UNJUDGED };
         let spared_by = std::mem::take(&mut field.spared_by);
         let never_set = answer.value().is_some_and(|read| field.replaced.as_ref() == Some(read));

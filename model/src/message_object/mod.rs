@@ -19,6 +19,7 @@ mod tests;
 pub use answer::Mismatch;
 pub use differences::differences;
 
+use crate::relation::{Operation, Symptom};
 use crate::vocabulary::{Access, BodyKind, Content, Headers, Outcome, Value};
 use answer::{Answer, Mode, UNJUDGED, Verdict};
 use body::MessageBody;
@@ -46,7 +47,7 @@ struct Parts {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Suspect {
     rule: Rule,
-    shape: &'static str,
+    symptom: Symptom,
     parts: Parts,
 }
 
@@ -108,7 +109,7 @@ impl MessageObject {
         self.parts.properties.mode.sent();
         self.parts.body.sent();
         self.suspects.clear();
-        self.suspect(MSG_012, "a send made the message read-only", |it| {
+        self.suspect(MSG_012, Symptom::SendMadeReadOnly, |it| {
             for mode in [&mut it.properties.mode, &mut it.body.mode] {
                 if *mode == Mode::Writable {
                     *mode = Mode::Received;
@@ -125,14 +126,14 @@ impl MessageObject {
             let theirs = suspect.parts.judge(access, outcome, jms);
             match &theirs {
                 Ok(rules) if rules.is_empty() => {}
-                Ok(_) => culprit = Some((suspect.rule, suspect.shape)),
+                Ok(_) => culprit = Some((suspect.rule, suspect.symptom.clone())),
                 Err(_) => ruled_out |= suspect.rule,
             }
             theirs.is_ok() && suspect.parts != self.parts
         });
         let kept =
             verdict.map_err(|mismatch| match culprit.filter(|_| is_telling(access, outcome)) {
-                Some((rule, shape)) => mismatch.caused_by(rule, shape).losing_state(),
+                Some((rule, symptom)) => mismatch.caused_by(rule, symptom).losing_state(),
                 None => mismatch,
             })?;
         self.raise_suspicions(access, &before);
@@ -144,45 +145,45 @@ impl MessageObject {
         match access {
             Access::ClearProperties {} => {
                 self.headers.spare(PROP_004);
-                self.suspect(PROP_004, "clearProperties left a property", |it| {
+                self.suspect(PROP_004, Symptom::ClearLeftProperty, |it| {
                     it.properties = properties.clone();
                     it.properties.mode = Mode::Writable;
                 });
-                self.suspect(PROP_004, "clearProperties left the properties read-only", |it| {
+                self.suspect(PROP_004, Symptom::ClearLeftPropertiesReadOnly, |it| {
                     it.properties.mode = properties.mode;
                 });
-                self.suspect(PROP_004, "clearProperties cleared the body", |it| it.body.empty());
-                self.suspect(PROP_004, "clearProperties cleared the body", |it| it.body.clear());
+                self.suspect(PROP_004, Symptom::ClearTookBody, |it| it.body.empty());
+                self.suspect(PROP_004, Symptom::ClearTookBody, |it| it.body.clear());
             }
             Access::ClearBody {} => {
                 self.headers.spare(BODY_003);
-                self.suspect(BODY_003, "clearBody left the body", |it| it.body = body.clone());
-                self.suspect(BODY_003, "clearBody left the body", |it| {
+                self.suspect(BODY_003, Symptom::ClearLeftBody, |it| it.body = body.clone());
+                self.suspect(BODY_003, Symptom::ClearLeftBody, |it| {
                     it.body = body.clone();
                     it.body.mode = Mode::Writable;
                 });
-                self.suspect(BODY_003, "clearBody left the body read-only", |it| {
+                self.suspect(BODY_003, Symptom::ClearLeftBodyReadOnly, |it| {
                     it.body.mode = body.mode;
                 });
-                self.suspect(BODY_003, "clearBody cleared the properties", |it| {
+                self.suspect(BODY_003, Symptom::ClearTookProperties, |it| {
                     it.properties.empty();
                 });
             }
             Access::Reset {} => {
-                self.suspect(BODY_005, "reset had no effect", |it| it.body = body.clone());
+                self.suspect(BODY_005, Symptom::ResetIgnored, |it| it.body = body.clone());
             }
             _ => {}
         }
     }
 
-    fn suspect(&mut self, rule: Rule, shape: &'static str, go_wrong: impl FnOnce(&mut Parts)) {
+    fn suspect(&mut self, rule: Rule, symptom: Symptom, go_wrong: impl FnOnce(&mut Parts)) {
         let mut parts = self.parts.clone();
         go_wrong(&mut parts);
         if parts != self.parts {
             if self.suspects.len() == MOST_SUSPECTS {
                 self.suspects.remove(0);
             }
-            self.suspects.push(Suspect { rule, shape, parts });
+            self.suspects.push(Suspect { rule, symptom, parts });
         }
     }
 }
@@ -198,7 +199,7 @@ impl Parts {
             Access::PropertyExists { name } => properties.exists(name, outcome),
             Access::PropertyNames {} => properties.names(outcome),
             Access::ClearProperties {} => {
-                Answer::to("clearProperties", outcome).returns(PROP_004)?;
+                Answer::to(Operation::ClearProperties, outcome).returns(PROP_004)?;
                 properties.empty();
                 properties.mode = Mode::Writable;
                 UNJUDGED

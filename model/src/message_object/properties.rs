@@ -2,6 +2,7 @@
 
 use super::answer::{Answer, Mismatch, Mode, UNJUDGED, Verdict};
 use crate::conversion::convert;
+use crate::relation::{Allowed, Operation, Symptom};
 use crate::selector::KEYWORDS;
 use crate::vocabulary::ExceptionClass::{IllegalArgumentException, MessageFormatException};
 use crate::vocabulary::{Outcome, Value, ValueType};
@@ -55,9 +56,11 @@ pub(super) fn lists_no_header<'a>(mut names: impl Iterator<Item = &'a String>) -
         "JMSDeliveryTime",
     ];
     match names.find(|name| HEADERS.contains(&name.as_str())) {
-        Some(name) => {
-            Err(Mismatch::new(PROP_010, "getPropertyNames listed a header", format!("no {name}")))
-        }
+        Some(name) => Err(Mismatch::new(
+            PROP_010,
+            Symptom::HeaderAmongProperties,
+            Allowed::NoProperty(name.clone()),
+        )),
         None => UNJUDGED,
     }
 }
@@ -88,7 +91,7 @@ impl Properties {
             refusals.push((PROP_008, MessageFormatException));
         }
         let rule = if is_defined_for_clients(name, value) { PROP_011 } else { PROP_001 };
-        let answer = Answer::to("setting a property", outcome);
+        let answer = Answer::to(Operation::SetProperty, outcome);
         let kept = answer.writes(rule, self.mode, PROP_003, refusals)?;
         if answer.thrown().is_none() {
             self.values.insert(name.to_owned(), value.clone());
@@ -109,11 +112,11 @@ impl Properties {
             _ if convert(value, read_as).is_ok() => PROP_005,
             _ => PROP_007,
         };
-        Answer::to("reading a property", outcome).converts(rule, value, read_as)
+        Answer::to(Operation::GetProperty, outcome).converts(rule, value, read_as)
     }
 
     pub fn exists(&self, name: &str, outcome: &Outcome) -> Verdict {
-        let answer = Answer::to("propertyExists", outcome);
+        let answer = Answer::to(Operation::PropertyExists, outcome);
         match self.values.get(name) {
             None if may_be_providers(name) => UNJUDGED,
             None => answer.gives(PROP_009, &Value::Boolean(false)),
@@ -124,15 +127,17 @@ impl Properties {
     }
 
     pub fn names(&self, outcome: &Outcome) -> Verdict {
-        let answer = Answer::to("getPropertyNames", outcome);
+        let answer = Answer::to(Operation::PropertyNames, outcome);
         let set = self.values.iter().filter(|(_, value)| **value != Value::Null);
-        let owed: Vec<&String> = set.map(|(name, _)| name).collect();
-        let allowed = format!("names that include {owed:?}");
+        let owed: Vec<String> = set.map(|(name, _)| name.clone()).collect();
+        let allowed = Allowed::PropertyNames(owed.clone());
         let Outcome::Names(names) = outcome else { return answer.must(PROP_010, false, allowed) };
         lists_no_header(names.iter())?;
         if let Some(name) = names.iter().find(|&name| self.cleared.contains(name)) {
-            let shape = "clearProperties left a property";
-            return Err(Mismatch::new(PROP_004, shape, format!("no {name}")).losing_state());
+            let symptom = Symptom::ClearLeftProperty;
+            return Err(
+                Mismatch::new(PROP_004, symptom, Allowed::NoProperty(name.clone())).losing_state()
+            );
         }
         let kept = answer.must(PROP_010, owed.iter().all(|name| names.contains(name)), allowed)?;
         Ok(kept | if self.cleared.is_empty() { Rules::empty() } else { PROP_004.into() })

@@ -2,6 +2,7 @@
 
 use super::answer::{Answer, Stored, UNJUDGED, Verdict};
 use crate::conversion::convert;
+use crate::relation::{Operation, Symptom};
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::{Access, Outcome, Value, ValueType};
 use jms_specs::Rule::*;
@@ -37,7 +38,7 @@ pub(super) fn recovery(verdict: Verdict) -> Verdict {
         Ok(kept) if kept.is_empty() => UNJUDGED,
         Ok(kept) => Ok(kept | BODY_009),
         Err(mismatch) if mismatch.rule == BODY_010 => Err(mismatch),
-        Err(mismatch) => Err(mismatch.caused_by(BODY_009, "a failed read moved the position")),
+        Err(mismatch) => Err(mismatch.caused_by(BODY_009, Symptom::FailedReadMoved)),
     }
 }
 
@@ -63,11 +64,11 @@ impl Stream {
     }
 
     pub fn read(&mut self, access: &Access, outcome: &Outcome) -> Verdict {
-        let (read_as, call) = match *access {
-            Access::ReadNext { read_as } => (read_as, "reading a stream field"),
-            _ => (ValueType::Bytes, "readBytes of a stream"),
+        let (read_as, operation) = match *access {
+            Access::ReadNext { read_as } => (read_as, Operation::ReadField),
+            _ => (ValueType::Bytes, Operation::ReadFieldBytes),
         };
-        let answer = Answer::to(call, outcome);
+        let answer = Answer::to(operation, outcome);
         // A wrong answer is put down to the failed read if this one should have recovered from it,
         // or if it is the right answer for the next field.
         let shows_recovery = self.recovering && {
@@ -101,7 +102,7 @@ impl Stream {
         };
         if let (Place::Within(read), Value::Bytes(bytes)) = (self.place, &field.value) {
             if read < bytes.len() {
-                let answer = Answer::to("moving on from a half-read field", answer.outcome);
+                let answer = Answer::to(Operation::LeaveField, answer.outcome);
                 return answer.throws(&[(BODY_016, MessageFormatException)]);
             }
             // The whole field was read, but the client owed one more readBytes.

@@ -166,8 +166,8 @@ fn clearing_is_not_blamed_for_a_default() {
     let steps = [done(set_item("k", "int:0")), done(Access::ClearBody {})];
     let map = after(MessageObject::new(BodyKind::Map), &steps);
     tests(BODY_008, &map, item(As::Int), threw(NumberFormatException), gives("int:0"));
-    let shape = |read_as, read| judge(&map, &item(read_as), &gives(read)).unwrap_err().shape;
-    assert_eq!(shape(As::Int, "int:0"), shape(As::Char, "char:0"));
+    let symptom = |read_as, read| judge(&map, &item(read_as), &gives(read)).unwrap_err().symptom;
+    assert_eq!(symptom(As::Int, "int:0"), symptom(As::Char, "char:0"));
 }
 
 #[test]

@@ -4,7 +4,8 @@ use super::blocking::Task;
 use super::listener::Holding;
 use super::provenance::{Aside, when};
 use super::state::{Awaited, Fate};
-use super::{Breach, Certainty, State, Turn};
+use super::{Allowed, Breach, Certainty, State, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
@@ -47,7 +48,7 @@ impl Turn<'_> {
 
         if on_sending_thread {
             let breach =
-                Breach::new(ASYNC_007, "a callback ran on the sending thread", "another thread");
+                Breach::new(ASYNC_007, Symptom::CallbackOnSendingThread, Allowed::AnotherThread);
             self.report(
                 breach.amid(when(self.state.is_simplified(session), CTX_010)).because(sent, id),
             );
@@ -71,25 +72,24 @@ impl Turn<'_> {
                 || self.state[*other].producer == message.producer
         };
         let next = session.outstanding.iter().map(|(other, _)| *other).find(in_line);
-        let (rule, shape) = match session.holding {
-            _ if !message.asynchronous => (CTX_010, "a synchronous send had a callback"),
+        let (rule, symptom) = match session.holding {
+            _ if !message.asynchronous => (CTX_010, Symptom::CallbackOfSynchronousSend),
             _ if !session.outstanding.iter().any(|(other, _)| *other == id) => match message.fate {
                 Fate::Destroyed(ground) if ground.event.at.step == message.sent.at.step => {
-                    (ASYNC_002, "a send that threw had a callback")
+                    (ASYNC_002, Symptom::CallbackOfRefusedSend)
                 }
                 _ if self.state.connection_of(message.session).broken.is_some() => {
-                    (ASYNC_002, "a send that threw had a callback")
+                    (ASYNC_002, Symptom::CallbackOfRefusedSend)
                 }
-                _ => (ASYNC_001, "a send had a second callback"),
+                _ => (ASYNC_001, Symptom::CallbackRepeated),
             },
-            Some(_) => (ASYNC_006, "two callbacks of one session overlapped"),
-            None if next != Some(id) => (ASYNC_006, "callbacks came out of send order"),
+            Some(_) => (ASYNC_006, Symptom::CallbacksOverlapped),
+            None if next != Some(id) => (ASYNC_006, Symptom::CallbacksReordered),
             None => return None,
         };
-        let allowed = next
-            .filter(|_| session.holding.is_none())
-            .map_or("no event".into(), |next| format!("the callback of {next}"));
-        Some(Breach::new(rule, shape, allowed))
+        let next = next.filter(|_| session.holding.is_none());
+        let allowed = next.map_or(Allowed::NoEvent, Allowed::CallbackOf);
+        Some(Breach::new(rule, symptom, allowed))
     }
 
     /// The message may have been sent or not (ASYNC-004).
@@ -99,11 +99,8 @@ impl Turn<'_> {
         if broken || message.destination.is_some_and(|it| self.state.is_deleted(it)) {
             return self.exercise(ASYNC_003);
         }
-        let breach = Breach::new(
-            ASYNC_001,
-            format!("a valid send failed with {}", failure.class),
-            "onCompletion",
-        );
+        let breach =
+            Breach::new(ASYNC_001, Symptom::SendFailed(failure.class), Allowed::Completion);
         self.report_and_end(breach.because(*message.sent, id).certainty(Certainty::IfRepeated));
     }
 
@@ -124,9 +121,10 @@ impl Turn<'_> {
         let bytes =
             matches!(self.state.content_of(id).and_then(|it| it.body), Some(Body::Bytes(_)));
         if unreadable {
-            let shape = "a bytes message reached its callback without a reset";
+            let symptom = Symptom::CallbackBodyNotReset;
             self.report(
-                Breach::new(ASYNC_013, shape, "a readable body").because(*self.state[id].sent, id),
+                Breach::new(ASYNC_013, symptom, Allowed::ReadableBody)
+                    .because(*self.state[id].sent, id),
             );
         }
         self.exercise(when(bytes && !unreadable, ASYNC_013));
@@ -142,14 +140,13 @@ impl Turn<'_> {
         let session = self.state[id].session;
         let gone = self.state[id].destination.is_some_and(|it| self.state.is_deleted(it));
         let failed = gone || self.state.connection_of(session).broken.is_some();
-        let (rule, shape) = match failed {
-            true => (ASYNC_003, "a send that failed had no callback"),
-            false => (ASYNC_001, "a send had no callback"),
-        };
-        let breach = Breach::new(rule, shape, self.within_deadline("a callback"))
-            .amid(when(self.state.is_simplified(session), CTX_010))
-            .because(*self.state[id].sent, id)
-            .assuming("loss_deadline");
+        let rule = if failed { ASYNC_003 } else { ASYNC_001 };
+        let breach =
+            Breach::new(rule, Symptom::NoCallback, Allowed::CallbackWithin(self.deadline()))
+                .about(id)
+                .amid(when(self.state.is_simplified(session), CTX_010))
+                .because(*self.state[id].sent, id)
+                .assuming(Assumption::LossDeadline);
         self.late(Awaited::Callback(id), breach, wait);
     }
 
@@ -160,8 +157,8 @@ impl Turn<'_> {
             .filter(|_| task.within.is_none() && !matches!(task.call, Call::Stop { .. }))?;
         let breach = Breach::new(
             ASYNC_008,
-            format!("{} returned before a callback had", task.call.label()),
-            "the callback first",
+            Symptom::CallbackNotAwaited { call: task.call.label() },
+            Allowed::CallbackFirst,
         );
         let mut running = self.state.sessions.values().filter_map(|session| session.holding);
         match running
@@ -172,7 +169,7 @@ impl Turn<'_> {
                 .state
                 .outstanding(scope)
                 .next()
-                .map(|id| breach.because(*self.state[id].sent, id)),
+                .map(|id| breach.about(id).because(*self.state[id].sent, id)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::provenance::{Aside, Deed, when};
 use super::state::Awaited;
-use super::{Breach, Context, Expectation, State, Turn};
+use super::{Allowed, Breach, Context, Expectation, State, Symptom, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
@@ -325,14 +325,14 @@ impl Turn<'_> {
     }
 
     fn ended_too_soon(&self, task: &Task) -> Option<Breach> {
-        let label = task.call.label();
         if let Some(breach) = self.left_callbacks_behind(task) {
             return Some(breach);
         }
         let holding = self.state[self.state.held_up_by(task).next()?].holding?;
-        let shape = format!("{label} on a {} returned while a listener ran", task.scope()?.kind());
+        let symptom =
+            Symptom::ListenerNotAwaited { call: task.call.label(), on: task.scope()?.kind() };
         Some(
-            Breach::new(waits_for_listeners(task), shape, "no event")
+            Breach::new(waits_for_listeners(task), symptom, Allowed::NoEvent)
                 .because(*holding.entered, holding.of),
         )
     }
@@ -348,8 +348,8 @@ impl Turn<'_> {
             (_, Some(_)) if self.thrown() == Some(ExceptionClass::IllegalStateException) => {}
             (_, Some(closed)) => _ = self.returned(ends_receives(closed)),
             (Outcome::Nothing, None) if wait == 0 => {
-                let shape = "a receive with no time limit gave null";
-                self.report(Breach::new(SESS_009, shape, "a message, or no event"));
+                let symptom = Symptom::NullWithoutTimeout;
+                self.report(Breach::new(SESS_009, symptom, Allowed::MessageOrNoEvent));
             }
             (Outcome::Nothing, None) => {
                 _ = self.timed_out_in_full(consumer, wait, at.unwrap_or(self.now().time))

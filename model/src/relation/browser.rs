@@ -5,7 +5,8 @@ use super::provenance::{Aside, Moment, when};
 use super::selection::Filter;
 use super::state::{Awaited, Closure, Fate};
 use super::store::{Definition, MessageCopy, Presence, StoreId};
-use super::{Breach, Severity, Turn};
+use super::{Allowed, Breach, Severity, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use std::collections::{BTreeMap, BTreeSet};
@@ -62,51 +63,40 @@ impl Turn<'_> {
     /// A browser may show what a session holds or has just acknowledged.
     fn wrongly_shown(&self, browser: BrowserId, id: MessageId) -> Option<Breach> {
         let Browser { store, filter, .. } = &self.state[browser];
-        let without = format!("no {id}");
+        let without = Allowed::Without(id);
         let queue = Some(self.state[*store].destination());
         let Some(message) = self.state.messages.get(id).filter(|it| it.destination == queue) else {
-            return Some(Breach::new(
-                BROWSE_002,
-                "a browser showed a message never sent to its queue",
-                without,
-            ));
+            return Some(Breach::new(BROWSE_002, Symptom::BrowsedUnsent, without));
         };
         let selection = filter.as_ref().map(|filter| filter.select(message));
         Some(match (&message.fate, selection) {
-            (Fate::Uncommitted, _) => {
-                Breach::new(TX_002, "a browser showed an uncommitted send", without)
-                    .because(message.sent.at.did("sent, and nothing committed,"), id)
-            }
+            (Fate::Uncommitted, _) => Breach::new(TX_002, Symptom::BrowsedUncommitted, without)
+                .because(message.sent.at.did("sent, and nothing committed,"), id),
             (Fate::Destroyed(ground), _) => {
-                Breach::new(ground.rule, "a browser showed a rolled-back or refused send", without)
+                Breach::new(ground.rule, Symptom::BrowsedWithdrawn, without)
                     .because(ground.event, id)
             }
             (_, Some(selection)) if selection.matches == Some(false) => {
                 self.mismatch(id, &selection, without).perhaps(BROWSE_002)
             }
-            _ if message.is_early(self.now().time) => Breach::new(
-                BROWSE_005,
-                "a browser showed a message before its delivery time",
-                without,
-            )
-            .because(*message.sent, id)
-            .assuming("clock_tolerance"),
-            _ if message.has_expired(self.began) => {
-                Breach::new(EXP_003, "a browser showed a message after it expired", without)
+            _ if message.is_early(self.now().time) => {
+                Breach::new(BROWSE_005, Symptom::BrowsedEarly, without)
                     .because(*message.sent, id)
-                    .assuming("clock_tolerance")
+                    .assuming(Assumption::ClockTolerance)
+            }
+            _ if message.has_expired(self.began) => {
+                Breach::new(EXP_003, Symptom::BrowsedExpired, without)
+                    .because(*message.sent, id)
+                    .assuming(Assumption::ClockTolerance)
             }
             _ => {
                 let (_, ground) =
                     self.state[*store].past.settled.iter().find(|(it, _)| *it == id)?;
                 let long_gone = self.is_final(self.began.saturating_sub(ground.event.at.time))
                     && self.state[*store].past.failure.is_none();
-                let breach = Breach::new(
-                    BROWSE_002,
-                    "a browser showed a message acknowledged long before",
-                    without,
-                );
-                long_gone.then(|| breach.because(ground.event, id).assuming("loss_deadline"))?
+                let breach = Breach::new(BROWSE_002, Symptom::BrowsedAcknowledged, without);
+                long_gone
+                    .then(|| breach.because(ground.event, id).assuming(Assumption::LossDeadline))?
             }
         })
     }
@@ -127,8 +117,8 @@ impl Turn<'_> {
         for &id in shown.iter().filter(|id| untouched.contains(id)) {
             // An enumeration need not be a snapshot, so a repeat is not plainly forbidden.
             if !listed.insert(id) {
-                let shape = "a browser showed a message twice";
-                let breach = Breach::new(BROWSE_003, shape, format!("{id} once"));
+                let symptom = Symptom::BrowsedTwice;
+                let breach = Breach::new(BROWSE_003, symptom, Allowed::Once(id));
                 return Some(breach.at_most(Severity::Note));
             }
             let message = &self.state[id];
@@ -137,8 +127,8 @@ impl Turn<'_> {
             };
             let previous = &self.state[before];
             if is_ordered(message, previous) {
-                let shape = "a browser showed messages out of send order";
-                let breach = Breach::new(BROWSE_003, shape, format!("{id} before {before}"));
+                let symptom = Symptom::BrowsedOutOfOrder;
+                let breach = Breach::new(BROWSE_003, symptom, Allowed::Before(id, before));
                 return Some(breach.because(*message.sent, id).because(*previous.sent, before));
             }
             followed |= is_ordered(previous, message);
@@ -167,11 +157,8 @@ impl Turn<'_> {
             if shown.contains(&copy.message) {
                 kept |= when(owed, rules | BROWSE_002);
             } else if owed && omitted.is_none() {
-                let shape = format!(
-                    "a browser{} omitted a message",
-                    if filter.is_some() { " with a selector" } else { "" }
-                );
-                let breach = Breach::new(BROWSE_002, shape, format!("{} among them", copy.message))
+                let symptom = Symptom::NotBrowsed;
+                let breach = Breach::new(BROWSE_002, symptom, Allowed::Listed(copy.message))
                     .amid(jms_specs::Rules::from_iter(selection.map(|it| it.rule)))
                     .perhaps(rules)
                     .because(copy.story.promise.event, copy.message);

@@ -3,7 +3,8 @@
 use super::provenance::{Deed, when};
 use super::state::{Awaited, Connection, Identity};
 use super::store::StoreId;
-use super::{Breach, Certainty, Ruling, Severity, Turn};
+use super::{Allowed, Breach, Certainty, Ruling, Severity, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -13,9 +14,9 @@ impl Turn<'_> {
         let connection = &self.state[id];
         let held = self.state.holder_of(client_id).is_some();
         if connection.identity == Identity::Administered {
-            self.refuse_change_of_id(id, CONN_015, held);
+            self.refuse_change_of_id(CONN_015, held);
         } else if connection.used {
-            self.refuse_change_of_id(id, CONN_016, held);
+            self.refuse_change_of_id(CONN_016, held);
         } else if held {
             self.claim_held_id(id, client_id);
         } else {
@@ -24,14 +25,11 @@ impl Turn<'_> {
         self.state[id].used = true;
     }
 
-    fn refuse_change_of_id(&mut self, id: ConnectionId, rule: jms_specs::Rule, held: bool) {
+    fn refuse_change_of_id(&mut self, rule: jms_specs::Rule, held: bool) {
         match self.thrown() {
             Some(InvalidClientIDException) if held => self.ruling.ends_trace = true,
             _ => {
-                let first = self.state[id].identity == Identity::Administered;
-                let shape = if first { "its administered identifier" } else { "being used" };
-                if let Some(mut breach) = self.unless_refused(rule, IllegalStateException) {
-                    breach.shape = format!("{} despite {shape}", breach.shape);
+                if let Some(breach) = self.unless_refused(rule, IllegalStateException) {
                     self.report_and_end(breach);
                 }
             }
@@ -46,10 +44,9 @@ impl Turn<'_> {
                 it.must_survive(CONN_017.into());
             }
         }
-        let Some(mut breach) = self.unless_refused(CONN_018, InvalidClientIDException) else {
+        let Some(breach) = self.unless_refused(CONN_018, InvalidClientIDException) else {
             return self.exercise(CONN_019);
         };
-        breach.shape += " for an identifier in use";
         match self.thrown() {
             None => {
                 self.state[id].identity = Identity::Set(client_id);
@@ -72,8 +69,8 @@ impl Turn<'_> {
         let Some(Object::Consumer(consumer)) = self.call.subject() else { return };
         if let StoreId::Durable(_) = self.state[consumer].store {
             for twice in breaches.into_iter().filter(|breach| breach.basis == ACK_007) {
-                let shape = "two connections with one identifier were given the same message";
-                let mut breach = Breach::new(CONN_017, shape, twice.allowed).also(ACK_007);
+                let symptom = Symptom::GivenToNamesakes;
+                let mut breach = Breach::new(CONN_017, symptom, twice.allowed).also(ACK_007);
                 breach.because = twice.because;
                 self.report(breach);
             }
@@ -95,8 +92,8 @@ impl Turn<'_> {
         self.state[id].identity = Identity::Refused;
         match released {
             Some(closure) => {
-                let shape = "a client identifier stayed in use after its connection closed";
-                self.still_held(awaited, shape, *closure.event, closure.of);
+                let symptom = Symptom::ClientIdHeld;
+                self.still_held(awaited, symptom, *closure.event, closure.of);
             }
             // A provider may refuse any identifier, but then nothing that needs one is tested.
             None if class == InvalidClientIDException => self.leave_undecided(),
@@ -111,10 +108,16 @@ impl Turn<'_> {
     }
 
     /// Closing releases what a connection held, though nothing says how soon (L-37).
-    pub(super) fn still_held(&mut self, awaited: Awaited, shape: &str, close: Deed, of: Object) {
+    pub(super) fn still_held(
+        &mut self,
+        awaited: Awaited,
+        symptom: Symptom,
+        close: Deed,
+        of: Object,
+    ) {
         let context = when(self.state[self.state.root_of(of)].api == Api::Simplified, CTX_005);
         let breach =
-            Breach::new(CONN_021, shape, "a normal return").amid(context).because(close, of);
+            Breach::new(CONN_021, symptom, Allowed::Return).amid(context).because(close, of);
         self.still_wrong(awaited, breach, close);
     }
 
@@ -123,7 +126,7 @@ impl Turn<'_> {
         if self.state.is_close_unfinished() {
             return;
         }
-        let breach = breach.assuming("loss_deadline");
+        let breach = breach.assuming(Assumption::LossDeadline);
         if self.is_final(self.now().time.saturating_sub(since.at.time)) {
             self.state.clear_suspicion(awaited);
             self.report_and_end(breach);
@@ -133,7 +136,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn raise_suspicion(&mut self, awaited: Awaited, breach: Breach) {
-        let breach = breach.certainty(Certainty::Overdue).finish(self.context, self.now().step);
+        let breach = self.place(breach.certainty(Certainty::Overdue));
         self.state.suspect(awaited, breach);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::provenance::when;
 use super::state::Closure;
-use super::{Breach, Severity, State, Turn};
+use super::{Allowed, Breach, Severity, State, Symptom, Turn};
 use crate::vocabulary::ExceptionClass::{IllegalStateException, UnsupportedOperationException};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -22,7 +22,6 @@ impl State {
 impl Turn<'_> {
     pub(super) fn use_after_close(&mut self, closure: Closure) {
         self.judge_after_close(closure);
-        // One missing or wrong check usually lies behind many methods, so they share a shape.
         let is_minor = matches!(
             self.call,
             Call::Invoke { .. }
@@ -31,16 +30,16 @@ impl Turn<'_> {
                 | Call::GetSettings { .. }
                 | Call::Configure { .. }
         );
-        let shape = match self.thrown() {
+        let symptom = match self.thrown() {
             Some(_) if matches!(self.call, Call::Close { .. }) => return,
-            Some(class) => format!("a call after a close threw {class}"),
-            None if is_minor => "a getter, setter or factory method did not throw".to_owned(),
+            Some(class) => Symptom::ClosedThrew(class),
+            None if is_minor => Symptom::ClosedAnswered,
             None => return,
         };
         for breach in
             self.ruling.breaches.iter_mut().filter(|it| it.severity == Severity::Violation)
         {
-            breach.shape.clone_from(&shape);
+            breach.symptom.clone_from(&symptom);
         }
     }
 
@@ -76,8 +75,9 @@ impl Turn<'_> {
             Call::Receive { .. } | Call::ReceiveNoWait { .. } | Call::ReceiveForEver { .. }
                 if matches!(self.outcome, Outcome::Received(_)) =>
             {
-                let shape = "a consumer delivered after its session or connection closed";
-                let breach = Breach::new(must_throw, shape, IllegalStateException.to_string());
+                let symptom = Symptom::ClosedDelivered;
+                let breach =
+                    Breach::new(must_throw, symptom, Allowed::exception(IllegalStateException));
                 self.report_and_end(explain(breach).also(cascade));
             }
             Call::Send(ref sending) => {
@@ -128,9 +128,9 @@ impl Turn<'_> {
             self.amid(when(self.acknowledges_context(), CTX_006));
         } else if self.thrown() != Some(IllegalStateException) {
             // One passage says that it is ignored, another that it throws (L-53).
-            let shape = "acknowledge after close did not throw IllegalStateException, in a mode \
-                         that ignores it";
-            let breach = Breach::new(ACK_006, shape, IllegalStateException.to_string());
+            let call = self.call.label();
+            let symptom = self.thrown().map_or(Symptom::NotRefused { call }, Symptom::ClosedThrew);
+            let breach = Breach::new(ACK_006, symptom, Allowed::exception(IllegalStateException));
             self.report(explain(breach).at_most(Severity::Note));
         }
     }
@@ -139,8 +139,8 @@ impl Turn<'_> {
     fn use_after_own_close(&mut self, closure: Closure) {
         match (self.call, self.outcome) {
             (Call::Receive { .. } | Call::ReceiveNoWait { .. }, Outcome::Received(_)) => {
-                let shape = "a closed consumer delivered a message";
-                let breach = Breach::new(SESS_012, shape, "null, or an exception");
+                let symptom = Symptom::ClosedDelivered;
+                let breach = Breach::new(SESS_012, symptom, Allowed::NullOrException);
                 self.report_and_end(breach.because(*closure.event, closure.of));
             }
             (&Call::Receive { consumer, .. } | &Call::ReceiveNoWait { consumer }, _) => {

@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Consumer;
 use super::store::MessageCopy;
-use super::{Breach, Severity, State, Turn};
+use super::{Allowed, Breach, Severity, State, Symptom, Turn};
 use crate::message_object::{Mismatch, differences};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -16,7 +16,8 @@ pub(super) fn with_body(mut content: Content, id: MessageId) -> Content {
 
 impl From<Mismatch> for Breach {
     fn from(mismatch: Mismatch) -> Self {
-        let breach = Self::new(mismatch.rule, mismatch.shape, mismatch.allowed).also(mismatch.also);
+        let breach =
+            Self::new(mismatch.rule, mismatch.symptom, *mismatch.allowed).also(mismatch.also);
         if mismatch.contested { breach.at_most(Severity::Note) } else { breach }
     }
 }
@@ -43,11 +44,7 @@ impl Turn<'_> {
             self.check_received_headers(id, headers, circumstances & (ACK_015 | MSG_012 | MSG_014));
         }
         if delivery.unreadable.is_some() {
-            let breach = Breach::new(
-                BODY_001,
-                "a received message could not be read",
-                format!("{id} as it was sent"),
-            );
+            let breach = Breach::new(BODY_001, Symptom::Unreadable, Allowed::AsSent(id));
             self.report_and_end(breach.because(sent, id));
             return false;
         }
@@ -68,7 +65,7 @@ impl Turn<'_> {
                 }
             }
             (None, _, Some(text)) if *text != id.to_string() => {
-                Breach::new(BODY_001, "the body differed", format!("the text \"{id}\""))
+                Breach::new(BODY_001, Symptom::BodyChanged(BodyKind::Text), Allowed::AsSent(id))
             }
             (content, ..) => {
                 self.exercise(when(delivery.text.is_some(), BODY_001));
@@ -97,8 +94,8 @@ impl Turn<'_> {
         if read.message == Some(received.message) && same_text && same_content {
             self.exercise(when(rule == CONN_014, rule));
         } else {
-            let allowed = format!("{} as it was left", received.message);
-            let breach = Breach::new(rule, "a received message changed", allowed);
+            let allowed = Allowed::AsLeft(received.message);
+            let breach = Breach::new(rule, Symptom::ChangedInHand, allowed);
             self.report(breach.because(received.event, received.message));
         }
     }

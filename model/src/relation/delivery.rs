@@ -1,10 +1,10 @@
 //! A receive that returns a message (sections 3.4.7, 4.1.2, 4.2.2, 6.2.11 and 6.2.12).
 
-use super::failure::Failure;
 use super::provenance::{Ground, when};
 use super::state::{Awaited, Fate, Received};
 use super::store::{MessageCopy, Presence, StoreId};
-use super::{Breach, Severity, Turn};
+use super::{Allowed, Breach, Severity, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
@@ -72,13 +72,11 @@ impl Turn<'_> {
         let filter =
             self.state[store].definition.filter.as_ref().filter(|_| ground.rule == SEL_001);
         let breach = match filter {
-            Some(filter) => self.mismatch(id, &filter.select(&self.state[id]), format!("no {id}")),
-            None => Breach::new(
-                ground.rule,
-                "a subscriber with noLocal got a local message",
-                format!("no {id}"),
-            )
-            .because(ground.event, id),
+            Some(filter) => {
+                self.mismatch(id, &filter.select(&self.state[id]), Allowed::Without(id))
+            }
+            None => Breach::new(ground.rule, Symptom::LocalDelivered, Allowed::Without(id))
+                .because(ground.event, id),
         };
         self.report(breach.also(ground.also));
         let mut copy = MessageCopy::new(id, Presence::Maybe, Ground::new(ground.event, TOPIC_007));
@@ -122,17 +120,15 @@ impl Turn<'_> {
         let local = self.state[message.session].connection == self.state[it.session].connection
             && it.created.step < message.sent.at.step;
         if local && store.definition.no_local && !store.vaguely_local {
-            let (rule, shape) = match it.store {
-                StoreId::Durable(_) => {
-                    (DUR_014, "a subscriber with noLocal got its own connection's message")
-                }
-                _ => (TOPIC_006, "a subscriber with noLocal got a local message"),
-            };
-            return Some(Breach::new(rule, shape, format!("no {id}")).because(*message.sent, id));
+            let rule = if let StoreId::Durable(_) = it.store { DUR_014 } else { TOPIC_006 };
+            let symptom = Symptom::LocalDelivered;
+            return Some(
+                Breach::new(rule, symptom, Allowed::Without(id)).because(*message.sent, id),
+            );
         }
         let selection = self.state.selection(consumer, id)?;
         if selection.matches == Some(false) {
-            return Some(self.mismatch(id, &selection, format!("no {id}")).perhaps(QUEUE_003));
+            return Some(self.mismatch(id, &selection, Allowed::Without(id)).perhaps(QUEUE_003));
         }
         self.exercise(selection.rules);
         None
@@ -162,7 +158,7 @@ impl Turn<'_> {
         let id = self.state[session].connection;
         let connection = &self.state[id];
         let rule = if *connection.ever_started { CONN_004 } else { CONN_001 };
-        Breach::new(rule, "a stopped connection delivered a message", "null")
+        Breach::new(rule, Symptom::StoppedDelivered, Allowed::Null)
             .amid(when(*connection.switched_again, CONN_003) | self.state.kept_stopped_by(session))
             .because(*connection.switched, id)
     }
@@ -175,10 +171,10 @@ impl Turn<'_> {
         let allowed = self.receivable(store);
         let known = delivery.message.and_then(|id| Some((id, self.state.messages.get(id)?)));
         let Some((id, message)) = known else {
-            return Breach::new(misrouted, "a message arrived that was never sent", allowed);
+            return Breach::new(misrouted, Symptom::UnsentDelivered, allowed);
         };
-        let forbidden = |ground: Ground, shape: &str| {
-            Breach::new(ground.rule, shape, allowed.clone())
+        let forbidden = |ground: Ground, symptom: Symptom| {
+            Breach::new(ground.rule, symptom, allowed.clone())
                 .also(ground.also)
                 .amid(ground.circumstances)
                 .because(ground.event, id)
@@ -194,11 +190,9 @@ impl Turn<'_> {
                     Ground::new(message.sent.at.did("sent, and nothing committed,"), TX_002).amid(
                         when(own, TX_010) | when(later, TX_001) | self.breadth(message.session),
                     );
-                forbidden(ground, "an uncommitted send was delivered")
+                forbidden(ground, Symptom::UncommittedDelivered)
             }
-            Fate::Destroyed(ground) => {
-                forbidden(**ground, "a rolled-back or refused send was delivered")
-            }
+            Fate::Destroyed(ground) => forbidden(**ground, Symptom::WithdrawnDelivered),
             Fate::Released(at) if message.destination != Some(self.state[store].destination()) => {
                 let ground = predates(at.step).filter(|origin| origin.rule != TOPIC_003).unwrap_or(
                     Ground::new(message.sent.at.did("sent to another destination"), misrouted),
@@ -208,19 +202,19 @@ impl Turn<'_> {
                 let circumstances = replaced.unwrap_or_default()
                     | when(temporary, TEMP_001)
                     | self.namesakes(store);
-                forbidden(ground.amid(circumstances), "a message arrived from another destination")
+                forbidden(ground.amid(circumstances), Symptom::Misrouted)
             }
             Fate::Released(at) => match predates(at.step) {
-                Some(origin) => forbidden(origin, "a subscription had a message older than itself")
+                Some(origin) => forbidden(origin, Symptom::OlderThanSubscription)
                     .amid(when(message.due().is_some(), DELAY_003))
                     .because(*message.sent, id)
-                    .assuming("prompt_subscriptions"),
+                    .assuming(Assumption::PromptSubscriptions),
                 None => {
                     let breach =
                         self.second_delivery(consumer, id, delivery.redelivered, allowed.clone());
                     // The body that was refused may have been that of an older message.
                     let unseen = breach.rules().contains(CTX_013) && misrouted == TOPIC_001;
-                    if unseen { breach.assuming("prompt_subscriptions") } else { breach }
+                    if unseen { breach.assuming(Assumption::PromptSubscriptions) } else { breach }
                 }
             },
         }
@@ -232,7 +226,7 @@ impl Turn<'_> {
         consumer: ConsumerId,
         id: MessageId,
         marked: bool,
-        allowed: String,
+        allowed: Allowed,
     ) -> Breach {
         let store = self.state[consumer].store;
         let past = &self.state[store].past;
@@ -247,7 +241,7 @@ impl Turn<'_> {
 
         if let Some((_, ground)) = past.settled.iter().rfind(|(message, _)| *message == id) {
             let cause = if second_copy { exactly_once } else { ground.rules() };
-            let shape = "an acknowledged message was delivered again";
+            let symptom = Symptom::AcknowledgedRepeated;
             let once = if self.state[id].persistent { FAULT_001 } else { FAULT_002 };
             let doubled = past.failure.is_some_and(|(deed, _)| {
                 self.state[id].sent.at.step < self.state.reopened_after(deed)
@@ -257,35 +251,32 @@ impl Turn<'_> {
                     && ground.event.at.step < self.state.reopened_after(deed)
             });
             let breach = match failure {
-                Some((deed, failure)) => {
-                    let after = if failure == Failure::Crash { "crash" } else { "cut" };
-                    Breach::new(ACK_007, format!("{shape} after a {after}"), allowed)
-                        .also(once)
-                        .perhaps(cause)
-                        .because(deed, id)
-                }
+                Some((deed, _)) => Breach::new(ACK_007, symptom, allowed)
+                    .also(once)
+                    .perhaps(cause)
+                    .because(deed, id),
                 None if doubled => {
-                    Breach::new(ACK_007, shape, allowed).amid(once).perhaps(cause | shared)
+                    Breach::new(ACK_007, symptom, allowed).amid(once).perhaps(cause | shared)
                 }
-                None => Breach::new(ACK_007, shape, allowed).amid(cause).perhaps(shared),
+                None => Breach::new(ACK_007, symptom, allowed).amid(cause).perhaps(shared),
             };
-            return breach.showing("repeat").because(ground.event, id);
+            return breach.because(ground.event, id);
         }
         let mut receipts = self.state.sessions.values().flat_map(|session| &session.unsettled);
         let held = receipts.find(|it| it.store == store && it.copy.message == id);
-        let shape = "a message was delivered while an earlier delivery stood";
-        let Some(held) = held else { return Breach::new(QUEUE_006, shape, allowed) };
+        let symptom = Symptom::HeldRepeated;
+        let Some(held) = held else { return Breach::new(QUEUE_006, symptom, allowed) };
         let holder = self.state[held.consumer].session;
         let breach = if held.consumer == consumer {
-            Breach::new(QUEUE_006, shape, allowed).also(exactly_once)
+            Breach::new(QUEUE_006, symptom, allowed).also(exactly_once)
         } else if !shared.is_empty() {
-            Breach::new(SHARED_003, shape, allowed)
+            Breach::new(SHARED_003, symptom, allowed)
                 .also(when(self.state[holder].mode == SessionMode::Transacted, TX_007))
         } else if self.state[holder].mode == SessionMode::Transacted {
             let in_queue = matches!(store, StoreId::Queue(_));
-            Breach::new(TX_007, shape, allowed).also(when(in_queue, QUEUE_001))
+            Breach::new(TX_007, symptom, allowed).also(when(in_queue, QUEUE_001))
         } else {
-            Breach::new(QUEUE_001, shape, allowed)
+            Breach::new(QUEUE_001, symptom, allowed)
         };
         let delivered = held.copy.story.last_delivery.unwrap_or_default().at;
         let gravity = held.branch.map(|branch| self.state.gravity_of_losing(branch));
@@ -296,9 +287,9 @@ impl Turn<'_> {
             .because(delivered.did("delivered, and nothing has recovered,"), id)
     }
 
-    fn receivable(&self, store: StoreId) -> String {
+    fn receivable(&self, store: StoreId) -> Allowed {
         let waiting = &self.state[store].waiting;
-        let listed = waiting.iter().take(5).map(|copy| format!("{} or ", copy.message));
-        listed.collect::<String>() + if waiting.len() > 5 { "a later one or null" } else { "null" }
+        let first: Vec<_> = waiting.iter().take(5).map(|copy| copy.message).collect();
+        Allowed::Waiting { more: waiting.len() > first.len(), first }
     }
 }

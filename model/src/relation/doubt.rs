@@ -3,7 +3,7 @@
 use super::provenance::{Aside, Deed, Ground};
 use super::state::Awaited;
 use super::store::{MessageCopy, Presence, StoreId};
-use super::{Breach, State, Turn};
+use super::{Allowed, Breach, State, Symptom, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
@@ -158,8 +158,9 @@ impl Turn<'_> {
                 self.now().did("showed the other half of a commit in doubt to be missing, unlike"),
             );
         }
-        let shape = "a commit in doubt left neither its sends nor its receipts";
-        let breach = Breach::new(TX_003, shape, "one or the other")
+        let symptom = Symptom::CommitVanished;
+        let breach = Breach::new(TX_003, symptom, Allowed::SendsOrReceipts)
+            .about(message)
             .because(*self.state.ties[index].commit, message);
         self.raise_suspicion(Awaited::Message(store, message), breach);
     }

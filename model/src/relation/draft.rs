@@ -51,7 +51,8 @@ impl Turn<'_> {
             Ok(rules) => self.exercise(rules | closed),
             Err(mismatch) => {
                 self.state[id].object.take_if(|_| !mismatch.state_known);
-                self.report(Breach::from(mismatch).amid(closed).because(*made, id));
+                let breach = Breach::from(mismatch).about(received.map(|(_, it)| it).or(last_sent));
+                self.report(breach.amid(closed).because(*made, id));
             }
         }
         if let Some((consumer, message)) = received.filter(|_| changed) {

@@ -4,7 +4,7 @@ use super::failure::Failure;
 use super::provenance::{Ground, when};
 use super::state::Awaited;
 use super::store::{Definition, Key, StoreId};
-use super::{Breach, Severity, State, Turn};
+use super::{Allowed, Breach, Severity, State, Symptom, Turn};
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -152,13 +152,13 @@ impl Turn<'_> {
         {
             // A refusal that lasts says more about the change than about the close.
             if (DUR_007 | DUR_008 | SHARED_007).contains(rule) {
-                let shape = format!("{} threw {class}", self.call.label());
-                let breach = Breach::new(rule, shape, "a normal return").perhaps(CONN_021);
+                let symptom = Symptom::Threw { call: self.call.label(), class };
+                let breach = Breach::new(rule, symptom, Allowed::Return).perhaps(CONN_021);
                 self.still_wrong(Awaited::Subscription(key), breach, *closure.event);
                 return false;
             }
-            let shape = "a durable subscription stayed in use after its connection closed";
-            self.still_held(Awaited::Subscription(key), shape, *closure.event, closure.of);
+            let symptom = Symptom::SubscriptionHeld;
+            self.still_held(Awaited::Subscription(key), symptom, *closure.event, closure.of);
             return false;
         }
         let orphaned = self.state.consumers_on(store).any(|(id, _)| self.state.has_unsettled(id));
@@ -180,10 +180,9 @@ impl Turn<'_> {
     }
 
     fn unsubscribe_unknown(&mut self, key: Key) {
-        let Some(mut breach) = self.unless_refused(DUR_011, InvalidDestinationException) else {
+        let Some(breach) = self.unless_refused(DUR_011, InvalidDestinationException) else {
             return;
         };
-        breach.shape += " for a name with no subscription";
         let breach = breach.amid(self.kin(key, false, true) & SHARED_009);
         // A well-formed name that names nothing may not count as invalid (L-54).
         let returned = self.thrown().is_none();

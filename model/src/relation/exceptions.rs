@@ -1,6 +1,7 @@
 //! Calls that must return and calls that must throw (section 10.3, L-42).
 
-use super::{Breach, Certainty, Turn};
+use super::{Allowed, Breach, Certainty, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::ExceptionClass::{self, *};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -36,8 +37,8 @@ impl Turn<'_> {
         if by_policy {
             self.leave_undecided();
         } else {
-            let shape = format!("{} threw {class}", self.call.label());
-            let breach = Breach::new(rule, shape, "a normal return");
+            let symptom = Symptom::Threw { call: self.call.label(), class };
+            let breach = Breach::new(rule, symptom, Allowed::Return);
             self.report_and_end(blame(breach).certainty(Certainty::IfRepeated));
         }
         false
@@ -50,17 +51,23 @@ impl Turn<'_> {
 
     /// The breach, unless the call threw `class` or a subclass, as `rule` says it must.
     pub(super) fn unless_refused(&mut self, rule: Rule, class: ExceptionClass) -> Option<Breach> {
-        let label = self.call.label();
+        let call = self.call.label();
         match self.thrown() {
             Some(thrown) if thrown == class || (class == JMSException && thrown.is_jms()) => {
                 self.exercise(rule);
                 None
             }
             Some(thrown) => Some(
-                Breach::new(rule, format!("{label} threw {thrown}"), class.to_string())
-                    .certainty(Certainty::IfRepeated),
+                Breach::new(
+                    rule,
+                    Symptom::WrongException { call, class: thrown },
+                    Allowed::exception(class),
+                )
+                .certainty(Certainty::IfRepeated),
             ),
-            None => Some(Breach::new(rule, format!("{label} did not throw"), class.to_string())),
+            None => {
+                Some(Breach::new(rule, Symptom::NotRefused { call }, Allowed::exception(class)))
+            }
         }
     }
 
@@ -114,10 +121,10 @@ impl Turn<'_> {
     }
 
     pub(super) fn not_returned(&self, rule: Rule, call: &Call, waited: u64) -> Breach {
-        let of = call.subject().map(|it| format!(" on a {}", it.kind())).unwrap_or_default();
-        let shape = format!("{}{of} did not return in time", call.label());
-        Breach::new(rule, shape, self.within_deadline("a return"))
+        let on = call.subject().map(|it| it.kind());
+        let symptom = Symptom::NotReturned { call: call.label(), on };
+        Breach::new(rule, symptom, Allowed::ReturnWithin(self.deadline()))
             .after_waiting(waited)
-            .assuming("loss_deadline")
+            .assuming(Assumption::LossDeadline)
     }
 }

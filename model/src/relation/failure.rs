@@ -6,7 +6,8 @@
 use super::provenance::{Aside, Deed, Ground, when};
 use super::state::{Closure, Fate};
 use super::store::{MessageCopy, Presence, StoreId};
-use super::{Breach, State, Turn};
+use super::{Allowed, Breach, State, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
@@ -134,9 +135,11 @@ impl Turn<'_> {
         self.state[id].broken = Some(Breakage { tried: true, threw, ..breakage });
         // The provider neither repaired the connection nor said that it was broken.
         if breakage.unannounced && !breakage.notified && threw {
-            let shape = "a broken connection was not reported to its ExceptionListener";
-            let breach = Breach::new(FAULT_009, shape, self.within_deadline("onException"));
-            self.report(breach.because(breakage.deed.at.did("cut"), id).assuming("loss_deadline"));
+            let symptom = Symptom::NoNotice;
+            let breach = Breach::new(FAULT_009, symptom, Allowed::NoticeWithin(self.deadline()));
+            self.report(
+                breach.because(breakage.deed.at.did("cut"), id).assuming(Assumption::LossDeadline),
+            );
         }
     }
 
@@ -210,12 +213,16 @@ impl Turn<'_> {
         breakage.notified = true;
         let cause = before.deed.at.did("broke");
         if overlapping {
-            let shape = "two calls of one ExceptionListener overlapped";
-            self.report(Breach::new(FAULT_011, shape, "one at a time").because(cause, id));
+            let symptom = Symptom::NoticesOverlapped;
+            self.report(
+                Breach::new(FAULT_011, symptom, Allowed::OneNoticeAtATime).because(cause, id),
+            );
         }
         if also_thrown {
-            let shape = "an exception went both to a caller and to the ExceptionListener";
-            self.report(Breach::new(FAULT_010, shape, "only one of the two").because(cause, id));
+            let symptom = Symptom::NoticeAlsoThrown;
+            self.report(
+                Breach::new(FAULT_010, symptom, Allowed::NoticeOrException).because(cause, id),
+            );
         }
         self.exercise(when(!before.tried, FAULT_009) | when(before.threw, FAULT_010) | FAULT_011);
     }

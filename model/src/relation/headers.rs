@@ -3,14 +3,15 @@
 use super::provenance::when;
 use super::state::Detail;
 use super::timing::Span;
-use super::{Breach, Severity, Turn, millis};
+use super::{Allowed, Breach, HeaderValue, JmsHeader, Severity, Symptom, Turn, millis};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
 
 /// The headers that an administrator may override.
-const OVERRIDABLE: [&str; 4] =
-    ["JMSDeliveryMode", "JMSPriority", "JMSExpiration", "JMSDeliveryTime"];
+const OVERRIDABLE: [JmsHeader; 4] =
+    [JmsHeader::DeliveryMode, JmsHeader::Priority, JmsHeader::Expiration, JmsHeader::DeliveryTime];
 
 impl Turn<'_> {
     pub(super) fn configure(&mut self, producer: ProducerId, setting: Setting) {
@@ -36,7 +37,7 @@ impl Turn<'_> {
         if read == hinted || !self.context.assumptions.keeps_headers {
             return self.exercise(when(read == hinted && rule == MSG_003, rule));
         }
-        let shape = "a producer's getters gave other than its settings";
+        let symptom = Symptom::WrongSettings;
         // An argument of one send must not stick.
         let overridden = self
             .state
@@ -44,8 +45,8 @@ impl Turn<'_> {
             .values()
             .any(|it| it.producer == producer && it.settings() != expected);
         let breach =
-            Breach::new(rule, shape, format!("{expected:?}")).amid(when(overridden, MSG_004));
-        self.report_and_end(breach.assuming("keeps_headers"));
+            Breach::new(rule, symptom, Allowed::Settings(expected)).amid(when(overridden, MSG_004));
+        self.report_and_end(breach.assuming(Assumption::KeepsHeaders));
     }
 
     /// Judges the first sight of a message's headers, of a send that took place within the span.
@@ -63,7 +64,7 @@ impl Turn<'_> {
         let firm = self.context.assumptions.keeps_headers;
         let from_call =
             header_rules.iter().find(|rule| [MSG_003, MSG_004].contains(rule)).unwrap_or(MSG_001);
-        let mode = if settings.non_persistent { "NON_PERSISTENT" } else { "PERSISTENT" };
+        let mode = HeaderValue::Mode { non_persistent: settings.non_persistent };
         let unique = |own: &String| {
             let mut others = self.state.messages.iter().filter(|(other, _)| *other != id);
             own.starts_with("ID:")
@@ -72,58 +73,68 @@ impl Turn<'_> {
         let (lives, due) = (span.after(settings.time_to_live), span.after(settings.delivery_delay));
 
         // Each is a rule, the header, whether it is right, and what is allowed.
-        let mut checks: Vec<(Rule, &str, bool, String)> = vec![(
+        let mut checks: Vec<(Rule, JmsHeader, bool, HeaderValue)> = vec![(
             MSG_001,
-            "JMSDestination",
+            JmsHeader::Destination,
             headers.destination == destination,
-            destination.map(|it| it.to_string()).unwrap_or_default(),
+            destination.map_or(HeaderValue::Null, HeaderValue::Destination),
         )];
         let id_is_normal = headers.id.as_ref().is_some_and(unique);
         checks.push(match settings.disable_id {
             true => (
                 MSG_006,
-                "JMSMessageID",
+                JmsHeader::MessageID,
                 id_is_normal || headers.id.is_none(),
-                "null, or a new \"ID:...\"".into(),
+                HeaderValue::NewId { or_null: true },
             ),
-            false => (MSG_005, "JMSMessageID", id_is_normal, "a new \"ID:...\"".into()),
+            false => {
+                (MSG_005, JmsHeader::MessageID, id_is_normal, HeaderValue::NewId { or_null: false })
+            }
         });
         let timely = span.contains(headers.timestamp);
         checks.push(match settings.disable_timestamp {
-            true => {
-                (MSG_008, "JMSTimestamp", timely || headers.timestamp == 0, format!("0, or {span}"))
-            }
-            false => (MSG_007, "JMSTimestamp", timely, span.to_string()),
+            true => (
+                MSG_008,
+                JmsHeader::Timestamp,
+                timely || headers.timestamp == 0,
+                span.allowed(true),
+            ),
+            false => (MSG_007, JmsHeader::Timestamp, timely, span.allowed(false)),
         });
         if firm {
             checks.push((
                 from_call,
-                "JMSDeliveryMode",
+                JmsHeader::DeliveryMode,
                 headers.non_persistent == settings.non_persistent,
-                mode.into(),
+                mode,
             ));
             checks.push((
                 from_call,
-                "JMSPriority",
+                JmsHeader::Priority,
                 headers.priority == settings.priority,
-                settings.priority.to_string(),
+                HeaderValue::Number(settings.priority.into()),
             ));
             checks.push(match settings.time_to_live {
-                0 => (EXP_002, "JMSExpiration", headers.expiration == 0, "0".into()),
+                0 => (
+                    EXP_002,
+                    JmsHeader::Expiration,
+                    headers.expiration == 0,
+                    HeaderValue::Number(0),
+                ),
                 _ => (
                     EXP_001,
-                    "JMSExpiration",
+                    JmsHeader::Expiration,
                     lives.contains(headers.expiration),
-                    lives.to_string(),
+                    lives.allowed(false),
                 ),
             });
         }
         if firm && self.context.applies(DELAY_001) {
             let right = headers.delivery_time.is_some_and(|time| due.contains(time));
             if settings.delivery_delay == 0 && headers.delivery_time == Some(0) {
-                self.report(zero_delivery_time(due.to_string()));
+                self.report(zero_delivery_time(due.allowed(false)));
             } else {
-                checks.push((DELAY_001, "JMSDeliveryTime", right, due.to_string()));
+                checks.push((DELAY_001, JmsHeader::DeliveryTime, right, due.allowed(false)));
             }
         }
 
@@ -135,17 +146,19 @@ impl Turn<'_> {
                 continue;
             }
             let mut breach =
-                Breach::new(rule, format!("{header} was wrong"), format!("{header} {allowed}"));
+                Breach::new(rule, Symptom::HeaderWrong(header), Allowed::Header(header, allowed));
             if sent.at.step < self.now().step {
                 breach = breach.because(sent, id);
             }
-            let overridden = when(header == "JMSExpiration", header_rules & (MSG_003 | MSG_004));
+            let overridden =
+                when(header == JmsHeader::Expiration, header_rules & (MSG_003 | MSG_004));
             let breach = breach.amid(amid).perhaps(overridden | when(amid.is_empty(), MSG_001));
             let breach = unless_overridden(breach, header);
-            let timed = ["JMSTimestamp", "JMSExpiration", "JMSDeliveryTime"].contains(&header);
-            self.report(if timed { breach.assuming("clock_tolerance") } else { breach });
+            let timed = [JmsHeader::Timestamp, JmsHeader::Expiration, JmsHeader::DeliveryTime]
+                .contains(&header);
+            self.report(if timed { breach.assuming(Assumption::ClockTolerance) } else { breach });
             // With another mode, priority or lifetime, the promises for this message are unknown.
-            self.ruling.ends_trace |= rule == from_call || header == "JMSExpiration";
+            self.ruling.ends_trace |= rule == from_call || header == JmsHeader::Expiration;
         }
         self.exercise(when(all_right, amid));
         if let Some(detail) = self.state[id].detail_mut() {
@@ -178,21 +191,21 @@ impl Turn<'_> {
         let zeroed = detail.settings.delivery_delay == 0
             && (delivery_times.0 == 0) != (delivery_times.1 == 0);
         if zeroed && delivery_times.1 == 0 {
-            self.report(zero_delivery_time(delivery_times.0.to_string()));
+            self.report(zero_delivery_time(HeaderValue::Number(delivery_times.0)));
         }
         let checks = [
-            ("JMSDestination", sent.destination == received.destination, None),
-            ("JMSDeliveryMode", sent.non_persistent == received.non_persistent, None),
-            ("JMSPriority", sent.priority == received.priority, None),
-            ("JMSMessageID", sent.id == received.id || detail.settings.disable_id, None),
+            (JmsHeader::Destination, sent.destination == received.destination, None),
+            (JmsHeader::DeliveryMode, sent.non_persistent == received.non_persistent, None),
+            (JmsHeader::Priority, sent.priority == received.priority, None),
+            (JmsHeader::MessageID, sent.id == received.id || detail.settings.disable_id, None),
             (
-                "JMSTimestamp",
+                JmsHeader::Timestamp,
                 near(sent.timestamp, received.timestamp) || detail.settings.disable_timestamp,
                 None,
             ),
-            ("JMSExpiration", near(sent.expiration, received.expiration), Some(EXP_001)),
+            (JmsHeader::Expiration, near(sent.expiration, received.expiration), Some(EXP_001)),
             (
-                "JMSDeliveryTime",
+                JmsHeader::DeliveryTime,
                 zeroed || near(delivery_times.0, delivery_times.1),
                 Some(DELAY_001),
             ),
@@ -204,19 +217,21 @@ impl Turn<'_> {
         else {
             return;
         };
-        let breach = Breach::new(MSG_002, format!("{header} changed on the way"), sent.to_string());
+        let allowed = Allowed::Headers(Box::new(sent.clone()));
+        let breach = Breach::new(MSG_002, Symptom::HeaderChanged(header), allowed);
         let breach = unless_overridden(breach, header).also(Rules::from_iter(rule));
         self.report(breach.amid(amid).because(*self.state[id].sent, id));
     }
 }
 
-fn unless_overridden(breach: Breach, header: &str) -> Breach {
-    if OVERRIDABLE.contains(&header) { breach.assuming("keeps_headers") } else { breach }
+fn unless_overridden(breach: Breach, header: JmsHeader) -> Breach {
+    if OVERRIDABLE.contains(&header) { breach.assuming(Assumption::KeepsHeaders) } else { breach }
 }
 
 /// Section 3.4.13 asks for the send time. Yet 0 is as true an earliest time of delivery, and is
 /// commonly used for "no delay", as it is for "no expiry".
-fn zero_delivery_time(allowed: String) -> Breach {
-    let shape = "JMSDeliveryTime was 0 for a message with no delay";
-    Breach::new(DELAY_001, shape, format!("JMSDeliveryTime {allowed}")).at_most(Severity::Note)
+fn zero_delivery_time(allowed: HeaderValue) -> Breach {
+    let symptom = Symptom::DeliveryTimeZero;
+    Breach::new(DELAY_001, symptom, Allowed::Header(JmsHeader::DeliveryTime, allowed))
+        .at_most(Severity::Note)
 }

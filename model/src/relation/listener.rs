@@ -3,7 +3,7 @@
 use super::provenance::{Aside, Deed, Ground, when};
 use super::state::Consumer;
 use super::store::Presence;
-use super::{Breach, Certainty, State, Turn};
+use super::{Allowed, Breach, Certainty, State, Symptom, Turn};
 use crate::vocabulary::ExceptionClass::IllegalStateException;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
@@ -106,19 +106,18 @@ impl Turn<'_> {
                 ObjectKind::Session => SESS_007,
                 _ => SESS_012,
             };
-            let breach = Breach::new(rule, "a listener was entered after a close", "no event");
+            let breach = Breach::new(rule, Symptom::ClosedListenerEntered, Allowed::NoEvent);
             return Some(breach.because(*closure.event, closure.of));
         }
         if !consumer.listening {
             return Some(Breach::new(
                 LISTEN_001,
-                "a listener that was removed was entered",
-                "no event",
+                Symptom::RemovedListenerEntered,
+                Allowed::NoEvent,
             ));
         }
         let running = self.state[consumer.session].holding?;
-        let breach =
-            Breach::new(LISTEN_002, "two listener calls of one session overlapped", "no event");
+        let breach = Breach::new(LISTEN_002, Symptom::ListenersOverlapped, Allowed::NoEvent);
         Some(breach.because(*running.entered, running.of))
     }
 
@@ -143,25 +142,22 @@ impl Turn<'_> {
 
     /// A listener keeps the use of its session while a stop or close waits for it.
     fn judge_while_awaited(&mut self) {
-        let shape =
-            |did: &str| format!("a listener's call {did} while a stop or close waited for it");
         // Flow control may block a send (L-05).
         if *self.outcome == Outcome::Hung
             && !matches!(self.call, Call::Send(_))
             && self.waited_in_full()
         {
-            let mut hang = self.not_returned(LISTEN_009, self.call, self.overrun());
-            hang.shape = shape("did not return in time");
-            return self.report_and_end(hang);
+            return self.report_and_end(self.not_returned(LISTEN_009, self.call, self.overrun()));
         }
         self.judge();
         self.amid(LISTEN_009.into());
-        let Some(class) = self.thrown() else { return };
+        if self.thrown().is_none() {
+            return;
+        }
         for breach in
             self.ruling.breaches.iter_mut().filter(|it| it.certainty == Certainty::IfRepeated)
         {
-            let blamed = Breach::new(LISTEN_009, shape(&format!("threw {class}")), &breach.allowed);
-            *breach = blamed.certainty(breach.certainty).finish(self.context, breach.step);
+            *breach = breach.clone().under(LISTEN_009).finish(self.context, breach.step);
         }
     }
 

@@ -6,6 +6,7 @@
 
 mod acknowledgement;
 mod admission;
+mod allowed;
 mod asynchronous;
 mod blocking;
 mod browser;
@@ -20,6 +21,7 @@ mod draft;
 mod durable;
 mod exceptions;
 mod failure;
+mod harm;
 mod headers;
 mod ledger;
 mod listener;
@@ -39,22 +41,30 @@ mod stall;
 mod state;
 mod store;
 mod support;
+mod symptom;
 mod temporary;
 mod timing;
 mod transaction;
 mod view;
+mod wording;
 mod xa;
 
+pub use crate::Assumption;
 pub use admission::Misuse;
+pub use allowed::{Allowed, HeaderValue};
+pub use harm::{Harm, UnknownHarm};
 pub use ruling::{Breach, Certainty, Reason, Ruling, Severity};
 pub use silence::{Expectation, TIMER_TICK};
 pub use snapshot::{Change, Handover, Snapshot};
+pub use stall::AT_ONCE;
 pub use state::State;
+pub use symptom::{JmsHeader, Operation, Symptom};
 pub use view::{Source, SubscriptionView};
 pub use xa::Phase;
 
 use crate::vocabulary::*;
 use crate::{Assumptions, Step};
+pub use jms_specs::Area;
 use jms_specs::{Rule, Rules, Version};
 use provenance::Moment;
 use std::time::Duration;
@@ -282,9 +292,30 @@ impl Turn<'_> {
         self.ruling.exercised |= rules.into();
     }
 
+    /// The message that this step sends, delivers or completes.
+    fn message_in_hand(&self) -> Option<MessageId> {
+        match (self.call, self.outcome) {
+            (Call::Send(sending), _) => Some(sending.message),
+            (_, Outcome::Received(delivery)) => delivery.message,
+            (_, Outcome::Event(event)) => match **event {
+                Event::Entered { ref delivery, .. } => delivery.message,
+                Event::Completed { message, .. } => Some(message),
+                Event::Returned { .. } | Event::Notified { .. } => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Ties a breach to this step, and to its message unless that is none of this trace's.
+    fn place(&self, breach: Breach) -> Breach {
+        let message = breach.message.or_else(|| self.message_in_hand());
+        let message = message.filter(|&id| self.state.messages.get(id).is_some());
+        breach.about(message).finish(self.context, self.now().step)
+    }
+
     /// Records a breach after which the state is still known.
     fn report(&mut self, breach: Breach) {
-        let breach = breach.finish(self.context, self.now().step);
+        let breach = self.place(breach);
         // An older version says nothing here, so nobody can say what the provider did.
         if self.context.applies(breach.rule) || breach.severity == Severity::Note {
             self.ruling.breaches.push(breach);

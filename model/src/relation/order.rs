@@ -6,7 +6,7 @@ use super::provenance::{Aside, Deed, when};
 use super::state::{Fate, Message};
 use super::store::{MessageCopy, Presence};
 use super::timing::Span;
-use super::{Breach, Severity, Turn};
+use super::{Allowed, Breach, Severity, Symptom, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
@@ -111,15 +111,15 @@ impl Turn<'_> {
         let (id, (later, delivered)) = (copy.message, *overtaking.by);
         let (earlier_send, later_send) = (&self.state[id], &self.state[later]);
 
-        let allowed = format!("{id} before {later}");
+        let allowed = Allowed::Before(id, later);
         let breach = if excused(overtaking) {
-            let shape = "a message that a consumer may have given back came after its successors";
-            Breach::new(ORDER_009, shape, allowed).at_most(Severity::Note)
+            let symptom = Symptom::GivenBackReordered;
+            Breach::new(ORDER_009, symptom, allowed).at_most(Severity::Note)
         } else if !overtaking.same_producer {
-            let shape = "two producers of one session were reordered";
-            Breach::new(ORDER_001, shape, allowed).at_most(Severity::Note)
+            let symptom = Symptom::ProducersReordered;
+            Breach::new(ORDER_001, symptom, allowed).at_most(Severity::Note)
         } else {
-            Breach::new(ORDER_001, "first deliveries were out of send order", allowed).amid(
+            Breach::new(ORDER_001, Symptom::Reordered, allowed).amid(
                 when(in_one_transaction(earlier_send, later_send), ORDER_008)
                     | when(!overtaking.passed_over, ORDER_009)
                     | when(self.state[overtaking.at].filter.is_some(), QUEUE_004)
@@ -173,11 +173,7 @@ impl Turn<'_> {
             ));
             return None;
         }
-        let breach = Breach::new(
-            ORDER_005,
-            "a normal message came before an expedited one",
-            format!("{other} first"),
-        );
+        let breach = Breach::new(ORDER_005, Symptom::PriorityIgnored, Allowed::First(other));
         Some(breach.because(*self.state[other].sent, other))
     }
 
@@ -191,8 +187,8 @@ impl Turn<'_> {
                 && is_ordered(&self.state[copy.message], fresh)
                 && self.state[copy.message].is_ripe(self.context, self.began)
         })?;
-        let shape = "a fresh message came before a recovered one";
-        let breach = Breach::new(ACK_008, shape, format!("{} first", skipped.message))
+        let symptom = Symptom::FreshBeforeRecovered;
+        let breach = Breach::new(ACK_008, symptom, Allowed::First(skipped.message))
             .because(skipped.story.promise.event, skipped.message);
         (!self.state.has_rival(consumer)).then(|| breach.at_most(Severity::Note))
     }
@@ -204,8 +200,8 @@ impl Turn<'_> {
             && from.closed.is_none()
             && from.session != self.state[consumer].session;
         moved.then(|| {
-            let shape = "a recovered message went to another session";
-            Breach::new(ACK_008, shape, format!("{} on {} only", copy.message, from.session))
+            let symptom = Symptom::RecoveredElsewhere;
+            Breach::new(ACK_008, symptom, Allowed::OnlyOn(copy.message, from.session))
                 .because(copy.story.promise.event, copy.message)
                 .at_most(Severity::Note)
         })

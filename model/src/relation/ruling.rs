@@ -1,7 +1,10 @@
 //! What the relation says of one step.
 
-use super::Context;
 use super::provenance::Deed;
+use super::{Allowed, Context, Symptom};
+use crate::Assumption;
+use crate::vocabulary::MessageId;
+use enumset::EnumSet;
 use jms_specs::{Level, Rule, Rules};
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
@@ -75,14 +78,13 @@ pub struct Breach {
     circumstances: Rules,
     pub severity: Severity,
     pub certainty: Certainty,
-    /// The kind of failure, with no names or numbers, so that repeats can be grouped.
-    pub shape: String,
-    /// What failures under several rules have in common, if one fault can lie behind them all.
-    symptom: Option<&'static str>,
-    pub allowed: String,
+    pub symptom: Symptom,
+    /// The message that it is about, if there is one.
+    pub message: Option<MessageId>,
+    pub allowed: Allowed,
     pub because: Vec<Reason>,
     /// The settings under `[assumptions]` that this rests on.
-    pub assumptions: Vec<&'static str>,
+    pub assumptions: EnumSet<Assumption>,
     /// For how many milliseconds the message or the end of the call was awaited.
     pub waited: Option<u64>,
 }
@@ -97,7 +99,7 @@ pub struct Reason {
 }
 
 impl Breach {
-    pub(super) fn new(rule: Rule, shape: impl Into<String>, allowed: impl Into<String>) -> Self {
+    pub(super) fn new(rule: Rule, symptom: Symptom, allowed: Allowed) -> Self {
         let severity =
             if rule.level() == Level::Must { Severity::Violation } else { Severity::Warning };
         Self {
@@ -108,11 +110,11 @@ impl Breach {
             circumstances: Rules::empty(),
             severity,
             certainty: Certainty::Proven,
-            shape: shape.into(),
-            symptom: None,
-            allowed: allowed.into(),
+            symptom,
+            message: allowed.subject(),
+            allowed,
             because: Vec::new(),
-            assumptions: Vec::new(),
+            assumptions: EnumSet::empty(),
             waited: None,
         }
     }
@@ -124,14 +126,18 @@ impl Breach {
 
     /// Whether one fault could explain both breaches. Shrinking holds on to this much.
     pub fn resembles(&self, other: &Self) -> bool {
-        let same_symptom = self.symptom.is_some() && self.symptom == other.symptom;
-        let same_headline = self.rule == other.rule && self.shape == other.shape;
-        self.repeats(other) || ((same_symptom || same_headline) && self.severity == other.severity)
+        let any_rule = self.symptom.family().is_some();
+        let same_rule = self.basis == other.basis || self.rule == other.rule;
+        self.symptom.is_like(&other.symptom)
+            && self.severity == other.severity
+            && (any_rule || same_rule)
     }
 
     /// Whether the two are one kind of failure, whatever circumstances each is blamed on.
     pub fn repeats(&self, other: &Self) -> bool {
-        self.basis == other.basis && self.shape == other.shape && self.severity == other.severity
+        self.basis == other.basis
+            && self.symptom == other.symptom
+            && self.severity == other.severity
     }
 
     /// The breach as blamed only on the rules that are broken whatever the cause.
@@ -165,8 +171,13 @@ impl Breach {
         Self { rule, ..self.amid(circumstances) }
     }
 
-    pub(super) fn showing(mut self, symptom: &'static str) -> Self {
-        self.symptom = Some(symptom);
+    /// The same failure, blamed on another rule alone.
+    pub(super) fn under(self, rule: Rule) -> Self {
+        Self::new(rule, self.symptom, self.allowed).about(self.message).certainty(self.certainty)
+    }
+
+    pub(super) fn about(mut self, message: impl Into<Option<MessageId>>) -> Self {
+        self.message = message.into();
         self
     }
 
@@ -177,11 +188,11 @@ impl Breach {
 
     /// What a suspected or reported loss turns out to be when the message comes after all.
     pub(crate) fn into_stall(self, length: u64) -> Self {
-        let stall = Self::new(Rule::API_002, "a message that was due came late", self.allowed);
-        let waits = |it: &&str| ["delivery_deadline", "loss_deadline"].contains(it);
-        let assumptions = self.assumptions.into_iter().filter(waits).collect();
-        let Self { step, because, severity, .. } = self;
-        Self { step, because, severity, assumptions, ..stall }.showing("loss").after_waiting(length)
+        let stall = Self::new(Rule::API_002, Symptom::DeliveredLate, self.allowed);
+        let assumptions =
+            self.assumptions & (Assumption::DeliveryDeadline | Assumption::LossDeadline);
+        let Self { step, message, because, severity, .. } = self;
+        Self { step, message, because, severity, assumptions, ..stall }.after_waiting(length)
     }
 
     pub(super) fn at_most(mut self, severity: Severity) -> Self {
@@ -199,8 +210,8 @@ impl Breach {
         self
     }
 
-    pub(super) fn assuming(mut self, setting: &'static str) -> Self {
-        self.assumptions.push(setting);
+    pub(super) fn assuming(mut self, setting: Assumption) -> Self {
+        self.assumptions |= setting;
         self
     }
 

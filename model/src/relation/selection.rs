@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Message;
 use super::store::Definition;
-use super::{Breach, Misuse, Ruling, Severity, State, Turn};
+use super::{Allowed, Breach, Misuse, Ruling, Severity, State, Symptom, Turn};
 use crate::selector::{Expr, Selectable, Selector, SelectorError};
 use crate::vocabulary::ExceptionClass::InvalidSelectorException;
 use crate::vocabulary::*;
@@ -123,8 +123,7 @@ impl Turn<'_> {
                 return Some(definition);
             }
             Ok(Filter { selector: Some(selector), .. }) if !selector.may_be_refused() => {
-                let breach =
-                    Breach::new(SEL_001, "a valid selector was refused", "a normal return");
+                let breach = Breach::new(SEL_001, Symptom::SelectorRefused, Allowed::Return);
                 self.report(breach.amid(selector.syntax_rules()));
             }
             Ok(_) => {}
@@ -144,10 +143,10 @@ impl Turn<'_> {
         let Some(mut breach) = self.unless_refused(SEL_003, InvalidSelectorException) else {
             return;
         };
-        breach.shape = match (self.thrown(), contested) {
-            (Some(class), _) => format!("a bad selector gave {class}"),
-            (None, false) => "a selector with bad syntax was accepted".to_owned(),
-            (None, true) => "a selector outside the standard syntax was accepted".to_owned(),
+        breach.symptom = match (self.thrown(), contested) {
+            (Some(class), _) => Symptom::BadSelectorThrew(class),
+            (None, false) => Symptom::BadSelectorAccepted,
+            (None, true) => Symptom::ForeignSelectorAccepted,
         };
         self.report_and_end(if contested { breach.at_most(Severity::Note) } else { breach });
     }
@@ -173,9 +172,9 @@ impl Turn<'_> {
             Outcome::Value(_) if selects => {}
             Outcome::Value(Value::Null) => self.exercise(SEL_002),
             Outcome::Value(_) => {
-                let shape = "a null or empty selector did not read back as null";
+                let symptom = Symptom::EmptySelectorNotNull;
                 self.report(
-                    Breach::new(SEL_002, shape, "null")
+                    Breach::new(SEL_002, symptom, Allowed::Null)
                         .because(self.state[id].created.did("created"), id),
                 );
             }
@@ -184,8 +183,13 @@ impl Turn<'_> {
     }
 
     /// The breach of delivering or showing a message that the selector rejects.
-    pub(super) fn mismatch(&self, id: MessageId, selection: &Selection, allowed: String) -> Breach {
-        Breach::new(SEL_001, "a selector let through a message that does not match", allowed)
+    pub(super) fn mismatch(
+        &self,
+        id: MessageId,
+        selection: &Selection,
+        allowed: Allowed,
+    ) -> Breach {
+        Breach::new(SEL_001, Symptom::SelectorLetThrough, allowed)
             .amid(selection.rule)
             .perhaps(selection.suspects())
             .because(*self.state[id].sent, id)

@@ -2,7 +2,7 @@
 
 use super::provenance::{Aside, Ground, when};
 use super::state::{Closure, Session};
-use super::{Breach, Turn};
+use super::{Allowed, Breach, Symptom, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 
@@ -73,7 +73,7 @@ impl Turn<'_> {
             && self.thrown() == Some(ExceptionClass::IllegalStateException)
         {
             for breach in &mut self.ruling.breaches {
-                let blamed = breach.clone().amid(SESS_017).showing("a topic session refused");
+                let blamed = breach.clone().amid(SESS_017);
                 *breach = blamed.finish(self.context, breach.step);
             }
         }
@@ -85,7 +85,7 @@ impl Turn<'_> {
         if *self.outcome == Outcome::Mode(mode) {
             self.exercise(when(*default_mode || mode == SessionMode::Transacted, rule));
         } else if self.returned(rule) {
-            let breach = Breach::new(rule, "a session reported the wrong mode", mode.to_string());
+            let breach = Breach::new(rule, Symptom::WrongMode, Allowed::Mode(mode));
             self.report_and_end(breach.because(created.did("created"), id));
         }
     }

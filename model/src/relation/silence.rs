@@ -5,10 +5,12 @@ use super::provenance::{Ground, when};
 use super::stall::Missed;
 use super::state::{Awaited, Consumer};
 use super::store::{MessageCopy, Presence, StoreId};
-use super::{Breach, Context, Severity, State, Turn, millis};
+use super::{Allowed, Breach, Context, Severity, State, Symptom, Turn, millis};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
+use std::time::Duration;
 
 /// A timer may fire this many milliseconds early: it is the coarsest clock tick in common use.
 pub const TIMER_TICK: u64 = 16;
@@ -107,10 +109,8 @@ impl Turn<'_> {
         let timer_rules = SESS_010 | when(!started, CONN_005);
         if ended.saturating_sub(self.began).saturating_add(TIMER_TICK) < wait {
             let rule = if started { SESS_010 } else { CONN_005 };
-            let shape = "a receive gave null before its timeout";
-            self.report(
-                Breach::new(rule, shape, format!("null after {wait} ms")).also(timer_rules),
-            );
+            let symptom = Symptom::NullTooSoon;
+            self.report(Breach::new(rule, symptom, Allowed::NullAfter(wait)).also(timer_rules));
             return false;
         }
         self.exercise(when(wait > TIMER_TICK, timer_rules));
@@ -213,8 +213,7 @@ impl Turn<'_> {
         if failure.is_some_and(|(deed, _)| self.state[message].sent.at.step < deed.at.step) {
             promise = Ground { rule: FAULT_001, also: promise.rule.into(), ..promise };
         }
-        let mode = if self.state[message].persistent { "PERSISTENT" } else { "NON_PERSISTENT" };
-        let again = if copy.seen { "come back" } else { "arrive" };
+
         let filter =
             self.state[id].filter.as_ref().or(self.state[store].definition.filter.as_ref());
         // A queue's other consumers bring selectors that have yet to be seen to match.
@@ -222,14 +221,10 @@ impl Turn<'_> {
         let selection = filter
             .filter(|_| (!copy.seen || is_stranger) && promise.rule != FAULT_001)
             .map(|it| it.select(&self.state[message]));
-        let (rule, shape) = match (promise.rule, &selection) {
-            (_, Some(_)) => {
-                (SEL_001, format!("a {mode} message that matches a selector did not arrive"))
-            }
-            (FAULT_001, _) => {
-                (FAULT_001, format!("a {mode} message did not {again} after a failure"))
-            }
-            (rule, _) => (rule, format!("a {mode} message did not {again}")),
+        let (rule, symptom) = match (&selection, copy.seen) {
+            (Some(_), _) => (SEL_001, Symptom::SelectorWithheld),
+            (None, true) => (promise.rule, Symptom::NotRedelivered),
+            (None, false) => (promise.rule, Symptom::NotDelivered),
         };
         let sent_as = self.state[message].settings();
         let circumstances = when(sent_as.delivery_delay > 0, DELAY_002)
@@ -242,32 +237,32 @@ impl Turn<'_> {
         let sender = self.state.connection_of(self.state[message].session);
         let stopped = *sender.ever_started && !sender.started && sender.closed.is_none();
         let held_back = stopped && sender.switched.at.step < self.state[message].sent.at.step;
-        let mut breach = Breach::new(rule, shape, self.within_deadline(message))
-            .at_most(severity)
-            .showing("loss")
-            .after_waiting(wait)
-            .amid(when(held_back, CONN_002))
-            .also(when(selection.is_none(), promise.also))
-            .perhaps(promise.also | promise.rule)
-            .amid(circumstances | *self.state[id].on_trial)
-            .amid(promise.circumstances | self.namesakes(store))
-            .because(promise.event, message)
-            .assuming("loss_deadline")
-            .assuming("keeps_messages");
+        let mut breach =
+            Breach::new(rule, symptom, Allowed::MessageWithin(message, self.deadline()))
+                .at_most(severity)
+                .after_waiting(wait)
+                .amid(when(held_back, CONN_002))
+                .also(when(selection.is_none(), promise.also))
+                .perhaps(promise.also | promise.rule)
+                .amid(circumstances | *self.state[id].on_trial)
+                .amid(promise.circumstances | self.namesakes(store))
+                .because(promise.event, message)
+                .assuming(Assumption::LossDeadline)
+                .assuming(Assumption::KeepsMessages);
         if let Some(selection) = selection {
             breach = breach
                 .amid(selection.rule)
                 .perhaps(selection.suspects())
-                .assuming("selector_depth");
+                .assuming(Assumption::SelectorDepth);
         }
         if copy.undone > 0 {
-            breach = breach.assuming("redelivery_limit");
+            breach = breach.assuming(Assumption::RedeliveryLimit);
         }
         if !self.state[self.state[id].session].unsettled.is_empty() {
-            breach = breach.assuming("unacknowledged_limit");
+            breach = breach.assuming(Assumption::UnacknowledgedLimit);
         }
         if !copy.seen && !matches!(store, StoreId::Queue(_)) {
-            breach = breach.assuming("prompt_subscriptions");
+            breach = breach.assuming(Assumption::PromptSubscriptions);
         }
 
         let awaited = Awaited::Message(store, message);
@@ -304,8 +299,7 @@ impl Turn<'_> {
         wait >= millis(self.context.assumptions.loss_deadline) && !self.stalled
     }
 
-    pub(super) fn within_deadline(&self, what: impl std::fmt::Display) -> String {
-        let deadline = self.context.assumptions.loss_deadline;
-        format!("{what} within {}", humantime_serde::re::humantime::format_duration(deadline))
+    pub(super) fn deadline(&self) -> Duration {
+        self.context.assumptions.loss_deadline
     }
 }

@@ -2,11 +2,12 @@
 
 use super::provenance::when;
 use super::state::Closure;
-use super::{Breach, Certainty, State, Turn};
+use super::{Allowed, Breach, Certainty, State, Symptom, Turn};
+use crate::Assumption;
 use crate::vocabulary::ExceptionClass::MessageFormatException;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
-use jms_specs::Rules;
+use jms_specs::{Area, Rules};
 
 /// Whether `receiveBody` can give this body as this class, if the specification says.
 pub(super) fn is_assignable(body: &Body, class: BodyClass) -> Option<bool> {
@@ -57,7 +58,7 @@ impl Turn<'_> {
             .any(|it| it.connection == connection && it.closed.is_some());
         let circumstances =
             when(sibling_closed && self.state[connection].closed.is_none(), CTX_005) | CTX_001;
-        for breach in self.ruling.breaches.iter_mut().filter(|it| it.rule.area() != "CTX") {
+        for breach in self.ruling.breaches.iter_mut().filter(|it| it.rule.area() != Area::CTX) {
             *breach = breach.clone().perhaps(circumstances).finish(self.context, breach.step);
         }
         self.exercise(when(self.thrown().is_some() && !self.ruling.exercised.is_empty(), CTX_001));
@@ -70,22 +71,18 @@ impl Turn<'_> {
     }
 
     /// A provider that counts a second close as another context's takes the connection from under
-    /// the rest. Any call may show that, so all get one shape.
+    /// the rest. Any call may show that.
     fn blame_second_close(&mut self, connection: ConnectionId) {
-        let (Some(class), label) = (self.thrown(), self.call.label()) else { return };
         let is_open = self.call.subject().is_some_and(|it| self.state.is_open(it));
-        let second_close = self.state[connection].context_closed_again.filter(|_| is_open);
+        let second_close = self.state[connection].context_closed_again;
+        let Some(close) = second_close.filter(|_| is_open && self.thrown().is_some()) else {
+            return;
+        };
         for breach in
             self.ruling.breaches.iter_mut().filter(|it| it.certainty == Certainty::IfRepeated)
         {
-            if let Some(close) = second_close {
-                let shape = format!("a context threw {class} after another was closed twice");
-                let blamed =
-                    Breach::new(CTX_005, shape, &breach.allowed).because(close, connection);
-                *breach = blamed.certainty(breach.certainty).finish(self.context, breach.step);
-            }
-            // So that shrinking can clear an innocent close.
-            *breach = breach.clone().showing(label);
+            let blamed = breach.clone().under(CTX_005).because(close, connection);
+            *breach = blamed.finish(self.context, breach.step);
         }
     }
 
@@ -132,6 +129,7 @@ impl Turn<'_> {
         };
         let Some(body) = self.state.content_of(message).and_then(|it| it.body) else { return };
         let sent = *self.state[message].sent;
+        let explain = |breach: Breach| breach.about(message).because(sent, message);
         match (self.outcome, is_assignable(&body, class) == Some(true)) {
             (Outcome::Nothing, _) => self.time_out(id, wait),
             // An object message that holds a string looks like a text message.
@@ -141,20 +139,19 @@ impl Turn<'_> {
                 self.take_unseen(id, Rules::empty());
             }
             (Outcome::Body(_), true) => {
-                let breach =
-                    Breach::new(BODY_001, "receiveBody gave another body", body.to_string());
-                let breach = breach.because(sent, message);
+                let symptom = Symptom::BodyChanged(body.kind());
+                let breach = explain(Breach::new(BODY_001, symptom, Allowed::Body(body)));
                 // It may be that of an older message.
                 let subscribed = !self.state[store].destination().is_queue();
                 self.report_and_end(if subscribed {
-                    breach.assuming("prompt_subscriptions")
+                    breach.assuming(Assumption::PromptSubscriptions)
                 } else {
                     breach
                 });
             }
-            (_, true) => _ = self.returned_or(CTX_011, |breach| breach.because(sent, message)),
+            (_, true) => _ = self.returned_or(CTX_011, explain),
             (_, false) => {
-                self.must_refuse(CTX_011, MessageFormatException, |it| it.because(sent, message));
+                self.must_refuse(CTX_011, MessageFormatException, explain);
                 self.ruling.ends_trace |= self.thrown() != Some(MessageFormatException);
                 if matches!(self.state[session].mode, SessionMode::Client | SessionMode::Transacted)
                 {

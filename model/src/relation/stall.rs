@@ -3,11 +3,12 @@
 use super::state::Awaited;
 use super::store::StoreId;
 use super::{Certainty, State, Turn, millis};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::API_002;
 
 /// A retry that takes less than this share of the delivery deadline found its message waiting.
-const AT_ONCE: u64 = 10;
+pub const AT_ONCE: u64 = 10;
 
 /// A message that was given up as lost, and may yet come.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +50,7 @@ impl Turn<'_> {
             Some((_, suspicion)) => {
                 let mut stall = suspicion.clone().into_stall(silence);
                 (stall.certainty, stall.assumptions) =
-                    (Certainty::IfRepeated, vec!["delivery_deadline"]);
+                    (Certainty::IfRepeated, Assumption::DeliveryDeadline.into());
                 self.ruling.breaches.push(stall);
             }
             None => self.exercise(API_002),

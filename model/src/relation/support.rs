@@ -1,11 +1,11 @@
 //! Calls that were not carried out (sections 2.5 and 11.1, L-15).
 
 use super::provenance::when;
-use super::{Breach, State, Turn};
+use super::{Allowed, Breach, State, Symptom, Turn};
 use crate::coverage::Feature;
 use crate::vocabulary::*;
-use jms_specs::Rule::{self, *};
-use jms_specs::Rules;
+use jms_specs::Rule::*;
+use jms_specs::{Area, Rules};
 
 /// What JMS 2.0 added. A provider of that version may leave none of it out.
 const SINCE_2_0: [Feature; 10] = [
@@ -76,25 +76,24 @@ impl State {
 
 /// The rules that cannot be tested without the feature.
 fn rules_about(feature: Feature) -> Rules {
-    let area = |area| Rule::select(area).unwrap_or_default();
     match feature {
         Feature::AdministeredId => CONN_015.into(),
         Feature::QueueApi => SESS_016.into(),
         Feature::TopicApi => SESS_017.into(),
-        Feature::Context => area("CTX"),
-        Feature::Xa => area("XA"),
+        Feature::Context => Area::CTX.rules(),
+        Feature::Xa => Area::XA.rules(),
         Feature::Stranger => CONN_020.into(),
         Feature::DefaultSession => SESS_002.into(),
-        Feature::Transacted => area("TX"),
-        Feature::Topic => area("TOPIC") | area("DUR") | area("SHARED"),
-        Feature::Selector => area("SEL"),
-        Feature::Durable => area("DUR"),
-        Feature::Shared => area("SHARED"),
-        Feature::TemporaryQueue | Feature::TemporaryTopic => area("TEMP") | SESS_015,
-        Feature::Browser => area("BROWSE"),
-        Feature::Listener => area("LISTEN"),
-        Feature::DeliveryDelay => area("DELAY") | BROWSE_005,
-        Feature::AsyncSend => area("ASYNC") | CTX_010,
+        Feature::Transacted => Area::TX.rules(),
+        Feature::Topic => Area::TOPIC.rules() | Area::DUR.rules() | Area::SHARED.rules(),
+        Feature::Selector => Area::SEL.rules(),
+        Feature::Durable => Area::DUR.rules(),
+        Feature::Shared => Area::SHARED.rules(),
+        Feature::TemporaryQueue | Feature::TemporaryTopic => Area::TEMP.rules() | SESS_015,
+        Feature::Browser => Area::BROWSE.rules(),
+        Feature::Listener => Area::LISTEN.rules(),
+        Feature::DeliveryDelay => Area::DELAY.rules() | BROWSE_005,
+        Feature::AsyncSend => Area::ASYNC.rules() | CTX_010,
         Feature::BodyOnly => CTX_009.into(),
         Feature::ReceiveBody => CTX_011 | CTX_012 | CTX_013,
         Feature::GetBody => BODY_017.into(),
@@ -109,9 +108,9 @@ impl Turn<'_> {
         self.ruling.unsupported = feature.map(rules_about).unwrap_or_default();
         match self.outcome {
             Outcome::Lacking(_) if self.context.applies(API_001) => {
-                let what = feature.map_or(call.label().to_owned(), |it| it.to_string());
-                let shape = format!("the provider lacks {what}");
-                self.report(Breach::new(API_001, shape, "what its JMS version requires"));
+                let symptom =
+                    feature.map_or(Symptom::MissingCall { call: call.label() }, Symptom::Missing);
+                self.report(Breach::new(API_001, symptom, Allowed::Support));
             }
             // A refused commit may have rolled back, but what was not created is simply not there.
             Outcome::Refused(_) => {

@@ -1,7 +1,8 @@
 //! Temporary queues and topics (section 6.2.2).
 
 use super::provenance::{Aside, Deed, when};
-use super::{Breach, Severity, State, Turn, millis};
+use super::{Allowed, Breach, Severity, State, Symptom, Turn, millis};
+use crate::Assumption;
 use crate::vocabulary::ExceptionClass::{InvalidDestinationException, JMSException};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -40,8 +41,7 @@ impl Turn<'_> {
             .peekable();
         let has_peer = peers.peek().is_some();
         if let Some((&other, twin)) = peers.find(|(_, it)| *it.name == name) {
-            let breach =
-                Breach::new(TEMP_001, "two temporary destinations had one name", "a new name");
+            let breach = Breach::new(TEMP_001, Symptom::TemporaryNameReused, Allowed::NewName);
             return self.report_and_end(breach.because(*twin.created, other));
         }
         self.exercise(when(has_peer, TEMP_001));
@@ -117,14 +117,13 @@ impl Turn<'_> {
         if self.thrown().is_none() && message.asynchronous && !transacted {
             return self.accept_send(sending);
         }
-        let Some(mut breach) = self.unless_refused(rule, InvalidDestinationException) else {
+        let Some(breach) = self.unless_refused(rule, InvalidDestinationException) else {
             self.exercise(SESS_015);
             return self.refuse_send(sending.message, rule);
         };
-        breach.shape += " for a deleted temporary destination";
         let mut breach = breach.also(SESS_015 | TEMP_007).because(*deleted, destination);
         if rule == TEMP_005 {
-            breach = breach.assuming("loss_deadline");
+            breach = breach.assuming(Assumption::LossDeadline);
         }
         // An unconfirmed send may fail later, in any way (L-44).
         self.ruling.ends_trace |= !confirmed;

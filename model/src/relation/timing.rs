@@ -3,7 +3,8 @@
 use super::provenance::when;
 use super::state::Message;
 use super::store::MessageCopy;
-use super::{Breach, Context, State, Turn, millis};
+use super::{Allowed, Breach, Context, HeaderValue, State, Symptom, Turn, millis};
+use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
@@ -36,11 +37,9 @@ impl Span {
     pub fn contains(self, time: i64) -> bool {
         u64::try_from(time).is_ok_and(|time| (self.earliest()..=self.latest()).contains(&time))
     }
-}
-
-impl std::fmt::Display for Span {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "from {} to {}", self.earliest(), self.latest())
+    /// What a header that is set within this span may hold.
+    pub fn allowed(self, or_zero: bool) -> HeaderValue {
+        HeaderValue::Time { within: self.earliest()..=self.latest(), or_zero }
     }
 }
 
@@ -95,15 +94,17 @@ impl Turn<'_> {
         let (id, message) = (copy.message, &self.state[copy.message]);
         let sent = *message.sent;
         if let Some(due) = message.due().filter(|_| message.is_early(by)) {
-            let allowed = format!("null, for {} ms more", due.earliest() - by);
-            let breach = Breach::new(DELAY_002, "a message came before its delivery time", allowed);
-            self.report(breach.because(sent, id).assuming("clock_tolerance"));
+            let allowed = Allowed::NullForAnother(due.earliest() - by);
+            let breach = Breach::new(DELAY_002, Symptom::DeliveredEarly, allowed);
+            self.report(breach.because(sent, id).assuming(Assumption::ClockTolerance));
         } else if self.is_long_expired(consumer, message) {
-            let breach = Breach::new(EXP_004, "a message came long after it expired", "null");
-            self.report(breach.also(EXP_003).because(sent, id).assuming("expiry_tolerance"));
+            let breach = Breach::new(EXP_004, Symptom::LongExpiredDelivered, Allowed::Null);
+            self.report(
+                breach.also(EXP_003).because(sent, id).assuming(Assumption::ExpiryTolerance),
+            );
         } else if message.has_expired(self.began) {
-            let breach = Breach::new(EXP_003, "a message came after it expired", "null");
-            self.report(breach.because(sent, id).assuming("clock_tolerance"));
+            let breach = Breach::new(EXP_003, Symptom::ExpiredDelivered, Allowed::Null);
+            self.report(breach.because(sent, id).assuming(Assumption::ClockTolerance));
         } else {
             self.exercise(when(message.is_early(self.began), DELAY_002));
         }

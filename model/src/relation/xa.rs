@@ -4,7 +4,7 @@
 //! session has closed.
 
 use super::provenance::{Aside, Deed, when};
-use super::{Breach, Severity, State, Turn};
+use super::{Allowed, Breach, Severity, State, Symptom, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
 use jms_specs::Rules;
@@ -79,11 +79,7 @@ impl Turn<'_> {
             old.as_ref().map_or(Severity::Violation, |_| self.state.gravity_of_losing(id));
         let explain = |breach: Breach| match &old {
             Some(old) if orphaned.is_empty() => breach.at_most(severity).because(*old.since, id),
-            Some(old) => {
-                let shape = format!("{} after the branch's session had closed", breach.shape);
-                let blamed = Breach::new(XA_005, shape, breach.allowed).certainty(breach.certainty);
-                blamed.at_most(severity).because(*old.since, id)
-            }
+            Some(old) => breach.under(XA_005).at_most(severity).because(*old.since, id),
             None => breach,
         };
         if !gave_up && !self.returned_or(XA_004, explain) {
@@ -92,8 +88,8 @@ impl Turn<'_> {
         if *self.outcome == Outcome::ReadOnly && self.state.has_lasting_work(id) {
             return self.report_and_end(explain(Breach::new(
                 XA_004,
-                "a branch with work was called read-only",
-                "ok",
+                Symptom::WorkCalledReadOnly,
+                Allowed::VoteToCommit,
             )));
         }
         let (phase, did) = match action {
@@ -170,14 +166,12 @@ impl Turn<'_> {
             self.state.branches.get(id).is_some_and(|it| it.phase == Phase::Prepared)
         };
         let missing = self.state.branches.keys().find(|id| prepared(id) && !listed.contains(id));
-        let (id, shape, allowed) = match (missing, listed.iter().find(|id| !prepared(id))) {
-            (Some(&id), _) => (id, "recover omitted a prepared branch", format!("{id} among them")),
-            (_, Some(&id)) => {
-                (id, "recover listed a branch that is not prepared", format!("no {id}"))
-            }
+        let (id, symptom, allowed) = match (missing, listed.iter().find(|id| !prepared(id))) {
+            (Some(&id), _) => (id, Symptom::PreparedNotListed, Allowed::BranchListed(id)),
+            (_, Some(&id)) => (id, Symptom::UnpreparedListed, Allowed::BranchNotListed(id)),
             _ => return self.exercise(when(!listed.is_empty(), XA_004)),
         };
-        let breach = Breach::new(XA_004, shape, allowed);
+        let breach = Breach::new(XA_004, symptom, allowed);
         self.report_and_end(match self.state.branches.get(&id) {
             Some(it) => breach
                 .at_most(missing.map_or(Severity::Violation, |_| self.state.gravity_of_losing(id)))

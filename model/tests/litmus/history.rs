@@ -71,7 +71,7 @@ impl History {
             }
         };
         let found: Vec<_> = (judgement.breaches.iter())
-            .map(|it| format!("step {} {} {:?}: {}", it.step, it.severity, it.rules(), it.shape))
+            .map(|it| format!("step {} {} {:?}: {}", it.step, it.severity, it.rules(), it.symptom))
             .collect();
         let names = |rule| judgement.breaches.iter().any(|it| it.rules().contains(rule));
         let (judged, length) = (judgement.steps, self.steps.len());

@@ -3,6 +3,7 @@
 mod history;
 mod resemblance;
 mod ruling;
+mod symptoms;
 
 use history::History;
 use jms_specs::{File, LATITUDE, LITMUS, Level, Rules};

@@ -2,41 +2,44 @@
 
 use crate::histories;
 use jms_model::Judge;
-use jms_model::relation::{Breach, Severity};
+use jms_model::relation::{Breach, Severity, Symptom};
+use jms_model::vocabulary::ExceptionClass::IllegalStateException;
 use jms_specs::Rule;
 use rstest::rstest;
 
-const LOSS: &str = "a PERSISTENT message never arrived";
-const REFUSAL: &str = "commit threw IllegalStateException";
+const LOSS: Symptom = Symptom::NotDelivered;
+const REFUSAL: Symptom = Symptom::Threw { call: "commit", class: IllegalStateException };
+const REORDERING: Symptom = Symptom::Reordered;
 
-fn violation(shape: &str) -> Breach {
+fn violation(symptom: Symptom) -> Breach {
     let judgements = histories().into_iter().filter_map(|it| Judge::trace(&it.trace()).ok());
     let mut breaches = judgements.flat_map(|it| it.breaches);
-    breaches.find(|it| it.shape == shape && it.severity == Severity::Violation).unwrap()
+    breaches.find(|it| it.symptom == symptom && it.severity == Severity::Violation).unwrap()
 }
 
 #[rstest]
 #[case::the_same(REFUSAL, "", true, true)]
 #[case::another_circumstance(REFUSAL, "rule", true, true)]
-#[case::the_same_headline(REFUSAL, "basis", false, true)]
-#[case::only_the_same_words(REFUSAL, "rule basis", false, false)]
-#[case::another_shape(REFUSAL, "shape", false, false)]
+#[case::the_same_headline(REORDERING, "basis", false, true)]
+#[case::only_the_same_symptom(REORDERING, "rule basis", false, false)]
+#[case::one_refusal_under_other_rules(REFUSAL, "rule basis", false, true)]
+#[case::another_symptom(REFUSAL, "symptom", false, false)]
 #[case::another_level(REFUSAL, "severity", false, false)]
-#[case::losses_under_other_rules(LOSS, "rule basis shape", false, true)]
+#[case::a_loss_and_a_stall(LOSS, "rule basis symptom", false, true)]
 #[case::losses_of_other_levels(LOSS, "severity", false, false)]
 fn a_breach_is_compared_with_an_altered_copy(
-    #[case] shape: &str,
+    #[case] symptom: Symptom,
     #[case] altered: &str,
     #[case] repeats: bool,
     #[case] resembles: bool,
 ) {
-    let breach = violation(shape);
+    let breach = violation(symptom);
     let mut other = breach.clone();
     for field in altered.split_whitespace() {
         match field {
             "rule" => other.rule = Rule::XA_002,
             "basis" => other.basis = Rule::XA_002,
-            "shape" => other.shape.push_str(" at all"),
+            "symptom" => other.symptom = Symptom::DeliveredLate,
             _ => other.severity = Severity::Note,
         }
     }

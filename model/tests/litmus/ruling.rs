@@ -46,17 +46,20 @@ fn write_waits(text: &mut String, state: &State, context: &Context) -> fmt::Resu
 }
 
 fn write_breach(text: &mut String, breach: &Breach) -> fmt::Result {
-    let Breach { step, severity, certainty, rule, also, shape, allowed, .. } = breach;
+    let Breach { step, severity, certainty, rule, also, symptom, allowed, .. } = breach;
     write!(text, "  step {step}: {certainty:?} {severity} {rule}{}", listed(*also))?;
     let certain = breach.clone().without_circumstances();
     if certain != *breach {
         write!(text, " (unshrunk: {}{})", certain.rule, listed(certain.also))?;
     }
-    writeln!(text, ": {shape}; allowed {allowed}")?;
+    writeln!(text, ": {symptom}; allowed {allowed}")?;
+    let about = breach.message.map(|id| format!(" of {id}")).unwrap_or_default();
+    writeln!(text, "    is {} ({}){about}", symptom.key(), symptom.harm())?;
     for reason in &breach.because {
         writeln!(text, "    because step {} {}", reason.step, reason.did)?;
     }
-    match breach.assumptions.as_slice() {
+    let names: Vec<_> = breach.assumptions.iter().map(|it| it.to_string()).collect();
+    match names.as_slice() {
         [] => Ok(()),
         names => writeln!(text, "    assuming {}", names.join(", ")),
     }

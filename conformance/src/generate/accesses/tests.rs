@@ -35,7 +35,10 @@ fn answer(message: &mut MessageObject, access: &Access) -> Option<Rules> {
         if *access == (MapNames {}) { keys } else { content.properties.into_keys().collect() };
     [Outcome::Ok, Outcome::Nothing, Outcome::Names(names), Outcome::Body(body)]
         .into_iter()
-        .chain(allowed.and_then(|mismatch| mismatch.allowed.parse().ok()).map(Outcome::Value))
+        .chain(allowed.and_then(|mismatch| match *mismatch.allowed {
+            jms_model::relation::Allowed::Value(value) => Some(Outcome::Value(value)),
+            _ => None,
+        }))
         .chain(refusals.into_iter().rev().map(|class| Outcome::threw(class, "")))
         .find_map(|outcome| {
             let mut answered = message.clone();
@@ -161,7 +164,7 @@ fn the_reference_provider_answers_generated_calls_as_the_model_allows() {
                     &calls[at.saturating_sub(3)..=at],
                     it.allowed
                 );
-                mismatches.insert((it.rule, it.shape), example);
+                mismatches.insert((it.rule, it.symptom.key()), example);
                 break;
             }
         }

@@ -9,7 +9,7 @@ use super::terminal::plain;
 use crate::files::{BadFile, write};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jms_model::{Malformed, Trace};
-use jms_specs::{AREAS, Coverage, Rule, Rules};
+use jms_specs::{Coverage, Rule, Rules};
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -78,7 +78,7 @@ fn catalogue(rules: Rules) -> BTreeMap<&'static str, serde_json::Value> {
         };
         let is_numbered = rule.section().starts_with(|it: char| it.is_ascii_digit());
         json!({
-            "area": AREAS.iter().find(|area| area.id == rule.area()).map(|area| area.title),
+            "area": rule.area().title(),
             "level": rule.level().to_string(),
             "section": format!("{}{}", if is_numbered { "section " } else { "" }, rule.section()),
             "statement": rule.statement(),

@@ -55,10 +55,10 @@ impl From<Breach> for Failure {
             also: breach.also.iter().collect(),
             level: breach.severity,
             proven: breach.certainty == Certainty::Proven,
-            shape: breach.shape,
-            allowed: breach.allowed,
+            shape: breach.symptom.to_string(),
+            allowed: breach.allowed.to_string(),
             because: breach.because,
-            assumptions: breach.assumptions.iter().map(ToString::to_string).collect(),
+            assumptions: breach.assumptions.iter().map(|it| it.to_string()).collect(),
         }
     }
 }

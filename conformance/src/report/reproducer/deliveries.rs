@@ -6,6 +6,7 @@ use super::millis;
 use super::oracle::Oracle;
 use super::script::{Script, name_of};
 use jms_model::message_object::differences;
+use jms_model::relation::{JmsHeader, Symptom};
 use jms_model::vocabulary::*;
 use jms_specs::Rule::*;
 
@@ -112,7 +113,7 @@ impl Script<'_> {
         // The part to look at is the one whose difference alone is the finding.
         let is_to_blame = |part: &dyn Fn(&Content) -> Content| {
             differences(&part(&sent), &part(received))
-                .is_err_and(|it| it.shape == oracle.finding.shape)
+                .is_err_and(|it| it.symptom == oracle.breach.symptom)
         };
         let none = Content::default;
         let body = |it: &Content| it.body.clone().unwrap_or(name.clone());
@@ -183,14 +184,19 @@ impl Script<'_> {
 
     /// The condition that the header which the finding names is wrong in the message object.
     pub fn wrong_header(&self, oracle: &Oracle, id: MessageId, object: &str) -> Option<String> {
-        let (header, how) = oracle.finding.shape.strip_prefix("JMS")?.split_once(' ')?;
+        let (header, changed) = match oracle.breach.symptom {
+            Symptom::HeaderWrong(header) => (header, false),
+            Symptom::HeaderChanged(header) => (header, true),
+            Symptom::DeliveryTimeZero => (JmsHeader::DeliveryTime, false),
+            _ => return None,
+        };
         let sent = self.sent.get(&id)?;
         let settings = sent.settings;
-        let got = format!("{object}.getJMS{header}()");
-        let observed = format!("observed(\"JMS{header}\", {got})");
+        let got = format!("{object}.get{header}()");
+        let observed = format!("observed(\"{header}\", {got})");
         let tolerance = millis(self.assumptions().clock_tolerance) as i64;
         // The send gave its headers earlier, and the receiver saw others.
-        let changed = how.starts_with("changed") && sent.headers.is_some();
+        let changed = changed && sent.headers.is_some();
         let untimely = |after: u64| {
             let is_last = matches!(oracle.last.call.innermost(), Call::Send(_));
             let ended = if sent.synchronous && !is_last {
@@ -205,11 +211,13 @@ impl Script<'_> {
             format!("!between({id}Began {early}, {observed}, {ended} {late})")
         };
         Some(match header {
-            "Destination" => format!("!isNamed({observed}, {})", sent.destination),
-            "DeliveryMode" => format!("{observed} != {}", delivery_mode(settings.non_persistent)),
-            "Priority" => format!("{observed} != {}", settings.priority),
-            "MessageID" if changed => format!("!same({observed}, {id}MessageID)"),
-            "MessageID" => {
+            JmsHeader::Destination => format!("!isNamed({observed}, {})", sent.destination),
+            JmsHeader::DeliveryMode => {
+                format!("{observed} != {}", delivery_mode(settings.non_persistent))
+            }
+            JmsHeader::Priority => format!("{observed} != {}", settings.priority),
+            JmsHeader::MessageID if changed => format!("!same({observed}, {id}MessageID)"),
+            JmsHeader::MessageID => {
                 let others = self.sent.iter().filter(|(other, it)| {
                     **other != id && it.headers.is_some() && it.object.is_some()
                 });
@@ -220,12 +228,17 @@ impl Script<'_> {
                     false => format!("({observed} == null || {})", wrong.join(" || ")),
                 }
             }
-            _ if changed => format!("Math.abs({observed} - {id}{header}) > {}", long(tolerance)),
-            "Timestamp" if settings.disable_timestamp => format!("{got} != 0 && {}", untimely(0)),
-            "Timestamp" => untimely(0),
-            "Expiration" if settings.time_to_live == 0 => format!("{observed} != 0"),
-            "Expiration" => untimely(settings.time_to_live),
-            "DeliveryTime" => untimely(settings.delivery_delay),
+            _ if changed => {
+                let own = format!("{id}{}", header.field());
+                format!("Math.abs({observed} - {own}) > {}", long(tolerance))
+            }
+            JmsHeader::Timestamp if settings.disable_timestamp => {
+                format!("{got} != 0 && {}", untimely(0))
+            }
+            JmsHeader::Timestamp => untimely(0),
+            JmsHeader::Expiration if settings.time_to_live == 0 => format!("{observed} != 0"),
+            JmsHeader::Expiration => untimely(settings.time_to_live),
+            JmsHeader::DeliveryTime => untimely(settings.delivery_delay),
             _ => return None,
         })
     }

@@ -14,7 +14,7 @@ use crate::evidence::has_crash;
 use jms_model::relation::{Context, millis};
 use jms_model::vocabulary::{Call, Event, Object, Outcome};
 use jms_model::{Judge, Reproduction, Step};
-use jms_specs::{Rule, Version};
+use jms_specs::{Area, Rule, Version};
 use oracle::Oracle;
 use script::{PassedOver, Script};
 
@@ -65,11 +65,9 @@ fn passed_over(oracle: &Oracle) -> Option<PassedOver> {
     };
     let Object::Consumer(consumer) = consumer else { return None };
     let (message, since) = match delivery {
-        Some(delivery) if finding.basis.area() == "ORDER" => (delivery.message?, 0),
+        Some(delivery) if finding.basis.area() == Area::ORDER => (delivery.message?, 0),
         Some(_) => return None,
-        None => {
-            (*verdict::mentioned(oracle).first()?, finding.because.iter().map(|it| it.step).max()?)
-        }
+        None => (verdict::owed(oracle)?, finding.because.iter().map(|it| it.step).max()?),
     };
     Some(PassedOver { message, consumer, since })
 }
@@ -87,15 +85,15 @@ fn statements(finding: &Finding) -> Option<String> {
     // What a last silence lacks may come during the same calls just before it, so they are not made.
     let silence =
         |step: &Step| (step.outcome == Some(Outcome::Nothing)).then(|| waiting(&step.call, |_| 0));
-    let repeats = trace
+    let repeats = oracle
         .steps
         .iter()
         .rev()
         .take_while(|it| silence(it).is_some() && silence(it) == silence(oracle.last));
-    let first_repeat = trace.steps.len() - repeats.count();
+    let first_repeat = oracle.steps.len() - repeats.count();
 
     let mut judge = Judge::new(&context);
-    for (index, step) in trace.steps[..trace.steps.len() - 1].iter().enumerate() {
+    for (index, step) in oracle.steps[..oracle.steps.len() - 1].iter().enumerate() {
         (script.state, script.number) = (judge.state().clone(), index + 1);
         judge.step(step).ok()?;
         let at_fault = judge.clone().finish().breaches.iter().any(|it| it.step == index + 1);
@@ -111,7 +109,7 @@ fn statements(finding: &Finding) -> Option<String> {
             );
         }
     }
-    (script.state, script.number) = (oracle.state().clone(), trace.steps.len());
+    (script.state, script.number) = (oracle.state().clone(), oracle.steps.len());
     script.decide(&oracle)?;
     Some(script.finish())
 }

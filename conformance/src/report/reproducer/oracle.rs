@@ -11,6 +11,10 @@ fn is_clean(judgement: Judgement) -> bool {
 
 pub struct Oracle<'a> {
     pub finding: &'a Finding,
+    /// The finding, as the judge gives it.
+    pub breach: Breach,
+    /// They end with the one that fails, though the trace of a stall goes on.
+    pub steps: &'a [Step],
     pub last: &'a Step,
     /// It has judged every step but the last.
     judge: Judge<'a>,
@@ -18,11 +22,16 @@ pub struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     pub fn new(finding: &'a Finding, context: &'a Context) -> Option<Self> {
-        let (last, earlier) = finding.evidence.steps.split_last()?;
+        let steps = finding.evidence.steps.get(..finding.steps)?;
+        let (last, earlier) = steps.split_last()?;
         let mut judge = Judge::new(context);
         earlier.iter().try_for_each(|step| judge.step(step)).ok()?;
-        let judged = !judge.has_ended() && judge.clone().step(last).is_ok();
-        judged.then_some(Self { finding, last, judge })
+        let mut whole = judge.clone();
+        finding.evidence.steps[earlier.len()..].iter().try_for_each(|it| whole.step(it)).ok()?;
+        let breach = (whole.finish().breaches.into_iter())
+            .filter(|it| it.step == finding.steps && it.basis == finding.basis)
+            .min_by_key(|it| it.severity != finding.level)?;
+        Some(Self { finding, breach, steps, last, judge })
     }
 
     /// The state before the last step.
@@ -57,7 +66,7 @@ impl<'a> Oracle<'a> {
         let mut judge = self.judge.clone();
         judge.step(step).ok()?;
         let mut judgement = judge.finish();
-        judgement.breaches.retain(|it| it.step == self.finding.evidence.steps.len());
+        judgement.breaches.retain(|it| it.step == self.steps.len());
         Some(judgement)
     }
 
@@ -87,7 +96,7 @@ impl<'a> Oracle<'a> {
 
     /// Whether the outcome would be this very finding too.
     pub fn blames(&self, outcome: Outcome) -> bool {
-        let same = |it: &Breach| it.basis == self.finding.basis && it.shape == self.finding.shape;
+        let same = |it: &Breach| it.basis == self.breach.basis && it.symptom == self.breach.symptom;
         self.judgement(outcome).is_some_and(|it| it.breaches.iter().any(same))
     }
 }

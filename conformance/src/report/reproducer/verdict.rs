@@ -10,7 +10,7 @@ use super::oracle::Oracle;
 use super::script::{Invocation, Script, names_in, title};
 use super::{millis, waiting};
 use crate::report::listed;
-use jms_model::relation::TIMER_TICK;
+use jms_model::relation::{Allowed, TIMER_TICK};
 use jms_model::vocabulary::*;
 use jms_specs::Rule::*;
 use strum::VariantArray;
@@ -209,12 +209,10 @@ impl Script<'_> {
                 let least = long(wait.saturating_sub(TIMER_TICK));
                 format!("{observed} == null && observed(\"milliseconds\", {took}) < {least}")
             }
-            (Call::Receive { .. }, Outcome::Nothing) if event.is_none() => {
-                match mentioned(oracle)[..] {
-                    [owed] => format!("!arrives(\"{owed}\", () -> {expression})"),
-                    _ => format!("{observed} == null"),
-                }
-            }
+            (Call::Receive { .. }, Outcome::Nothing) if event.is_none() => match owed(oracle) {
+                Some(owed) => format!("!arrives(\"{owed}\", () -> {expression})"),
+                _ => format!("{observed} == null"),
+            },
             (_, Outcome::Nothing) => format!("{observed} == null"),
             (_, Outcome::Browsed(shown)) => self.wrong_listing(oracle, shown, &observed)?,
             (_, Outcome::Names(_) | Outcome::Branches(_)) => {
@@ -323,20 +321,15 @@ impl Script<'_> {
         observed: &str,
     ) -> Option<String> {
         let name = |id| string(&super::script::message_name(id));
-        let condition = match mentioned(oracle)[..] {
-            [missing] if !shown.contains(&missing) => format!("!shown.contains({})", name(missing)),
-            [extra] => {
-                let once: Vec<_> =
-                    shown.iter().copied().filter(|&it| it != extra).chain([extra]).collect();
-                let is_repeat = once.len() < shown.len() && !oracle.blames(Outcome::Browsed(once));
-                let mut conditions = vec![match is_repeat {
-                    true => format!("Collections.frequency(shown, {}) > 1", name(extra)),
-                    false => format!("shown.contains({})", name(extra)),
-                }];
+        let condition = match oracle.breach.allowed {
+            Allowed::Listed(missing) => format!("!shown.contains({})", name(missing)),
+            Allowed::Once(id) => format!("Collections.frequency(shown, {}) > 1", name(id)),
+            Allowed::Without(extra) => {
+                let mut conditions = vec![format!("shown.contains({})", name(extra))];
                 conditions.extend(self.wrong_time(oracle, extra, None));
                 conditions.join(" && ")
             }
-            [first, second] => {
+            Allowed::Before(first, second) => {
                 let (first, second) = (name(first), name(second));
                 format!(
                     "shown.contains({second}) && shown.indexOf({second}) < shown.indexOf({first})"
@@ -377,7 +370,10 @@ impl Script<'_> {
     }
 
     fn wrong_value(&self, oracle: &Oracle, call: &Call, value: &Value, observed: &str) -> String {
-        let right = oracle.finding.allowed.parse::<Value>().ok();
+        let right = match &oracle.breach.allowed {
+            Allowed::Value(right) => Some(right.clone()),
+            _ => None,
+        };
         let right = right.filter(|it| oracle.accepts(Outcome::Value(it.clone())));
         if let Call::Access { access, .. } = call
             && let Access::GetHeader { header } = **access
@@ -424,12 +420,17 @@ impl Script<'_> {
 }
 
 /// The exceptions of which one must be thrown, if that is what is allowed.
-fn demanded(oracle: &Oracle) -> Vec<ExceptionClass> {
-    let class = |name: &str| classes().find(|it| it.to_string() == name);
-    oracle.finding.allowed.split(" or ").map(class).collect::<Option<_>>().unwrap_or_default()
+fn demanded<'a>(oracle: &'a Oracle) -> &'a [ExceptionClass] {
+    match &oracle.breach.allowed {
+        Allowed::Exceptions(classes) => classes,
+        _ => &[],
+    }
 }
 
-/// The messages that the finding names in saying what is allowed.
-pub fn mentioned(oracle: &Oracle) -> Vec<MessageId> {
-    oracle.finding.allowed.split([' ', ',']).filter_map(|word| word.parse().ok()).collect()
+/// The message that had to come, if the finding is that it did not.
+pub fn owed(oracle: &Oracle) -> Option<MessageId> {
+    match oracle.breach.allowed {
+        Allowed::MessageWithin(id, _) => Some(id),
+        _ => None,
+    }
 }

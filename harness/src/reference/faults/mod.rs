@@ -49,7 +49,7 @@ impl Saboteur {
     /// Seeds the fault in a new broker.
     pub fn new(fault: Fault, broker: &mut Broker) -> Self {
         timing::misconfigure(fault, &mut broker.policy);
-        if fault.target().area() == "SEL" {
+        if fault.target().area() == jms_specs::Area::SEL {
             broker.compiler = Rc::new(move |text| selector::miscompile(fault, text));
         }
         Self {

@@ -1,0 +1,393 @@
+//! What went wrong, as a value.
+
+use super::Harm;
+use crate::coverage::Feature;
+use crate::vocabulary::{BodyKind, ExceptionClass, ObjectKind};
+
+/// A call's [label](crate::vocabulary::Call::label).
+type Label = &'static str;
+
+/// What was seen to go wrong. It has no names or numbers, and none of the circumstances that led
+/// to it: those are features of the trace.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Symptom {
+    // Calls.
+    /// A call that had to return.
+    Threw {
+        call: Label,
+        class: ExceptionClass,
+    },
+    /// A call that had to throw something else.
+    WrongException {
+        call: Label,
+        class: ExceptionClass,
+    },
+    NotRefused {
+        call: Label,
+    },
+    NotReturned {
+        call: Label,
+        on: Option<ObjectKind>,
+    },
+    Missing(Feature),
+    /// A call that belongs to no larger feature.
+    MissingCall {
+        call: Label,
+    },
+    /// One wrong check usually lies behind many methods, so this and the next name none.
+    ClosedThrew(ExceptionClass),
+    ClosedAnswered,
+    NullTooSoon,
+    NullWithoutTimeout,
+    WrongMode,
+    WrongSettings,
+    ClientIdHeld,
+    SubscriptionHeld,
+    TemporaryNameReused,
+
+    // Messages that had to come.
+    NotDelivered,
+    NotRedelivered,
+    DeliveredLate,
+    CommitVanished,
+
+    // Messages that came again.
+    AcknowledgedRepeated,
+    HeldRepeated,
+    LazyRepeated,
+    GivenToNamesakes,
+
+    // Messages that must not have come.
+    UnsentDelivered,
+    UncommittedDelivered,
+    WithdrawnDelivered,
+    Misrouted,
+    OlderThanSubscription,
+    LocalDelivered,
+    StoppedDelivered,
+    ClosedDelivered,
+    DeliveredEarly,
+    ExpiredDelivered,
+    LongExpiredDelivered,
+
+    // Selectors.
+    SelectorLetThrough,
+    SelectorWithheld,
+    SelectorRefused,
+    BadSelectorAccepted,
+    ForeignSelectorAccepted,
+    BadSelectorThrew(ExceptionClass),
+    EmptySelectorNotNull,
+
+    // Marks and counts.
+    RedeliveredUnmarked,
+    FirstDeliveryMarked,
+    CountAbsent,
+    MarkedCountLow,
+    FirstCountWrong,
+    CountNotRaised,
+
+    // Order.
+    Reordered,
+    ProducersReordered,
+    GivenBackReordered,
+    PriorityIgnored,
+    FreshBeforeRecovered,
+    RecoveredElsewhere,
+
+    // What a message holds.
+    /// As the send set it.
+    HeaderWrong(JmsHeader),
+    HeaderChanged(JmsHeader),
+    HeaderFilledIn(JmsHeader),
+    DeliveryTimeZero,
+    PropertyChanged,
+    PropertyDropped,
+    HeaderAmongProperties,
+    BodyChanged(BodyKind),
+    BodyKindChanged,
+    NullBecameValue,
+    Unreadable,
+    ChangedInHand,
+
+    // The methods of a message object.
+    AccessThrew(Operation),
+    AccessWrongResult(Operation),
+    AccessWrongException(Operation),
+    AccessNotRefused(Operation),
+    NotCopied,
+    BytesLaidOutWrongly,
+    FailedReadMoved,
+    BodyWriteOnly,
+    ResetIgnored,
+    SendMadeReadOnly,
+    ClearLeftProperty,
+    ClearLeftPropertiesReadOnly,
+    ClearTookBody,
+    ClearLeftBody,
+    ClearLeftBodyReadOnly,
+    ClearTookProperties,
+
+    // Browsers.
+    BrowsedUnsent,
+    BrowsedUncommitted,
+    BrowsedWithdrawn,
+    BrowsedEarly,
+    BrowsedExpired,
+    BrowsedAcknowledged,
+    BrowsedTwice,
+    BrowsedOutOfOrder,
+    NotBrowsed,
+
+    // Listeners and callbacks.
+    ClosedListenerEntered,
+    RemovedListenerEntered,
+    ListenersOverlapped,
+    ListenerNotAwaited {
+        call: Label,
+        on: ObjectKind,
+    },
+    CallbackNotAwaited {
+        call: Label,
+    },
+    NoCallback,
+    CallbackOfSynchronousSend,
+    CallbackOfRefusedSend,
+    CallbackRepeated,
+    CallbacksOverlapped,
+    CallbacksReordered,
+    CallbackOnSendingThread,
+    CallbackBodyNotReset,
+    SendFailed(ExceptionClass),
+    NoNotice,
+    NoticesOverlapped,
+    NoticeAlsoThrown,
+
+    // Distributed transactions.
+    WorkCalledReadOnly,
+    PreparedNotListed,
+    UnpreparedListed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+pub enum JmsHeader {
+    CorrelationID,
+    DeliveryMode,
+    DeliveryTime,
+    Destination,
+    Expiration,
+    MessageID,
+    Priority,
+    ReplyTo,
+    Timestamp,
+    Type,
+}
+
+impl JmsHeader {
+    /// Its name without the `JMS`.
+    pub fn field(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// Methods of a message object that do one job, such as all the getters of properties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Operation {
+    SetHeader,
+    GetHeader,
+    SetProperty,
+    GetProperty,
+    PropertyExists,
+    PropertyNames,
+    ClearProperties,
+    WriteBody,
+    ReadBody,
+    ClearBody,
+    Reset,
+    GetBody,
+    IsBodyAssignableTo,
+    ReadEntry,
+    ItemExists,
+    MapNames,
+    BodyLength,
+    ReadTyped,
+    ReadBytes,
+    ReadField,
+    ReadFieldBytes,
+    LeaveField,
+}
+
+/// Symptoms that one fault shows under whichever rule the trace happens to put to the test.
+#[derive(PartialEq)]
+pub(super) enum Family {
+    Absence,
+    Repeat,
+    NoMark,
+    Refusal(Label, ExceptionClass),
+    SlowCall(Label, Option<ObjectKind>),
+    SlowCallback,
+}
+
+impl Symptom {
+    /// A name for files and programs, which stays the same when the wording changes.
+    pub fn key(&self) -> String {
+        use Symptom::*;
+        let name: &str = self.into();
+        match self {
+            Threw { call, class } | WrongException { call, class } => {
+                format!("{name}:{call}:{class}")
+            }
+            NotReturned { call, on: Some(on) } | ListenerNotAwaited { call, on } => {
+                format!("{name}:{call}:{on}")
+            }
+            NotRefused { call }
+            | NotReturned { call, on: None }
+            | MissingCall { call }
+            | CallbackNotAwaited { call } => format!("{name}:{call}"),
+            ClosedThrew(class) | BadSelectorThrew(class) | SendFailed(class) => {
+                format!("{name}:{class}")
+            }
+            HeaderWrong(header) | HeaderChanged(header) | HeaderFilledIn(header) => {
+                format!("{name}:{header}")
+            }
+            BodyChanged(kind) => format!("{name}:{kind}"),
+            Missing(feature) => format!("{name}:{feature}"),
+            AccessThrew(it)
+            | AccessWrongResult(it)
+            | AccessWrongException(it)
+            | AccessNotRefused(it) => format!("{name}:{}", <&str>::from(it)),
+            _ => name.to_owned(),
+        }
+    }
+
+    pub fn harm(&self) -> Harm {
+        use Symptom::*;
+        match self {
+            // It says nothing of what the message holds.
+            AccessWrongResult(Operation::IsBodyAssignableTo) => Harm::Api,
+            NotDelivered | NotRedelivered | CommitVanished | WorkCalledReadOnly
+            | PreparedNotListed => Harm::Loss,
+            AcknowledgedRepeated | HeldRepeated | LazyRepeated | GivenToNamesakes => {
+                Harm::Duplicate
+            }
+            NotReturned { .. } | DeliveredLate | NoCallback | NoNotice => Harm::Stall,
+            UnsentDelivered
+            | UncommittedDelivered
+            | WithdrawnDelivered
+            | Misrouted
+            | OlderThanSubscription
+            | LocalDelivered
+            | StoppedDelivered
+            | ClosedDelivered
+            | DeliveredEarly
+            | ExpiredDelivered
+            | LongExpiredDelivered
+            | SelectorLetThrough
+            | SelectorWithheld
+            | RedeliveredUnmarked
+            | FirstDeliveryMarked
+            | CountAbsent
+            | MarkedCountLow
+            | FirstCountWrong
+            | CountNotRaised
+            | HeaderWrong(_)
+            | HeaderChanged(_)
+            | HeaderFilledIn(_)
+            | DeliveryTimeZero
+            | PropertyChanged
+            | PropertyDropped
+            | BodyChanged(_)
+            | BodyKindChanged
+            | NullBecameValue
+            | Unreadable
+            | ChangedInHand
+            | AccessWrongResult(_)
+            | NotCopied
+            | BytesLaidOutWrongly
+            | FailedReadMoved
+            | ClearLeftProperty
+            | ClearTookBody
+            | ClearLeftBody
+            | ClearTookProperties
+            | BrowsedUnsent
+            | BrowsedUncommitted
+            | BrowsedWithdrawn
+            | BrowsedEarly
+            | BrowsedExpired
+            | BrowsedAcknowledged
+            | BrowsedTwice
+            | NotBrowsed
+            | ClosedListenerEntered
+            | RemovedListenerEntered
+            | UnpreparedListed => Harm::WrongData,
+            Reordered
+            | ProducersReordered
+            | GivenBackReordered
+            | PriorityIgnored
+            | FreshBeforeRecovered
+            | RecoveredElsewhere
+            | BrowsedOutOfOrder
+            | ListenersOverlapped
+            | ListenerNotAwaited { .. }
+            | CallbackNotAwaited { .. }
+            | CallbacksOverlapped
+            | CallbacksReordered
+            | NoticesOverlapped => Harm::Order,
+            Missing(_) | MissingCall { .. } => Harm::Missing,
+            Threw { .. }
+            | WrongException { .. }
+            | NotRefused { .. }
+            | ClosedThrew(_)
+            | ClosedAnswered
+            | NullTooSoon
+            | NullWithoutTimeout
+            | WrongMode
+            | WrongSettings
+            | ClientIdHeld
+            | SubscriptionHeld
+            | TemporaryNameReused
+            | SelectorRefused
+            | BadSelectorAccepted
+            | ForeignSelectorAccepted
+            | BadSelectorThrew(_)
+            | EmptySelectorNotNull
+            | HeaderAmongProperties
+            | AccessThrew(_)
+            | AccessWrongException(_)
+            | AccessNotRefused(_)
+            | BodyWriteOnly
+            | ResetIgnored
+            | SendMadeReadOnly
+            | ClearLeftPropertiesReadOnly
+            | ClearLeftBodyReadOnly
+            | CallbackOfSynchronousSend
+            | CallbackOfRefusedSend
+            | CallbackRepeated
+            | CallbackOnSendingThread
+            | CallbackBodyNotReset
+            | SendFailed(_)
+            | NoticeAlsoThrown => Harm::Api,
+        }
+    }
+
+    /// Whether shrinking may turn one into the other.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self == other || self.family().is_some_and(|family| other.family() == Some(family))
+    }
+
+    pub(super) fn family(&self) -> Option<Family> {
+        use Symptom::*;
+        Some(match *self {
+            NotDelivered | NotRedelivered | SelectorWithheld | DeliveredLate => Family::Absence,
+            AcknowledgedRepeated => Family::Repeat,
+            RedeliveredUnmarked => Family::NoMark,
+            Threw { call, class } => Family::Refusal(call, class),
+            NotReturned { call, on } => Family::SlowCall(call, on),
+            NoCallback => Family::SlowCallback,
+            _ => return None,
+        })
+    }
+}
