@@ -3,6 +3,7 @@
 mod compare;
 mod doctor;
 mod explore;
+mod features;
 mod gate;
 mod init;
 mod merge;
@@ -51,6 +52,8 @@ pub enum Command {
     Explore(explore::Explore),
     /// Show the rules, and which of them are judged.
     Rules(rules::Rules),
+    /// Show the features by which triggers and uses are named.
+    Features(features::Features),
     /// Print the JSON Schema of a format.
     Schema(tooling::Schema),
     /// Print a shell's completion script.
@@ -90,6 +93,7 @@ impl Command {
             Self::Model(command) => command.run(),
             Self::Explore(command) => command.run(),
             Self::Rules(command) => command.run(),
+            Self::Features(command) => command.run(),
             Self::Schema(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

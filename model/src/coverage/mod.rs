@@ -1,60 +1,24 @@
-//! What a trace does, in named features.
+//! Features: the named things that a trace does, by which a defect's trigger is told.
+//!
+//! They come from the calls, and from what earlier calls gave. A step's own outcome adds none, so a
+//! provider's wrong answer cannot change what is said to have provoked it.
 
-use enumset::{EnumSet, EnumSetType};
+mod accesses;
+mod calls;
+mod catalogue;
+mod closing;
+mod consuming;
+mod content;
+mod effects;
+mod feature;
+mod observer;
+mod selectors;
+mod sending;
+mod settlement;
+mod threads;
 
-pub type Features = EnumSet<Feature>;
+pub use catalogue::Feature;
+pub use feature::{FeatureKind, Features, UnknownFeature};
+pub use observer::{Observer, features};
 
-/// A named thing that a trace does.
-#[derive(
-    Debug,
-    Hash,
-    PartialOrd,
-    Ord,
-    EnumSetType,
-    strum::Display,
-    serde::Serialize,
-    serde::Deserialize,
-    schemars::JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Feature {
-    Topic,
-    TemporaryQueue,
-    TemporaryTopic,
-    ClientId,
-    AdministeredId,
-    Stranger,
-    QueueApi,
-    TopicApi,
-    Context,
-    Xa,
-    DefaultSession,
-    Transacted,
-    ClientAck,
-    DupsOk,
-    Commit,
-    Rollback,
-    Recover,
-    Acknowledge,
-    Stop,
-    Durable,
-    DurableConsumer,
-    Unsubscribe,
-    Shared,
-    Browser,
-    Listener,
-    Selector,
-    NoLocal,
-    DeliveryDelay,
-    AsyncSend,
-    BodyOnly,
-    ReceiveBody,
-    GetBody,
-    IsBodyAssignableTo,
-    ForeignMessage,
-    ObjectBody,
-    Cut,
-    Crash,
-}
+use feature::when;

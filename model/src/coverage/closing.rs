@@ -1,0 +1,154 @@
+//! Closes, cuts and crashes.
+//!
+//! A close with nothing at stake has no feature. It leaves one on what the object used, for the
+//! next call that uses the same.
+
+use super::observer::{Observer, Source};
+use super::{Feature as F, Features, when};
+use crate::vocabulary::*;
+
+/// Browsers count as consumers.
+pub(super) fn closing(object: Object) -> F {
+    match object.kind() {
+        ObjectKind::Connection => F::ConnectionClosed,
+        ObjectKind::Session => F::SessionClosed,
+        ObjectKind::Producer => F::ProducerClosed,
+        ObjectKind::Consumer | ObjectKind::Browser => F::ConsumerClosed,
+    }
+}
+
+impl Observer {
+    pub(super) fn of_close(&self, object: Object) -> Features {
+        if self.is_closed(object) {
+            let parent_closed = match object {
+                Object::Connection(_) => false,
+                Object::Session(_) => self.connection(object).is_some_and(|it| it.closed),
+                _ => self.session(object).is_some_and(|it| it.closed),
+            };
+            return when(parent_closed, self.closed_by(object))
+                | match object.kind() {
+                    ObjectKind::Connection => F::ConnectionClosedTwice,
+                    ObjectKind::Session => F::SessionClosedTwice,
+                    _ => F::ChildClosedTwice,
+                };
+        }
+        let at_stake = if let Object::Consumer(consumer) = object {
+            let mut receipts = self.session(object).into_iter().flat_map(|it| &it.work.receipts);
+            when(receipts.any(|it| it.0 == consumer), F::ConsumerClosedWithReceipts)
+        } else {
+            let sessions = self.sessions.iter().filter(|it| self.is_under(*it.0, object));
+            let mut branches = self.branches.values().filter(|it| !it.complete);
+            let work = sessions.map(|(_, it)| {
+                when(!it.work.sends.is_empty(), it.traits | F::ClosedWithSends)
+                    | when(!it.work.receipts.is_empty(), it.traits | F::ClosedWithReceipts)
+                    | self.of_giving_back(&it.work)
+            });
+            work.collect::<Features>()
+                | when(branches.any(|it| self.is_under(it.session, object)), F::ClosedWithBranch)
+        };
+        when(!at_stake.is_empty(), at_stake | closing(object))
+    }
+
+    /// The outermost close that ended the object.
+    fn closed_by(&self, object: Object) -> F {
+        if self.connection(object).is_some_and(|it| it.closed) {
+            F::ConnectionClosed
+        } else if self.session(object).is_some_and(|it| it.closed) {
+            F::SessionClosed
+        } else {
+            closing(object)
+        }
+    }
+
+    pub(super) fn of_use_after_close(&self, object: Object, call: &Call) -> Features {
+        let session_closed = self.session(object).is_some_and(|it| it.closed);
+        self.closed_by(object)
+            | match (call, object.kind()) {
+                (Call::Acknowledge { .. }, _) => when(session_closed, F::AcknowledgeAfterClose),
+                (Call::Read { .. } | Call::Overwrite { .. }, _) => {
+                    when(session_closed, F::ReadAfterClose)
+                }
+                (_, ObjectKind::Connection) => F::CallOnClosedConnection.into(),
+                (_, ObjectKind::Session) => F::CallOnClosedSession.into(),
+                (_, ObjectKind::Producer) => F::CallOnClosedProducer.into(),
+                _ => F::CallOnClosedConsumer.into(),
+            }
+    }
+
+    /// Of a cut of this connection, or of a crash.
+    pub(super) fn of_failure(&self, cut: Option<ConnectionId>) -> Features {
+        let is_hit = |session| cut.is_none_or(|it| self.is_under(session, it.into()));
+        let work = self.sessions.iter().filter(|it| is_hit(*it.0)).map(|(_, it)| {
+            when(!it.work.sends.is_empty(), it.traits | F::FailureWithSends)
+                | when(!it.work.receipts.is_empty(), it.traits | F::FailureWithReceipts)
+        });
+        let mut prepared = self.branches.values().filter(|it| it.prepared && !it.complete);
+        work.collect::<Features>()
+            | when(prepared.any(|it| is_hit(it.session)), F::FailureWithPreparedBranch)
+    }
+
+    pub(super) fn close(&mut self, object: Object) {
+        if self.is_closed(object) {
+            return;
+        }
+        let mark = closing(object).into();
+        self.end_children(object, mark);
+        match object {
+            Object::Connection(id) => {
+                self.connections.entry(id).and_modify(|it| it.closed = true);
+            }
+            Object::Session(_) => {
+                let connection = self.connection_id(object);
+                if let Some(connection) = connection.and_then(|it| self.connections.get_mut(&it)) {
+                    connection.history |= mark;
+                }
+            }
+            _ => {
+                let session = self.session_id(object);
+                if let Some(session) = session.and_then(|it| self.sessions.get_mut(&it)) {
+                    session.history |= mark;
+                }
+            }
+        }
+    }
+
+    fn end_children(&mut self, parent: Object, mark: Features) {
+        for id in self.children(self.sessions.keys(), parent) {
+            self.roll_back(id);
+            self.sessions.entry(id).and_modify(|it| it.closed = true);
+        }
+        for id in self.children(self.producers.keys(), parent) {
+            self.producers.entry(id).and_modify(|it| it.closed = true);
+        }
+        for id in self.children(self.readers.keys(), parent) {
+            let Some(reader) = self.readers.get_mut(&id) else { continue };
+            let (source, was_closed) = (reader.source, std::mem::replace(&mut reader.closed, true));
+            if was_closed && reader.last.is_none() {
+                continue;
+            }
+            let lasts = matches!(source, Source::Queue(_) | Source::Named { durable: true, .. })
+                || self.consumers_of(source).next().is_some();
+            let store = self.stores.entry(source).or_default();
+            store.history |= mark;
+            if !lasts {
+                store.ended = true;
+                store.waiting.clear();
+            }
+        }
+    }
+
+    pub(super) fn fail(&mut self, cut: Option<ConnectionId>) {
+        let is_hit = |id: &ConnectionId| cut.is_none_or(|it| it == *id);
+        for id in self.connections.keys().copied().filter(is_hit).collect::<Vec<_>>() {
+            self.connections.entry(id).and_modify(|it| it.broken = true);
+        }
+    }
+
+    fn children<'a, T: Copy + Into<Object> + 'a>(
+        &self,
+        all: impl Iterator<Item = &'a T>,
+        parent: Object,
+    ) -> Vec<T> {
+        all.copied().filter(|it| self.is_under(*it, parent)).collect()
+    }
+}

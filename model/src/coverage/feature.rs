@@ -1,0 +1,68 @@
+//! What is known of each feature, and how its name is read.
+
+use super::Feature;
+use enumset::EnumSet;
+use std::str::FromStr;
+
+pub type Features = EnumSet<Feature>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
+pub enum FeatureKind {
+    /// A method or an interface that is used.
+    Call,
+    /// What is passed to one.
+    Argument,
+    /// How a call stands to those before it.
+    Situation,
+}
+
+pub(super) struct Entry {
+    pub kind: FeatureKind,
+    pub everyday: bool,
+    pub sentence: &'static str,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "{found:?} is not a feature; the nearest is {nearest}, and `jmscheck features` lists them all"
+)]
+pub struct UnknownFeature {
+    found: String,
+    nearest: &'static str,
+}
+
+impl Feature {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn kind(self) -> FeatureKind {
+        self.entry().kind
+    }
+
+    pub fn sentence(self) -> &'static str {
+        self.entry().sentence
+    }
+
+    /// Whether ordinary programs do it all the time, or it merely serves to observe. Any other
+    /// feature is *particular*: two failures that both need it very probably have one cause.
+    pub fn is_everyday(self) -> bool {
+        self.entry().everyday
+    }
+}
+
+impl FromStr for Feature {
+    type Err = UnknownFeature;
+
+    fn from_str(name: &str) -> Result<Self, UnknownFeature> {
+        let all = || Features::all().into_iter();
+        all().find(|it| it.name().eq_ignore_ascii_case(name)).ok_or_else(|| UnknownFeature {
+            found: name.to_owned(),
+            nearest: jms_specs::nearest(name, all().map(Self::name)).unwrap_or_default(),
+        })
+    }
+}
+
+pub(super) fn when(condition: bool, features: impl Into<Features>) -> Features {
+    if condition { features.into() } else { Features::empty() }
+}
