@@ -1,6 +1,6 @@
 //! What tells one defect from another.
 
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, particular};
 use jms_model::relation::{Breach, Harm, Severity};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
@@ -16,11 +16,6 @@ pub(crate) struct Cause {
     pub level: Severity,
     /// It did not come back when its trace was replayed.
     pub race: bool,
-}
-
-/// The features that say much about a cause, as against those that any program has.
-pub(crate) fn particular(features: Features) -> Features {
-    features.iter().filter(|feature| !feature.is_everyday()).collect()
 }
 
 impl Cause {
@@ -111,10 +106,18 @@ mod tests {
     #[case::something_particular(cause(Commit, "a", Loss), cause(Commit | WrongBodyType, "a", Loss), false)]
     #[case::a_lesser_symptom(cause(WrongBodyType, "a", Loss), cause(WrongBodyType, "b", Api), true)]
     #[case::a_worse_symptom(cause(WrongBodyType, "b", Api), cause(WrongBodyType, "a", Loss), false)]
-    #[case::a_missing_feature(cause(WrongBodyType, "a", Loss), cause(WrongBodyType, "b", Missing), false)]
+    #[case::a_missing_feature(
+        cause(WrongBodyType, "a", Loss),
+        cause(WrongBodyType, "b", Missing),
+        false
+    )]
     #[case::no_race(race(cause(Commit, "a", Loss)), cause(Commit, "a", Loss), false)]
     #[case::a_race(race(cause(Commit, "a", Loss)), race(cause(Commit | Topic, "a", Loss)), true)]
-    fn a_defect_explains_only_its_own(#[case] known: Cause, #[case] new: Cause, #[case] does: bool) {
+    fn a_defect_explains_only_its_own(
+        #[case] known: Cause,
+        #[case] new: Cause,
+        #[case] does: bool,
+    ) {
         assert_eq!(known.explains(&new), does);
     }
 
@@ -124,7 +127,11 @@ mod tests {
     #[case(cause(Commit, "a", Loss), cause(Rollback, "a", Loss), false)]
     #[case(cause(Shared, "a", Missing), cause(Shared | Context, "a", Missing), true)]
     #[case(cause(Commit, "a", Loss), race(cause(Commit, "a", Loss)), false)]
-    fn those_that_are_akin_share_an_id(#[case] one: Cause, #[case] other: Cause, #[case] are: bool) {
+    fn those_that_are_akin_share_an_id(
+        #[case] one: Cause,
+        #[case] other: Cause,
+        #[case] are: bool,
+    ) {
         assert_eq!((one.is_akin(&other), one.id() == other.id()), (are, are));
     }
 }

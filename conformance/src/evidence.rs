@@ -96,7 +96,10 @@ impl Evidence {
 
     /// Whether it is a loss, a stall or a hang, which only a wait to a deadline proves.
     pub fn rests_on_wait(&self) -> bool {
-        !self.breach.assumptions.is_disjoint(Assumption::LossDeadline | Assumption::DeliveryDeadline)
+        !self
+            .breach
+            .assumptions
+            .is_disjoint(Assumption::LossDeadline | Assumption::DeliveryDeadline)
     }
 
     /// The steps that were asked for, as against those that confirmed a suspicion.
@@ -136,9 +139,7 @@ pub fn features_touching(steps: &[Step], message: Option<MessageId>) -> Features
     };
     let owned: Vec<_> = steps.iter().map(|step| (step, owner_of(step))).collect();
     let Some(&(_, Some(last))) = owned.last() else { return features(steps) };
-    let sends_it = |step: &Step| {
-        matches!(step.call.innermost(), Call::Send(sending) if Some(sending.message) == message)
-    };
+    let sends_it = |step: &Step| matches!(step.call.innermost(), Call::Send(sending) if Some(sending.message) == message);
     let sender = owned.iter().find(|(step, _)| sends_it(step)).and_then(|(_, owner)| *owner);
     let mut near: BTreeSet<_> = [Some(last), sender].into();
     let used = owned.iter().filter(|(_, owner)| near.contains(owner));

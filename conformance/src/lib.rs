@@ -28,7 +28,10 @@ mod verify;
 pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
-pub use report::{Attribution, BadMerge, Comparison, Defect, Doubt, Finding, Limit, Report, RuleResult, Status, Verdict};
+pub use report::{
+    Attribution, BadMerge, Comparison, Defect, Doubt, Finding, Limit, Report, RuleResult, Status,
+    Verdict,
+};
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;

@@ -126,24 +126,28 @@ impl TraceFile {
     ) -> Vec<Doubt> {
         let judgement = &recording.judgement;
         let has_failed = judgement.breaches.iter().any(|it| {
-            it.certainty != Certainty::Overdue && (options.strict || it.severity == Severity::Violation)
+            it.certainty != Certainty::Overdue
+                && (options.strict || it.severity == Severity::Violation)
         });
         let is_open = judgement.breaches.iter().any(|it| it.certainty == Certainty::Overdue);
         let gap = judgement.gaps.iter().find(|it| !matches!(it.outcome, Outcome::Lacking(_)));
         let mut doubts = Vec::from_iter(Doubt::about_ending(recording, || trace.clone()));
         // The steps after a failure may well have no meaning.
         let untested = match (gap, skipped) {
-            (Some(gap), _) => {
-                Some(format!("step {}, `{}`, could not be made: {}", gap.step, gap.call, gap.outcome))
-            }
+            (Some(gap), _) => Some(format!(
+                "step {}, `{}`, could not be made: {}",
+                gap.step, gap.call, gap.outcome
+            )),
             _ if has_failed || is_open || !doubts.is_empty() => None,
             (_, Some((index, misuse))) => {
                 Some(format!("a step was skipped: {}", self.at_step(*index, misuse)))
             }
-            _ if recording.ended_early && judgement.steps < self.trace.steps.len() => Some(format!(
-                "the provider's state was unknown after step {}, so the rest went untested",
-                judgement.steps
-            )),
+            _ if recording.ended_early && judgement.steps < self.trace.steps.len() => {
+                Some(format!(
+                    "the provider's state was unknown after step {}, so the rest went untested",
+                    judgement.steps
+                ))
+            }
             _ => None,
         };
         doubts.extend(untested.map(|reason| Doubt::new(reason, trace.clone())));
@@ -157,7 +161,8 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
     for file in files {
         let judgement =
             Judge::trace(&file.trace).map_err(|(index, problem)| file.at_step(index, problem))?;
-        let (steps, ended_early) = (file.trace.steps.clone(), judgement.steps < file.trace.steps.len());
+        let (steps, ended_early) =
+            (file.trace.steps.clone(), judgement.steps < file.trace.steps.len());
         let recording = Recording { steps, judgement, ended_early, ..Recording::default() };
         tally.count_trace(&recording);
         tally.count(&recording);
@@ -166,7 +171,8 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
             let (cause, trace) = (evidence.in_reach(), file.path.clone());
             let with_steps = |steps| {
                 let mut trace = Trace::new(file.trace.jms, file.trace.assumptions.clone(), steps);
-                (trace.provider, trace.reproduced) = (file.trace.provider.clone(), file.trace.reproduced);
+                (trace.provider, trace.reproduced) =
+                    (file.trace.provider.clone(), file.trace.reproduced);
                 trace.drain = file.trace.drain;
                 trace
             };

@@ -1,7 +1,10 @@
 //! Conformance as `cargo test` tests.
 
 use crate::saved::traces_in;
-use crate::{BadFile, ExpectedFailures, Finding, Options, Report, Status, TraceFile, replay, replay_and_shrink, verify};
+use crate::{
+    BadFile, ExpectedFailures, Finding, Options, Report, Status, TraceFile, replay,
+    replay_and_shrink, verify,
+};
 use jms_harness::{Provider, ProviderFile, Trouble};
 use jms_specs::{AREAS, Rule, Rules};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -241,7 +244,10 @@ impl Shared {
             Ok(Completion::Completed)
         } else if !report.limits.is_empty() {
             let names = Vec::from_iter(report.limits.iter().map(|it| &*it.name));
-            Ok(Completion::ignored_with(format!("not tested; the provider lacks {}", names.join(", "))))
+            Ok(Completion::ignored_with(format!(
+                "not tested; the provider lacks {}",
+                names.join(", ")
+            )))
         } else if statuses.iter().copied().all(lacks) {
             Ok(Completion::ignored_with("the provider lacks this area"))
         } else if statuses.contains(&Status::Inconclusive) {

@@ -76,7 +76,10 @@ impl Gate {
         let list = ExpectedFailures::update(path, report)?;
         let unexplained = list.iter().filter(|entry| entry.reason.is_empty()).count();
         let total = list.iter().count();
-        output::tell(format!("{}: {total} listed, {unexplained} with no reason yet", path.display()));
+        output::tell(format!(
+            "{}: {total} listed, {unexplained} with no reason yet",
+            path.display()
+        ));
         report.expect(&list);
         Ok(())
     }

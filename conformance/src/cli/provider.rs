@@ -41,7 +41,10 @@ impl Variant {
             let assumptions = reference.assumptions();
             return Ok((Box::new(reference), assumptions));
         }
-        ensure!(self.is_plain(), "--fault and --personality are for the reference provider, not {name:?}");
+        ensure!(
+            self.is_plain(),
+            "--fault and --personality are for the reference provider, not {name:?}"
+        );
         let file = ProviderFile::find(name)?;
         Ok((file.start(progress)?, file.assumptions()))
     }
@@ -65,7 +68,8 @@ impl Variant {
         let is_default = name == REFERENCE;
         let provider = Some(format!(" --provider {}", quoted(name))).filter(|_| !is_default);
         let faults = self.fault.iter().map(|fault| format!(" --fault {fault}"));
-        let personality = self.personality.map(|personality| format!(" --personality {personality}"));
+        let personality =
+            self.personality.map(|personality| format!(" --personality {personality}"));
         provider.into_iter().chain(faults).chain(personality).collect()
     }
 }

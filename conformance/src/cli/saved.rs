@@ -39,7 +39,10 @@ pub struct Replay {
 
 impl Judge {
     /// Reads the traces and the list, and gives them to the command.
-    fn with_input(&self, command: impl FnOnce(&[TraceFile], Options) -> Result<Exit>) -> Result<Exit> {
+    fn with_input(
+        &self,
+        command: impl FnOnce(&[TraceFile], Options) -> Result<Exit>,
+    ) -> Result<Exit> {
         let read = self.traces.iter().map(TraceFile::read_all).collect::<Result<Vec<_>, _>>();
         let files = read.map(|files| files.concat());
         let read = files.iter().flatten().map(TraceFile::path);

@@ -121,7 +121,10 @@ impl ExpectedFailures {
         for (number, entry) in (1..).zip(&mut list.entries) {
             entry.evidence = read_trace(&path.with_file_name(&entry.trace)).map_err(|error| {
                 let ExpectedFailure { rule, title, .. } = entry;
-                BadFile::new(path, format!("the trace of defect {number} ({rule} {title:?}): {error}"))
+                BadFile::new(
+                    path,
+                    format!("the trace of defect {number} ({rule} {title:?}): {error}"),
+                )
             })?;
         }
         Ok(list)

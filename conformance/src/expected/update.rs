@@ -13,7 +13,8 @@ const PREAMBLE: &str = "\
 # `--update-expected` adds entries and never removes one.
 ";
 
-const UNMET: &str = "# These entries of format 1 had no defect under their rule when the list was migrated.\n";
+const UNMET: &str =
+    "# These entries of format 1 had no defect under their rule when the list was migrated.\n";
 
 /// The entries as the file spells them, in the order of the list's own.
 fn tables(document: &mut DocumentMut, key: &str) -> ArrayOfTables {
@@ -33,7 +34,8 @@ impl ExpectedFailures {
         let mut list = Self::parse(&text, path)?;
         let mut document: DocumentMut = text.parse().map_err(|error| BadFile::new(path, error))?;
         let mut written = tables(&mut document, "defect");
-        let mut former = Former::new(std::mem::take(&mut list.former), tables(&mut document, "failure"));
+        let mut former =
+            Former::new(std::mem::take(&mut list.former), tables(&mut document, "failure"));
 
         for group in report.groups() {
             let findings = Vec::from_iter(group.members.iter().map(|&it| &report.findings[it]));
@@ -55,7 +57,10 @@ impl ExpectedFailures {
                 None => {
                     let mut entry = ExpectedFailure::of(report, findings[0], group.cause);
                     entry.trace = save_trace(path, &entry)?;
-                    let comments = former.pass_on(findings.iter().map(|it| it.rules() | it.basis).collect(), &mut entry);
+                    let comments = former.pass_on(
+                        findings.iter().map(|it| it.rules() | it.basis).collect(),
+                        &mut entry,
+                    );
                     let mut table = entry.table();
                     table.decor_mut().set_prefix(format!("\n{comments}"));
                     written.push(table);

@@ -1,6 +1,6 @@
 //! Opening consumers, subscriptions and browsers, with their selectors.
 
-use super::{Theme, Generator, Source};
+use super::{Generator, Source, Theme};
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {

@@ -1,6 +1,6 @@
 //! Cuts, crashes, and the XA branches that outlive them.
 
-use super::{Theme, Generator};
+use super::{Generator, Theme};
 use jms_model::relation::{Expectation, Phase, millis};
 use jms_model::vocabulary::*;
 

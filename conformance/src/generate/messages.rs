@@ -2,7 +2,7 @@
 
 use super::accesses::accesses;
 use super::contents::content;
-use super::{Theme, Generator};
+use super::{Generator, Theme};
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 

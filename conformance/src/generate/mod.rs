@@ -25,7 +25,7 @@ use jms_model::coverage::Features;
 use jms_model::relation::State;
 use jms_model::vocabulary::*;
 use jms_specs::Version;
-use plan::{Dice, Theme, Mix, Operation, Source};
+use plan::{Dice, Mix, Operation, Source, Theme};
 use selectors::Selection;
 
 /// Most traces keep clear of every known trigger, so that whatever fails in them is new. One in

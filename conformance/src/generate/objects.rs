@@ -1,6 +1,6 @@
 //! Opening, switching and closing things. Whatever an operation needs is opened on the way.
 
-use super::{Theme, Generator, Source};
+use super::{Generator, Source, Theme};
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 

@@ -1,8 +1,8 @@
 //! Chooses among plans by rehearsing them on the reference provider, which is some hundred times
 //! faster than a real one. A real provider's time then goes to what has been tried least.
 
-use super::situations::situations;
 use super::Plan;
+use super::situations::situations;
 use crate::run::Bench;
 use jms_model::coverage::Features;
 use jms_specs::{Rule, Rules};

@@ -1,4 +1,4 @@
-//! The calls that probes are made of. Each gives `None` if the provider does not go along.
+//! The calls that questions are made of. Each gives `None` if the provider does not go along.
 
 use crate::run::telling_wait;
 use jms_harness::Lane;

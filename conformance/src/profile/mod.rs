@@ -1,11 +1,11 @@
 //! How a provider uses the latitude that the specification leaves it. Nothing here is judged.
 
 mod client;
-mod probes;
+mod questions;
 
 use crate::run::Bench;
 use client::Client;
-use probes::{PROBES, Probe};
+use questions::{QUESTIONS, Question};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -25,20 +25,20 @@ impl Behaviour {
     }
 }
 
-/// Runs every probe, each in a lane of its own.
+/// Asks every question, each in a lane of its own.
 pub(crate) fn measure(bench: &Bench) -> Vec<Behaviour> {
-    let ask = |probe: &Probe| Behaviour {
-        id: probe.id.to_owned(),
-        question: probe.question.to_owned(),
+    let ask = |it: &Question| Behaviour {
+        id: it.id.to_owned(),
+        question: it.question.to_owned(),
         answer: bench.with_bare_lane(|lane| {
-            (probe.measure)(&mut Client::new(lane, bench.context().assumptions()))
+            (it.measure)(&mut Client::new(lane, bench.context().assumptions()))
         }),
     };
-    if bench.has_virtual_clock() {
-        return PROBES.iter().map(ask).collect();
+    if !bench.is_shared {
+        return QUESTIONS.iter().map(ask).collect();
     }
     std::thread::scope(|scope| {
-        let asked: Vec<_> = PROBES.iter().map(|probe| scope.spawn(move || ask(probe))).collect();
+        let asked: Vec<_> = QUESTIONS.iter().map(|it| scope.spawn(move || ask(it))).collect();
         let answered = asked.into_iter().map(|it| it.join());
         answered.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
     })

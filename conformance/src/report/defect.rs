@@ -48,7 +48,8 @@ impl Group {
             return is_open == self.is_open && kind(&self.cause) == kind(cause);
         }
         // A defect is as bad as its worst symptom, whichever was met first.
-        self.cause.is_akin(cause) || Cause { harm: Harm::Loss, ..self.cause.clone() }.explains(cause)
+        self.cause.is_akin(cause)
+            || Cause { harm: Harm::Loss, ..self.cause.clone() }.explains(cause)
     }
 
     fn id(&self) -> String {
@@ -61,7 +62,9 @@ impl Group {
         let members = || self.members.iter().map(|&place| &findings[place]);
         let (lead, trigger) = (&findings[self.members[0]], self.cause.trigger);
         let title = match () {
-            () if trigger.is_empty() || self.is_open || lead.harm == Harm::Missing => lead.shape.clone(),
+            () if trigger.is_empty() || self.is_open || lead.harm == Harm::Missing => {
+                lead.shape.clone()
+            }
             () => format!("{}, with {}", lead.shape, listed(trigger)),
         };
         Defect {
@@ -85,14 +88,21 @@ impl Report {
     /// The findings that fail the run and those that do not are grouped alike.
     pub(crate) fn groups(&self) -> Vec<Group> {
         let findings = &self.findings;
-        let mut order: Vec<usize> = (0..findings.len()).filter(|&it| findings[it].selected).collect();
+        let mut order: Vec<usize> =
+            (0..findings.len()).filter(|&it| findings[it].selected).collect();
         order.sort_by_key(|&place| {
             let it = &findings[place];
-            (it.attribution == Attribution::Open, Reverse(it.level), it.attribution, it.trigger.len())
+            (
+                it.attribution == Attribution::Open,
+                Reverse(it.level),
+                it.attribution,
+                it.trigger.len(),
+            )
         });
         let mut groups = Vec::<Group>::new();
         for place in order {
-            let (cause, is_open) = (findings[place].cause(), findings[place].attribution == Attribution::Open);
+            let (cause, is_open) =
+                (findings[place].cause(), findings[place].attribution == Attribution::Open);
             let has_suspect = groups.iter().any(|it| !it.is_open && it.cause.may_explain(&cause));
             match groups.iter_mut().find(|group| group.takes(&cause, is_open)) {
                 _ if is_open && has_suspect => {}

@@ -58,16 +58,25 @@ impl Doubt {
     }
 
     /// The doubt, if the recording ended in a step with no verdict, or in trouble.
-    pub(crate) fn about_ending(recording: &Recording, trace: impl FnOnce() -> Trace) -> Option<Self> {
+    pub(crate) fn about_ending(
+        recording: &Recording,
+        trace: impl FnOnce() -> Trace,
+    ) -> Option<Self> {
         let steps = &recording.steps;
         let (reason, features) = match (&recording.trouble, &recording.judgement.undecided) {
             (Some(trouble @ Trouble::LaneLost(_)), _) => {
                 let call = recording.unanswered.clone().map(Into::into);
-                (trouble.to_string(), Some(features(&[steps.clone(), Vec::from_iter(call)].concat())))
+                (
+                    trouble.to_string(),
+                    Some(features(&[steps.clone(), Vec::from_iter(call)].concat())),
+                )
             }
             (Some(trouble), _) => (trouble.to_string(), None),
             (None, step) => (
-                format!("{}, which the provider is free to do, so the rest went untested", step.as_ref()?),
+                format!(
+                    "{}, which the provider is free to do, so the rest went untested",
+                    step.as_ref()?
+                ),
                 Some(features_touching(steps, None)),
             ),
         };

@@ -93,7 +93,8 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
     claim_page(&folder.join(HTML))?;
     replaceable(&folder.join(JUNIT), |text| text.find(junit::MARK))?;
     replaceable(&folder.join(MARKDOWN), |text| text.starts_with(markdown::MARK).then_some(()))?;
-    let saved = earlier(folder)?.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
+    let saved =
+        earlier(folder)?.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
     let files = saved.flat_map(|it| [it.trace, it.reproducer, it.bug_report]).flatten();
     let mut files: Vec<_> = files.filter(|file| is_own(file)).collect();
     files.extend([HTML, JUNIT, MARKDOWN, REPORT].map(PathBuf::from));
@@ -165,8 +166,10 @@ impl Report {
             let files = files_in(&folder).unwrap_or_default().into_iter();
             files.filter_map(move |it| folder.join(it).canonicalize().ok())
         };
-        let doomed: Vec<_> = [folder.to_owned(), folder.join(PREVIOUS)].into_iter().flat_map(in_place).collect();
-        let is_doomed = |it: &&PathBuf| locate(it).canonicalize().is_ok_and(|it| doomed.contains(&it));
+        let doomed: Vec<_> =
+            [folder.to_owned(), folder.join(PREVIOUS)].into_iter().flat_map(in_place).collect();
+        let is_doomed =
+            |it: &&PathBuf| locate(it).canonicalize().is_ok_and(|it| doomed.contains(&it));
         files.iter().find(is_doomed).map_or(Ok(()), |file| {
             let (folder, other) = (folder.display(), folder.join("again"));
             let problem = format!(

@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 /// How a failure was traced to its trigger, the surest way first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Attribution {
@@ -145,7 +147,9 @@ impl Finding {
             (false, false) => self.cause().explains(&other.cause()),
             (is_open, other_is) => is_open == other_is,
         };
-        is_same && (&self.symptom, self.level, &self.trace) == (&other.symptom, other.level, &other.trace)
+        is_same
+            && (&self.symptom, self.level, &self.trace)
+                == (&other.symptom, other.level, &other.trace)
     }
 
     /// Every rule that it may break.

@@ -21,7 +21,10 @@ fn migrate_entry(entry: &mut Value) {
     let Some(old) = entry.as_object_mut() else { return };
     old.remove("before_shrinking");
     let title = old.remove("shape");
-    fill_in(entry, json!({ "title": title, "harm": "api", "trigger": [], "symptoms": [], "trace": "" }));
+    fill_in(
+        entry,
+        json!({ "title": title, "harm": "api", "trigger": [], "symptoms": [], "trace": "" }),
+    );
 }
 
 /// Gives the JSON the keys that format 2 requires. Only the traces can say what they really hold.
@@ -37,7 +40,8 @@ pub fn migrate(report: &mut Value) {
     items(report, "doubts").for_each(|doubt| _ = doubt.get_mut("expected").map(migrate_entry));
     items(report, "stale").for_each(migrate_entry);
     // Format 1 did not count them, and nearly every delivery exercised one of these rules.
-    let delivered = items(report, "rules").filter(|it| it["id"] == "ACK-012" || it["id"] == "QUEUE-002");
+    let delivered =
+        items(report, "rules").filter(|it| it["id"] == "ACK-012" || it["id"] == "QUEUE-002");
     let round_trips = delivered.filter_map(|it| it["exercised"].as_u64()).max();
     fill_in(report, json!({ "round_trips": round_trips.unwrap_or(0) }));
 }
@@ -52,13 +56,15 @@ impl Report {
 }
 
 fn complete(finding: &mut Finding) -> Option<()> {
-    let (steps, judgement) = (finding.evidence.steps.clone(), Judge::trace(&finding.evidence).ok()?);
+    let (steps, judgement) =
+        (finding.evidence.steps.clone(), Judge::trace(&finding.evidence).ok()?);
     let failures = Evidence::all_in(&Recording { steps, judgement, ..Recording::default() });
     let last = failures.into_iter().map(|(it, _)| it).filter(|it| it.breach.step == finding.steps);
     let evidence = last.max_by_key(|it| (it.breach.basis == finding.basis, it.breach.severity))?;
     let cause = if finding.minimal { evidence.in_whole() } else { evidence.in_reach() };
     (finding.symptom, finding.harm) = (evidence.breach.symptom.key(), cause.harm);
     (finding.trigger, finding.waited) = (cause.trigger, evidence.breach.waited);
-    finding.attribution = if finding.minimal { Attribution::Minimal } else { Attribution::Features };
+    finding.attribution =
+        if finding.minimal { Attribution::Minimal } else { Attribution::Features };
     Some(())
 }

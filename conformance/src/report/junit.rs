@@ -35,7 +35,9 @@ impl Report {
 
     fn verdict_case(&self) -> TestCase {
         let mut status = match self.verdict {
-            Verdict::Conforms | Verdict::ConformsInPart | Verdict::FailsAsExpected => TestCaseStatus::success(),
+            Verdict::Conforms | Verdict::ConformsInPart | Verdict::FailsAsExpected => {
+                TestCaseStatus::success()
+            }
             Verdict::DoesNotConform => TestCaseStatus::non_success(NonSuccessKind::Failure),
             Verdict::Inconclusive => TestCaseStatus::non_success(NonSuccessKind::Error),
         };

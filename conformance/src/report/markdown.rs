@@ -37,13 +37,17 @@ impl Report {
             block(&self.figures()),
         ];
         if !self.defects.is_empty() {
-            let head = "| Id | Level | Harm | Rule | Defect | Expected |\n|---|---|---|---|---|---|\n";
+            let head =
+                "| Id | Level | Harm | Rule | Defect | Expected |\n|---|---|---|---|---|---|\n";
             let rows = self.defects.iter().map(|defect| row(defect, self));
             parts.push(head.to_owned() + &rows.collect::<String>());
         }
         let outside = self.findings.iter().filter(|it| !it.selected);
-        let line = |it: &super::Finding| format!("{}: {}\n", plain(it.headline()), it.trace.display());
-        parts.extend(Some(block(&outside.map(line).collect::<String>())).filter(|it| !it.is_empty()));
+        let line =
+            |it: &super::Finding| format!("{}: {}\n", plain(it.headline()), it.trace.display());
+        parts.extend(
+            Some(block(&outside.map(line).collect::<String>())).filter(|it| !it.is_empty()),
+        );
         for finding in self.failures() {
             parts.push(format!("### {}: {}\n", finding.rule, escaped(&finding.what_was_seen())));
             parts.push(block(&format!("{}trace     {}", plain(finding), finding.trace.display())));

@@ -22,7 +22,8 @@ impl Report {
     /// The report of the whole run. It is incomplete if a shard is missing or incomplete.
     pub fn merge(shards: &[Self]) -> Result<Self, BadMerge> {
         // The report of a run that could not start knows nothing but why.
-        let (unstarted, shards): (Vec<_>, Vec<_>) = shards.iter().cloned().partition(Self::is_unstarted);
+        let (unstarted, shards): (Vec<_>, Vec<_>) =
+            shards.iter().cloned().partition(Self::is_unstarted);
         let Some(first) = shards.first() else {
             return unstarted.into_iter().next().ok_or(BadMerge::Empty);
         };

@@ -2,10 +2,9 @@
 
 use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::Options;
-use crate::cause::particular;
 use crate::run::{Bench, Recording};
 use jms_harness::Identity;
-use jms_model::coverage::{Feature, Observer};
+use jms_model::coverage::{Feature, Observer, particular};
 use jms_model::relation::Severity;
 use jms_model::vocabulary::Outcome;
 use jms_model::{Assumptions, Gap};
@@ -105,7 +104,9 @@ impl Tally {
                 None => kept.push(finding),
             }
         }
-        kept.sort_by_key(|it| (!it.selected, Reverse((it.level, it.harm)), it.rule, it.trace.clone()));
+        kept.sort_by_key(|it| {
+            (!it.selected, Reverse((it.level, it.harm)), it.rule, it.trace.clone())
+        });
         kept
     }
 
@@ -124,15 +125,25 @@ impl Tally {
             if !findings.iter().any(settles) {
                 let cause = cause_of(&doubt);
                 let is_explainable = doubt.features.is_some();
-                add(&mut kept, doubt, |it| it.features.is_some() == is_explainable && cause_of(it) == cause);
+                add(&mut kept, doubt, |it| {
+                    it.features.is_some() == is_explainable && cause_of(it) == cause
+                });
             }
         }
         kept
     }
 
-    fn result(&self, id: Rule, findings: &[Finding], doubts: &[Doubt], identity: &Identity, strict: bool) -> RuleResult {
+    fn result(
+        &self,
+        id: Rule,
+        findings: &[Finding],
+        doubts: &[Doubt],
+        identity: &Identity,
+        strict: bool,
+    ) -> RuleResult {
         let exercised = self.exercised.get(&id).copied().unwrap_or(0);
-        let may_break = |it: &Finding| it.level == Severity::Violation && (it.rules() | it.basis).contains(id);
+        let may_break =
+            |it: &Finding| it.level == Severity::Violation && (it.rules() | it.basis).contains(id);
         // What a broker kept only with help says nothing of what it keeps by itself.
         let was_repaired = !self.incidents.is_empty() && id.area() == Area::FAULT;
         let status = match () {

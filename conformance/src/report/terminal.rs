@@ -61,7 +61,10 @@ impl Finding {
             Attribution::Minimal | Attribution::Reduced | Attribution::Experiment => {
                 writeln!(f, "trigger   {trigger}")
             }
-            Attribution::Race => writeln!(f, "features  {trigger}; it does not replay, so these stand for its trigger"),
+            Attribution::Race => writeln!(
+                f,
+                "features  {trigger}; it does not replay, so these stand for its trigger"
+            ),
             Attribution::Features | Attribution::Open => writeln!(f, "features  {trigger}"),
         }
     }
@@ -129,7 +132,9 @@ impl Display for Finding {
         write!(f, "seen      {}; ", count(self.occurrences, "time"))?;
         match self.attribution {
             Attribution::Minimal => write!(f, "shrunk from {from} steps to {}", self.steps)?,
-            Attribution::Open => write!(f, "not traced to its cause in the time; `replay --shrink` goes on")?,
+            Attribution::Open => {
+                write!(f, "not traced to its cause in the time; `replay --shrink` goes on")?
+            }
             _ => write!(f, "not fully shrunk")?,
         }
         match self.reproduced {
@@ -198,7 +203,8 @@ impl Report {
             return self.product.clone();
         }
         let provider = inert(&format!("{} ({}, JMS {})", self.provider, self.product, self.jms));
-        let probes = Some(self.probes).filter(|&it| it > 0).map(|it| format!(", {}", count(it, "probe")));
+        let probes =
+            Some(self.probes).filter(|&it| it > 0).map(|it| format!(", {}", count(it, "probe")));
         let seed = self.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
         let shard = self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
         let (traces, steps) = (count(self.traces, "trace"), count(self.steps, "step"));
@@ -211,8 +217,11 @@ impl Report {
             0 => String::new(),
             some => format!(" ({some} unfinished)"),
         };
-        let run =
-            format!("{traces}{unfinished}{}, {steps}{crashes}, {:.1} s{seed}{shard}", probes.unwrap_or_default(), self.seconds);
+        let run = format!(
+            "{traces}{unfinished}{}, {steps}{crashes}, {:.1} s{seed}{shard}",
+            probes.unwrap_or_default(),
+            self.seconds
+        );
         let mut lines = vec![format!("{provider}: {run}")];
         for &status in Status::VARIANTS {
             let rules: Vec<_> =
@@ -238,9 +247,12 @@ impl Report {
         let (tested, all) = self.rules_tested();
         let asked = if self.is_selective() { ", as --only asked" } else { "" };
         let mut parts = vec![format!("{tested} of {all} rules tested{asked}")];
-        let outside = self.findings.iter().filter(|it| !it.selected && it.level == Severity::Violation);
+        let outside =
+            self.findings.iter().filter(|it| !it.selected && it.level == Severity::Violation);
         let outside = outside.count() as u64;
-        parts.extend((outside > 0).then(|| format!("{} of other rules", count(outside, "violation"))));
+        parts.extend(
+            (outside > 0).then(|| format!("{} of other rules", count(outside, "violation"))),
+        );
         let missing = self.findings.iter().filter(|it| it.harm == Harm::Missing).count() as u64;
         parts.extend((missing > 0).then(|| count(missing, "missing feature")));
         let limits = inert(&listed(self.limits.iter().map(|it| &it.name)));

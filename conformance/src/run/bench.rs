@@ -134,9 +134,9 @@ impl<'a> Bench<'a> {
             Patience::Full => &self.full,
         };
         let mut pass = self.is_shared.then(|| self.gate.enter(of_round.max(crashes)));
-        let sat_out = pass.iter_mut().try_for_each(|pass| {
-            (crashes..of_round).try_for_each(|_| self.meet_for_crash(pass))
-        });
+        let sat_out = pass
+            .iter_mut()
+            .try_for_each(|pass| (crashes..of_round).try_for_each(|_| self.meet_for_crash(pass)));
         let lane = match sat_out.and_then(|()| self.provider.open_lane(self.names())) {
             Ok(lane) => lane,
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },

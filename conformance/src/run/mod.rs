@@ -115,8 +115,11 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        let has_ended =
-            if self.looking_again { !self.judge.is_looking_again() } else { self.judge.has_ended() };
+        let has_ended = if self.looking_again {
+            !self.judge.is_looking_again()
+        } else {
+            self.judge.has_ended()
+        };
         has_ended || self.abandoned || self.cut_off || self.trouble.is_some()
     }
 
@@ -225,7 +228,18 @@ impl<'a> Run<'a> {
 
     pub fn finish(self) -> Recording {
         let ended_early = self.is_over();
-        let Self { steps, follow_ups, judge, trouble, unanswered, threads, cut_off, lane, pass, .. } = self;
+        let Self {
+            steps,
+            follow_ups,
+            judge,
+            trouble,
+            unanswered,
+            threads,
+            cut_off,
+            lane,
+            pass,
+            ..
+        } = self;
         drop((lane, pass));
         Recording {
             steps,

@@ -36,7 +36,9 @@ impl Run<'_> {
         let selects = |step: &jms_model::Step| {
             step.call.creates() == Some(consumer.into()) && step.call.selector().is_some()
         };
-        is_lasting && state.source(consumer) != Source::NonDurable && !self.steps.iter().any(selects)
+        is_lasting
+            && state.source(consumer) != Source::NonDurable
+            && !self.steps.iter().any(selects)
     }
 
     /// Makes the call until it gives nothing, letting each listener return.
@@ -53,7 +55,8 @@ impl Run<'_> {
 
     fn ask_afresh(&mut self, missed_by: ConsumerId, wait: u64) {
         let state = self.state();
-        let (destination, subscription) = (state.read_by(missed_by), state.subscription_of(missed_by));
+        let (destination, subscription) =
+            (state.read_by(missed_by), state.subscription_of(missed_by));
         self.close_connections();
         let session = self.fresh_session(subscription.as_ref().and_then(|it| it.client_id));
         let (Some(session), Some(destination)) = (session, destination) else { return };

@@ -1,7 +1,7 @@
 //! Plainer messages and plainer calls on them. Every candidate is strictly plainer, so that
 //! shrinking ends, and the boldest comes first.
 
-use jms_model::vocabulary::{Access, Body, Content, Value};
+use jms_model::vocabulary::{Access, Body, BodyClass, Content, Header, Value, ValueType};
 use std::collections::BTreeMap;
 
 pub fn plainer_contents(content: &Content) -> Vec<Content> {
@@ -24,6 +24,9 @@ pub fn plainer_contents(content: &Content) -> Vec<Content> {
     if content.correlation_id.as_ref().is_some_and(|id| id != "c") {
         candidates.push(Content { correlation_id: Some("c".into()), ..content.clone() });
     }
+    if content.jms_type.as_ref().is_some_and(|it| it != "t") {
+        candidates.push(Content { jms_type: Some("t".into()), ..content.clone() });
+    }
     distinct(content, candidates)
 }
 
@@ -37,16 +40,34 @@ pub fn plainer_accesses(access: &Access) -> Vec<Access> {
         *as_object &= matches!(value, Value::List(_))
             || (is_property && matches!(value, Value::Char(_) | Value::Bytes(_)));
     }
-    if let Access::ReadBytes { length, .. } = &mut typed {
-        *length = None;
+    match &mut typed {
+        Access::ReadBytes { length, .. } => *length = None,
+        Access::GetProperty { read_as, .. }
+        | Access::GetItem { read_as, .. }
+        | Access::ReadNext { read_as } => *read_as = ValueType::Int,
+        Access::GetBody { class } | Access::IsBodyAssignableTo { class } => {
+            *class = BodyClass::String
+        }
+        Access::SetHeader { header, value } if *header != Header::CorrelationId => {
+            (*header, *value) = (Header::CorrelationId, Value::string("a"));
+        }
+        _ => {}
     }
-    let values = value_in(&mut access.clone()).map_or_else(Vec::new, |it| plainer_values(it));
+    // A header has one type, and so has a text.
+    let has_one_type = matches!(access, Access::SetHeader { .. } | Access::SetPayload { .. });
+    let plainer = if has_one_type { plainer_values } else { plainer_of_any_type };
+    let values = value_in(&mut access.clone()).map_or_else(Vec::new, |it| plainer(it));
     let with_value = |plainer| {
         let mut access = access.clone();
         *value_in(&mut access)? = plainer;
         Some(access)
     };
-    distinct(access, values.into_iter().filter_map(with_value).chain([typed]).collect())
+    let not_null =
+        matches!(access, Access::SetPayload { value: Value::Null }).then(|| Value::string("a"));
+    distinct(
+        access,
+        values.into_iter().chain(not_null).filter_map(with_value).chain([typed]).collect(),
+    )
 }
 
 fn value_in(access: &mut Access) -> Option<&mut Value> {
@@ -63,7 +84,7 @@ fn value_in(access: &mut Access) -> Option<&mut Value> {
 /// The first few that differ from the original and from each other. A candidate that is left off
 /// comes within reach once a bolder one has been adopted.
 fn distinct<T: PartialEq>(original: &T, candidates: Vec<T>) -> Vec<T> {
-    const MOST: usize = 12;
+    const MOST: usize = 16;
     let mut kept = Vec::new();
     for candidate in candidates {
         if kept.len() < MOST && candidate != *original && !kept.contains(&candidate) {
@@ -80,19 +101,23 @@ fn plainer_bodies(body: &Body) -> Vec<Body> {
         Body::None => Vec::new(),
         Body::Text(value) => each(value, Body::Text),
         Body::Bytes(value) => each(value, Body::Bytes),
-        Body::Object(value) => each(value, Body::Object),
+        Body::Object(value) => plainer_of_any_type(value).into_iter().map(Body::Object).collect(),
+        // An empty body is a corner of its own, and less plain than one with a single value.
         Body::Map(entries) => {
-            let candidates = [fewer_entries(entries), plainer_entries(entries, |_| true)];
-            candidates.into_iter().flatten().map(Body::Map).collect()
+            let single = Entries::from([("a".to_owned(), Value::Int(1))]);
+            let candidates =
+                [vec![single], fewer_entries(entries), plainer_entries(entries, |_| true)];
+            candidates.into_iter().flatten().filter(|it| !it.is_empty()).map(Body::Map).collect()
         }
         Body::Stream(fields) => {
             let replace =
                 |at: usize, with: &[Value]| [&fields[..at], with, &fields[at + 1..]].concat();
             let fewer = (0..fields.len()).map(|at| replace(at, &[]));
             let plainer = fields.iter().enumerate().flat_map(|(at, field)| {
-                plainer_values(field).into_iter().map(move |value| replace(at, &[value]))
+                plainer_of_any_type(field).into_iter().map(move |value| replace(at, &[value]))
             });
-            [Vec::new()].into_iter().chain(fewer).chain(plainer).map(Body::Stream).collect()
+            let candidates = [vec![Value::Int(1)]].into_iter().chain(fewer).chain(plainer);
+            candidates.filter(|it| !it.is_empty()).map(Body::Stream).collect()
         }
     }
 }
@@ -111,13 +136,23 @@ fn fewer_entries(entries: &Entries) -> Vec<Entries> {
 fn plainer_entries(entries: &Entries, may_change: fn(&str) -> bool) -> Vec<Entries> {
     let mut candidates = Vec::new();
     for (name, value) in entries.iter().filter(|(name, _)| may_change(name)) {
-        for plainer in plainer_values(value) {
+        for plainer in plainer_of_any_type(value) {
             let mut entries = entries.clone();
             entries.insert(name.clone(), plainer);
             candidates.push(entries);
         }
     }
     candidates
+}
+
+/// An int is the plainest type, and a string the next.
+fn plainer_of_any_type(value: &Value) -> Vec<Value> {
+    let types = match value {
+        Value::Int(_) => vec![],
+        Value::String(_) => vec![Value::Int(1)],
+        _ => vec![Value::Int(1), Value::string("a")],
+    };
+    [types, plainer_values(value)].concat()
 }
 
 /// Values of the same type. The plainest is one, since zero and empty look like defaults.
@@ -136,7 +171,8 @@ fn plainer_values(value: &Value) -> Vec<Value> {
         Value::String(text) => {
             let letters: Vec<char> = text.chars().collect();
             let parts = shorter(&letters).into_iter().map(String::from_iter);
-            ["a".to_owned()].into_iter().chain(parts).map(Value::string).collect()
+            let narrower = letters.iter().any(|it| it.len_utf16() > 1).then(|| "€".to_owned());
+            ["a".to_owned()].into_iter().chain(narrower).chain(parts).map(Value::string).collect()
         }
         Value::Bytes(bytes) => {
             let parts = [&[1][..]].into_iter().chain(shorter(bytes));
@@ -228,7 +264,11 @@ mod tests {
     fn a_call_keeps_the_only_setter_that_takes_its_value() {
         let set =
             |value, as_object| Access::SetProperty { name: Some("a".into()), value, as_object };
-        let plainest = |access| shrink(access, plainer_accesses, |_| true);
+        let plainest = |access: Access| {
+            let kind =
+                |it: &Access| value_in(&mut it.clone()).map(|it| std::mem::discriminant(&*it));
+            shrink(access.clone(), plainer_accesses, |it| kind(it) == kind(&access))
+        };
         assert_eq!(plainest(set(Value::Long(-8), true)), set(Value::Long(1), false));
         assert_eq!(plainest(set(Value::List(vec![4, 5]), true)), set(Value::List(vec![1]), true));
     }

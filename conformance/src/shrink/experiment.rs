@@ -2,11 +2,11 @@
 
 use super::edit::apply;
 use super::passes::Script;
-use super::{Attempt, Budget, Shrinker, crowd, without};
-use crate::cause::particular;
+use super::without::without;
+use super::{Attempt, Budget, Shrinker, crowd};
 use crate::evidence::Evidence;
 use crate::run::{Bench, Patience};
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, particular};
 use std::time::Duration;
 
 /// What became of a failure when a trigger was taken out of its trace.
@@ -25,7 +25,8 @@ pub fn take_out(bench: &Bench, failure: &Evidence, trigger: Features, time_left:
     let script = Script { calls: &calls, evidence: failure, context: bench.context() };
     let telling = particular(trigger);
     let edits = telling.iter().chain(trigger - telling).map(|feature| without(&script, feature));
-    let mut candidates = edits.map(|edits| Vec::from_iter(edits.iter().filter_map(|it| apply(&calls, &[it]))));
+    let mut candidates =
+        edits.map(|edits| Vec::from_iter(edits.iter().filter_map(|it| apply(&calls, &[it]))));
     let candidates = candidates.find(|it| !it.is_empty()).unwrap_or_default();
 
     let cutoff = || shrinker.deadline(Duration::ZERO);

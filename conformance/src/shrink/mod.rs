@@ -9,6 +9,8 @@ mod names;
 mod passes;
 mod rehearsal;
 mod selector;
+mod substitutes;
+mod without;
 
 pub use experiment::{Trial, fails_again, take_out};
 

@@ -1,9 +1,12 @@
 //! What to try, from the boldest cut to the finest. Every edit makes the calls fewer or plainer.
 
 use super::arguments::arguments;
-use super::edit::{Edit, uses};
+use super::edit::{Edit, placed, uses};
 use super::names::{Family, Name, name_of, names};
+use super::substitutes::substitutes;
 use crate::evidence::Evidence;
+use jms_model::Step;
+use jms_model::coverage::{Features, features, particular};
 use jms_model::relation::Context;
 use jms_model::vocabulary::*;
 use std::collections::BTreeSet;
@@ -19,7 +22,7 @@ pub type Pass = fn(&Script) -> Vec<Edit>;
 
 pub const COARSE: [Pass; 2] = [objects, messages_and_chunks];
 /// The passes that try each call, which a backlog has too many of.
-pub const FINE: [Pass; 4] = [single_calls, merges, narrower_closes, arguments];
+pub const FINE: [Pass; 4] = [single_calls, merges, narrower_closes, plainer_forms];
 
 impl Script<'_> {
     /// The calls before the one that fails.
@@ -45,9 +48,26 @@ impl Script<'_> {
             .collect()
     }
 
+    /// What each call gave.
+    pub fn outcomes(&self) -> Vec<Option<&Outcome>> {
+        self.evidence.asked().map(|(_, step)| step.outcome.as_ref()).collect()
+    }
+
+    /// The features after the edit, if each call that stays gives what it gave.
+    pub fn features_after(&self, edit: &Edit) -> Features {
+        let outcomes = self.outcomes();
+        let step = |(index, call): (usize, Call)| {
+            let outcome = outcomes[index].filter(|_| call.name() == self.calls[index].name());
+            let mut step = Step::from(call);
+            step.outcome = outcome.cloned();
+            step
+        };
+        features(&placed(self.calls, &[edit]).0.into_iter().map(step).collect::<Vec<_>>())
+    }
+
     /// The message that each call sent or received.
     fn messages(&self) -> Vec<Option<MessageId>> {
-        let message = |(_, step): (usize, &jms_model::Step)| match (&step.call, &step.outcome) {
+        let message = |(_, step): (usize, &Step)| match (&step.call, &step.outcome) {
             (Call::Send(Sending { message, .. }), _) => Some(*message),
             (_, Some(Outcome::Event(event))) => match &**event {
                 Event::Entered { delivery, .. } => delivery.message,
@@ -85,7 +105,7 @@ pub fn slices(script: &Script) -> Vec<Edit> {
 }
 
 /// Removes an object or a destination, or every call of one kind.
-fn objects(script: &Script) -> Vec<Edit> {
+pub fn objects(script: &Script) -> Vec<Edit> {
     let last = script.leading().end;
     let named = (script.names().into_iter())
         .filter(|(family, _)| ![Family::Message, Family::Task].contains(family))
@@ -115,12 +135,20 @@ fn messages_and_chunks(script: &Script) -> Vec<Edit> {
     edits
 }
 
+/// A form that brings in a particular feature is no plainer, and could fail for another cause.
+fn plainer_forms(script: &Script) -> Vec<Edit> {
+    let present = script.features_after(&Edit::default());
+    let mut edits = [substitutes(script), arguments(script)].concat();
+    edits.retain(|edit| particular(script.features_after(edit) - present).is_empty());
+    edits
+}
+
 fn single_calls(script: &Script) -> Vec<Edit> {
     script.leading().rev().map(|index| Edit::removing([index])).collect()
 }
 
 /// Lets an earlier object or name do the work of a later one.
-fn merges(script: &Script) -> Vec<Edit> {
+pub fn merges(script: &Script) -> Vec<Edit> {
     let created: Vec<(usize, Object)> = (script.calls.iter().enumerate())
         .filter_map(|(index, call)| Some((index, call.creates()?)))
         .collect();

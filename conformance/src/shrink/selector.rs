@@ -1,6 +1,10 @@
 //! Smaller and plainer selectors.
 
-use jms_model::selector::{Expr, Literal, Selector, SelectorError, is_keyword, words};
+use jms_model::coverage::{Feature, of_selector, particular};
+use jms_model::selector::{
+    Comparison, Expr, Literal, Operator, Selector, SelectorError, is_keyword, words,
+};
+use jms_model::vocabulary::{Content, Value};
 use std::mem::discriminant;
 
 /// How many candidates a selector has, and how many of them may be its parts.
@@ -20,9 +24,7 @@ const TIDIERS: [fn(&str) -> String; 3] = [tidy_gaps, tidy_keywords, tidy_numbers
 /// Candidates, boldest first, that are valid or invalid as the selector is. Taking one after
 /// another always comes to an end. Names change only if there are no messages to hold them.
 pub fn plainer(selector: &str, has_messages: bool) -> Vec<String> {
-    // As a name, a placeholder needs no value.
-    let text = selector.replace("${m", "$$m").replace(".timestamp}", "_timestamp$$");
-    let text = text.replace(".id}", "_id$$");
+    let text = as_names(selector);
     let candidates = match Selector::parse(&text) {
         Ok(selector) => plainer_valid(&selector, has_messages),
         Err(SelectorError::TooLong) => vec![],
@@ -37,6 +39,11 @@ pub fn plainer(selector: &str, has_messages: bool) -> Vec<String> {
         }
     }
     kept
+}
+
+/// As a name, a placeholder needs no value.
+fn as_names(selector: &str) -> String {
+    selector.replace("${m", "$$m").replace(".timestamp}", "_timestamp$$").replace(".id}", "_id$$")
 }
 
 fn fewer_words(text: &str, error: &SelectorError) -> Vec<String> {
@@ -65,6 +72,7 @@ fn plainer_valid(selector: &Selector, has_messages: bool) -> Vec<String> {
         .chain(trees(fewer_nodes))
         .chain(TIDIERS.map(|tidy| tidy(&text)))
         .chain(with_a_plain_word(&text, has_messages))
+        .chain(trees(plainer_operators))
         .chain(trees(constant_operands))
         .chain(trees(smaller_leaves));
     let (limit, refusable) = (weight(selector), selector.may_be_refused());
@@ -72,8 +80,9 @@ fn plainer_valid(selector: &Selector, has_messages: bool) -> Vec<String> {
     texts.filter(|it| Selector::parse(it).is_ok_and(|it| is_plainer(&it))).take(3 * MOST).collect()
 }
 
-/// What every candidate has less of: nodes, then rules of spelling to blame, oddities and text.
-fn weight(selector: &Selector) -> (usize, usize, usize, usize, String) {
+/// What every candidate has less of: particular features, then nodes, other features, rules of
+/// spelling to blame, oddities and text.
+fn weight(selector: &Selector) -> ([usize; 6], String) {
     fn nodes(expr: &Expr) -> usize {
         1 + expr.operands().into_iter().map(nodes).sum::<usize>()
     }
@@ -81,7 +90,9 @@ fn weight(selector: &Selector) -> (usize, usize, usize, usize, String) {
     let tidied = TIDIERS.map(|tidy| tidy(&text));
     let oddities =
         tidied.iter().chain([&selector.expression().to_string()]).filter(|it| **it != text).count();
-    (nodes(selector.expression()), selector.syntax_rules().len(), oddities, text.len(), text)
+    let features = of_selector(&text.replace("$$m", "m").replace("$$", "")) - Feature::Equals;
+    let (nodes, rules) = (nodes(selector.expression()), selector.syntax_rules().len());
+    ([particular(features).len(), nodes, features.len(), rules, oddities, text.len()], text)
 }
 
 /// Each word with the white space before it.
@@ -149,7 +160,7 @@ fn edits<'a>(expr: &'a Expr, edit: fn(&Expr) -> Vec<Expr>) -> Box<dyn Iterator<I
 }
 
 fn fewer_nodes(expr: &Expr) -> Vec<Expr> {
-    use jms_model::selector::Comparison::*;
+    use Comparison::*;
     let shorter = |all: &[Expr], join: fn(Vec<Expr>) -> Expr| {
         let rests = omissions(all).into_iter();
         rests.map(|mut rest| if rest.len() == 1 { rest.remove(0) } else { join(rest) }).collect()
@@ -171,6 +182,48 @@ fn fewer_nodes(expr: &Expr) -> Vec<Expr> {
         }
         _ => expr.operands().into_iter().cloned().collect(),
     }
+}
+
+fn plainer_operators(expr: &Expr) -> Vec<Expr> {
+    let equals = |name: &String, text: &String| equality(name, Literal::String(text.clone()));
+    match expr {
+        Expr::Compare(left, _, right) => [Comparison::Equal, Comparison::Less, Comparison::Greater]
+            .map(|it| Expr::Compare(left.clone(), it, right.clone()))
+            .into(),
+        Expr::Arithmetic(left, _, right) => {
+            vec![Expr::Arithmetic(left.clone(), Operator::Add, right.clone())]
+        }
+        Expr::In { name, list, .. } => list.iter().take(3).map(|it| equals(name, it)).collect(),
+        Expr::Like { name, pattern, .. } => vec![equals(name, pattern)],
+        Expr::IsNull { name, .. } => vec![equality(name, Literal::Int(1))],
+        _ => vec![],
+    }
+}
+
+fn equality(name: &str, literal: Literal) -> Expr {
+    Expr::Compare(Expr::Name(name.into()).into(), Comparison::Equal, Expr::Literal(literal).into())
+}
+
+/// Plainer selectors that each match one value of these messages, for a failure that needs only
+/// some messages to match.
+pub fn equalities(selector: &str, sent: &[Content]) -> Vec<String> {
+    let Ok(limit) = Selector::parse(&as_names(selector)).map(|it| weight(&it)) else {
+        return Vec::new();
+    };
+    let matching = |(name, value): (&String, &Value)| {
+        let literal = match *value {
+            Value::Boolean(it) => Literal::Boolean(it),
+            Value::Byte(it) => Literal::Int(it.into()),
+            Value::Short(it) => Literal::Int(it.into()),
+            Value::Int(it) => Literal::Int(it),
+            Value::Long(it) => Literal::Int(it.try_into().ok()?),
+            Value::String(ref it) => Literal::String(it.to_string()),
+            _ => return None,
+        };
+        let text = equality(name, literal).to_string();
+        Selector::parse(&text).is_ok_and(|it| weight(&it) < limit).then_some(text)
+    };
+    sent.iter().flat_map(|it| &it.properties).filter_map(matching).take(PARTS).collect()
 }
 
 /// A predicate that only decides a junction would otherwise take the blame for it.
@@ -313,11 +366,11 @@ mod tests {
         let selector = "not (a In ('x', 'yz') oR\t-(i + 0x10) / 2 >= 3.5E0) AND s not like 'a%b' \
                         AND JMSTimestamp BETWEEN ${m2.timestamp} AND 9 AND JMSMessageID='${m1.id}'";
         for (needle, expected) in [
-            ("i / ", "i / 1 >= 0"),
+            ("i / ", "i / 1 = 0"),
             ("'yz'", "a IN ('yz')"),
             ("%", "s LIKE '%'"),
             ("not like", "s not like 'a%b'"),
-            ("${m2.timestamp}", "JMSTimestamp >= ${m2.timestamp}"),
+            ("${m2.timestamp}", "JMSTimestamp = ${m2.timestamp}"),
             ("JMSMessageID", "JMSMessageID = '${m1.id}'"),
         ] {
             let has_fault = |text: &str| needle.split(' ').all(|it| text.contains(it));

@@ -1,11 +1,11 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
 use super::policy::{Lead, Task};
-use crate::cause::{Cause, particular};
+use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::Reproduction;
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, particular};
 use jms_model::relation::{Certainty, Harm};
 use std::collections::{BTreeMap, HashMap};
 
@@ -100,7 +100,8 @@ impl Cases {
     /// The likeliest of the known causes that pass the test, and have not been ruled out.
     fn best(&self, ruled_out: &[usize], failure: &Cause, test: Test) -> Option<usize> {
         let places = (0..self.known.len()).filter(|place| !ruled_out.contains(place));
-        let fits = |&place: &usize| self.known[place].is_usable() && test(self.known(place), failure);
+        let fits =
+            |&place: &usize| self.known[place].is_usable() && test(self.known(place), failure);
         places.filter(fits).max_by_key(|&place| {
             let known = self.known(place);
             (failure.symptoms.is_subset(&known.symptoms), known.trigger.len())
@@ -118,7 +119,13 @@ impl Cases {
     }
 
     /// Gives the case's place, and whether the case is new.
-    pub fn note(&mut self, proof: Evidence, cause: Cause, origin: Origin, times: u64) -> (usize, bool) {
+    pub fn note(
+        &mut self,
+        proof: Evidence,
+        cause: Cause,
+        origin: Origin,
+        times: u64,
+    ) -> (usize, bool) {
         // Of the failures that hold one known trigger, each set of particular features gets a look.
         let mut kind = cause.clone();
         if let Some(suspect) = self.best(&[], &cause, Cause::may_explain) {
@@ -137,7 +144,15 @@ impl Cases {
             None => {
                 let (reduced, ruled_out, state) = (None, Vec::new(), State::Open);
                 let occurrences = times;
-                self.cases.push(Case { proof, reduced, cause, origin, occurrences, ruled_out, state });
+                self.cases.push(Case {
+                    proof,
+                    reduced,
+                    cause,
+                    origin,
+                    occurrences,
+                    ruled_out,
+                    state,
+                });
             }
         }
         self.review(place);
@@ -175,7 +190,9 @@ impl Cases {
                 return self.settle(place, State::Attributed(known));
             }
             // There is nothing to take out, or nothing else that could be to blame.
-            (_, Some(known)) if [Features::empty(), case.cause.trigger].contains(&self.known(known).trigger) => {
+            (_, Some(known))
+                if [Features::empty(), case.cause.trigger].contains(&self.known(known).trigger) =>
+            {
                 return self.settle(place, State::Attributed(known));
             }
             (_, Some(known)) => Task::TakeOut(known),
@@ -234,7 +251,9 @@ impl Cases {
         let is_milder = case.proof.is_proven()
             && shrunk.evidence.breach.symptom.harm() < case.proof.breach.symptom.harm();
         match shrunk.evidence.breach.certainty {
-            _ if shrunk.ending == Ending::Enough => return self.reduce(place, shrunk.evidence, None),
+            _ if shrunk.ending == Ending::Enough => {
+                return self.reduce(place, shrunk.evidence, None);
+            }
             Certainty::Proven if !is_milder => {}
             Certainty::IfRepeated if came_back => {
                 shrunk.evidence.breach.certainty = Certainty::Proven;

@@ -56,7 +56,8 @@ impl Campaign<'_> {
             State::Open | State::Busy => Attribution::Open,
         };
         if !evidence.is_proven() {
-            let mut doubt = Doubt::suspicion(&evidence.breach, self.bench.trace(evidence.steps.clone()));
+            let mut doubt =
+                Doubt::suspicion(&evidence.breach, self.bench.trace(evidence.steps.clone()));
             // One that outlived a known trigger is not that defect's.
             let is_known = attribution == Attribution::Experiment || case.ruled_out.is_empty();
             doubt.features = is_known.then_some(cause.trigger);
@@ -65,7 +66,8 @@ impl Campaign<'_> {
         let mut finding = self.finding(evidence.clone(), &cause, attribution);
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
         finding.occurrences = case.occurrences;
-        finding.shrunk_from = (self.work.inquiry != Inquiry::Confirm).then_some(case.proof.steps.len());
+        finding.shrunk_from =
+            (self.work.inquiry != Inquiry::Confirm).then_some(case.proof.steps.len());
         finding.selected = case.origin.selected || !finding.rules().is_disjoint(self.options.only);
         Ok(Box::new(finding))
     }

@@ -22,8 +22,11 @@ const LAST_STRETCH: Duration = Duration::from_secs(15);
 impl Campaign<'_> {
     /// The job is taken up before the knowledge is let go, so that no other worker takes it too.
     pub(super) fn carry_out(&self, job: &Job, mut knowledge: MutexGuard<Knowledge>) {
-        let evidence =
-            if let Job::LookInto(lead) = job { Some(knowledge.cases.begin(lead.case)) } else { None };
+        let evidence = if let Job::LookInto(lead) = job {
+            Some(knowledge.cases.begin(lead.case))
+        } else {
+            None
+        };
         drop(knowledge);
         match (job, evidence) {
             (Job::LookInto(lead), Some(evidence)) => self.look_into(lead, &evidence),
@@ -37,12 +40,14 @@ impl Campaign<'_> {
     }
 
     fn follow(&self, place: usize, round: usize) {
-        let (script, cutoff, mut skipped) = (self.work.scripts[place], || self.cutoff(), Vec::new());
-        let recording = self.bench.record_in_round(Patience::Normal, script.crashes(), round, |run| {
-            let mut run = run.until(&cutoff);
-            skipped = run.follow(script.trace());
-            run
-        });
+        let (script, cutoff, mut skipped) =
+            (self.work.scripts[place], || self.cutoff(), Vec::new());
+        let recording =
+            self.bench.record_in_round(Patience::Normal, script.crashes(), round, |run| {
+                let mut run = run.until(&cutoff);
+                skipped = run.follow(script.trace());
+                run
+            });
         let mut failures = Evidence::all_in(&recording);
         let mut knowledge = self.knowledge();
         let Knowledge { tally, cases, .. } = &mut *knowledge;
@@ -50,7 +55,12 @@ impl Campaign<'_> {
             Script::File(file) => {
                 tally.count_trace(&recording);
                 let trace = self.bench.trace(recording.steps.clone());
-                tally.doubt_all(file.doubts_about(&recording, skipped.first(), &trace, self.options));
+                tally.doubt_all(file.doubts_about(
+                    &recording,
+                    skipped.first(),
+                    &trace,
+                    self.options,
+                ));
             }
             Script::Probe(_) => tally.probes += 1,
             Script::Listed(listed, entry) => {
@@ -80,7 +90,8 @@ impl Campaign<'_> {
         let scenario =
             self.work.scenarios.get(knowledge.scenarios_begun).filter(|_| extra == Extra::Nothing);
         knowledge.scenarios_begun += usize::from(scenario.is_some());
-        let (known, end) = (knowledge.cases.triggers_to_avoid(), knowledge.policy.end_of_generation());
+        let (known, end) =
+            (knowledge.cases.triggers_to_avoid(), knowledge.policy.end_of_generation());
         let wanted = self.options.only - knowledge.tally.unsupported;
         drop(knowledge);
 
@@ -147,7 +158,8 @@ impl Campaign<'_> {
         if file.is_none() && !*aborted {
             tally.doubt_about(recording, self.bench, &self.options.assumptions);
         }
-        *aborted |= recording.trouble.as_ref().is_some_and(|it| !matches!(it, Trouble::LaneLost(_)));
+        *aborted |=
+            recording.trouble.as_ref().is_some_and(|it| !matches!(it, Trouble::LaneLost(_)));
     }
 
     fn look_into(&self, lead: &Lead, evidence: &Evidence) {

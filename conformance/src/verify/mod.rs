@@ -78,7 +78,8 @@ pub fn verify_with_progress(
         let mut scripts = scripts(options);
         scripts.retain(|it| limits.traces() > 0 && (budget.crashes > 0 || it.crashes() == 0));
         // A real broker is crashed only in rounds.
-        let suits = |it: &&Trace| options.scenarios && (!bench.is_shared || crashes_in(&it.steps) == 0);
+        let suits =
+            |it: &&Trace| options.scenarios && (!bench.is_shared || crashes_in(&it.steps) == 0);
         let scenarios = SCENARIO_TRACES.iter().filter(suits).collect();
         let plans = Plans { seed: options.seed, scout: bench.is_shared.then(|| Scout::new(stage)) };
         let work = Work { scripts, scenarios, plans: Some(plans), inquiry: Inquiry::Attribute };

@@ -19,7 +19,14 @@ pub struct Plans<'a> {
 
 impl Plans<'_> {
     /// A plan that keeps clear of the `known` triggers, and leans to the `wanted` rules.
-    pub fn draw(&self, index: u64, extra: Extra, hurried: bool, known: &[Features], wanted: Rules) -> Plan {
+    pub fn draw(
+        &self,
+        index: u64,
+        extra: Extra,
+        hurried: bool,
+        known: &[Features],
+        wanted: Rules,
+    ) -> Plan {
         let draw = |index| match extra {
             Extra::Nothing => Plan::draw(self.seed, index),
             Extra::Backlog => Plan::draw(self.seed, index).with_backlog(),
@@ -32,7 +39,8 @@ impl Plans<'_> {
             return if gains && index % PROLONG_EVERY == 0 { plan.prolonged() } else { plan };
         };
         let candidate = |number: u64| {
-            let plan = Plan { hurried, ..draw(index.wrapping_mul(REHEARSALS).wrapping_add(number)) };
+            let plan =
+                Plan { hurried, ..draw(index.wrapping_mul(REHEARSALS).wrapping_add(number)) };
             // A short first witness saves most of a shrink.
             if number % 2 == 1 { plan.halved() } else { plan }
         };

@@ -23,9 +23,16 @@ const OWN_CRASH_EVERY: u64 = 12;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Job {
     /// Make the saved trace with this place, in a round that has this many crashes.
-    Script { place: usize, round: usize },
+    Script {
+        place: usize,
+        round: usize,
+    },
     /// Make a generated trace. `fraction` is how far along the run is.
-    Generate { index: u64, fraction: f64, extra: Extra },
+    Generate {
+        index: u64,
+        fraction: f64,
+        extra: Extra,
+    },
     MeasureBehaviour,
     LookInto(Lead),
 }
@@ -143,7 +150,9 @@ impl Policy {
             self.last_trace_begun.get_or_insert(now);
         }
         let mut leads: Vec<_> = leads.filter(|_| !is_stopped).collect();
-        leads.sort_by_key(|it| (!it.is_urgent, !it.is_selected, !it.is_new, Reverse(it.harm), it.steps));
+        leads.sort_by_key(|it| {
+            (!it.is_urgent, !it.is_selected, !it.is_new, Reverse(it.harm), it.steps)
+        });
         let choose = |policy: &Self| leads.iter().find(|it| policy.has_room_for(it, now));
         let job = choose(self).map(|&lead| Job::LookInto(lead.clone()));
         // The end of generation makes room for more.
@@ -216,7 +225,10 @@ impl Policy {
         if let Some((place, crashes)) = self.scripts.pop_if(|_| shared == 0) {
             self.last_script_begun = now;
             self.crash_traces += u64::from(crashes > 0);
-            return Some(Job::Script { place, round: if crashes > 0 { self.first_round } else { 0 } });
+            return Some(Job::Script {
+                place,
+                round: if crashes > 0 { self.first_round } else { 0 },
+            });
         }
         if fraction >= 1.0 {
             self.last_trace_begun = Some(now);
@@ -226,7 +238,11 @@ impl Policy {
         self.generated += 1;
         self.crash_traces += u64::from(shared > 0);
         let own = !self.budget.shares_crashes;
-        let extra = if own { Extra::of_own_broker(index, self.budget.crashes) } else { Extra::of(index, shared) };
+        let extra = if own {
+            Extra::of_own_broker(index, self.budget.crashes)
+        } else {
+            Extra::of(index, shared)
+        };
         Some(Job::Generate { index, fraction, extra })
     }
 

@@ -59,7 +59,7 @@ impl Reference {
 
     fn lane(&self) -> ReferenceLane {
         let mut broker = Broker::new(self.version, self.personality.policy());
-        let saboteurs = self.faults.iter().map(|it| Saboteur::new(it, &mut broker)).collect();
+        let saboteurs = Saboteur::seed(self.faults, &mut broker);
         ReferenceLane { broker, saboteurs }
     }
 }

@@ -12,11 +12,16 @@ impl Observer {
         of_method(access, kind) | draft.map(|it| it.of_situation(access)).unwrap_or_default()
     }
 
-    pub(super) fn of_sent_draft(&self, id: DraftId) -> Features {
-        let Some(draft) = self.drafts.get(&id) else { return Features::empty() };
+    /// The features of what is sent, with those of the message object that holds it.
+    pub(super) fn of_sent_draft(&self, id: Option<DraftId>, of_content: Features) -> Features {
+        let Some(draft) = id.and_then(|it| self.drafts.get(&it)) else { return of_content };
+        // A body that is cleared is empty as a matter of course, and so is a text that was never set.
+        let empty = F::EmptyBytesBody | F::EmptyMapBody | F::EmptyStreamBody | F::NullObjectBody;
+        let implied = F::EmptyText | when(draft.received && draft.cleared, empty);
         let cleared =
             if draft.kind == BodyKind::Map { F::ClearedMapSent } else { F::ClearedBodySent };
-        when(draft.received, F::ReceivedMessage | F::Forwarded)
+        (of_content - implied)
+            | when(draft.received, F::ReceivedMessage | F::Forwarded)
             | when(draft.received && draft.cleared, cleared)
             | when(draft.sent, F::MessageReused)
     }

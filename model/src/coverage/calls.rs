@@ -49,7 +49,8 @@ impl Observer {
             Call::Start { connection } => match self.flow(connection) {
                 Some(Flow::Started) => F::SecondStart.into(),
                 Some(Flow::Stopped) => F::Restart.into(),
-                _ => Features::empty(),
+                Some(Flow::NeverStarted) => when(self.is_awaited(connection), F::LateStart),
+                None => Features::empty(),
             },
             Call::Stop { connection } => {
                 F::Stop | when(self.flow(connection) == Some(Flow::Stopped), F::SecondStop)
@@ -121,6 +122,14 @@ impl Observer {
     /// None for a closed connection.
     pub(super) fn flow(&self, object: impl Into<Object>) -> Option<Flow> {
         self.connection(object).filter(|it| !it.closed).map(|it| it.delivery)
+    }
+
+    /// Whether a message waits for one of the connection's consumers.
+    fn is_awaited(&self, connection: ConnectionId) -> bool {
+        let mut open = self.readers.values().filter(|it| !it.closed);
+        open.any(|it| {
+            self.is_under(it.session, connection.into()) && self.waiting(it.source).next().is_some()
+        })
     }
 
     fn of_claim(&self, id: ConnectionId, client_id: ClientId) -> Features {

@@ -155,7 +155,10 @@ catalogue! {
         NoLocal = "A subscriber asks for noLocal.";
         Selector = "A selector is given.";
         Equals = "A selector has `=`.";
+        NotEquals = "A selector has `<>`.";
         And = "A selector has AND.";
+        Not = "A selector has NOT before a condition.";
+        IsNull = "A selector has IS NULL or IS NOT NULL.";
         BooleanLiteral = "A selector has TRUE or FALSE.";
         StringLiteral = "A selector has a string.";
         ApproximateLiteral = "A selector has a number with a point.";
@@ -164,6 +167,7 @@ catalogue! {
         LessOrEqual = "A selector has `<=`.";
         Greater = "A selector has `>`.";
         GreaterOrEqual = "A selector has `>=`.";
+        Division = "A selector divides.";
     }
     Argument PARTICULAR {
         IgnoredMode = "A transacted session is given an acknowledge mode.";
@@ -193,18 +197,14 @@ catalogue! {
         EmptySelector = "A selector is the empty string.";
         InvalidSelector = "A selector is not valid.";
         Or = "A selector has OR.";
-        Not = "A selector has NOT before a condition.";
         BareNot = "A selector has NOT before a comparison, with no brackets.";
-        NotEquals = "A selector has `<>`.";
         Between = "A selector has BETWEEN.";
         In = "A selector has IN.";
         Like = "A selector has LIKE.";
         Escape = "A LIKE has an ESCAPE.";
-        IsNull = "A selector has IS NULL or IS NOT NULL.";
         Addition = "A selector adds.";
         Subtraction = "A selector subtracts.";
         Multiplication = "A selector multiplies.";
-        Division = "A selector divides with an approximate number.";
         UnarySign = "A selector has a sign before something other than a number.";
         BareBoolean = "A selector uses a property as a condition.";
         LongLiteral = "A selector has a whole number with an `L`, or beyond 32 bits.";
@@ -222,10 +222,12 @@ catalogue! {
         SeveralMessages = "More than one message is sent.";
         Backlog = "A message is sent while an earlier one has yet to be received.";
         NotStarted = "A message waits for a consumer whose connection was never started.";
+        LateStart = "A connection is started when messages already wait for its consumers.";
         Restart = "A stopped connection is started again.";
         SendWhileStopped = "A stopped connection sends.";
         ReceiveWhileStopped = "A stopped connection receives.";
         SiblingContext = "A context is created from another.";
+        ClientIdReused = "A client identifier is claimed after its holder has gone.";
         ConnectionClosed = "A connection closes, and what it used is used again or at stake.";
         SessionClosed = "A session closes, and what it used is used again or at stake.";
         ConsumerClosed = "A consumer closes, and what it used is used again or at stake.";
@@ -273,14 +275,13 @@ catalogue! {
         LateClientId = "A client identifier is set on a connection that is in use.";
         AdministeredIdReplaced = "A client identifier is set over an administered one.";
         ClientIdTaken = "A client identifier is claimed while another connection has it.";
-        ClientIdReused = "A client identifier is claimed after its holder has gone.";
         ConnectionClosedTwice = "A closed connection is closed.";
         SessionClosedTwice = "A closed session or context is closed.";
         ChildClosedTwice = "A closed producer, consumer or browser is closed.";
-        CallOnClosedConnection = "A closed connection is used.";
-        CallOnClosedSession = "A closed session or context is used.";
-        CallOnClosedProducer = "A producer is used once it or its session has closed.";
-        CallOnClosedConsumer = "A consumer or browser is used once it or its session has closed.";
+        CallOnClosedConnection = "A closed connection, or a child of one, is used.";
+        CallOnClosedSession = "A closed session or context, or a child of one, is used.";
+        CallOnClosedProducer = "A producer that was closed on its own is used.";
+        CallOnClosedConsumer = "A consumer or browser that was closed on its own is used.";
         AcknowledgeAfterClose = "`acknowledge` is called once the session has closed.";
         ReadAfterClose = "A message is read once its session has closed.";
         ConsumerClosedWithReceipts = "A consumer closes while its receipts are unsettled.";
@@ -293,7 +294,7 @@ catalogue! {
         AcknowledgeInTransaction = "`acknowledge` is called in a transacted session.";
         AcknowledgeEarlierMessage = "`acknowledge` is called on a message that is not the latest.";
         AcknowledgeAfterEmptyReceive = "`acknowledge` follows a receive that gave null.";
-        BranchOnOtherSession = "A branch is completed through a session that did not start it.";
+        BranchOnOtherSession = "A branch is completed through another session while its own is open.";
         ClosedWithBranch = "A session or connection closes before its branch is complete.";
         FailureWithPreparedBranch = "A cut or crash finds a branch prepared.";
         DurableWithoutClientId = "A connection with no client identifier subscribes, unshared.";
@@ -337,7 +338,7 @@ catalogue! {
         UnparsableString = "A string is read as a number that it does not spell.";
         ForbiddenPropertyConversion = "A property is read as a type that it cannot become.";
         ForbiddenBodyConversion = "An entry or field is read as a type that it cannot become.";
-        IntegerDivision = "A selector divides with no approximate number on either side.";
+        IntegerDivision = "A selector divides one whole number by another.";
         SelectorOnUnlikeTypes = "A selector compares or computes with values of unlike types.";
     }
 }

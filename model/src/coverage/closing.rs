@@ -4,6 +4,7 @@
 //! next call that uses the same.
 
 use super::observer::{Observer, Source};
+use super::settlement::is_automatic;
 use super::{Feature as F, Features, when};
 use crate::vocabulary::*;
 
@@ -22,7 +23,7 @@ impl Observer {
         if self.is_closed(object) {
             let parent_closed = match object {
                 Object::Connection(_) => false,
-                Object::Session(_) => self.connection(object).is_some_and(|it| it.closed),
+                Object::Session(_) => self.closed_by(object) == F::ConnectionClosed,
                 _ => self.session(object).is_some_and(|it| it.closed),
             };
             return when(parent_closed, self.closed_by(object))
@@ -32,8 +33,13 @@ impl Observer {
                     _ => F::ChildClosedTwice,
                 };
         }
+        // A failure has already taken all that was at stake.
+        if self.connection(object).is_some_and(|it| it.broken) {
+            return Features::empty();
+        }
         let at_stake = if let Object::Consumer(consumer) = object {
-            let mut receipts = self.session(object).into_iter().flat_map(|it| &it.work.receipts);
+            let by_hand = self.session(object).filter(|it| !is_automatic(it.mode));
+            let mut receipts = by_hand.into_iter().flat_map(|it| &it.work.receipts);
             when(receipts.any(|it| it.0 == consumer), F::ConsumerClosedWithReceipts)
         } else {
             let sessions = self.sessions.iter().filter(|it| self.is_under(*it.0, object));
@@ -51,9 +57,10 @@ impl Observer {
 
     /// The outermost close that ended the object.
     fn closed_by(&self, object: Object) -> F {
-        if self.connection(object).is_some_and(|it| it.closed) {
+        // To a program, a context and its connection are one thing.
+        if self.connection(object).is_some_and(|it| it.closed && it.api != Api::Simplified) {
             F::ConnectionClosed
-        } else if self.session(object).is_some_and(|it| it.closed) {
+        } else if self.session(object).is_none_or(|it| it.closed) {
             F::SessionClosed
         } else {
             closing(object)
@@ -62,15 +69,16 @@ impl Observer {
 
     pub(super) fn of_use_after_close(&self, object: Object, call: &Call) -> Features {
         let session_closed = self.session(object).is_some_and(|it| it.closed);
-        self.closed_by(object)
-            | match (call, object.kind()) {
+        let close = self.closed_by(object);
+        close
+            | match (call, close) {
                 (Call::Acknowledge { .. }, _) => when(session_closed, F::AcknowledgeAfterClose),
                 (Call::Read { .. } | Call::Overwrite { .. }, _) => {
                     when(session_closed, F::ReadAfterClose)
                 }
-                (_, ObjectKind::Connection) => F::CallOnClosedConnection.into(),
-                (_, ObjectKind::Session) => F::CallOnClosedSession.into(),
-                (_, ObjectKind::Producer) => F::CallOnClosedProducer.into(),
+                (_, F::ConnectionClosed) => F::CallOnClosedConnection.into(),
+                (_, F::SessionClosed) => F::CallOnClosedSession.into(),
+                (_, F::ProducerClosed) => F::CallOnClosedProducer.into(),
                 _ => F::CallOnClosedConsumer.into(),
             }
     }
@@ -99,8 +107,13 @@ impl Observer {
             }
             Object::Session(_) => {
                 let connection = self.connection_id(object);
+                let is_last = !self
+                    .sessions
+                    .values()
+                    .any(|it| Some(it.connection) == connection && !it.closed);
                 if let Some(connection) = connection.and_then(|it| self.connections.get_mut(&it)) {
                     connection.history |= mark;
+                    connection.closed |= is_last && connection.api == Api::Simplified;
                 }
             }
             _ => {

@@ -169,7 +169,7 @@ impl Observer {
     fn receive(&mut self, consumer: ConsumerId, message: Option<MessageId>) {
         let Some(reader) = self.readers.get_mut(&consumer.into()) else { return };
         reader.came_back_empty = message.is_none();
-        let Some(message) = message else { return };
+        let Some(message) = message.filter(|it| self.messages.contains_key(it)) else { return };
         (reader.first, reader.last) = (reader.first.or(Some(message)), Some(message));
         self.stores.entry(reader.source).and_modify(|it| it.waiting.retain(|it| *it != message));
         if let Some(session) = self.sessions.get_mut(&reader.session)

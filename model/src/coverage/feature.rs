@@ -51,6 +51,11 @@ impl Feature {
     }
 }
 
+/// Those that are not everyday.
+pub fn particular(features: Features) -> Features {
+    features.iter().filter(|it| !it.is_everyday()).collect()
+}
+
 impl FromStr for Feature {
     type Err = UnknownFeature;
 

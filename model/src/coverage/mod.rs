@@ -18,7 +18,8 @@ mod settlement;
 mod threads;
 
 pub use catalogue::Feature;
-pub use feature::{FeatureKind, Features, UnknownFeature};
+pub use feature::{FeatureKind, Features, UnknownFeature, particular};
 pub use observer::{Observer, features};
+pub use selectors::of_selector;
 
 use feature::when;

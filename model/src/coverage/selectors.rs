@@ -5,6 +5,11 @@ use crate::selector::{Comparison, Expr, Literal, Operator, Selector, is_keyword,
 use crate::vocabulary::{Content, Value};
 use std::sync::Arc;
 
+/// The features that a selector has whatever the messages.
+pub fn of_selector(text: &str) -> Features {
+    read(text).1
+}
+
 /// The expression if the text is valid, and the features that the text has by itself.
 pub(super) fn read(text: &str) -> (Option<Arc<Expr>>, Features) {
     if text.is_empty() {
@@ -85,18 +90,18 @@ fn of_expr(expr: &Expr) -> Features {
             F::Like | of_name(name) | of_string(pattern) | when(escape.is_some(), F::Escape)
         }
         Expr::IsNull { name, .. } => F::IsNull | of_name(name),
-        Expr::Arithmetic(left, operator, right) => Features::only(match operator {
+        Expr::Arithmetic(_, operator, _) => Features::only(match operator {
             Operator::Add => F::Addition,
             Operator::Subtract => F::Subtraction,
             Operator::Multiply => F::Multiplication,
-            Operator::Divide if are_whole(left, right, &Content::default()) => F::IntegerDivision,
             Operator::Divide => F::Division,
         }),
         Expr::Signed(..) => F::UnarySign.into(),
         Expr::Name(name) => of_name(name),
         Expr::Literal(literal) => of_literal(literal),
     };
-    own | expr.operands().into_iter().map(of_operand).collect::<Features>()
+    own | of_division(expr, &Content::default())
+        | expr.operands().into_iter().map(of_operand).collect::<Features>()
 }
 
 fn of_literal(literal: &Literal) -> Features {
@@ -177,9 +182,13 @@ fn type_of(expr: &Expr, content: &Content) -> Type {
     }
 }
 
-/// A property that the message lacks counts as whole, as most are.
 fn are_whole(left: &Expr, right: &Expr, content: &Content) -> bool {
-    [left, right].into_iter().all(|it| type_of(it, content) != Type::Approximate)
+    [left, right].into_iter().all(|it| type_of(it, content) == Type::Whole)
+}
+
+fn of_division(expr: &Expr, content: &Content) -> Features {
+    let Expr::Arithmetic(left, Operator::Divide, right) = expr else { return Features::empty() };
+    when(are_whole(left, right, content), F::IntegerDivision)
 }
 
 /// Of a selector that meets a message.
@@ -199,6 +208,7 @@ pub(super) fn of_pair(expr: &Expr, content: &Content) -> Features {
     };
     let is_missing = name.is_some_and(|it| type_of_name(it, content) == Type::Missing);
     operands.iter().map(|it| of_pair(it, content)).collect::<Features>()
+        | of_division(expr, content)
         | when(is_missing, F::SelectorOnMissingProperty)
         | when(!types_agree, F::SelectorOnUnlikeTypes)
 }

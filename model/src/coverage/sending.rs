@@ -37,8 +37,7 @@ impl Observer {
 
     pub(super) fn of_send(&self, sending: &Sending) -> Features {
         let content = self.content(sending);
-        let arguments = content::of_sent(&content)
-            | sending.draft.map(|it| self.of_sent_draft(it)).unwrap_or_default()
+        let arguments = self.of_sent_draft(sending.draft, content::of_sent(&content))
             | when(sending.non_persistent, F::NonPersistent)
             | when(sending.priority.is_some(), F::Priority)
             | when(sending.time_to_live.is_some(), F::TimeToLive)
@@ -104,7 +103,8 @@ impl Observer {
         sending.destination.or_else(reply_to).or_else(own)
     }
 
-    fn content(&self, sending: &Sending) -> Content {
+    /// What the message would hold if it were sent now.
+    pub fn content(&self, sending: &Sending) -> Content {
         let draft = sending.draft.and_then(|it| self.drafts.get(&it)).map(|it| &it.content);
         let mut content = draft.or(sending.content.as_deref()).cloned().unwrap_or_default();
         if let Some(stamp) = sending.stamp.as_deref().cloned() {

@@ -78,16 +78,22 @@ impl Observer {
     pub(super) fn of_xa(&self, session: SessionId, action: XaAction, id: BranchId) -> Features {
         let branch = self.branches.get(&id);
         let end = |commits| branch.map(|it| self.of_end(&it.work, commits)).unwrap_or_default();
-        when(branch.is_some_and(|it| it.session != session), F::BranchOnOtherSession)
-            | match action {
-                XaAction::Start => F::XaStart | when(!self.branches.is_empty(), F::SeveralBranches),
-                XaAction::End => F::XaEnd.into(),
-                XaAction::Suspend | XaAction::Resume => F::XaSuspend.into(),
-                XaAction::Prepare => F::XaPrepare.into(),
-                XaAction::Commit => F::XaCommit | end(true),
-                XaAction::CommitOnePhase => F::XaOnePhase | end(true),
-                XaAction::Rollback => F::XaRollback | end(false),
-            }
+        // Once its own session has gone, a branch can be completed only through another.
+        let owner = branch
+            .map(|it| it.session)
+            .filter(|it| *it != session && !self.is_closed((*it).into()));
+        when(
+            owner.and_then(|it| self.connection(it)).is_some_and(|it| !it.broken),
+            F::BranchOnOtherSession,
+        ) | match action {
+            XaAction::Start => F::XaStart | when(!self.branches.is_empty(), F::SeveralBranches),
+            XaAction::End => F::XaEnd.into(),
+            XaAction::Suspend | XaAction::Resume => F::XaSuspend.into(),
+            XaAction::Prepare => F::XaPrepare.into(),
+            XaAction::Commit => F::XaCommit | end(true),
+            XaAction::CommitOnePhase => F::XaOnePhase | end(true),
+            XaAction::Rollback => F::XaRollback | end(false),
+        }
     }
 
     pub(super) fn take_work(&mut self, session: SessionId) -> Work {

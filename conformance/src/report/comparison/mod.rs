@@ -106,7 +106,8 @@ fn runs(columns: &[Column]) -> Table {
         let Report { product, jms, traces, complete, findings, .. } = column.report;
         let with = |status| all.iter().filter(|&&rule| column.status(rule) == status).count();
         let (passed, failed) = (with(Status::Passed), with(Status::Failed));
-        let violations = findings.iter().filter(|it| it.selected && it.level == Severity::Violation).count();
+        let violations =
+            findings.iter().filter(|it| it.selected && it.level == Severity::Violation).count();
         let traces = format!("{traces}{}", if *complete { "" } else { " (incomplete)" });
         let figures = [passed, failed, all.len() - passed - failed, violations];
         let words = [column.name.clone(), product.clone(), jms.to_string(), traces];

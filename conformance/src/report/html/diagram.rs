@@ -210,9 +210,16 @@ impl Diagram {
                 destination = sending.destination.or(destination);
                 let message = sending.message;
                 match (outcome, self.sessions.get(&session)?.1) {
-                    (Some(Outcome::Threw(_) | Outcome::Hung | Outcome::Unsupported(_) | Outcome::Lacking(_) | Outcome::Refused(_)), _) => {
-                        (Movement::Offered, format!("{message} failed"))
-                    }
+                    (
+                        Some(
+                            Outcome::Threw(_)
+                            | Outcome::Hung
+                            | Outcome::Unsupported(_)
+                            | Outcome::Lacking(_)
+                            | Outcome::Refused(_),
+                        ),
+                        _,
+                    ) => (Movement::Offered, format!("{message} failed")),
                     (_, Some(SessionMode::Transacted)) => {
                         (Movement::Offered, format!("{message} uncommitted"))
                     }

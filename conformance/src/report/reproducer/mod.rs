@@ -10,7 +10,7 @@ mod source;
 mod verdict;
 
 use super::{Finding, Report};
-use crate::evidence::has_crash;
+use crate::evidence::crashes_in;
 use jms_model::relation::{Context, millis};
 use jms_model::vocabulary::{Call, Event, Object, Outcome};
 use jms_model::{Judge, Reproduction, Step};
@@ -120,7 +120,7 @@ impl Report {
     pub(super) fn reproducer(&self, finding: &Finding, file: &str) -> Option<String> {
         let trace = &finding.evidence;
         let steps = (trace.steps.len() <= MOST_STEPS).then(|| statements(finding))??;
-        let crashes = has_crash(&trace.steps);
+        let crashes = crashes_in(&trace.steps) > 0;
         let fault = format!("{}: {}", finding.rule, finding.shape);
         let mut preface = vec![
             format!("{fault}."),

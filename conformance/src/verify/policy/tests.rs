@@ -46,7 +46,9 @@ fn jobs(policy: &mut Policy, leads: &[Lead], now: u64) -> Vec<Job> {
 }
 
 fn cases(jobs: &[Job]) -> Vec<usize> {
-    jobs.iter().filter_map(|it| if let Job::LookInto(it) = it { Some(it.case) } else { None }).collect()
+    jobs.iter()
+        .filter_map(|it| if let Job::LookInto(it) = it { Some(it.case) } else { None })
+        .collect()
 }
 
 #[test]

@@ -27,7 +27,9 @@ mod xa;
 pub use catalogue::Fault;
 
 use super::broker::*;
+use enumset::EnumSet;
 use jms_model::vocabulary::*;
+use jms_specs::Area;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{mem, rc::Rc};
 
@@ -46,12 +48,16 @@ pub struct Saboteur {
 }
 
 impl Saboteur {
-    /// Seeds the fault in a new broker.
-    pub fn new(fault: Fault, broker: &mut Broker) -> Self {
-        timing::misconfigure(fault, &mut broker.policy);
-        if fault.target().area() == jms_specs::Area::SEL {
-            broker.compiler = Rc::new(move |text| selector::miscompile(fault, text));
+    /// Seeds the faults in a new broker.
+    pub fn seed(faults: EnumSet<Fault>, broker: &mut Broker) -> Vec<Self> {
+        faults.iter().for_each(|fault| timing::misconfigure(fault, &mut broker.policy));
+        if faults.iter().any(|fault| fault.target().area() == Area::SEL) {
+            broker.compiler = Rc::new(move |text| selector::miscompile(faults, text));
         }
+        faults.iter().map(Self::new).collect()
+    }
+
+    fn new(fault: Fault) -> Self {
         Self {
             fault,
             consumers: BTreeSet::new(),

@@ -2,7 +2,6 @@
 
 use super::super::broker::filter::{Test, matches, parse};
 use super::*;
-use enumset::EnumSet;
 use ExceptionClass::InvalidSelectorException;
 use Fault::*;
 use jms_model::selector::{Comparison, Expr, Literal, Operator, Selector, words};
@@ -28,8 +27,11 @@ pub fn miscompile(faults: EnumSet<Fault>, text: &str) -> Result<Test, Exception>
         return throw(InvalidSelectorException, "unexpected token");
     }
     let selector = parse(text).or_else(|error| {
-        let most =
-            if faults.contains(TrailingTextIsIgnored) { tokens.len().min(LONGEST_PREFIX) } else { 0 };
+        let most = if faults.contains(TrailingTextIsIgnored) {
+            tokens.len().min(LONGEST_PREFIX)
+        } else {
+            0
+        };
         (1..most).rev().find_map(|length| parse(&tokens[..length].join(" ")).ok()).ok_or(error)
     })?;
     Ok(Rc::new(move |message| {

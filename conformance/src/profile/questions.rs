@@ -4,7 +4,7 @@ use super::client::Client;
 use jms_model::vocabulary::SessionMode::{Auto, Client as ClientAcknowledge, Transacted};
 use jms_model::vocabulary::*;
 
-pub struct Probe {
+pub struct Question {
     pub id: &'static str,
     pub question: &'static str,
     pub measure: fn(&mut Client) -> Option<String>,
@@ -16,13 +16,13 @@ const TOPIC: Destination = Destination::Topic(TopicId(1));
 /// Past this many deliveries of one message, no limit is looked for.
 const MOST_DELIVERIES: u32 = 12;
 
-/// Makes a probe of each function, with its doc comment as the question.
-macro_rules! probes {
+/// Makes a question of each function, with its doc comment as the question.
+macro_rules! questions {
     ($(#[doc = $question:literal] fn $id:ident($client:ident) $body:block)*) => {
         $(fn $id($client: &mut Client) -> Option<String> $body)*
 
-        pub const PROBES: &[Probe] =
-            &[$(Probe { id: stringify!($id), question: $question.trim_ascii(), measure: $id }),*];
+        pub const QUESTIONS: &[Question] =
+            &[$(Question { id: stringify!($id), question: $question.trim_ascii(), measure: $id }),*];
     };
 }
 
@@ -34,7 +34,7 @@ fn refused_or(outcome: Outcome, otherwise: &str) -> Option<String> {
     either(matches!(outcome, Outcome::Threw(_)), "throws", otherwise)
 }
 
-probes! {
+questions! {
     /// Priority, in a backlog
     fn priority(client) {
         client.send_each(QUEUE, [1, 4, 5, 9], |it, priority| it.priority = Some(priority))?;
