@@ -81,7 +81,8 @@ impl MessageObject {
         outcome: &Outcome,
         jms: Version,
     ) -> Result<Rules, Mismatch> {
-        // These are about what arrives, so only `differences` can find them kept.
+        // These are about what arrives, so only `differences` can find them kept, and a call that
+        // throws does not break them.
         let about_arrival = PROP_001 | BODY_001 | MSG_009;
         let kept = match access {
             _ if outcome.why_not_made().is_some() => UNJUDGED,
@@ -89,7 +90,12 @@ impl MessageObject {
             Access::GetHeader { header } => self.headers.get(*header, outcome),
             _ => self.judge_parts(access, outcome, jms),
         };
-        Ok(kept? - about_arrival)
+        kept.map(|rules| rules - about_arrival).map_err(|it| match it.symptom {
+            Symptom::AccessThrew(_) if about_arrival.contains(it.rule) => {
+                Mismatch { rule: API_003, ..it }
+            }
+            _ => it,
+        })
     }
 
     /// What a send of this message would carry, unless the specification leaves that open.

@@ -99,8 +99,7 @@ impl Turn<'_> {
         if broken || message.destination.is_some_and(|it| self.state.is_deleted(it)) {
             return self.exercise(ASYNC_003);
         }
-        let breach =
-            Breach::new(ASYNC_001, Symptom::SendFailed(failure.class), Allowed::Completion);
+        let breach = Breach::new(API_003, Symptom::SendFailed(failure.class), Allowed::Completion);
         self.report_and_end(breach.because(*message.sent, id).certainty(Certainty::IfRepeated));
     }
 

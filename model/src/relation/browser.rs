@@ -22,7 +22,7 @@ pub struct Browser {
 
 impl Turn<'_> {
     pub(super) fn create_browser(&mut self, session: SessionId, id: BrowserId, asked: Definition) {
-        if self.returned(BROWSE_002) {
+        if self.returned(API_003) {
             let (store, created) = (self.state.stores_of(asked.destination)[0], Aside(self.now()));
             self.state.browsers.insert(
                 id,
@@ -32,7 +32,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn close_browser(&mut self, id: BrowserId) {
-        if self.returned(BROWSE_001) {
+        if self.returned(API_003) {
             let event = Aside(self.now().did("closed"));
             self.state[id].closed = Some(Closure { of: id.into(), event });
         }

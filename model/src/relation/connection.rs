@@ -50,8 +50,13 @@ impl Turn<'_> {
     /// A redundant start or stop is ignored.
     fn switch(&mut self, id: ConnectionId, started: bool) {
         let redundant = self.state[id].started == started;
-        let (rule, did) = if started { (CONN_006, "started") } else { (CONN_004, "stopped") };
-        if self.returned(if redundant { CONN_003 } else { rule }) {
+        let rule = match (redundant, started && *self.state[id].ever_started) {
+            (true, _) => CONN_003,
+            (false, true) => CONN_006,
+            (false, false) => API_003,
+        };
+        let did = if started { "started" } else { "stopped" };
+        if self.returned(rule) {
             self.exercise(when(redundant, CONN_003));
             self.state.switch(id, started, self.now().did(did));
         }

@@ -18,7 +18,7 @@ impl Turn<'_> {
         if !self.may_consume(
             session,
             destination,
-            if destination.is_queue() { QUEUE_002 } else { TOPIC_003 },
+            if destination.is_queue() { API_003 } else { TOPIC_003 },
         ) {
             return;
         }
@@ -101,7 +101,7 @@ impl Turn<'_> {
         let started = self.state.connection_of(self.state[id].session).started;
         let rule = match wait {
             None => SESS_011,
-            Some(_) if started => SESS_010,
+            Some(_) if started => API_003,
             Some(_) => CONN_005,
         };
         match (self.outcome, wait) {

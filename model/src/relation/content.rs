@@ -81,7 +81,7 @@ impl Turn<'_> {
         let Some(received) = received.filter(|it| it.intact) else { return };
         let rule = self.usable_under(id, BODY_001);
         let Outcome::Received(read) = self.outcome else {
-            self.returned(rule);
+            self.returned(self.usable_under(id, API_003));
             return;
         };
         let text =

@@ -19,7 +19,7 @@ pub struct Draft {
 
 impl Turn<'_> {
     pub(super) fn create_message(&mut self, session: SessionId, id: DraftId, kind: BodyKind) {
-        if self.returned(BODY_001) {
+        if self.returned(API_003) {
             let (object, made) = (Some(MessageObject::new(kind)), Aside(self.now().did("created")));
             self.state
                 .drafts

@@ -69,8 +69,9 @@ impl Turn<'_> {
         let kin = self.kin(key, shared, true);
         let circumstances =
             kin | when(deleted, DUR_010) | when(key.1 == SubscriptionName::LONGEST, DUR_013);
-        let (keyed, collects) = if shared { (SHARED_001, SHARED_006) } else { (DUR_001, DUR_003) };
-        let rule = if circumstances.contains(DUR_013) { DUR_013 } else { collects };
+        let keyed = if shared { SHARED_001 } else { DUR_001 };
+        let rule = if circumstances.contains(DUR_013) { DUR_013 } else { API_003 };
+        let circumstances = circumstances | self.needs_no_client_id(key);
         if !self.returned_or(rule, |breach| breach.amid(circumstances)) {
             return false;
         }
@@ -90,7 +91,7 @@ impl Turn<'_> {
     fn resume_subscription(&mut self, session: SessionId, key: Key) -> bool {
         let store = StoreId::Durable(key);
         let shared = self.state[store].definition.shared.is_some();
-        if !self.reopened(session, key, if shared { SHARED_006 } else { DUR_005 }) {
+        if !self.reopened(session, key, if shared { API_003 } else { DUR_005 }) {
             return false;
         }
         for copy in &mut self.state[store].waiting {

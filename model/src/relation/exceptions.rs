@@ -1,5 +1,6 @@
 //! Calls that must return and calls that must throw (section 10.3, L-42).
 
+use super::provenance::when;
 use super::{Allowed, Breach, Certainty, Symptom, Turn};
 use crate::Assumption;
 use crate::vocabulary::ExceptionClass::{self, *};
@@ -20,12 +21,17 @@ impl Turn<'_> {
     }
 
     /// Whether the call returned, as it must. If it threw, its effect is unknown.
+    ///
+    /// The rule is one that says what this very call does, or else API-003.
     pub(super) fn returned(&mut self, rule: Rule) -> bool {
         self.returned_or(rule, |breach| breach)
     }
 
     pub(super) fn returned_or(&mut self, rule: Rule, blame: impl FnOnce(Breach) -> Breach) -> bool {
-        let Some(class) = self.thrown() else { return true };
+        let Some(class) = self.thrown() else {
+            self.exercise(when(rule == API_003, rule));
+            return true;
+        };
         // The broker's administrator may also refuse a destination (L-15).
         let by_policy = match class {
             InvalidDestinationException => {

@@ -15,8 +15,7 @@ const OVERRIDABLE: [JmsHeader; 4] =
 
 impl Turn<'_> {
     pub(super) fn configure(&mut self, producer: ProducerId, setting: Setting) {
-        let rule = if matches!(setting, Setting::DeliveryDelay(_)) { DELAY_001 } else { MSG_001 };
-        if self.returned(rule) {
+        if self.returned(API_003) {
             self.state[producer].settings.set(setting);
         }
     }
@@ -25,7 +24,7 @@ impl Turn<'_> {
         let expected = self.state[producer].settings;
         let rule = if expected == Settings::default() { MSG_003 } else { MSG_001 };
         let &Outcome::Settings(read) = self.outcome else {
-            self.returned(rule);
+            self.returned(API_003);
             return;
         };
         // A provider that ignores a hint may say so (L-47).

@@ -71,7 +71,7 @@ impl Turn<'_> {
     pub(super) fn set_listener(&mut self, id: ConsumerId, remove: bool) {
         let session = self.state[id].session;
         let further = when(self.state[session].dedicated, CTX_014);
-        if self.returned_or(LISTEN_001, |breach| breach.amid(further)) {
+        if self.returned_or(API_003, |breach| breach.amid(further)) {
             self.state[session].dedicated |= !remove && self.state.connection_of(session).started;
             self.state[id].listening = !remove;
             *self.state[id].has_listened |= !remove;

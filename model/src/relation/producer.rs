@@ -7,6 +7,7 @@ use super::{Severity, Turn};
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
+use jms_specs::Rules;
 use std::sync::Arc;
 
 impl Turn<'_> {
@@ -20,7 +21,7 @@ impl Turn<'_> {
         if self.thrown().is_some() && destination.is_some_and(|it| self.state.is_deleted(it)) {
             return;
         }
-        if self.returned(self.sending_rule(session, destination).unwrap_or(SESS_014)) {
+        if self.reached(session, destination, Rules::empty()) {
             let settings = Settings::default();
             self.state
                 .producers
@@ -29,7 +30,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn close_producer(&mut self, id: ProducerId) {
-        if self.returned(SESS_014) {
+        if self.returned(API_003) {
             let event = Aside(self.now().did("closed"));
             self.state[id].closed = Some(Closure { of: id.into(), event });
         }
@@ -86,16 +87,19 @@ impl Turn<'_> {
     fn send_validly(&mut self, sending: &Sending, session: SessionId) {
         let id = sending.message;
         let (stopped, message) = (!self.state.connection_of(session).started, &self.state[id]);
-        let rule = match (self.thrown(), message.destination) {
-            (Some(UnsupportedOperationException), _) if message.detail.is_none() => SESS_014,
-            (Some(IllegalStateException), _) if stopped => CONN_002,
-            (_, Some(Destination::Topic(_))) => TOPIC_001,
-            (_, destination) => self.sending_rule(session, destination).unwrap_or(QUEUE_002),
+        let rule = match self.thrown() {
+            Some(UnsupportedOperationException) if message.detail.is_none() => Some(SESS_014),
+            Some(IllegalStateException) if stopped => Some(CONN_002),
+            _ => None,
         };
         let supplied = message.detail.as_ref().map(|it| it.content_rules).unwrap_or_default();
         let supplied = supplied
             | when(sending.callback.is_some() && self.state.is_simplified(session), CTX_010);
-        if !self.returned_or(rule, |breach| breach.amid(supplied)) {
+        let returned = match rule {
+            Some(rule) => self.returned_or(rule, |breach| breach.amid(supplied)),
+            None => self.reached(session, message.destination, supplied),
+        };
+        if !returned {
             return;
         }
         *self.state[id].on_trial |= when(stopped, CONN_002);

@@ -178,7 +178,7 @@ impl Turn<'_> {
                         .because(self.state[id].created.did("created"), id),
                 );
             }
-            _ => _ = self.returned(SEL_002),
+            _ => _ = self.returned(API_003),
         }
     }
 

@@ -13,7 +13,8 @@ impl Turn<'_> {
         id: SessionId,
         mode: Option<SessionMode>,
     ) {
-        if !self.returned(self.mode_rule(connection, mode.is_none())) {
+        let argument_free = self.mode_rule(connection, mode.is_none()) == SESS_002;
+        if !self.returned(if argument_free { SESS_002 } else { API_003 }) {
             return;
         }
         // A context is created with its connection, so only a second one is too late for an identifier.
@@ -82,9 +83,10 @@ impl Turn<'_> {
     pub(super) fn get_mode(&mut self, id: SessionId) {
         let Session { connection, mode, default_mode, created, .. } = self.state[id];
         let rule = self.mode_rule(connection, *default_mode);
+        let is_stated = *default_mode || mode == SessionMode::Transacted;
         if *self.outcome == Outcome::Mode(mode) {
-            self.exercise(when(*default_mode || mode == SessionMode::Transacted, rule));
-        } else if self.returned(rule) {
+            self.exercise(when(is_stated, rule));
+        } else if self.returned(if is_stated { rule } else { API_003 }) {
             let breach = Breach::new(rule, Symptom::WrongMode, Allowed::Mode(mode));
             self.report_and_end(breach.because(created.did("created"), id));
         }
@@ -92,7 +94,7 @@ impl Turn<'_> {
 
     pub(super) fn close_session(&mut self, id: SessionId) {
         let transacted = self.state[id].mode == SessionMode::Transacted;
-        if self.returned(if transacted { SESS_004 } else { SESS_006 }) {
+        if self.returned(if transacted { SESS_004 } else { API_003 }) {
             self.end_session(id, Closure { of: id.into(), event: Aside(self.now().did("closed")) });
             if self.state.is_simplified(id) {
                 self.after_context_closed(self.state[id].connection);

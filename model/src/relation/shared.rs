@@ -3,9 +3,10 @@
 use super::provenance::{Ground, when};
 use super::store::{Definition, Key, StoreId};
 use super::{Breach, State, Turn};
-use crate::vocabulary::ExceptionClass::JMSException;
+use crate::vocabulary::ExceptionClass::{IllegalStateException, JMSException};
 use crate::vocabulary::*;
 use jms_specs::Rule::*;
+use jms_specs::Rules;
 
 impl State {
     /// The shared non-durable subscription with this key.
@@ -68,12 +69,18 @@ impl Turn<'_> {
         self.returned_or(SHARED_002, explain)
     }
 
+    /// SHARED-001, if a subscription is refused as an unshared one with no client identifier is.
+    pub(super) fn needs_no_client_id(&self, (client_id, _): Key) -> Rules {
+        when(client_id.is_none() && self.thrown() == Some(IllegalStateException), SHARED_001)
+    }
+
     fn begin_shared(&mut self, store: StoreId, key: Key, definition: Definition) -> bool {
         let mut earlier =
             self.state.consumers.values().filter(|it| matches!(it.store, StoreId::NonDurable(_)));
         let ended = when(earlier.any(|it| it.shared == Some(key)), SHARED_004);
         let kin = self.kin(key, true, false);
-        if !self.returned_or(SHARED_001, |breach| breach.amid(ended | kin)) {
+        let circumstances = ended | kin | self.needs_no_client_id(key);
+        if !self.returned_or(API_003, |breach| breach.amid(circumstances)) {
             return false;
         }
         let rule = ended.iter().next().unwrap_or(SHARED_001);

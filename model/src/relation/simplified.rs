@@ -46,7 +46,7 @@ impl State {
 }
 
 impl Turn<'_> {
-    /// Whatever a context does wrong may be due to its being one.
+    /// What a call shows by being made on a context.
     pub(super) fn note_simplified(&mut self, connection: ConnectionId) {
         let opens = matches!(self.call, Call::CreateSession { .. } | Call::SetClientId { .. });
         self.state[connection].used |= !opens;
@@ -56,12 +56,20 @@ impl Turn<'_> {
             .sessions
             .values()
             .any(|it| it.connection == connection && it.closed.is_some());
-        let circumstances =
-            when(sibling_closed && self.state[connection].closed.is_none(), CTX_005) | CTX_001;
+        let sibling = when(sibling_closed && self.state[connection].closed.is_none(), CTX_005);
+        // A message throws checked exceptions in every API.
+        let on_message = matches!(
+            self.call,
+            Call::Acknowledge { first: true, .. } | Call::Read { .. } | Call::Overwrite { .. }
+        );
+        let threw = self.thrown().is_some() && !on_message;
         for breach in self.ruling.breaches.iter_mut().filter(|it| it.rule.area() != Area::CTX) {
-            *breach = breach.clone().perhaps(circumstances).finish(self.context, breach.step);
+            let no_twin = when(threw && demands_jms_exception(breach), CTX_001);
+            let blamed = breach.clone().perhaps(sibling).amid(no_twin);
+            *breach = blamed.finish(self.context, breach.step);
         }
-        self.exercise(when(self.thrown().is_some() && !self.ruling.exercised.is_empty(), CTX_001));
+        let threw_rightly = threw && !(self.ruling.exercised - API_001).is_empty();
+        self.exercise(when(threw_rightly, CTX_001));
 
         // A consumer that is refused may have started the connection or not.
         let refused =
@@ -87,7 +95,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn set_auto_start(&mut self, id: SessionId, on: bool) {
-        if self.returned(CTX_003) {
+        if self.returned(API_003) {
             self.state[id].auto_start = on;
             let connection = self.state[id].connection;
             self.put_consumers_on_trial(connection, when(self.state[connection].started, CTX_003));
@@ -149,7 +157,10 @@ impl Turn<'_> {
                     breach
                 });
             }
-            (_, true) => _ = self.returned_or(CTX_011, explain),
+            (_, true) => {
+                let as_unsuitable = self.thrown() == Some(MessageFormatException);
+                self.returned_or(if as_unsuitable { CTX_011 } else { API_003 }, explain);
+            }
             (_, false) => {
                 self.must_refuse(CTX_011, MessageFormatException, explain);
                 self.ruling.ends_trace |= self.thrown() != Some(MessageFormatException);
@@ -162,6 +173,10 @@ impl Turn<'_> {
             }
         }
     }
+}
+
+fn demands_jms_exception(breach: &Breach) -> bool {
+    matches!(&breach.allowed, Allowed::Exceptions(classes) if classes.iter().all(|it| it.is_jms()))
 }
 
 fn payload(body: &Body) -> Option<&Value> {

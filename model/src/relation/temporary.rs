@@ -30,7 +30,7 @@ impl State {
 
 impl Turn<'_> {
     pub(super) fn create_temporary(&mut self, session: SessionId, id: Destination) {
-        if !self.returned(TEMP_001) {
+        if !self.returned(API_003) {
             return;
         }
         let name = if let Outcome::Value(name) = self.outcome { Some(name.clone()) } else { None };
@@ -74,9 +74,26 @@ impl Turn<'_> {
     }
 
     /// The rule that lets this session send to a temporary destination.
-    pub(super) fn sending_rule(&self, session: SessionId, to: Option<Destination>) -> Option<Rule> {
+    fn sending_rule(&self, session: SessionId, to: Option<Destination>) -> Option<Rule> {
         let owner = self.state.owner_of(to?)?;
         Some(if owner == self.state[session].connection { TEMP_002 } else { TEMP_004 })
+    }
+
+    /// Whether a valid send to the destination, or the creation of a producer for it, returned.
+    pub(super) fn reached(
+        &mut self,
+        session: SessionId,
+        to: Option<Destination>,
+        circumstances: Rules,
+    ) -> bool {
+        let rule = self.sending_rule(session, to).unwrap_or(API_003);
+        let temporary = to.and_then(|it| self.state.temporaries.get(&it));
+        let outlived = temporary.is_some_and(|it| self.state[it.session].closed.is_some());
+        // Of its owner's sends, TEMP-002 says only that they can outlive the creating session.
+        self.returned_or(rule, |breach| {
+            let breach = if rule == TEMP_002 && !outlived { breach.under(API_003) } else { breach };
+            breach.amid(circumstances)
+        })
     }
 
     /// TEMP-004, if the message goes to another connection's temporary destination.

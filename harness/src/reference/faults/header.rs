@@ -48,6 +48,11 @@ impl Saboteur {
             (TypeIsDropped, Send(sending)) => {
                 send_altered(broker, sending, |message, _| message.content.jms_type = None)?
             }
+            (CorrelationIdMustBeAscii, Send(sending)) => {
+                direct_destination(broker, call)?;
+                sending.content.as_ref()?.correlation_id.as_ref().filter(|it| !it.is_ascii())?;
+                throw(ExceptionClass::JMSException, "the correlation id cannot be encoded")
+            }
             (SentMessageIsShared, &Call::Access { draft, .. }) => {
                 let before = broker[draft].borrow().message.clone();
                 let reply = broker.perform(call);

@@ -21,6 +21,8 @@ macro_rules! messages {
             "With timestamps disabled, JMSTimestamp is -1.";
         TypeIsDropped(MSG_009, MSG_002, CTX_007, misselection()) =
             "JMSType does not reach the receiver.";
+        CorrelationIdMustBeAscii(API_003) =
+            "A send throws JMSException if JMSCorrelationID has a character outside ASCII.";
         SentMessageIsShared(MSG_012, BODY_001, PROP_001, MSG_009, misselection()) =
             "Altering a message after its send alters the sent copy.";
         ReceivedHeadersAreReadOnly(MSG_013) = "Setting a header of a received message throws.";

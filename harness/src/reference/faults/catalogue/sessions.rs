@@ -67,7 +67,7 @@ macro_rules! sessions {
             "Creating a consumer starts the connection even when autoStart is false.";
         SecondContextStartsConnection(CTX_004, CONN_001, CONN_004) =
             "`createContext` on a context starts their connection.";
-        ContextCloseClosesSiblings(CTX_005, CTX_001, loss()) =
+        ContextCloseClosesSiblings(CTX_005, API_003, loss()) =
             "Closing a context closes the others on its connection.";
         ClosedContextAcknowledges(CTX_006, ACK_006) =
             "`acknowledge` returns normally on a closed context.";
