@@ -1,8 +1,9 @@
 //! Each finding comes with a Java program that shows it, and a bug report.
 
 use jms_harness::{Fault, ProviderFile, Reference};
+use jms_model::relation::{Breach, Harm, Symptom};
 use jms_model::vocabulary::Outcome;
-use jms_model::{Step, Trace};
+use jms_model::{Judge, Step, Trace};
 use jms_specs::Rule::{self, *};
 use jms_specs::{LITMUS, Version};
 use jmscheck::{Finding, Options, Report, judge, verify};
@@ -108,6 +109,56 @@ fn litmus_traces() -> Vec<Trace> {
         trace
     };
     histories.filter(is_rejected).map(trace).collect()
+}
+
+/// The first litmus history whose one breach is like this, at a step like this.
+fn history_with(wanted: impl Fn(&Breach, &Step) -> bool) -> Trace {
+    let shows = |trace: &Trace| {
+        let breaches = Judge::trace(trace).unwrap().breaches;
+        matches!(&breaches[..], [only] if wanted(only, &trace.steps[only.step - 1]))
+    };
+    litmus_traces().into_iter().find(shows).unwrap()
+}
+
+fn reproducer_of(trace: Trace) -> String {
+    let folder = Folder::default();
+    let mut report = judge(&[saved(&trace)], &Options::default()).unwrap();
+    report.save(folder.path()).unwrap();
+    folder.read(report.findings[0].reproducer.as_ref().unwrap().to_str().unwrap())
+}
+
+#[test]
+fn a_missing_feature_is_checked_by_its_call() {
+    let source = reproducer_of(history_with(|it, _| it.symptom.harm() == Harm::Missing));
+    assert!(source.contains("thrownOrLacking(() -> p1.setDeliveryDelay(500))"), "{source}");
+    assert!(source.contains("return thrown != null;"), "{source}");
+}
+
+#[test]
+fn a_slow_call_is_timed() {
+    let source = reproducer_of(history_with(|it, step| {
+        matches!(it.symptom, Symptom::NotReturned { .. }) && step.outcome == Some(Outcome::Ok)
+    }));
+    assert!(source.contains("return !endsWithin(15000, "), "{source}");
+}
+
+#[test]
+fn a_receive_that_misses_a_waiting_message_is_retried() {
+    let source = reproducer_of(history_with(|it, _| it.symptom == Symptom::DeliveredLate));
+    assert!(source.contains("&& observed(\"retry\", c1.receive(500)) != null;"), "{source}");
+}
+
+#[test]
+fn a_stall_is_checked_by_one_whole_silence_and_no_later_step() {
+    let mut trace = history_with(|it, step| {
+        it.symptom == Symptom::NotDelivered && it.waited > Some(step.call.wait())
+    });
+    let late = "call = 'receive'\nconsumer = 'c1'\nwait = 5000\noutcome.received = { message = 'm1', count = 1 }";
+    trace.steps.push(toml::from_str(late).unwrap());
+    let after_the_silence = format!("step({});", trace.steps.len());
+    let source = reproducer_of(trace);
+    assert!(source.contains("API-002") && !source.contains(&after_the_silence), "{source}");
+    assert!(source.contains("return !arrives(\"m1\", () -> c1.receive(15000));"), "{source}");
 }
 
 fn classpath(provider: &ProviderFile) -> OsString {

@@ -187,7 +187,7 @@ impl<'a> Script<'a> {
     pub fn lead_up(&mut self, step: &Step, outcome: &Outcome, at_fault: bool) {
         self.heading(step);
         match (&step.call, outcome) {
-            (_, Outcome::Unsupported(_)) => self.remark("The provider has no such call."),
+            _ if outcome.why_not_made().is_some() => self.remark("The call was not carried out."),
             (&Call::Await { wait }, Outcome::Event(event)) => {
                 self.take_event(event, self.patience(wait), at_fault);
             }

@@ -10,7 +10,7 @@ use super::oracle::Oracle;
 use super::script::{Invocation, Script, names_in, title};
 use super::{millis, waiting};
 use crate::report::listed;
-use jms_model::relation::{Allowed, TIMER_TICK};
+use jms_model::relation::{AT_ONCE, Allowed, Assumption, Breach, Harm, Symptom, TIMER_TICK};
 use jms_model::vocabulary::*;
 use jms_specs::Rule::*;
 use strum::VariantArray;
@@ -30,13 +30,23 @@ impl Script<'_> {
                 self.decide_event(oracle, event, wait)
             }
             (&Call::Await { wait }, _) => {
-                let next = format!("observed(\"event\", nextEvent({}).what)", long(wait));
+                let wait = long(self.in_full(oracle, wait));
+                let next = format!("observed(\"event\", nextEvent({wait}).what)");
                 self.fault_if(format!("{next}.equals(\"nothing\")"))
             }
+            (&Call::Connect { connection, api: Api::Simplified, .. }, Outcome::Lacking(_)) => {
+                // This declares the factory, and leaves its first use to `create-session`.
+                self.invocation(&last.call);
+                let expression = format!("{connection}.createContext().close()");
+                self.decide_exception(oracle, &last.call, &expression, outcome)
+            }
             (call, _) => {
-                let came = matches!(outcome, Outcome::Received(_) | Outcome::Body(_));
-                let call =
-                    waiting(call, |wait| if came { self.ample(oracle, wait) } else { wait.max(1) });
+                let came =
+                    matches!(outcome, Outcome::Received(_) | Outcome::Body(_)) && !is_slow(oracle);
+                let call = waiting(call, |wait| match came {
+                    true => self.ample(oracle, wait),
+                    false => self.in_full(oracle, wait).max(1),
+                });
                 let mut invocation = self.invocation(&call)?;
                 if came
                     && matches!(call.innermost(), Call::ReceiveNoWait { .. })
@@ -62,6 +72,32 @@ impl Script<'_> {
             true => recorded.max(delay.saturating_mul(2)).max(1000),
             false => self.patience(recorded),
         }
+    }
+
+    /// The silences that prove a loss or stall add up, and one wait stands for them all here.
+    fn in_full(&self, oracle: &Oracle, recorded: u64) -> u64 {
+        let Breach { waited, assumptions, .. } = oracle.breach;
+        match waited.filter(|_| !is_slow(oracle) || matches!(oracle.last.call, Call::Await { .. }))
+        {
+            Some(_) if assumptions.contains(Assumption::LossDeadline) => {
+                recorded.max(millis(self.assumptions().loss_deadline))
+            }
+            Some(_) => self.patience(recorded),
+            None => recorded,
+        }
+    }
+
+    /// The condition that a receive misses its message.
+    fn missed(&mut self, oracle: &Oracle, call: &Call, silence: String) -> Option<String> {
+        if oracle.breach.assumptions.contains(Assumption::LossDeadline)
+            || oracle.breach.symptom != Symptom::DeliveredLate
+        {
+            return Some(silence);
+        }
+        // So short a silence is a fault only if the retry finds the message waiting.
+        let at_once = (millis(self.assumptions().delivery_deadline) / AT_ONCE).max(1);
+        let retry = self.invocation(&waiting(call, |_| at_once))?.expression;
+        Some(format!("{silence}\n        && observed(\"retry\", {retry}) != null"))
     }
 
     fn decide_event(&mut self, oracle: &Oracle, event: &Event, wait: u64) -> Option<()> {
@@ -169,11 +205,11 @@ impl Script<'_> {
             self.say(format!("refused(() -> {expression});"));
             let next = format!("observed(\"event\", nextEvent({wait}).what)");
             return self.fault_if(format!("{next}.equals(\"nothing\")"));
-        } else if *outcome == Outcome::Hung {
+        } else if *outcome == Outcome::Hung || is_slow(oracle) {
             let wait =
                 millis(self.assumptions().loss_deadline).saturating_add(call.innermost().wait());
             return self.fault_if(format!("!endsWithin({}, () -> {expression})", long(wait)));
-        } else if is_plain || matches!(outcome, Outcome::Threw(_)) || !demanded(oracle).is_empty() {
+        } else if is_plain || has_failed(outcome) || !demanded(oracle).is_empty() {
             return self.decide_exception(oracle, call, &expression, outcome);
         } else if result.is_some() && classes().any(|it| oracle.accepts(throwing(it))) {
             expression = format!("orNull(() -> {expression})");
@@ -209,10 +245,16 @@ impl Script<'_> {
                 let least = long(wait.saturating_sub(TIMER_TICK));
                 format!("{observed} == null && observed(\"milliseconds\", {took}) < {least}")
             }
-            (Call::Receive { .. }, Outcome::Nothing) if event.is_none() => match owed(oracle) {
-                Some(owed) => format!("!arrives(\"{owed}\", () -> {expression})"),
-                _ => format!("{observed} == null"),
-            },
+            (Call::Receive { .. }, Outcome::Nothing) if event.is_none() => {
+                let silence = match owed(oracle) {
+                    Some(owed) => format!("!arrives(\"{owed}\", () -> {expression})"),
+                    None => format!("{observed} == null"),
+                };
+                self.missed(oracle, call, silence)?
+            }
+            (Call::ReceiveBody { .. }, Outcome::Nothing) if event.is_none() => {
+                self.missed(oracle, call, format!("{observed} == null"))?
+            }
             (_, Outcome::Nothing) => format!("{observed} == null"),
             (_, Outcome::Browsed(shown)) => self.wrong_listing(oracle, shown, &observed)?,
             (_, Outcome::Names(_) | Outcome::Branches(_)) => {
@@ -276,8 +318,10 @@ impl Script<'_> {
         let throwing = |class| Outcome::threw(class, "");
         let is_right = |it| demanded.contains(&it) || oracle.tolerates(throwing(it));
         // Unless it is what the finding is about, this one says that the provider lacks the call.
+        let is_missing = oracle.breach.symptom.harm() == Harm::Missing;
         let lacks = |it| {
             it == ExceptionClass::UnsupportedOperationException
+                && !is_missing
                 && !is_right(it)
                 && !matches!(outcome, Outcome::Threw(thrown) if thrown.class == it)
         };
@@ -292,20 +336,25 @@ impl Script<'_> {
             (None, true) => Some("isRollback(thrown)".to_owned()),
             (others, false) => others,
         };
+        let catching = if is_missing { "thrownOrLacking" } else { "thrownBy" };
         self.declare(
             "Throwable",
             "thrown",
-            &format!("observed(\"thrown\", thrownBy(() -> {expression}))"),
+            &format!("observed(\"thrown\", {catching}(() -> {expression}))"),
         );
         if let Some(excused) = excused {
-            self.say(format!("require(!{excused}, \"a call that is supported and permitted\");"));
+            // Even where any other exception shows nothing, this one shows what is missing.
+            let telling =
+                if is_missing { "thrown instanceof UnsupportedOperationException || " } else { "" };
+            self.say(format!(
+                "require({telling}!{excused}, \"a call that is supported and permitted\");"
+            ));
         }
         // Some rules say only what must be thrown if anything is.
         let may_return = [Outcome::Ok, Outcome::Nothing]
             .into_iter()
             .any(|it| oracle.tolerates(it.clone()) || oracle.excuses(it));
-        let must_throw =
-            !matches!(outcome, Outcome::Threw(_)) || !(demanded.is_empty() || may_return);
+        let must_throw = !has_failed(outcome) || !(demanded.is_empty() || may_return);
         self.fault_if(match (right, must_throw) {
             (Some(right), true) => format!("!{right}"),
             (Some(right), false) => format!("thrown != null && !{right}"),
@@ -417,6 +466,15 @@ impl Script<'_> {
             .rfind(|(_, it)| it.headers.as_ref().and_then(of).as_ref() == Some(value))
             .map(|it| *it.0)
     }
+}
+
+fn has_failed(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Threw(_) | Outcome::Lacking(_))
+}
+
+/// Whether the finding is that a call did not end in time, whatever it gave in the end.
+fn is_slow(oracle: &Oracle) -> bool {
+    matches!(oracle.breach.symptom, Symptom::NotReturned { .. })
 }
 
 /// The exceptions of which one must be thrown, if that is what is allowed.

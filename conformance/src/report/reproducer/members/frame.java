@@ -98,6 +98,15 @@ static Throwable thrownBy(Action call) {
         return e;
     }
 }
+//# thrownOrLacking
+/** What the call throws, or null. A method that the provider lacks gives its error. */
+static Throwable thrownOrLacking(Action call) {
+    try {
+        return thrownBy(call);
+    } catch (IncompatibleClassChangeError e) {
+        return e;
+    }
+}
 //# printable
 static String printable(Object value) {
     String text = Arrays.deepToString(new Object[] {value});
