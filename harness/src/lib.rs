@@ -8,6 +8,7 @@ mod provider;
 mod provider_file;
 mod reference;
 mod secrets;
+mod turn;
 
 pub use java::{JavaClient, Namespace};
 pub use names::Names;

@@ -45,4 +45,9 @@ impl Names {
     pub fn tag(&self, message: MessageId) -> String {
         format!("{}_{message}", self.prefix)
     }
+
+    /// How each of these tags begins, and no other lane's.
+    pub(crate) fn tag_prefix(&self) -> String {
+        format!("{}_m", self.prefix)
+    }
 }

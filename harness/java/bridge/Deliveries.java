@@ -131,7 +131,7 @@ final class Deliveries {
         return content;
     }
 
-    private static Object body(Message message) throws JMSException {
+    static Object body(Message message) throws JMSException {
         Kind kind = Kind.of(message);
         switch (kind) {
             case TEXT: return body(kind, ((TextMessage) message).getText());

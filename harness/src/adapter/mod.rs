@@ -3,9 +3,11 @@
 mod channel;
 mod failure;
 mod lane;
+mod mask;
 mod pool;
 mod protocol;
 mod proxy;
+mod strangers;
 #[cfg(test)]
 mod tests;
 

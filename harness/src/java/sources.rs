@@ -38,7 +38,8 @@ pub fn bridge(api: Api) -> Sources<'static> {
         "Destinations", "Events", "Exceptions", "Factories", "Fields", "Foreign", "Handle", "Holds",
         "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link", "MessageCalls",
         "Pool", "PresetId", "ProducerCalls", "Provider", "Reflection", "Sending", "SessionCalls",
-        "Step", "ThreadCalls", "ThreadDump", "Trouble", "Type", "Unsupported", "Values", "XaCalls"
+        "Step", "ThreadCalls", "ThreadDump", "Trouble", "Type", "Unsupported", "Values", "XaCalls",
+        "Guard", "Strangers"
     );
     if api != Api::Javax1 {
         files.extend(embedded!("bridge/":
