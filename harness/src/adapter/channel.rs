@@ -1,9 +1,11 @@
 //! Requests to an adapter's process from many threads, each matched with its reply.
 
+use super::mask::Mask;
 use super::protocol::{LINE_LIMIT, Line, Reply, Request};
 use crate::Trouble;
 use crate::process::{Process, excerpt, read_line};
 use crate::secrets::Secrets;
+use crate::turn::Turn;
 use std::collections::HashMap;
 use std::io::{self, BufReader, Write};
 use std::process::{ChildStdout, Command};
@@ -16,6 +18,8 @@ pub struct Channel {
     shared: Arc<Shared>,
     /// A thread does the writing, so that an adapter that stops reading blocks no caller.
     lines: Option<Sender<Vec<u8>>>,
+    /// Lasts until the adapter has cleaned up and gone.
+    pub turn: Turn,
 }
 
 /// A request whose reply has yet to be collected.
@@ -24,6 +28,8 @@ pub struct Posted(Receiver<Reply>);
 struct Shared {
     process: Process,
     secrets: Secrets,
+    /// That of each open lane, if there are secrets.
+    masks: Mutex<HashMap<u64, Mask>>,
     state: Mutex<State>,
 }
 
@@ -31,7 +37,8 @@ struct Shared {
 struct State {
     last_id: u64,
     /// A request stays here after its caller gives up, so that a late reply is not taken for junk.
-    unanswered: HashMap<u64, Sender<Reply>>,
+    /// A call has its lane's number.
+    unanswered: HashMap<u64, (Sender<Reply>, Option<u64>)>,
     /// The first thing that went wrong for good. Every later request reports it.
     failure: Option<Trouble>,
 }
@@ -39,14 +46,14 @@ struct State {
 impl Channel {
     pub fn open(command: &mut Command, secrets: &Secrets) -> io::Result<Self> {
         let (process, mut stdin, stdout) = Process::spawn(command, secrets.clone())?;
-        let shared =
-            Arc::new(Shared { process, secrets: secrets.clone(), state: Mutex::default() });
+        let (masks, state) = Default::default();
+        let shared = Arc::new(Shared { process, secrets: secrets.clone(), masks, state });
         let (lines, to_write) = mpsc::channel::<Vec<u8>>();
         // A write fails when the adapter has gone, which the reader reports.
         thread::spawn(move || to_write.iter().try_for_each(|line| stdin.write_all(&line)));
         let reader = Arc::clone(&shared);
         thread::spawn(move || reader.fail(&reader.read_replies(stdout)));
-        Ok(Self { shared, lines: Some(lines) })
+        Ok(Self { shared, lines: Some(lines), turn: Turn::default() })
     }
 
     /// The reply, or `None` if none came in time.
@@ -55,14 +62,15 @@ impl Channel {
     }
 
     /// Sends a request, and does not wait for its reply.
-    pub fn post(&self, body: Request) -> Result<Posted, Trouble> {
+    pub fn post(&self, mut body: Request) -> Result<Posted, Trouble> {
+        let lane = self.shared.note(&mut body);
         let (sender, reply) = mpsc::channel();
         let id = {
             let mut state = self.shared.state.lock().unwrap();
             state.failure.clone().map_or(Ok(()), Err)?;
             state.last_id += 1;
             let id = state.last_id;
-            state.unanswered.insert(id, sender);
+            state.unanswered.insert(id, (sender, lane));
             id
         };
         let mut line = serde_json::to_vec(&Line { id, body }).expect("a request is plain data");
@@ -111,6 +119,33 @@ impl Drop for Channel {
 }
 
 impl Shared {
+    /// Shows a call to its lane's mask, and gives that lane.
+    fn note(&self, request: &mut Request) -> Option<u64> {
+        match *request {
+            Request::Call { lane, .. } if !self.secrets.is_empty() => {
+                self.masks.lock().unwrap().entry(lane).or_default().send(&self.secrets, request);
+                return Some(lane);
+            }
+            Request::CloseLane { lane } => drop(self.masks.lock().unwrap().remove(&lane)),
+            _ => {}
+        }
+        None
+    }
+
+    /// Every reply passes here, so nothing further on need know of secrets.
+    fn mask(&self, lane: Option<u64>, reply: Reply) -> serde_json::Result<Reply> {
+        if self.secrets.is_empty() {
+            return Ok(reply);
+        }
+        let mut masks = self.masks.lock().unwrap();
+        match lane.map(|lane| masks.get_mut(&lane)) {
+            Some(Some(mask)) => mask.receive(&self.secrets, reply),
+            // The lane has closed, so nobody will read this.
+            Some(None) => Ok(Reply::Done),
+            None => Mask::default().receive(&self.secrets, reply),
+        }
+    }
+
     /// Hands out replies until it cannot, and returns why.
     fn read_replies(&self, stdout: ChildStdout) -> String {
         let mut stdout = BufReader::new(stdout);
@@ -130,15 +165,14 @@ impl Shared {
         if line.len() > LINE_LIMIT {
             return Err(format!("printed a line longer than {} MiB", LINE_LIMIT >> 20));
         }
-        let Line::<Reply> { id, mut body } = serde_json::from_slice(line).map_err(|error| {
+        let Line::<Reply> { id, body } = serde_json::from_slice(line).map_err(|error| {
             let error = excerpt(&self.secrets.hide(&error.to_string()));
             format!("printed a line that is not a reply ({error}); logs belong on standard error")
         })?;
-        if let Some(text) = body.prose() {
-            *text = self.secrets.hide(text);
-        }
         let caller = self.state.lock().unwrap().unanswered.remove(&id);
-        let caller = caller.ok_or(format!("answered request {id}, which awaits no reply"))?;
+        let (caller, lane) =
+            caller.ok_or(format!("answered request {id}, which awaits no reply"))?;
+        let body = self.mask(lane, body).map_err(|_| "named something that it was not sent")?;
         // The caller may have given up.
         let _ = caller.send(body);
         Ok(())

@@ -49,7 +49,7 @@ pub enum Request {
     Restarted,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Reply {
     Hello {
@@ -77,31 +77,7 @@ pub enum Reply {
     },
 }
 
-impl Reply {
-    /// The text that is meant for people. Nothing judges it, so it can be edited.
-    pub fn prose(&mut self) -> Option<&mut String> {
-        match self {
-            Self::Hello { product, .. } => product.as_mut(),
-            Self::Outcome { outcome } => prose_of(outcome),
-            Self::Trouble { text, .. } | Self::Threads { text } => Some(text),
-            Self::Done => None,
-        }
-    }
-}
-
-fn prose_of(outcome: &mut Outcome) -> Option<&mut String> {
-    match outcome {
-        Outcome::Threw(Exception { text, .. }) | Outcome::Unsupported(text) => Some(text),
-        Outcome::Event(event) => match &mut **event {
-            Event::Returned { outcome, .. } => prose_of(outcome),
-            Event::Completed { failure, .. } => failure.as_mut().map(|it| &mut it.text),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
     BadInput,
@@ -127,6 +103,8 @@ pub struct RealNames {
     client_id: Option<String>,
     subscription: Option<String>,
     tag: Option<String>,
+    /// How each of the lane's tags begins, for a consumer on a pool's queue.
+    pub tag_prefix: Option<String>,
     reply_to: Option<String>,
     stamp_reply_to: Option<String>,
     branch: Option<String>,
