@@ -12,6 +12,7 @@ mod tests;
 pub(crate) use broker::{Broker, Launcher, Managed};
 pub(crate) use jdk::version;
 pub(crate) use maven::Artifact;
+pub(crate) use reproducer::Written;
 pub use reproducer::{JavaClient, Namespace};
 
 use crate::Trouble;
@@ -50,6 +51,7 @@ pub(crate) struct Client {
     /// Its other settings.
     pub settings: Settings,
     pub options: Vec<String>,
+    pub written: Written,
     pub directory: PathBuf,
     pub broker: Option<Managed>,
 }

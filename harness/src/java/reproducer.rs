@@ -22,7 +22,15 @@ const SIDE_BY_SIDE: usize = 6;
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(30);
 
-/// How a provider's Java client is reached. It holds nothing that may be a secret.
+/// A client's settings as its provider file has them, without those that spell out a password.
+#[derive(Clone, Debug)]
+pub(crate) struct Written {
+    pub url: Option<String>,
+    pub options: Vec<String>,
+}
+
+/// How a provider's Java client is reached. It holds nothing that may be a secret: as in a provider
+/// file, `${NAME}` in the URL or a system property stands for an environment variable.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct JavaClient {
@@ -30,7 +38,7 @@ pub struct JavaClient {
     /// The class whose constructor takes the URL.
     pub factory: Option<String>,
     pub xa_factory: Option<String>,
-    /// Absent if it holds a password.
+    /// Absent if it spells out a password.
     pub url: Option<String>,
     pub system_properties: BTreeMap<String, String>,
     /// The names of the provider's settings that a reproducer does not make.
@@ -62,32 +70,37 @@ impl From<Api> for Namespace {
 }
 
 impl Client {
-    /// The URL, unless it holds a password.
-    fn open_url(&self, secrets: &Secrets) -> Option<&str> {
-        self.recipe.get("url").map(String::as_str).filter(|url| secrets.hide(url) == *url)
-    }
-
-    /// The names of the settings that a reproducer does not make.
-    fn left_out(&self, secrets: &Secrets) -> Vec<String> {
-        let is_made = |name: &str| match name {
-            "url" => self.open_url(secrets).is_some(),
-            _ => ["factory", "xa_factory"].contains(&name),
-        };
-        self.recipe.keys().chain(self.settings.keys()).filter(|it| !is_made(it)).cloned().collect()
+    /// The names of the settings that a reproducer does not make, unless `is_made` says so.
+    fn left_out(&self, secrets: &Secrets, is_made: impl Fn(&str) -> bool) -> Vec<String> {
+        let names = self.recipe.keys().chain(self.settings.keys());
+        let lacking =
+            names.filter(|it| !["factory", "xa_factory"].contains(&&***it) && !is_made(it));
+        // Only a system property's name can come from a variable.
+        lacking
+            .map(|it| if it.starts_with("system.") { secrets.hide(it) } else { it.clone() })
+            .collect()
     }
 
     pub fn describe(&self, secrets: &Secrets) -> Result<JavaClient, Trouble> {
-        let options = self.options.iter().filter(|it| secrets.hide(it) == **it);
-        let properties = options.filter_map(|it| it.strip_prefix("-D")?.split_once('='));
+        let Written { url, options } = &self.written;
+        let properties = options.iter().filter_map(|it| it.strip_prefix("-D")?.split_once('='));
+        let system_properties: BTreeMap<String, String> =
+            properties.map(|(name, it)| (name.into(), it.into())).collect();
+        let mut left_out = self.left_out(secrets, |name| match name.strip_prefix("system.") {
+            Some(name) => system_properties.contains_key(name),
+            None => name == "url" && url.is_some(),
+        });
+        // Such an option may be a system property, but its name is the variable's to tell.
+        left_out.extend(options.iter().filter(|it| it.starts_with("${")).cloned());
         let xa_factory = self.settings.get("xa_factory").filter(|_| self.factory_class.is_some());
         let port = self.broker.as_ref().map(|it| it.launcher.usual_port().to_string());
         Ok(JavaClient {
             namespace: self.build(&|_| {})?.2.into(),
             factory: self.factory_class.clone(),
             xa_factory: xa_factory.cloned(),
-            url: self.open_url(secrets).map(|url| url.replace(PORT, &port.unwrap_or_default())),
-            system_properties: properties.map(|(name, it)| (name.into(), it.into())).collect(),
-            left_out: self.left_out(secrets),
+            url: url.as_ref().map(|url| port.map_or(url.clone(), |port| url.replace(PORT, &port))),
+            system_properties,
+            left_out,
             maven: self.maven.iter().map(ToString::to_string).collect(),
         })
     }
@@ -100,10 +113,10 @@ impl Client {
         progress: &dyn Fn(&str),
         output: &(dyn Fn(usize, &str) + Sync),
     ) -> Result<Vec<Option<bool>>, Trouble> {
-        let left_out = self.left_out(secrets);
-        let (Some(factory), Some(url), []) =
-            (&self.factory_class, self.open_url(secrets), &left_out[..])
-        else {
+        // The URL becomes an argument, which anyone can list.
+        let url = self.recipe.get("url").filter(|url| !secrets.has_password(url));
+        let left_out = self.left_out(secrets, |name| name == "url" && url.is_some());
+        let (Some(factory), Some(url), []) = (&self.factory_class, url, &left_out[..]) else {
             return Err(Trouble::BadInput(format!(
                 "a reproducer makes its factory from a class and a URL with no password, and this \
                  provider needs more ({}); change its method `factory` and run it with `java`",

@@ -97,10 +97,9 @@ impl Source<'_> {
         key: &str,
         text: &Spanned<Text>,
     ) -> Result<(String, bool), Trouble> {
-        let resolved = text.get_ref().resolve(key, &|name| std::env::var(name).ok());
-        let (value, passwords) = resolved.map_err(|problem| self.refuse(text.span(), &problem))?;
-        self.secrets.extend(passwords.iter().map(String::as_str));
-        Ok((value, !passwords.is_empty()))
+        let variable = |name: &str| std::env::var(name).ok();
+        let resolved = text.get_ref().resolve(key, &variable, &mut self.secrets);
+        resolved.map_err(|problem| self.refuse(text.span(), &problem))
     }
 
     fn resolve_all(&mut self, prefix: &str, table: &Texts) -> Result<Settings, Trouble> {
@@ -131,6 +130,13 @@ impl Source<'_> {
         if let Some(client_id) = &java.client_id {
             settings.insert("client_id".into(), self.resolve("client_id", client_id)?);
         }
+        let options = self.options(&java.options, &mut settings)?;
+        // Last, when every password is known.
+        let as_written = |text: &Spanned<Text>| text.get_ref().as_written(&self.secrets);
+        let written = java::Written {
+            url: java.url.as_ref().and_then(as_written),
+            options: java.options.iter().filter_map(as_written).collect(),
+        };
         let classpath = java.classpath.iter().map(|entry| self.expand(entry));
         Ok(java::Client {
             classpath: classpath.collect::<Result<Vec<_>, _>>()?.concat(),
@@ -138,7 +144,8 @@ impl Source<'_> {
             package: java.api,
             factory_place: self.place(java.factory.span()),
             factory_class: java.jndi.is_empty().then(|| java.factory.into_inner()),
-            options: self.options(&java.options, &mut settings)?,
+            options,
+            written,
             recipe,
             settings,
             directory: self.directory.to_owned(),

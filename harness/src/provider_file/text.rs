@@ -1,6 +1,6 @@
 //! A value that may name environment variables.
 
-use crate::secrets::{names_a_password, passwords_in};
+use crate::secrets::{Secrets, names_a_password, passwords_in};
 use serde::de::{Deserialize, Deserializer, Error};
 use toml::Value;
 
@@ -23,29 +23,43 @@ impl<'de> Deserialize<'de> for Text {
 type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 impl Text {
-    /// The value of this key, and the passwords in it.
+    /// The value of this key, and whether it has a password. `secrets` learns what to hide.
     pub fn resolve(
         &self,
         key: &str,
         variable: Environment,
-    ) -> Result<(String, Vec<String>), String> {
+        secrets: &mut Secrets,
+    ) -> Result<(String, bool), String> {
         let mut passwords = Vec::new();
-        let value = fill_in(&self.0, variable, &mut passwords)?;
+        let value = fill_in(&self.0, variable, &mut |name, value| {
+            secrets.add_variable(name, value);
+            passwords.extend(names_a_password(name).then(|| value.to_owned()));
+        })?;
         // Before the filling in as well, since a variable may hold what would end a password.
         for place in passwords_in(&self.0) {
-            let filled = fill_in(place, variable, &mut Vec::new());
+            let filled = fill_in(place, variable, &mut |_, _| {});
             passwords.push(filled.unwrap_or_else(|_| place.to_owned()));
         }
         passwords.extend(passwords_in(&value).map(str::to_owned));
         passwords.extend(names_a_password(key).then(|| value.clone()));
-        Ok((value, passwords))
+        secrets.extend(passwords.iter().map(String::as_str));
+        Ok((value, !passwords.is_empty()))
+    }
+
+    /// The text with its references, unless it spells out a password or a part of one.
+    pub fn as_written(&self, secrets: &Secrets) -> Option<String> {
+        let spelt_out = |text| fill_in(text, &|_| Some(String::new()), &mut |_, _| {});
+        let is_open = passwords_in(&self.0).all(|it| spelt_out(it).is_ok_and(|it| it.is_empty()))
+            && !secrets.has_password(&spelt_out(&self.0).ok()?);
+        is_open.then(|| self.0.clone())
     }
 }
 
+/// `used` hears of each variable and its value.
 fn fill_in(
     text: &str,
     variable: Environment,
-    passwords: &mut Vec<String>,
+    used: &mut dyn FnMut(&str, &str),
 ) -> Result<String, String> {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
@@ -61,7 +75,7 @@ fn fill_in(
             .ok_or("`${` must begin a variable such as ${JMS_USER}; write `$${` for `${` itself")?;
         let value = variable(name).ok_or(format!("set the environment variable {name}"))?;
         filled.extend([before, &value]);
-        passwords.extend(names_a_password(name).then_some(value));
+        used(name, &value);
         rest = after;
     }
     Ok(filled + rest)
@@ -84,9 +98,19 @@ mod tests {
         #[case] filled: &str,
         #[case] is_password: bool,
     ) {
-        let (value, passwords) =
-            Text(text.into()).resolve(key, &|_| Some("a&${b}".into())).unwrap();
-        assert_eq!(value, filled);
-        assert_eq!(passwords.contains(&"a&${b}".into()), is_password);
+        let mut secrets = Secrets::default();
+        let resolved = Text(text.into()).resolve(key, &|_| Some("a&${b}".into()), &mut secrets);
+        assert_eq!(resolved, Ok((filled.into(), is_password)));
+        assert_eq!(secrets.has_password("a&${b}"), is_password);
+    }
+
+    #[rstest]
+    #[case("tcp://${X}:1?y=$${z}", true)]
+    #[case("amqp://${X}:${X}@h?password=${MY_TOKEN}", true)]
+    #[case("tcp://h?password=abc${X}", false)]
+    #[case("tcp://h/s3cret", false)]
+    fn references_are_kept_and_passwords_are_not(#[case] text: &str, #[case] is_kept: bool) {
+        let written = Text(text.into()).as_written(&Secrets::from_iter(["s3cret"]));
+        assert_eq!(written.as_deref(), is_kept.then_some(text));
     }
 }

@@ -11,6 +11,8 @@ const MEMBERS: [&str; 3] = [
     include_str!("members/threads.java"),
 ];
 const MEMBER_MARK: &str = "//# ";
+/// The member that fills in environment variables.
+const FILL_IN: &str = "withVariables";
 
 const IMPORTS: &[(&str, &str)] = &[
     ("java.io", "Serializable"),
@@ -44,6 +46,11 @@ pub struct Class<'a> {
 fn indented(code: &str) -> String {
     let line = |it: &str| if it.is_empty() { "\n".to_owned() } else { format!("    {it}\n") };
     code.lines().map(line).collect()
+}
+
+/// An expression for a setting of the provider file, which may refer to environment variables.
+fn filled_in(setting: &str) -> String {
+    if setting.contains("${") { format!("{FILL_IN}({})", string(setting)) } else { string(setting) }
 }
 
 /// The members that the code uses, directly or through one another, and all the words then used.
@@ -94,9 +101,17 @@ impl Class<'_> {
     fn configure(&self, uses: &BTreeSet<String>) -> Vec<String> {
         let properties = self.client.into_iter().flat_map(|it| &it.system_properties);
         let set = |(name, value): (&String, &String)| {
-            format!("System.getProperties().putIfAbsent({}, {});", string(name), string(value))
+            let (name, value) = (filled_in(name), filled_in(value));
+            match value.starts_with(FILL_IN) {
+                // The variable is needed only if the command line does not set the property.
+                true => format!("System.getProperties().computeIfAbsent({name}, name -> {value});"),
+                false => format!("System.getProperties().putIfAbsent({name}, {value});"),
+            }
         };
         let mut lines: Vec<_> = properties.map(set).collect();
+        if self.client.and_then(|it| it.url.as_ref()).is_some_and(|it| it.contains("${")) {
+            lines.push(format!("url = arguments.length > 0 ? url : {FILL_IN}(URL);"));
+        }
         if uses.contains("xaFactoryClass") {
             lines.push(
                 "boolean isOwn = XA_FACTORY != null && factoryClass.equals(FACTORY);".to_owned(),

@@ -19,6 +19,19 @@ public static void main(String[] arguments) {
     System.out.println(passed ? "OK: the fault did not show" : "INCONCLUSIVE: nothing was shown");
     System.exit(passed ? 0 : 2);
 }
+//# withVariables
+/** Puts the environment variable in place of each ${NAME}, and ${ in place of each $${. */
+static String withVariables(String setting) {
+    return Pattern.compile("\\$\\$\\{|\\$\\{(\\w+)\\}").matcher(setting).replaceAll(found -> {
+        String name = found.group(1);
+        String value = name == null ? "${" : System.getenv(name);
+        if (value == null) {
+            System.out.println("INCONCLUSIVE: set the environment variable " + name);
+            System.exit(2);
+        }
+        return Matcher.quoteReplacement(value);
+    });
+}
 //# PACES
 /** Milliseconds between steps, try by try. Some faults need a prefetch, and others a race. */
 static final long[] PACES = {50, 0, 5};
