@@ -16,9 +16,18 @@ const LAST_WORDS: Duration = Duration::from_secs(1);
 const TAIL_LINES: usize = 15;
 const EXCERPT_CHARS: usize = 400;
 
+/// Waits for the end of its input and then for the process `$1`, and kills its own group. The wait
+/// allows for the 30 s in which the Java bridge cleans up.
+#[cfg(unix)]
+const WARDEN: &str = r#"trap '' HUP INT TERM; read -r _; left=35
+while [ $((left -= 1)) -ge 0 ] && kill -0 "$1"; do sleep 1; done; kill -s KILL 0"#;
+
 /// A long-lived child. It must exit when its input ends, which happens however jmscheck dies.
+/// Whatever it has started ends with it.
 pub(crate) struct Process {
     child: Mutex<Child>,
+    /// Ends the child's group if jmscheck cannot. Until it is reaped, no other group has that id.
+    warden: Mutex<Option<Child>>,
     tail: Arc<Mutex<VecDeque<String>>>,
     tail_reader: JoinHandle<()>,
 }
@@ -30,9 +39,8 @@ impl Process {
     ) -> io::Result<(Self, ChildStdin, ChildStdout)> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Ctrl-C goes to a whole group, and the child must outlast it to clean up.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        let mut child = command.spawn()?;
+        let mut child = in_own_group(command).spawn()?;
+        let warden = Mutex::new(warden_of(&child));
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -50,7 +58,7 @@ impl Process {
                 lines.push_back(excerpt(&secrets.hide(&String::from_utf8_lossy(&line))));
             }
         });
-        Ok((Self { child: Mutex::new(child), tail, tail_reader }, stdin, stdout))
+        Ok((Self { child: Mutex::new(child), warden, tail, tail_reader }, stdin, stdout))
     }
 
     /// The exit status, if the child has exited or is just about to.
@@ -67,15 +75,19 @@ impl Process {
         tail.iter().fold(format!("{message}{heading}"), |text, line| text + "\n  " + line)
     }
 
-    /// Waits for a child whose input has ended, and kills it if it stays.
+    /// Waits for a child whose input has ended, and kills what stays.
     pub fn stop(&self) {
-        if self.wait(EXIT_GRACE).is_none() {
-            self.kill();
-        }
+        self.wait(EXIT_GRACE);
+        self.kill();
     }
 
     pub fn kill(&self) {
         let mut child = self.child.lock().unwrap();
+        if let Some(mut warden) = self.warden.lock().unwrap().take() {
+            kill_group(&child);
+            let _ = warden.kill();
+            let _ = warden.wait();
+        }
         // These fail only if it has gone already.
         let _ = child.kill();
         let _ = child.wait();
@@ -85,6 +97,43 @@ impl Process {
         poll(patience, || self.child.lock().unwrap().try_wait().ok().flatten())
     }
 }
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill();
+    }
+}
+
+/// Keeps the command clear of the signals that are sent to jmscheck's process group.
+pub(crate) fn in_own_group(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    command
+}
+
+/// There is none on a system without a shell.
+#[cfg(unix)]
+fn warden_of(leader: &Child) -> Option<Child> {
+    let mut command = Command::new("/bin/sh");
+    std::os::unix::process::CommandExt::process_group(&mut command, leader.id().try_into().ok()?);
+    command.args(["-c", WARDEN, "warden", &leader.id().to_string()]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn kill_group(leader: &Child) {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::killpg(leader.id() as libc::pid_t, libc::SIGKILL) };
+}
+
+#[cfg(not(unix))]
+fn warden_of(_: &Child) -> Option<Child> {
+    None
+}
+
+#[cfg(not(unix))]
+fn kill_group(_: &Child) {}
 
 pub(crate) fn poll<T>(patience: Duration, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
     let deadline = Instant::now() + patience;

@@ -130,6 +130,61 @@ fn a_tool_dies_with_its_owner() {
     eventually("the tool has gone", || parent(tool).is_none());
 }
 
+/// An adapter that starts a child, and then does as `rest` says.
+fn adapter_with_a_child(keys: &str, rest: &str) -> Folder {
+    let folder = Folder::with(&format!("name = 'x'\nadapter.command = ['sh', 'a.sh']\n{keys}"));
+    let hello = r#"{"id":1,"type":"hello","protocol":1,"product":"x","jms":"2.0"}"#;
+    folder
+        .write("a.sh", &format!("sleep 600 & echo $! >child; hello='{hello}'; read -r _; {rest}"));
+    folder
+}
+
+fn pid_in(folder: &Folder, file: &str) -> u32 {
+    fs::read_to_string(folder.0.path().join(file)).unwrap().trim().parse().unwrap()
+}
+
+#[rstest]
+fn an_adapters_child_ends_with_the_run(#[values("drop", "ctrl-c", "kill")] ending: &str) {
+    let folder = adapter_with_a_child("", r#"echo "$hello"; cat >/dev/null"#);
+    let mut owner = owner(folder.file().to_str().unwrap()).spawn().unwrap();
+    assert_mentions(&report(&mut owner), &["started"]);
+    let child = pid_in(&folder, "child");
+    assert!(parent(child).is_some());
+    match ending {
+        "ctrl-c" => signal("INT", format!("-{}", owner.id())),
+        "kill" => owner.kill().unwrap(),
+        _ => {}
+    }
+    owner.wait().unwrap();
+    eventually("the child has gone", || parent(child).is_none());
+}
+
+#[test]
+fn a_hung_adapters_child_ends_with_it() {
+    let folder = adapter_with_a_child("call_timeout = '1s'", "wait");
+    assert_unavailable(folder.start(), &["did not answer hello"]);
+    eventually("the child has gone", || parent(pid_in(&folder, "child")).is_none());
+}
+
+#[test]
+fn a_restarted_broker_outlives_the_run() {
+    let keys =
+        "failure = { crash = ['true'], restart = ['sh', '-c', 'sleep 60 & echo $! >broker'] }";
+    let script = r#"echo "$hello"; id=1
+        while read -r _; do echo "{\"id\":$((id += 1)),\"type\":\"done\"}"; done"#;
+    let folder = adapter_with_a_child(keys, script);
+    folder.start().unwrap().crash().unwrap();
+    eventually("the child has gone", || parent(pid_in(&folder, "child")).is_none());
+    let broker = pid_in(&folder, "broker");
+    let group = |pid: u32| {
+        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+        stat.rsplit_once(") ").unwrap().1.split(' ').nth(2).unwrap().to_owned()
+    };
+    assert!(parent(broker).is_some());
+    assert_ne!(group(broker), group(std::process::id()), "a Ctrl-C would reach it");
+    signal("KILL", broker.to_string());
+}
+
 #[rstest]
 #[ignore = "needs Java, Maven and Debian's libactivemq-java"]
 fn no_jvm_or_store_outlives_its_owner(

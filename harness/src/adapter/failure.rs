@@ -1,7 +1,7 @@
 //! The means that a provider file gives to break a broker of the user's own.
 
 use crate::Trouble;
-use crate::process::{excerpt, poll};
+use crate::process::{excerpt, in_own_group, poll};
 use crate::secrets::Secrets;
 use std::io::{self, Read, Seek};
 use std::path::PathBuf;
@@ -45,7 +45,8 @@ impl Tool {
         let mut errors = tempfile::tempfile()?;
         let mut command = self.command();
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.try_clone()?);
-        let mut child = command.spawn()?;
+        // That broker must also outlast a Ctrl-C.
+        let mut child = in_own_group(&mut command).spawn()?;
         let Some(status) = poll(COMMAND_PATIENCE, || child.try_wait().transpose()) else {
             child.kill()?;
             child.wait()?;
