@@ -2,6 +2,7 @@
 
 mod built_in;
 mod reproducer;
+mod sharing;
 mod syntax;
 mod tables;
 mod text;
@@ -99,9 +100,12 @@ impl ProviderFile {
 
     /// Starts the adapter, and the broker if it is managed. Dropping the provider stops them.
     ///
-    /// `progress` hears of each slow step as it begins.
+    /// It first waits for any run on this machine that
+    /// [needs the same broker](Self::needs_broker_to_itself). `progress` hears of each slow step
+    /// as it begins.
     pub fn start(&self, progress: &dyn Fn(&str)) -> Result<Box<dyn Provider>, Trouble> {
-        let launched = match &self.driver {
+        let turn = self.take_turn(progress)?;
+        let mut launched = match &self.driver {
             Driver::Java(client) => client.launch(&self.setup.failure, &self.secrets, progress)?,
             Driver::Command { tool, settings } => {
                 progress("starting the adapter");
@@ -113,6 +117,7 @@ impl ProviderFile {
                 Launched { channel, broker: None, settings: settings.clone() }
             }
         };
+        launched.channel.turn = turn;
         Ok(Box::new(Adapter::greet(launched, self.setup.clone())?))
     }
 }

@@ -33,6 +33,7 @@ impl ProviderFile {
                 format!("a reproducer needs a Java client, and {} has no [java]", self.name());
             return Err(Trouble::BadInput(problem));
         };
+        let _turn = self.take_turn(progress)?;
         client.reproduce(sources, &self.setup.failure, &self.secrets, progress, output)
     }
 }
