@@ -230,3 +230,134 @@ fn a_pool_that_may_hold_messages_is_lent_no_more(#[case] script: &str, #[case] r
     assert!(!matches!(outcome, Ok(Outcome::Received(_))));
     assert_unavailable(provider.open_lane(Names::new(1, 2)), &["the pool", reason]);
 }
+
+/// Makes the calls in a session of this mode, whose `c1` and `b1` read the pool's queue `c`.
+fn meet_a_stranger(mode: &str, call_text: &str, outcome: &str, at_close: &str) -> String {
+    let script = format!(
+        r#"{GREET_POOL}; for n in 1 2 3; do next; outcome '"ok"'; done
+        next; outcome '{outcome}'; next; reply '{at_close}'; idle"#
+    );
+    let folder = mock(POOL, &script);
+    let provider = folder.start().unwrap();
+    let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
+    let opening = format!(
+        "'create-session', connection = 'conn1', session = 's1', mode = '{mode}'
+        'create-consumer', session = 's1', consumer = 'c1', destination = 'q1'
+        'create-browser', session = 's1', browser = 'b1', destination = 'q1'"
+    );
+    play(&mut *lane, &opening);
+    let Err(Trouble::Unavailable(text)) = lane.call(&call(call_text)) else { panic!("no trouble") };
+    assert_mentions(&text, &["the pool's queue c;"]);
+    text
+}
+
+const DONE: &str = r#""type":"done""#;
+const RECEIVE: &str = "'receive', consumer = 'c1', wait = 1";
+const ORDER: &str = r#"{"received":{"text":"an order"}}"#;
+
+#[rstest]
+#[case("auto", "'browse', browser = 'b1'", r#"{"browsed":["m0"]}"#, DONE, "not taken")]
+#[case("client", RECEIVE, ORDER, DONE, "not acknowledged")]
+#[case(
+    "auto",
+    RECEIVE,
+    ORDER,
+    r#""type":"trouble","cause":"unavailable","text":"put back on c""#,
+    "put back on c"
+)]
+fn the_fate_of_a_foreign_message_is_told(
+    #[case] mode: &str,
+    #[case] call: &str,
+    #[case] outcome: &str,
+    #[case] at_close: &str,
+    #[case] fate: &str,
+) {
+    let text = meet_a_stranger(mode, call, outcome, at_close);
+    assert!(text.contains(fate) && !text.contains("jmscheck-foreign"), "{text}");
+}
+
+#[rstest]
+#[case(RECEIVE, ORDER)]
+#[case(
+    "'await', wait = 1",
+    r#"{"event":{"kind":"entered","consumer":"c1","delivery":{"text":"an order"}}}"#
+)]
+fn a_foreign_message_that_was_taken_is_saved(#[case] call: &str, #[case] outcome: &str) {
+    let text = meet_a_stranger("auto", call, outcome, DONE);
+    let (_, file) =
+        text.split_once("it was taken, and what the adapter told of it is in ").unwrap();
+    assert_mentions(&std::fs::read_to_string(file).unwrap(), &["an order"]);
+    std::fs::remove_file(file).unwrap();
+}
+
+/// The outcomes of the calls, as JSON, from an adapter that gives these. Also gives its requests.
+fn masked(password: &str, exchanges: &[(&str, &str)]) -> (Vec<serde_json::Value>, String) {
+    let answers = exchanges.iter().map(|(_, outcome)| format!("next; outcome '{outcome}'\n"));
+    let script = format!("tee requests | {{ greet; {} idle; }}", String::from_iter(answers));
+    let folder = mock(&format!("login = {{ user = 'u', password = '{password}' }}"), &script);
+    let provider = folder.start().unwrap();
+    let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
+    let outcomes = exchanges.iter().map(|(call, _)| serde_json::json!(make(&mut *lane, call)));
+    let outcomes = outcomes.collect();
+    drop(lane);
+    drop(provider);
+    (outcomes, std::fs::read_to_string(folder.0.path().join("requests")).unwrap())
+}
+
+#[rstest]
+#[case(RECEIVE, r#"{"received":{"message":"m1","unreadable":"no PW"}}"#)]
+#[case(
+    RECEIVE,
+    r#"{"received":{"message":"m1","text":"PW","headers":{"priority":4,"id":"ID:PW-1"}}}"#
+)]
+#[case(
+    RECEIVE,
+    r#"{"received":{"content":{"body":{"map":{"PW":"other:PW"}},
+    "properties":{"JMS_PW":"string:PW"},"correlation_id":"PW","type":"PW"}}}"#
+)]
+#[case(RECEIVE, r#"{"received":{"content":{"body":{"stream":["string*99:PW,","bytes:ffHEX"]}}}}"#)]
+#[case(RECEIVE, r#"{"unsupported":"PW"}"#)]
+#[case("'access', draft = 'd1', do = { method = 'map-names' }", r#"{"names":["PW"]}"#)]
+#[case(
+    "'await', wait = 1",
+    r#"{"event":{"kind":"entered","consumer":"c1","delivery":{"unreadable":"PW"}}}"#
+)]
+fn a_password_is_masked_in_every_string(#[case] call: &str, #[case] outcome: &str) {
+    let with = |text, hex| outcome.replace('\n', "").replace("PW", text).replace("HEX", hex);
+    let (outcomes, _) = masked("s3cret-pw", &[(call, &with("s3cret-pw", "7333637265742d7077"))]);
+    assert_eq!(outcomes, [with("***", "2a2a2a").parse::<serde_json::Value>().unwrap()]);
+}
+
+#[rstest]
+fn a_common_password_changes_neither_the_protocol_nor_what_was_sent(
+    #[values(
+        "ok", "m1", "admin", "string", "a", "1", "text", "received", "ID", "2500", "an admin"
+    )]
+    password: &str,
+) {
+    let send = "'send', producer = 'p1', message = 'm1', content = { type = 'admin', \
+        body = { text = 'string:a text for an admin' }, properties = { admin = 'int:2500' } }";
+    let received = r#"{"received":{"message":"m1","count":1,"headers":{"priority":4,"id":"ID:a-1"},
+        "content":{"type":"admin","body":{"text":"string:a text for an admin"},
+        "properties":{"admin":"int:2500","JMSXDeliveryCount":"int:1"}}}}"#;
+    let get =
+        "'access', draft = 'd1', do = { method = 'get-property', name = 'admin', as = 'string' }";
+    let exchanges = [
+        (send, r#""ok""#),
+        (RECEIVE, &received.replace('\n', "")),
+        (get, r#"{"value":"string:2500"}"#),
+        (get, r#"{"value":"string:1"}"#),
+    ];
+    let expected = exchanges.map(|(_, outcome)| outcome.parse::<serde_json::Value>().unwrap());
+    assert_eq!(masked(password, &exchanges).0, expected);
+}
+
+#[test]
+fn a_selector_gets_the_real_id_for_a_masked_one() {
+    let select = "'create-browser', session = 's1', browser = 'b1', destination = 'q1', \
+        selector = \"JMSMessageID = 'ID:***-7'\"";
+    let received = r#"{"received":{"headers":{"priority":4,"id":"ID:admin-7"}}}"#;
+    let (outcomes, requests) = masked("admin", &[(RECEIVE, received), (select, r#""ok""#)]);
+    assert_eq!(outcomes[0]["received"]["headers"]["id"], "ID:***-7");
+    assert_mentions(&requests, &["JMSMessageID = 'ID:admin-7'"]);
+}

@@ -1,9 +1,12 @@
 //! A broker that jmscheck did not start, with a password and fixed destinations.
 #![cfg(unix)]
 
+use jms_harness::{Lane, Names, ProviderFile, Trouble};
+use jms_model::vocabulary::{Call, Outcome};
 use jmscheck_tests::{Folder, Output, command, output_of};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
 
 const PAGE: &str = include_str!("../../docs/verifying.md");
 const PASSWORD: &str = "Tr0ub4dor-3";
@@ -15,6 +18,17 @@ const POM: &str = "<project><modelVersion>4.0.0</modelVersion><groupId>test</gro
     <artifactId>broker</artifactId><version>1</version><dependencies><dependency>\
     <groupId>org.apache.artemis</groupId><artifactId>artemis-jakarta-server</artifactId>\
     <version>2.57.0</version></dependency></dependencies></project>";
+
+static JARS: LazyLock<String> = LazyLock::new(|| {
+    let folder = Folder::default();
+    folder.write("pom.xml", POM);
+    let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath";
+    let mut maven = Command::new("mvn");
+    maven.current_dir(folder.path()).args(["-q", "-B", goal, "-Dmdep.outputFile=jars"]);
+    let resolved = output_of(&mut maven);
+    assert_eq!(resolved.status, 0, "{resolved:?}");
+    folder.read("jars")
+});
 
 /// The broker ends when this is dropped, which closes its input.
 struct Site {
@@ -28,16 +42,9 @@ struct Site {
 impl Site {
     fn start() -> Self {
         let home = Folder::default();
-        home.write("pom.xml", POM);
-        let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath";
-        let mut maven = Command::new("mvn");
-        maven.current_dir(home.path()).args(["-q", "-B", goal, "-Dmdep.outputFile=jars"]);
-        let resolved = output_of(&mut maven);
-        assert_eq!(resolved.status, 0, "{resolved:?}");
-
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/java/OwnBroker.java");
         let mut java = Command::new("java");
-        java.args(["-XX:TieredStopAtLevel=1", "-cp", &home.read("jars"), source]).envs(LOGIN);
+        java.args(["-XX:TieredStopAtLevel=1", "-cp", &JARS, source]).envs(LOGIN);
         java.current_dir(home.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut broker = java.spawn().unwrap();
         let mut answers = BufReader::new(broker.stdout.take().unwrap());
@@ -209,6 +216,126 @@ fn a_trace_that_is_cut_short_leaves_nothing_behind() {
         );
         child.wait().unwrap();
         await_holdings(&mut site, |held| held == NOTHING);
+    }
+}
+
+/// Makes each line's call, given as the inside of a TOML table, and gives what the last one did.
+fn play(lane: &mut dyn Lane, calls: &str) -> Result<Outcome, Trouble> {
+    calls.lines().try_fold(Outcome::Ok, |before, line| {
+        assert_eq!(before, Outcome::Ok, "before {line}");
+        let table: toml::Table = format!("step = {{ call = {line} }}").parse().unwrap();
+        lane.call(&table["step"].clone().try_into::<Call>().unwrap())
+    })
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_foreign_message_that_comes_during_a_run_is_not_lost() {
+    let mut site = Site::start();
+    let start = |site: &Site, queues: &str| {
+        let file = site.file_with("url = 'tcp://ADDRESS'").replace("${JMS_PASSWORD}", PASSWORD);
+        site.folder
+            .write("provider.toml", file.replace("'check.q1', 'check.q2', 'check.q3'", queues));
+        let path = site.folder.path().join("provider.toml");
+        ProviderFile::find(path.to_str().unwrap()).unwrap().start(&|_| {}).unwrap()
+    };
+    let opening = |api: &str, mode: &str, selector: &str| {
+        format!(
+            "'connect', connection = 'conn1' {api}
+            'create-session', connection = 'conn1', session = 's1', mode = '{mode}'
+            'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' {selector}
+            'start', connection = 'conn1'"
+        )
+    };
+    let (receive, wide) = ("'receive', consumer = 'c1', wait = 300", ", selector = 'x IS NULL'");
+    let listen = "'set-listener', consumer = 'c1'\n'await', wait = 300";
+    let receive_body = "'receive-body', consumer = 'c1', class = 'string', wait = 300";
+    let simplified = ", api = 'simplified'";
+
+    // A consumer with no selector of its own never gets it.
+    let provider = start(&site, "'check.q1', 'check.q2'");
+    let names = || Names::new(1, 1);
+    let mut lane = provider.open_lane(names()).unwrap();
+    play(&mut *lane, &opening(simplified, "auto", wide)).unwrap();
+    assert!(matches!(play(&mut *lane, receive_body), Ok(Outcome::Unsupported(_))));
+    drop(lane);
+    site.holdings_after_sending_to("check.q1");
+    site.holdings_after_sending_to("check.q2");
+    let mut watchdog = provider.open_watchdog_lane(names()).unwrap();
+    let calls = format!("{}\n{receive}", opening("", "auto", ""));
+    assert_eq!(play(&mut *watchdog, &calls), Ok(Outcome::Nothing));
+    drop(watchdog);
+    for (api, take) in [("", listen), (", api = 'queue'", receive), (simplified, receive_body)] {
+        let calls = format!("{}\n{take}", opening(api, "auto", ""));
+        assert_eq!(play(&mut *provider.open_lane(names()).unwrap(), &calls), Ok(Outcome::Nothing));
+    }
+    let refusal = play(&mut *provider.open_lane(names()).unwrap(), &opening("", "auto", wide));
+    assert!(refusal.unwrap_err().to_string().contains("check.q2 holds foreign messages"));
+    drop(provider);
+
+    // One whose selector it matches may, if it comes later.
+    for (queue, mode, take, fate) in [
+        ("check.q3", "auto", receive, "taken from the pool's queue check.q3 and put back"),
+        ("check.q4", "client", listen, "back on the pool's queue check.q4"),
+    ] {
+        let provider = start(&site, &format!("'check.q9', '{queue}'"));
+        let mut lane = provider.open_lane(names()).unwrap();
+        play(&mut *lane, &opening("", mode, wide)).unwrap();
+        site.holdings_after_sending_to(queue);
+        let text = play(&mut *lane, &take.replace("300", "20000")).unwrap_err().to_string();
+        assert!(text.contains(fate), "{text}");
+        let copy = text.split_once("a copy is in ").map(|it| it.1);
+        assert_eq!(copy.is_some(), mode == "auto", "{text}");
+        if let Some(copy) = copy {
+            assert!(std::fs::read_to_string(copy).unwrap().contains("string:an order"));
+            std::fs::remove_file(copy).unwrap();
+        }
+    }
+    assert_eq!(site.holdings(), "{check.q1=1, check.q2=1, check.q3=1, check.q4=1}");
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn variables_stay_references_in_reports_and_reproducers() {
+    let site = Site::start();
+    let file = format!(
+        "name = 'own'
+        [java]
+        maven = ['org.apache.artemis:artemis-jakarta-client:2.57.0']
+        factory = '{FACTORY}'
+        url = 'tcp://${{WHERE}}?user=ann&password=${{JMS_PASSWORD}}'
+        options = ['-Dtenant=${{TENANT}}']"
+    );
+    site.folder.write("provider.toml", file);
+    // Artemis shows the selector that it makes of `no_local`.
+    let trace = "drain = false
+        steps = [
+        { call = 'connect', connection = 'conn1' },
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-temporary', session = 's1', destination = 'tt1' },
+        { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'tt1', no_local = true },
+        { call = 'get-selector', consumer = 'c1' },
+        ]";
+    site.folder.write("trace.toml", trace);
+    let variables = [("WHERE", &*site.address), ("TENANT", "acme-7")];
+    let mut replay = site.command("replay trace.toml --provider provider.toml --out out");
+    let output = output_of(replay.envs(variables));
+    assert_eq!(output.status, 1, "{output:?}");
+    let report = site.folder.json("out/report.json");
+    assert_eq!(report["java"]["url"], "tcp://${WHERE}?user=ann&password=${JMS_PASSWORD}");
+    assert_eq!(report["java"]["system_properties"]["tenant"], "${TENANT}");
+    let path = |key: &str| format!("out/{}", report["findings"][0][key].as_str().unwrap());
+    for file in [path("reproducer"), path("bug_report"), "out/report.json".into()] {
+        let text = site.folder.read(&file);
+        assert!([PASSWORD, &site.address, "acme-7"].iter().all(|it| !text.contains(it)), "{text}");
+    }
+
+    for (set, status, said) in [(1, 2, "set the environment variable TENANT"), (2, 1, "FAULT: ")] {
+        let mut java = Command::new("java");
+        java.args(["-XX:TieredStopAtLevel=1", "-cp", &JARS, &path("reproducer")]).envs(LOGIN);
+        java.envs(variables[..set].to_vec()).current_dir(site.folder.path());
+        let output = output_of(&mut java);
+        assert!(output.status == status && output.stdout.contains(said), "{output:?}");
     }
 }
 

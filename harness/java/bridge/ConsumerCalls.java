@@ -26,8 +26,11 @@ final class ConsumerCalls {
         calls.query("receive-for-ever",
                 step -> received(step, timed(step, wait -> step.consumer().receive())));
         calls.query("receive-no-wait", step -> received(step, step.consumer().receiveNoWait()));
-        calls.query("get-selector",
-                step -> Map.of("value", Values.spell(step.consumer().getMessageSelector())));
+        calls.query("get-selector", step -> {
+            String selector = step.consumer().getMessageSelector();
+            Guard.admitSelector(step.subject);
+            return Map.of("value", Values.spell(selector));
+        });
         calls.query("browse", ConsumerCalls::browse);
         calls.action("acknowledge", step -> held(step).acknowledge());
         calls.query("read", ConsumerCalls::read);
@@ -58,6 +61,7 @@ final class ConsumerCalls {
     }
 
     private static Object received(Step step, Message message) {
+        step.lane.strangers.note(step.subject, message);
         step.received = message;
         return message == null
                 ? "nothing"

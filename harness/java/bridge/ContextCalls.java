@@ -53,6 +53,7 @@ final class ContextCalls {
 
     /** There is no message to ask for its kind, so the body's class decides. */
     private static Object receiveBody(Step step) throws JMSException {
+        Guard.admitBody(step.subject);
         JMSConsumer consumer = View.target(step.consumer(), JMSConsumer.class);
         Class<?> wanted = MessageCalls.BODY_CLASSES.get(step.call.text("class"));
         Object body = ConsumerCalls.timed(step, wait -> consumer.receiveBody(wanted, wait));

@@ -13,6 +13,8 @@ final class Handle {
     final Holds holds;
     /** What a producer was created for. */
     volatile Destination destination;
+    /** Null unless this is a consumer on a pool's queue. */
+    volatile Guard guard;
     /** What a consumer has received. */
     private volatile Message first;
     private volatile Message last;

@@ -37,6 +37,7 @@ final class Lane {
     final Events events = new Events();
     final Destinations destinations = new Destinations();
     final Leftovers leftovers = new Leftovers();
+    final Strangers strangers = new Strangers(this);
     /** Each send, by its tag. */
     final Map<String, Fields> sent = new ConcurrentHashMap<>();
     final Map<String, Message> drafts = new ConcurrentHashMap<>();
@@ -168,8 +169,18 @@ final class Lane {
         others.shutdown();
         Exceptions.ignoring(discarded::get);
         leftovers.remove(provider);
-        if (provider.pool != null && !sent.isEmpty()) {
-            chore(() -> emptyPool(cutShort));
+        try {
+            if (provider.pool != null && !(sent.isEmpty() && strangers.isEmpty())) {
+                chore(() -> emptyPool(cutShort));
+            }
+        } catch (Trouble trouble) {
+            // Where a foreign message went matters more, and may be this very trouble's cause.
+            if (strangers.isEmpty()) {
+                throw trouble;
+            }
+        }
+        if (!strangers.isEmpty()) {
+            throw Trouble.unavailable(strangers.rescue());
         }
     }
 
@@ -179,6 +190,9 @@ final class Lane {
         long dueAt = delay == 0 ? 0 : lastSendAt + delay + DUE_MARGIN_MILLIS;
         long untilDue = dueAt - System.currentTimeMillis();
         Thread.sleep(Math.max(untilDue, cutShort ? provider.pool.redeliveryDelay : 0));
+        if (sent.isEmpty()) {
+            return null;
+        }
         Connection connection = provider.reclaim(null);
         try {
             Pool.empty(connection, destinations.lastingQueues(), sent.keySet());

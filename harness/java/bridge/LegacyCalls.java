@@ -84,9 +84,10 @@ final class LegacyCalls {
         }
         QueueSession session = (QueueSession) step.session();
         Queue queue = (Queue) step.destination("destination");
-        SessionCalls.add(step, "consumer", step.filters()
-                ? session.createReceiver(queue, step.selector())
-                : session.createReceiver(queue));
+        Guard.Selecting selecting = selector -> session.createReceiver(queue, selector);
+        Guard.addConsumer(step, () -> step.filters()
+                ? selecting.create(step.selector())
+                : session.createReceiver(queue), selecting);
     }
 
     private static void createSubscriber(Step step) throws JMSException {

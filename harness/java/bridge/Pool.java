@@ -22,6 +22,8 @@ final class Pool {
 
     /** How long a message that was handed back may stay out of sight. */
     final long redeliveryDelay;
+    /** Whether consumers may be given a selector on their lane's tags. */
+    final boolean selects;
     private final Map<String, Queue> queues = new HashMap<>();
     private final Map<String, Topic> topics = new HashMap<>();
 
@@ -47,6 +49,7 @@ final class Pool {
                 topics.put(name, topic);
             });
         }
+        selects = Guard.works(session);
     }
 
     Destination get(boolean isQueue, String name) {
@@ -57,8 +60,7 @@ final class Pool {
     static void empty(Connection connection, Collection<Queue> queues, Set<String> tags)
             throws JMSException {
         String tag = tags.iterator().next();
-        String selector =
-                Deliveries.TAG + " LIKE '" + tag.substring(0, tag.lastIndexOf('m') + 1) + "%'";
+        String selector = Guard.selector(tag.substring(0, tag.lastIndexOf('m') + 1));
         Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
         connection.start();
         Trouble first = null;
@@ -96,7 +98,7 @@ final class Pool {
     }
 
     /** Throws trouble at a message without one of the tags. */
-    private static boolean holdsOwn(Session session, Queue queue, Set<String> tags)
+    static boolean holdsOwn(Session session, Queue queue, Set<String> tags)
             throws JMSException {
         QueueBrowser browser = session.createBrowser(queue);
         try {

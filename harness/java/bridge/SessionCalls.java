@@ -79,13 +79,12 @@ final class SessionCalls {
     static void createConsumer(Step step) throws JMSException {
         Session session = step.session();
         Destination destination = step.destination("destination");
-        if (step.call.flag("no_local")) {
-            add(step, "consumer", session.createConsumer(destination, step.selector(), true));
-        } else if (step.filters()) {
-            add(step, "consumer", session.createConsumer(destination, step.selector()));
-        } else {
-            add(step, "consumer", session.createConsumer(destination));
-        }
+        Guard.Selecting selecting = selector -> step.call.flag("no_local")
+                ? session.createConsumer(destination, selector, true)
+                : session.createConsumer(destination, selector);
+        Guard.addConsumer(step, () -> step.filters()
+                ? selecting.create(step.selector())
+                : session.createConsumer(destination), selecting);
     }
 
     /** Makes a named subscription, for a call that names its consumer or for an invoke. */

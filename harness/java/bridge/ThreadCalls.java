@@ -26,6 +26,7 @@ final class ThreadCalls {
     }
 
     private static void onMessage(Step step, Message message) {
+        step.lane.strangers.note(step.subject, message);
         if (step.lane.closed) {
             return;
         }

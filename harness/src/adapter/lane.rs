@@ -1,9 +1,10 @@
 //! One lane of an adapter, with the proxies of its fragile connections.
 
 use super::channel::Posted;
-use super::pool::{Lease, shows_a_stranger};
+use super::pool::Lease;
 use super::protocol::{RealNames, Reply, Request};
 use super::proxy::Proxy;
+use super::strangers::Readers;
 use super::{Adapter, given_up};
 use crate::{Lane, Names, Provider, Trouble};
 use jms_model::vocabulary::{Call, ConnectionId, Destination, Object, Outcome};
@@ -18,6 +19,8 @@ pub struct AdapterLane<'a> {
     id: u64,
     names: Names,
     lease: Option<Lease<'a>>,
+    /// Kept only for a pool.
+    readers: Readers,
     proxies: HashMap<ConnectionId, Proxy>,
     /// The connection that each session and each of its children belongs to.
     owners: HashMap<Object, ConnectionId>,
@@ -26,6 +29,8 @@ pub struct AdapterLane<'a> {
     foreseen: Option<Call>,
     ahead: Option<(Call, Posted)>,
     hung: bool,
+    /// Why the lane was closed before it was dropped.
+    closed: Option<Trouble>,
     cutoff: Option<Instant>,
 }
 
@@ -37,12 +42,14 @@ impl<'a> AdapterLane<'a> {
             id,
             names,
             lease,
+            readers: Readers::default(),
             proxies,
             owners,
             temporaries,
             foreseen,
             ahead,
             hung: false,
+            closed: None,
             cutoff: None,
         }
     }
@@ -57,7 +64,11 @@ impl<'a> AdapterLane<'a> {
             Some(lease) => lease.name(destination),
             None => Ok(self.names.destination(destination)),
         };
-        RealNames::of(call, &self.names, lasting)
+        let mut real = RealNames::of(call, &self.names, lasting)?;
+        if let Call::CreateConsumer { destination: Destination::Queue(_), .. } = call.innermost() {
+            real.tag_prefix = self.lease.as_ref().map(|_| self.names.tag_prefix());
+        }
+        Ok(real)
     }
 
     /// Sends the call unless it went ahead, and sends the foreseen one right behind it.
@@ -104,10 +115,14 @@ impl<'a> AdapterLane<'a> {
         // The adapter hears of a cut first, so that it does not take it for an accident.
         let request = self.post(call, real)?;
         let outcome = self.adapter.outcome(self.id, call, request, self.time_left())?;
-        if let Some(lease) = self.lease.as_ref().filter(|_| shows_a_stranger(&outcome)) {
-            return Err(lease.spoil(&format!(
-                "`{call}` met a message that its trace did not send, so something else is using it"
-            )));
+        if let Some(stranger) = self.lease.as_ref().and_then(|_| self.readers.note(call, &outcome))
+            && let problem = self.close()
+            && let Some(lease) = &mut self.lease
+        {
+            let secrets = self.adapter.launched.channel.secrets();
+            let account = stranger.account(lease, secrets, problem.as_deref());
+            let trouble = lease.spoil(&format!("`{call}` met {account}"));
+            return Err(self.closed.insert(trouble).clone());
         }
         self.hung = outcome == Outcome::Hung;
         if let Some(proxy) = self.note_connection(call).and_then(|it| self.proxies.get(&it)) {
@@ -119,6 +134,20 @@ impl<'a> AdapterLane<'a> {
             }
         }
         Ok(outcome)
+    }
+
+    /// Gives what the adapter could not leave as it should be.
+    fn close(&self) -> Option<String> {
+        // The next lane needs whatever limits the lanes, so this one has to be done with it.
+        let patience = match self.adapter.most_lanes() {
+            Some(_) => self.adapter.setup.call_timeout,
+            None => CLOSE_PATIENCE.min(self.time_left()),
+        };
+        match self.adapter.launched.channel.ask(Request::CloseLane { lane: self.id }, patience) {
+            Ok(Some(Reply::Done)) => None,
+            Ok(_) => Some(format!("the pool was not emptied within {patience:?} (call_timeout)")),
+            Err(trouble) => Some(trouble.to_string()),
+        }
     }
 
     /// The connection that the call is made through, which also owns what it creates.
@@ -139,6 +168,7 @@ impl<'a> AdapterLane<'a> {
 
 impl Lane for AdapterLane<'_> {
     fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+        self.closed.clone().map_or(Ok(()), Err)?;
         if self.hung {
             return Err(Trouble::LaneLost(format!("`{call}` follows a call that never returned")));
         }
@@ -167,19 +197,10 @@ impl Lane for AdapterLane<'_> {
 impl Drop for AdapterLane<'_> {
     fn drop(&mut self) {
         // Lasting trouble meets the next lane's first call.
-        let close = Request::CloseLane { lane: self.id };
-        // The next lane needs whatever limits the lanes, so this one has to be done with it.
-        let limited = self.adapter.most_lanes().is_some();
-        let patience = match limited {
-            true => self.adapter.setup.call_timeout,
-            false => CLOSE_PATIENCE.min(self.time_left()),
-        };
-        let problem = match self.adapter.launched.channel.ask(close, patience) {
-            Ok(Some(Reply::Done)) => return,
-            Ok(_) => format!("it was not emptied within {patience:?} (call_timeout)"),
-            Err(trouble) => trouble.to_string(),
-        };
-        if let Some(lease) = &self.lease {
+        if self.closed.is_none()
+            && let Some(problem) = self.close()
+            && let Some(lease) = &self.lease
+        {
             lease.spoil(&problem);
         }
     }

@@ -4,8 +4,9 @@
 //! trace meets the same limit whenever it is replayed.
 
 use crate::Trouble;
-use jms_model::vocabulary::{Destination, Event, MessageId, Outcome};
+use jms_model::vocabulary::Destination;
 use serde::{Deserialize, Serialize};
+use std::io::Write;
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, OnceLock};
 
@@ -33,6 +34,8 @@ pub struct Shares {
     for_watchdog: Mutex<Vec<Share>>,
     /// Why the pool can no longer be taken to be empty and ours alone.
     spoilt: OnceLock<Trouble>,
+    /// Each reason for that, since each may say where a foreign message went.
+    reasons: Mutex<Vec<String>>,
 }
 
 impl Shares {
@@ -52,6 +55,7 @@ impl Shares {
             for_traces: Mutex::new((0..lanes.get()).map(share).collect()),
             for_watchdog: Mutex::new(vec![Share { queues: watchdogs.into(), topics: Vec::new() }]),
             spoilt: OnceLock::new(),
+            reasons: Mutex::default(),
         }
     }
 
@@ -71,14 +75,23 @@ impl Shares {
         let mut free = shelf.lock().unwrap();
         self.spoilt.get().cloned().map_or(Ok(()), Err)?;
         let share = free.pop().ok_or(Trouble::LaneLost("the whole pool is in use".into()))?;
-        Ok(Lease { shelf, spoilt: &self.spoilt, share, named: Vec::new() })
+        Ok(Lease { shelf, shares: self, share, named: Vec::new() })
+    }
+}
+
+impl Drop for Shares {
+    /// A run reports only the trouble that stopped it, and none that comes after its last trace.
+    fn drop(&mut self) {
+        for reason in self.reasons.get_mut().unwrap() {
+            let _ = writeln!(std::io::stderr(), "warning: {reason}");
+        }
     }
 }
 
 /// A lane's share, which returns to the pool when this is dropped.
 pub struct Lease<'a> {
     shelf: &'a Mutex<Vec<Share>>,
-    spoilt: &'a OnceLock<Trouble>,
+    shares: &'a Shares,
     share: Share,
     /// The trace's destinations, in the order of their first use.
     named: Vec<Destination>,
@@ -102,27 +115,18 @@ impl Lease<'_> {
 
     /// Ends all lending, since a stray message would be blamed on the provider.
     pub fn spoil(&self, reason: &str) -> Trouble {
-        let trouble = || Trouble::Unavailable(format!("the pool cannot be used further: {reason}"));
-        self.spoilt.get_or_init(trouble).clone()
+        let mut reasons = self.shares.reasons.lock().unwrap();
+        if !reasons.iter().any(|it| it == reason) {
+            reasons.push(reason.to_owned());
+        }
+        let trouble = Trouble::Unavailable(format!("the pool cannot be used further: {reason}"));
+        self.shares.spoilt.get_or_init(|| trouble.clone());
+        trouble
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         self.shelf.lock().unwrap().push(std::mem::take(&mut self.share));
-    }
-}
-
-/// Whether the outcome has a message that the lane did not send.
-pub fn shows_a_stranger(outcome: &Outcome) -> bool {
-    match outcome {
-        Outcome::Received(delivery) => delivery.message.is_none(),
-        Outcome::Browsed(messages) => messages.contains(&MessageId(0)),
-        Outcome::Event(event) => match &**event {
-            Event::Entered { delivery, .. } => delivery.message.is_none(),
-            Event::Returned { outcome, .. } => shows_a_stranger(outcome),
-            _ => false,
-        },
-        _ => false,
     }
 }
