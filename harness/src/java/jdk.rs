@@ -21,7 +21,8 @@ const JVM_OPTIONS: &[&str] = &[
     // A run is short and shares its cores, so the optimising compiler costs more than it saves.
     "-XX:TieredStopAtLevel=1",
     "-XX:ReservedCodeCacheSize=128m",
-    "-XX:+UseSerialGC",
+    // This makes the serial collector the default. Naming it would clash with a user's own choice.
+    "-XX:+NeverActAsServerClassMachine",
     "-XX:-UsePerfData",
     // Running on would make the provider's answers meaningless.
     "-XX:+ExitOnOutOfMemoryError",
@@ -32,7 +33,11 @@ const JVM_OPTIONS: &[&str] = &[
 
 fn tool(name: &str) -> Command {
     match env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => Command::new(Path::new(&home).join("bin").join(name)),
+        Some(home) => {
+            // Many of these commands run in another folder.
+            let home = std::path::absolute(&home).unwrap_or(home.into());
+            Command::new(home.join("bin").join(name))
+        }
         None => Command::new(name),
     }
 }
@@ -60,6 +65,11 @@ pub fn java(
 pub fn version() -> Result<String, Trouble> {
     let text = run_tool(tool("java").arg("--version"), NEEDED)?.stdout;
     Ok(excerpt(String::from_utf8_lossy(&text).lines().next().unwrap_or_default()))
+}
+
+/// A tool's output, without the JVM's echo of the options in its environment.
+pub fn own_lines(output: &str) -> impl Iterator<Item = &str> {
+    output.lines().filter(|line| !line.trim_start_matches("NOTE: ").starts_with("Picked up "))
 }
 
 /// What changes when a file does.
@@ -140,7 +150,7 @@ pub fn javac(
         let problem = format!("this provider needs a newer JDK than {}; set JAVA_HOME", version()?);
         return Err(Trouble::Unavailable(problem));
     }
-    let first: Vec<_> = errors.lines().take(6).map(excerpt).collect();
+    let first: Vec<_> = own_lines(&errors).take(6).map(excerpt).collect();
     Err(Trouble::Unavailable(format!(
         "cannot compile {} against the provider's classpath:\n  {}",
         sources.title,

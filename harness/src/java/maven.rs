@@ -8,10 +8,11 @@ use serde_with::DeserializeFromStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::str::FromStr;
-use std::{env, fmt, fs};
+use std::{env, fmt, fs, io};
 
 const GOAL: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath";
 const RESULT: &str = "classpath.txt";
+const MOST_CAUSES: usize = 8;
 
 /// Parsing admits no character that means anything in XML or to Maven.
 #[derive(Clone, Debug, PartialEq, Eq, DeserializeFromStr, schemars::JsonSchema)]
@@ -132,18 +133,48 @@ fn pom(artifacts: &[Artifact]) -> String {
     )
 }
 
+/// Maven runs in the user's folder, which is what the relative paths in its settings start from.
 fn run_maven(folder: &Path, wanted: &str) -> Result<(), Trouble> {
+    let result = folder.join(RESULT);
     let mut command = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" });
-    command.current_dir(folder).args(["--batch-mode", "--quiet", GOAL]);
+    command.args(["--batch-mode", "--quiet", GOAL, "--file"]).arg(folder.join("pom.xml"));
     command.arg(format!("-Dmdep.outputFile={RESULT}")).arg("-DoutputEncoding=UTF-8");
     let output = run_tool(&mut command, "Maven on the PATH")?;
-    if output.status.success() {
-        return Ok(());
+    if !output.status.success() {
+        let log = [output.stdout, output.stderr].concat();
+        return Err(failure(&String::from_utf8_lossy(&log), wanted));
     }
-    let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    let reason = log.split_once("[ERROR] ").and_then(|(_, rest)| rest.lines().next());
-    let reason = reason.unwrap_or(&log);
-    let message = format!("Maven cannot resolve {wanted}:\n  {}", excerpt(reason));
-    let absent = reason.contains("Could not find artifact") || reason.contains("was not found in");
-    Err(if absent { Trouble::BadInput(message) } else { Trouble::Unavailable(message) })
+    make_absolute(&result).map_err(|error| {
+        Trouble::Unavailable(format!("cannot use Maven's list of jars for {wanted}: {error}"))
+    })
+}
+
+/// The list is for runs in any folder.
+fn make_absolute(list: &Path) -> io::Result<()> {
+    let text = fs::read_to_string(list)?;
+    let jars = env::split_paths(&text).map(std::path::absolute).collect::<io::Result<Vec<_>>>()?;
+    fs::write(list, env::join_paths(jars).map_err(io::Error::other)?.as_encoded_bytes())
+}
+
+/// Maven 3.8 chains the causes on one long line, and 3.9 gives them on later lines.
+pub(super) fn failure(log: &str, wanted: &str) -> Trouble {
+    let is_advice =
+        |line: &str| ["To see the full", "Re-run Maven"].iter().any(|it| line.starts_with(it));
+    let errors = log.lines().filter_map(|line| Some(line.split_once("[ERROR]")?.1.trim()));
+    let mut lines: Vec<_> = errors.take_while(|line| !is_advice(line)).collect();
+    if lines.is_empty() {
+        // The JVM or the start script failed.
+        lines.extend(jdk::own_lines(log));
+    }
+    let text = lines.join("\n").replace("-> [Help 1]", "");
+    let text = text.replace(": Could not ", "\nCould not ").replace(": Failed to ", "\nFailed to ");
+    let causes: Vec<_> =
+        text.lines().map(|it| excerpt(it.trim())).filter(|it| !it.is_empty()).collect();
+    let deepest = &causes[causes.len().saturating_sub(MOST_CAUSES)..];
+    let message = format!("Maven cannot resolve {wanted}:\n  {}", deepest.join("\n  "));
+
+    let says = |phrases: &[&str]| phrases.iter().any(|it| text.contains(it));
+    let absent = says(&["Could not find artifact", "was not found in"])
+        && !says(&["Could not transfer", "Plugin org.apache.maven"]);
+    if absent { Trouble::BadInput(message) } else { Trouble::Unavailable(message) }
 }
