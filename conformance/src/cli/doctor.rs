@@ -1,9 +1,12 @@
 //! `jmscheck doctor`.
 
+mod clock;
+
 use super::Exit;
 use super::output::{quoted, say};
 use super::provider::REFERENCE;
 use anyhow::{Context, Result};
+use clock::Reading;
 use console::style;
 use jms_harness::{Names, Provider, ProviderFile, Reference, Trouble};
 use jms_model::Assumptions;
@@ -30,18 +33,24 @@ impl Doctor {
 
         let (run, wait) = (RandomState::new().hash_one(()) as u32, assumptions.delivery_deadline);
         let mut exit = Exit::Conforms;
+        let mut usable = Vec::new();
         for (lane, trip) in (0..).zip(trips()) {
             let Trip { name, advice, .. } = trip;
             match trip.make(&*provider, Names::new(run, lane), wait.as_millis() as u64)? {
-                Ending::Arrived => found(&format!("round trip: {name}")),
+                Ending::Arrived => {
+                    found(&format!("round trip: {name}"));
+                    usable.push(trip.destination);
+                }
                 Ending::Unsupported(reason) if lane > 0 => {
                     note(&format!("{name} will not be tested: {reason}"));
                 }
                 Ending::Unsupported(problem) | Ending::Failed(problem) => {
-                    say(format!("{} {name}: {problem}\n     {advice}", style("FAIL").red().bold()));
-                    exit = Exit::Inconclusive;
+                    exit = fail(name, &problem, advice);
                 }
             }
+        }
+        if exit == Exit::Conforms {
+            exit = check_clock(&*provider, run, &usable, &assumptions)?;
         }
         if let Some(lanes) = provider.most_lanes() {
             note(&format!("traces run {lanes} at a time, as [pool] or `client_id` allows"));
@@ -69,6 +78,34 @@ impl Doctor {
         };
         Ok((provider, file.assumptions()))
     }
+}
+
+/// `usable` has the destinations through which a message has gone.
+fn check_clock(
+    provider: &dyn Provider,
+    run: u32,
+    usable: &[Destination],
+    assumptions: &Assumptions,
+) -> Result<Exit, Trouble> {
+    let mut lane = trips().len() as u64;
+    let mut open = || {
+        lane += 1;
+        provider.open_lane(Names::new(run, lane))
+    };
+    // A broker that is behind would hold a delayed message on a lasting queue for hours.
+    let passing = [TemporaryQueueId(1).into(), TopicId(1).into()];
+    let passing = passing.into_iter().find(|it| usable.contains(it));
+    match clock::read(&mut open, passing.unwrap_or(QueueId(1).into()), assumptions)? {
+        Reading::Agrees => found("the broker's clock"),
+        Reading::Unknown(why) => note(&format!("the broker's clock cannot be checked: {why}")),
+        Reading::Differs(how) => return Ok(fail("the broker's clock", &how, clock::ADVICE)),
+    }
+    Ok(Exit::Conforms)
+}
+
+fn fail(what: &str, problem: &str, advice: &str) -> Exit {
+    say(format!("{} {what}: {problem}\n     {advice}", style("FAIL").red().bold()));
+    Exit::Inconclusive
 }
 
 fn found(what: &str) {
