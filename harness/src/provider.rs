@@ -47,6 +47,12 @@ pub trait Provider: Send + Sync {
     fn crash(&self) -> Result<(), Trouble> {
         Ok(())
     }
+
+    /// A sentence, with the cause, for each time so far that the broker could not start again after
+    /// a kill, or had to repair its store first.
+    fn incidents(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// The objects of one trace. Dropping the lane closes what the trace left open, and removes its
@@ -81,15 +87,18 @@ pub trait Lane {
 #[non_exhaustive]
 pub struct Identity {
     pub name: String,
-    /// The product and its release, such as `ActiveMQ 6.3.3`.
+    /// The broker and its release, and the client if that is another product, such as
+    /// `RabbitMQ 3.10.8 through RabbitMQ JMS 3.7.0`. Only the client, if the broker is not known.
     pub product: String,
     /// The release of the specification whose rules apply.
     pub jms: Version,
+    /// A sentence for each way in which the broker or the client is not as its vendor ships it.
+    pub departures: Vec<String>,
 }
 
 impl Identity {
     pub fn new(name: impl Into<String>, product: impl Into<String>, jms: Version) -> Self {
-        Self { name: name.into(), product: product.into(), jms }
+        Self { name: name.into(), product: product.into(), jms, departures: Vec::new() }
     }
 }
 

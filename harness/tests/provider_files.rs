@@ -120,8 +120,11 @@ fn a_wrong_name_is_bad_input(#[case] name: &str, #[case] parts: &[&str]) {
 
 #[test]
 fn the_documented_files_are_valid() {
-    let pages =
-        [include_str!("../../docs/provider-files.md"), include_str!("../../docs/verifying.md")];
+    let pages = [
+        include_str!("../../docs/provider-files.md"),
+        include_str!("../../docs/verifying.md"),
+        include_str!("../../docs/brokers.md"),
+    ];
     // Without its `$`, a variable is plain text.
     let page = pages.concat().replace("${", "{");
     let examples: Vec<_> = page.split("```toml\n").skip(1).collect();

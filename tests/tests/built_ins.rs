@@ -4,6 +4,7 @@ use jms_harness::ProviderFile;
 use jmscheck_tests::{Folder, command, output_of};
 use rstest::rstest;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::Command;
 use std::thread;
 use std::time::Duration;
@@ -65,6 +66,60 @@ fn a_broker_keeps_to_loopback_survives_a_crash_and_leaves_nothing(
     assert!(!opened.is_empty() && opened.iter().all(|it| it.contains("127.0.0.1")), "{opened:?}");
     assert!(listening().is_disjoint(&opened), "{opened:?}");
     assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+}
+
+#[rstest]
+#[case::keeps_its_queues("prepared-then-crash", "artemis", 0, "CONFORMS")]
+#[case::sends_no_advisories("reply-to-temporary", "openwire-artemis", 1, "TEMP-004")]
+#[ignore = "needs Java and Maven"]
+fn artemis_runs_as_shipped(
+    #[case] trace: &str,
+    #[case] provider: &str,
+    #[case] status: i32,
+    #[case] verdict: &str,
+) {
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/field-cases");
+    let folder = Folder::default();
+    folder.write("case.toml", std::fs::read(cases.join(format!("{trace}.toml"))).unwrap());
+    let output = folder.run(&format!("replay case.toml --provider {provider}"), status);
+    assert!(output.stdout.contains(verdict), "{}", output.stdout);
+}
+
+#[rstest]
+#[case("activemq", "ActiveMQ Classic 6.3.3", "trusts every package")]
+#[case("artemis@2.9.0", "Apache Artemis 2.9.0", "thread pool")]
+#[case("openmq@6.1.0", "Eclipse OpenMQ 6.1.0", "port mapper")]
+#[case("openwire-artemis", "Apache Artemis 2.44.0 through ActiveMQ Classic client 6.3.3", "JMX")]
+#[case(
+    "pooled-artemis",
+    "Apache Artemis 2.57.0 through pooled-jms 3.2.6 over Apache Artemis client 2.57.0",
+    "pool of its own"
+)]
+#[case("qpid-artemis", "Apache Artemis 2.57.0 through Qpid JMS 2.10.0", "named user")]
+#[case("rabbitmq", "RabbitMQ * through RabbitMQ JMS 3.7.0", "does not reconnect")]
+#[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+fn a_provider_names_its_products_and_its_departures(
+    #[case] provider: &str,
+    #[case] product: &str,
+    #[case] departure: &str,
+) {
+    let identity = ProviderFile::find(provider).unwrap().start(&|_| {}).unwrap().identity();
+    // The installed RabbitMQ may be of any release.
+    let installed = identity.product.split(' ').nth(1).filter(|it| it.contains('.'));
+    assert_eq!(identity.product, product.replace('*', installed.unwrap_or_default()));
+    assert!(identity.departures.iter().any(|it| it.contains(departure)), "{identity:?}");
+    assert!(identity.departures.iter().all(|it| it.ends_with('.')), "{identity:?}");
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_store_that_is_switched_off_is_a_departure() {
+    let folder = Folder::default();
+    let file = include_str!("../../harness/providers/activemq.toml");
+    folder.write("forgetful.toml", format!("{file}persistent = false\n"));
+    let file = ProviderFile::find(folder.path().join("forgetful.toml").to_str().unwrap());
+    let departures = file.unwrap().start(&|_| {}).unwrap().identity().departures;
+    assert!(departures.iter().any(|it| it.contains("persistent = false")), "{departures:?}");
 }
 
 #[test]

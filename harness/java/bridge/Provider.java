@@ -98,9 +98,8 @@ final class Provider {
                     + presetId.id + "; correct it, or leave it out");
         }
         ConnectionMetaData data = spare.getMetaData();
-        String release = data.getProviderVersion();
         Map<String, Object> reply = new HashMap<>(Map.of(
-                "product", data.getJMSProviderName() + (release == null ? "" : " " + release),
+                "product", Product.of(spare),
                 "jms", data.getJMSMajorVersion() + "." + data.getJMSMinorVersion()));
         if (request.has("pool")) {
             // A browser may show nothing while its connection is stopped.

@@ -2,18 +2,21 @@ package jmscheck;
 
 import java.io.File;
 import java.util.List;
+import org.apache.activemq.ActiveMQConnectionMetaData;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
-import org.apache.activemq.broker.TransportConnector;
+import org.apache.activemq.broker.region.policy.ConstantPendingMessageLimitStrategy;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.security.SimpleAuthenticationPlugin;
 import org.apache.activemq.store.kahadb.KahaDBPersistenceAdapter;
 
-/** ActiveMQ Classic with a KahaDB store. */
+/** ActiveMQ Classic, with the settings of its conf/activemq.xml. */
 public final class ActiveMqLauncher {
+    private static final String RELEASE = ActiveMQConnectionMetaData.PROVIDER_VERSION;
+    /** Far longer than a trace lasts. */
+    private static final int IDLE_MILLIS = 5 * 60_000;
     private static final int PURGE_PERIOD_MILLIS = 30_000;
-    private static final int JOURNAL_BYTES = 16 << 20;
 
     private ActiveMqLauncher() {}
 
@@ -21,51 +24,69 @@ public final class ActiveMqLauncher {
         // Otherwise it makes its ids unique by briefly binding a port on every interface.
         System.setProperty("activemq.idgenerator.localport", "1");
         System.setProperty("activemq.idgenerator.hostname", "broker");
-        System.setProperty("org.apache.activemq.kahaDB.files.skipMetadataUpdate", "true");
         Launcher.run(arguments, ActiveMqLauncher::start);
     }
 
-    private static int start(File store, int port, boolean persistent) throws Exception {
-        KahaDBPersistenceAdapter kahaDb = new ManyTopicsStore();
-        kahaDb.setDirectory(new File(store, "kahadb"));
-        // The journal keeps its disk syncs: without them it answers before it has even written.
-        // They cost least in a file that has its blocks already.
-        kahaDb.setPreallocationStrategy("zeros");
-        kahaDb.setJournalMaxFileLength(JOURNAL_BYTES);
-        kahaDb.setEnableIndexDiskSyncs(false);
-
-        PolicyEntry policy = new PolicyEntry();
-        policy.setGcInactiveDestinations(true);
-        policy.setInactiveTimeoutBeforeGC(Launcher.IDLE_MILLIS);
-        PolicyMap policies = new PolicyMap();
-        policies.setDefaultEntry(policy);
-
-        SimpleAuthenticationPlugin login = new SimpleAuthenticationPlugin(List.of());
-        login.setAnonymousAccessAllowed(true);
-
+    private static int start(File store, int wanted, boolean persistent) throws Exception {
+        Launcher.product("ActiveMQ Classic", RELEASE);
+        int port = Launcher.choose(wanted);
         BrokerService broker = new BrokerService();
         broker.setDataDirectoryFile(store);
+        broker.setUseShutdownHook(false);
+        int frameMib = Launcher.isAtLeast(RELEASE, 6, 3) ? 10 : 100;
+        broker.addConnector("tcp://" + Launcher.HOST + ":" + port
+                + "?maximumConnections=1000&wireFormat.maxFrameSize=" + (frameMib << 20));
+
+        Launcher.departure("The broker has no JMX and no web console.");
+        broker.setUseJmx(false);
+
+        Launcher.departure("The broker refuses every named user, and admits anonymous clients.");
+        SimpleAuthenticationPlugin login = new SimpleAuthenticationPlugin(List.of());
+        login.setAnonymousAccessAllowed(true);
+        broker.setPlugins(new BrokerPlugin[] {login});
+
+        // Several of its operations visit every destination, so a long run would grind to a halt.
+        Launcher.departure("The broker removes an empty destination after five idle minutes.");
+        broker.setDestinationPolicy(policies());
+        broker.setSchedulePeriodForDestinationPurge(PURGE_PERIOD_MILLIS);
+
+        File kahaDb = new File(store, "kahadb");
         broker.setPersistent(persistent);
         if (persistent) {
-            broker.setPersistenceAdapter(kahaDb);
+            broker.setPersistenceAdapter(store(kahaDb));
         }
-        broker.setDestinationPolicy(policies);
-        broker.setSchedulePeriodForDestinationPurge(PURGE_PERIOD_MILLIS);
-        broker.setAdvisorySupport(false);
-        broker.setPlugins(new BrokerPlugin[] {TemporaryAdvisories::new, login});
-        broker.setUseJmx(false);
-        broker.setUseShutdownHook(false);
-        TransportConnector connector = broker.addConnector("tcp://" + Launcher.HOST + ":" + port);
+        // Any earlier, this would create a default store.
+        broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
         try {
             broker.start();
-        } catch (RuntimeException e) {
-            // A kill can corrupt the index. KahaDB rebuilds it from the journal if it notices, and
-            // otherwise fails here. The next try finds no index, and rebuilds it.
-            for (String name : List.of("db.data", "db.redo", "db.free")) {
-                new File(kahaDb.getDirectory(), name).delete();
+        } catch (Exception e) {
+            if (Launcher.cameFrom("org.apache.activemq.store.kahadb.", e)) {
+                KahaDbIndex.remove(kahaDb);
             }
             throw e;
         }
-        return connector.getServer().getSocketAddress().getPort();
+        return port;
+    }
+
+    private static PolicyMap policies() {
+        ConstantPendingMessageLimitStrategy backlog = new ConstantPendingMessageLimitStrategy();
+        backlog.setLimit(1000);
+        PolicyEntry policy = new PolicyEntry();
+        // Only topics heed this.
+        policy.setPendingMessageLimitStrategy(backlog);
+        policy.setGcInactiveDestinations(true);
+        policy.setInactiveTimeoutBeforeGC(IDLE_MILLIS);
+        PolicyMap policies = new PolicyMap();
+        policies.setDefaultEntry(policy);
+        return policies;
+    }
+
+    private static KahaDBPersistenceAdapter store(File folder) throws Exception {
+        KahaDbIndex.watch();
+        Launcher.departure("The broker deletes a subscription only from the stores of topics that"
+                + " had it, not from those of all topics.");
+        KahaDBPersistenceAdapter kahaDb = new ManyTopicsStore();
+        kahaDb.setDirectory(folder);
+        return kahaDb;
     }
 }

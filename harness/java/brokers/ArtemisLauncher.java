@@ -1,17 +1,23 @@
 package jmscheck;
 
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Set;
-import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.config.FileDeploymentManager;
+import org.apache.activemq.artemis.core.config.impl.FileConfiguration;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
 import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
-import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
+import org.apache.activemq.artemis.utils.VersionLoader;
 
-/** Artemis with a file journal. */
+/** Artemis, with the settings that its release's {@code artemis create} puts in broker.xml. */
 public final class ArtemisLauncher {
     /** Lets anonymous clients do anything, and knows no user. */
     private static final class AnonymousOnly implements ActiveMQSecurityManager {
@@ -27,7 +33,8 @@ public final class ArtemisLauncher {
         }
     }
 
-    private static final String ACCEPTOR = "clients";
+    private static final String RELEASE = VersionLoader.getVersion().getFullVersion();
+    private static final String ACCEPTOR = "artemis";
 
     private ArtemisLauncher() {}
 
@@ -39,29 +46,69 @@ public final class ArtemisLauncher {
     }
 
     private static int start(File store, int wanted, boolean persistent) throws Exception {
+        Launcher.product("Apache Artemis", RELEASE);
         int port = Launcher.choose(wanted);
-        ConfigurationImpl configuration = new ConfigurationImpl();
-        configuration.setBrokerInstance(store);
+        Configuration configuration = shipped(store, port);
         configuration.setPersistenceEnabled(persistent);
-        configuration.setJMXManagementEnabled(false);
-        configuration.addAcceptorConfiguration(ACCEPTOR, "tcp://" + Launcher.HOST + ":" + port);
-        // Each record reaches the operating system before its call returns, but not the disk.
-        configuration.setJournalType(JournalType.NIO);
-        configuration.setJournalDatasync(false);
-        configuration.setJournalBufferTimeout_NIO(0);
-        // By default a disk that is 90% full blocks every send.
-        configuration.setMaxDiskUsage(-1);
 
+        Launcher.departure("The broker has no JMX and no web console.");
+        configuration.setJMXManagementEnabled(false);
+        if (persistent) {
+            Launcher.departure("The broker writes its journal through NIO, with the default buffer"
+                    + " timeout (as after `artemis create --nio --no-autotune`).");
+            configuration.setJournalType(JournalType.NIO);
+        }
+        Launcher.departure("The broker does not block sends when the disk is 90% full.");
+        configuration.setMaxDiskUsage(-1);
+        Launcher.departure("The broker refuses every named user, and admits anonymous clients.");
         ActiveMQServer broker = new ActiveMQServerImpl(configuration, new AnonymousOnly());
-        // The configuration's method for this has a different name in older releases.
-        broker.getAddressSettingsRepository().addMatch("#", new AddressSettings()
-                .setAutoDeleteQueuesDelay(Launcher.IDLE_MILLIS)
-                .setAutoDeleteAddressesDelay(Launcher.IDLE_MILLIS));
+
+        // It throws no failure to start.
+        AtomicReference<Exception> failure = new AtomicReference<>();
+        broker.registerActivationFailureListener(failure::set);
         broker.start();
-        // It only logs a failure to start.
         if (!broker.isActive() || !broker.getRemotingService().getAcceptor(ACCEPTOR).isStarted()) {
-            throw new IllegalStateException("Artemis did not start on port " + port);
+            // This throws if somebody has taken the port meanwhile.
+            Launcher.choose(failure.get() == null ? port : 0);
+            throw new IllegalStateException("Artemis did not start", failure.get());
         }
         return port;
+    }
+
+    /** What differs from an embedded broker's defaults. The XML has changed less than the API. */
+    private static Configuration shipped(File store, int port) throws Exception {
+        String acceptor = "tcp://" + Launcher.HOST + ":" + port
+                + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576"
+                + ";amqpCredits=1000;amqpLowCredits=300";
+        String everyAddress = "<dead-letter-address>DLQ</dead-letter-address>"
+                + "<expiry-address>ExpiryQueue</expiry-address>";
+        if (Launcher.isAtLeast(RELEASE, 2, 18)) {
+            acceptor += ";supportAdvisory=false;suppressInternalManagementObjects=false";
+            everyAddress += "<auto-delete-queues>false</auto-delete-queues>"
+                    + "<auto-delete-addresses>false</auto-delete-addresses>";
+        }
+        boolean limitsRecords = Arrays.stream(Configuration.class.getMethods())
+                .anyMatch(method -> method.getName().equals("setMaxRedeliveryRecords"));
+        String xml = "<configuration xmlns='urn:activemq'><core xmlns='urn:activemq:core'>"
+                + (limitsRecords ? "<max-redelivery-records>1</max-redelivery-records>" : "")
+                + "<journal-pool-files>10</journal-pool-files>"
+                + "<critical-analyzer-policy>HALT</critical-analyzer-policy>"
+                + "<acceptors><acceptor name='" + ACCEPTOR + "'>" + acceptor + "</acceptor>"
+                + "</acceptors><address-settings><address-setting match='#'>" + everyAddress
+                + "</address-setting></address-settings>"
+                + "<addresses>" + queue("DLQ") + queue("ExpiryQueue") + "</addresses>"
+                + "</core></configuration>";
+
+        Path file = Files.writeString(store.toPath().resolve("broker.xml"), xml);
+        FileConfiguration configuration = new FileConfiguration();
+        new FileDeploymentManager(file.toUri().toString()).addDeployable(configuration)
+                .readConfiguration();
+        configuration.setBrokerInstance(store);
+        return configuration;
+    }
+
+    private static String queue(String name) {
+        return "<address name='" + name + "'><anycast><queue name='" + name + "'/></anycast>"
+                + "</address>";
     }
 }

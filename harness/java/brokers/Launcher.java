@@ -3,11 +3,20 @@ package jmscheck;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 
-/** Runs a broker until standard input ends, and then removes its store. */
+/**
+ * Runs a broker until standard input ends, and then removes its store.
+ *
+ * <p>Each line of output is a word and a text: any of {@code product}, {@code departure} and
+ * {@code incident}, and then one of {@code ready}, {@code busy} and {@code failed}.
+ */
 final class Launcher {
     interface Broker {
         /** Starts listening on {@link #HOST}, where port 0 means any, and returns the port. */
@@ -15,20 +24,18 @@ final class Launcher {
     }
 
     static final String HOST = "127.0.0.1";
-    /** An empty destination is removed once it has been idle for far longer than a trace lasts. */
-    static final long IDLE_MILLIS = 5 * 60_000;
 
     private static final int REMOVAL_TRIES = 20;
+    private static final PrintStream OUT = System.out;
 
     private Launcher() {}
 
     /**
-     * The arguments are the store's folder, the port and whether to persist. The broker starts
-     * at the first byte of input, and the one line of output is its port.
+     * The arguments are the store's folder, the port or 0 for any, and whether to persist. The
+     * broker starts at the first byte of input.
      */
     static void run(String[] arguments, Broker broker) {
         File store = new File(arguments[0]);
-        PrintStream out = System.out;
         System.setOut(System.err);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> quit(store, 1)));
         Semaphore go = new Semaphore(0);
@@ -44,15 +51,49 @@ final class Launcher {
         }).start();
         try {
             go.acquire();
-            out.println(broker.start(
-                    store, Integer.parseInt(arguments[1]), Boolean.parseBoolean(arguments[2])));
-            out.flush();
-        } catch (Throwable e) {
-            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                System.err.println(cause);
+            boolean persistent = Boolean.parseBoolean(arguments[2]);
+            if (!persistent) {
+                departure("The broker's store is switched off (persistent = false).");
             }
+            departure("The broker listens on one free port of " + HOST + ", and on no other.");
+            say("ready", broker.start(store, Integer.parseInt(arguments[1]), persistent));
+        } catch (Throwable e) {
+            List<Throwable> causes = causes(e);
+            causes.forEach(System.err::println);
+            boolean busy = causes.stream().anyMatch(Launcher::isBusyPort);
+            say(busy ? "busy" : "failed", causes.get(causes.size() - 1));
             fail();
         }
+    }
+
+    static void product(String name, String release) {
+        say("product", release == null ? name : name + " " + release);
+    }
+
+    /** Says how the broker differs from what its vendor ships. */
+    static void departure(String sentence) {
+        say("departure", sentence);
+    }
+
+    /** Says what went wrong in a start, even if that succeeds, as the end of a sentence. */
+    static void incident(String clause) {
+        say("incident", clause);
+    }
+
+    /** Whether the release is of this series or a later one. An unknown one counts as new. */
+    static boolean isAtLeast(String release, int... series) {
+        if (release == null || !release.matches("\\d+\\.\\d+(\\D.*)?")) {
+            return true;
+        }
+        int[] numbers = Arrays.stream(release.split("\\D+")).limit(2)
+                .mapToInt(Integer::parseInt).toArray();
+        return Arrays.compare(numbers, series) >= 0;
+    }
+
+    /** Whether a class whose name begins so was at work in the failure or in one of its causes. */
+    static boolean cameFrom(String prefix, Throwable failure) {
+        return causes(failure).stream().flatMap(cause -> Arrays.stream(cause.getStackTrace()))
+                .anyMatch(frame -> frame.getClassName().startsWith(prefix));
     }
 
     /** The store stays, for another try. */
@@ -60,7 +101,26 @@ final class Launcher {
         Runtime.getRuntime().halt(1);
     }
 
-    /** The port, or for 0 a free one, for a broker that cannot say which it took. */
+    /** Netty's native transport throws no BindException. */
+    private static boolean isBusyPort(Throwable cause) {
+        return cause instanceof BindException
+                || String.valueOf(cause.getMessage()).contains("Address already in use");
+    }
+
+    private static List<Throwable> causes(Throwable failure) {
+        List<Throwable> causes = new ArrayList<>();
+        for (Throwable it = failure; it != null && !causes.contains(it); it = it.getCause()) {
+            causes.add(it);
+        }
+        return causes;
+    }
+
+    private static void say(String word, Object text) {
+        OUT.println(word + " " + text.toString().replaceAll("\\s+", " "));
+        OUT.flush();
+    }
+
+    /** The port if it is free, or for 0 any free one. */
     static int choose(int port) throws IOException {
         try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
             return socket.getLocalPort();

@@ -1,5 +1,6 @@
 package jmscheck;
 
+import com.sun.messaging.jmq.Version;
 import com.sun.messaging.jmq.jmsserver.Broker;
 import com.sun.messaging.jmq.jmsserver.cluster.api.NoClusterManager;
 import java.io.File;
@@ -22,10 +23,14 @@ public final class OpenMqLauncher {
         System.setProperty("imq.etchome", new File(home, "etc").getPath());
         System.setProperty("imq.varhome", store.getPath());
 
+        Launcher.product("Eclipse OpenMQ", new Version().getProductVersion());
         int port = Launcher.choose(wanted);
+        Launcher.departure("The broker runs only its jms service, to which clients go straight: it"
+                + " has no port mapper, admin service, cluster service or JMX.");
+        Launcher.departure("The broker may have 10,000 threads, not 1,000.");
         Stream<String> settings = Stream.of(
                 "hostname=" + Launcher.HOST,
-                // Clients go straight to this service, so that a proxy can stand between.
+                // A proxy could not stand between if the port mapper named the port.
                 "service.activelist=jms",
                 "jms.tcp.port=" + port,
                 "portmapper.bind=false",
@@ -33,14 +38,18 @@ public final class OpenMqLauncher {
                 "portmapper.port=" + port,
                 "cluster.manager.class=" + NoClusterManager.class.getName(),
                 "jmx.enabled=false",
-                // With this log, the broker often cannot start again after a kill.
-                "persist.file.newTxnLog.enabled=false",
-                "autocreate.reaptime=" + Launcher.IDLE_MILLIS / 1000,
-                // Two for each connection.
+                // Two for each connection of the many traces that run at once.
                 "jms.max_threads=10000");
         Throwable failure = new IllegalStateException("OpenMQ did not start");
         String[] options = settings.map(it -> "-Dimq." + it).toArray(String[]::new);
         if (Broker.brokerMain(options, failure) != null) {
+            File log = new File(store, "instances/imqbroker/fs370/txnlog");
+            // After a kill, it sometimes cannot replay this log, however often it tries.
+            if (Launcher.cameFrom("com.sun.messaging.jmq.jmsserver.persist.", failure)
+                    && log.delete()) {
+                Launcher.incident("jmscheck removed the transaction log on which the broker could"
+                        + " not start, and with it any work that only the log held.");
+            }
             throw new Exception(failure);
         }
         Broker.getBroker().removeBrokerShutdownHook();

@@ -1,18 +1,26 @@
 package jmscheck;
 
+import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A private node of the installed RabbitMQ, which lives no longer than this process. */
 public final class RabbitMqLauncher {
     /** Debian's script on the PATH would run the system's node, as the system's user. */
     private static final String DEBIAN_SERVER = "/usr/lib/rabbitmq/bin/rabbitmq-server";
     private static final int POLL_MILLIS = 50;
+    private static final int GREETING_MILLIS = 10_000;
+    private static final byte[] AMQP_0_9_1 = {'A', 'M', 'Q', 'P', 0, 0, 9, 1};
+    /** The field `version` of the server's properties: its name, type and length, and its text. */
+    private static final Pattern VERSION = Pattern.compile("(?s)\7versionS\0\0\0(.)");
 
     /** The node's input ends with this process, even by a kill. It then halts, saving nothing. */
     private static final String HALT_WITH_INPUT = "spawn(fun() -> open_port({fd, 0, 1}, [in, eof]),"
@@ -25,20 +33,23 @@ public final class RabbitMqLauncher {
     }
 
     private static int start(File store, int wanted, boolean persistent) throws Exception {
-        String server = System.getenv().getOrDefault("JMSCHECK_RABBITMQ_SERVER", DEBIAN_SERVER);
+        String named = System.getenv().getOrDefault("JMSCHECK_RABBITMQ_SERVER", DEBIAN_SERVER);
+        // The node runs in its store.
+        String server = new File(named).getAbsolutePath();
         if (!new File(server).canExecute()) {
             throw new IOException("there is no " + server + "; install the package"
                     + " rabbitmq-server, or set JMSCHECK_RABBITMQ_SERVER to its start script");
         }
         Path folder = store.toPath();
-        Path pidFile = folder.resolve("pid");
-        awaitPredecessor(pidFile);
+        awaitPredecessor(folder.resolve("pid"));
         int port = Launcher.choose(wanted);
         Files.write(folder.resolve("rabbitmq.conf"),
                 List.of("listeners.tcp.1 = " + Launcher.HOST + ":" + port));
+        Launcher.departure("The broker has the JMS topic exchange plugin, which selectors need.");
         Files.writeString(folder.resolve("plugins"), "[rabbitmq_jms_topic_exchange].");
 
-        // A node that has its name already starts no epmd, and this one does not listen for peers.
+        Launcher.departure("The broker starts no epmd, and does not listen for other nodes.");
+        // A node that has its name already starts no epmd.
         ProcessBuilder builder = new ProcessBuilder(server, "-sname", "jmscheck@localhost",
                 "-start_epmd", "false", "-dist_listen", "false", "-erl_epmd_port", "" + port,
                 // Its syslog library opens a socket, even when nothing logs there.
@@ -63,9 +74,7 @@ public final class RabbitMqLauncher {
 
         Process node = builder.start();
         new Thread(() -> relayUntilExit(node)).start();
-        while (!isListening(port)) {
-            Thread.sleep(POLL_MILLIS);
-        }
+        Launcher.product("RabbitMQ", awaitRelease(port));
         return port;
     }
 
@@ -88,12 +97,24 @@ public final class RabbitMqLauncher {
         Launcher.fail();
     }
 
-    private static boolean isListening(int port) {
-        try {
-            new Socket(Launcher.HOST, port).close();
-            return true;
-        } catch (IOException e) {
-            return false;
+    /** Waits until the node greets a client, and gives the release that it names then. */
+    private static String awaitRelease(int port) throws InterruptedException {
+        while (true) {
+            try (Socket socket = new Socket(Launcher.HOST, port)) {
+                socket.setSoTimeout(GREETING_MILLIS);
+                socket.getOutputStream().write(AMQP_0_9_1);
+                DataInputStream frame = new DataInputStream(socket.getInputStream());
+                // The frame's type and channel come before its length.
+                frame.readFully(new byte[3]);
+                String greeting =
+                        new String(frame.readNBytes(frame.readInt()), StandardCharsets.ISO_8859_1);
+                Matcher field = VERSION.matcher(greeting);
+                return field.find()
+                        ? greeting.substring(field.end(), field.end() + field.group(1).charAt(0))
+                        : null;
+            } catch (IOException notYet) {
+                Thread.sleep(POLL_MILLIS);
+            }
         }
     }
 }

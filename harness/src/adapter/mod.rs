@@ -26,6 +26,7 @@ use lane::AdapterLane;
 use pool::Shares;
 use protocol::{RealNames, Reply, Request, VERSION};
 use std::num::NonZeroUsize;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -54,6 +55,8 @@ pub(crate) struct Setup {
     pub pool: Option<Pool>,
     /// A preset client identifier allows no more.
     pub one_connection: bool,
+    /// How a built-in client is not as its vendor ships it.
+    pub departures: Vec<String>,
 }
 
 pub(crate) struct Adapter {
@@ -63,6 +66,8 @@ pub(crate) struct Adapter {
     shares: Option<Shares>,
     pipelining: bool,
     lanes_opened: AtomicU64,
+    /// Those that a managed broker does not keep itself.
+    incidents: Mutex<Vec<String>>,
 }
 
 impl Adapter {
@@ -97,9 +102,15 @@ impl Adapter {
                 "{name} reports the unknown JMS version {claimed:?}; set `jms` in its provider file"
             ))
         })?;
-        let identity = Identity::new(name, excerpt(&product), jms);
+        let mut identity = Identity::new(name, excerpt(&product), jms);
+        if let Some(broker) = &launched.broker {
+            identity.product = product_of(broker.product(), &identity.product);
+            identity.departures = broker.departures().to_vec();
+        }
+        identity.departures.extend_from_slice(&setup.departures);
         let shares = setup.pool.as_ref().map(|pool| Shares::new(pool, setup.one_connection));
-        Ok(Self { launched, identity, setup, shares, pipelining, lanes_opened: AtomicU64::new(0) })
+        let (lanes_opened, incidents) = Default::default();
+        Ok(Self { launched, identity, setup, shares, pipelining, lanes_opened, incidents })
     }
 
     fn lane<'a>(&'a self, names: Names, lease: Option<pool::Lease<'a>>) -> Box<dyn Lane + 'a> {
@@ -173,6 +184,14 @@ impl Adapter {
     }
 }
 
+/// A broker's own client, of the same release, goes without saying.
+fn product_of(broker: &str, client: &str) -> String {
+    match client.replacen(" client", "", 1) == broker {
+        true => broker.to_owned(),
+        false => format!("{broker} through {client}"),
+    }
+}
+
 fn given_up(call: &Call) -> Trouble {
     Trouble::LaneLost(format!("the run ended during `{call}`"))
 }
@@ -214,16 +233,21 @@ impl Provider for Adapter {
             return Err(Trouble::BadInput(problem));
         }
         self.tell(Request::Crashing, "crashing")?;
-        match &self.launched.broker {
-            Some(broker) => broker.crash()?,
-            None => self
-                .setup
-                .failure
-                .commands
-                .iter()
-                .flatten()
-                .try_for_each(|tool| tool.run(self.launched.channel.secrets()))?,
-        }
-        self.await_restart()
+        let secrets = self.launched.channel.secrets();
+        let restarted = match (&self.launched.broker, &self.setup.failure.commands) {
+            (Some(broker), _) => Ok(broker.crash()?),
+            (None, Some([crash, restart])) => crash.run(secrets).map(|()| restart.run(secrets))?,
+            (None, None) => Ok(()),
+        };
+        restarted.and_then(|()| self.await_restart()).inspect_err(|trouble| {
+            let cause = excerpt(&trouble.to_string());
+            let incident = format!("After a kill, the broker did not come back: {cause}");
+            self.incidents.lock().unwrap().push(incident);
+        })
+    }
+
+    fn incidents(&self) -> Vec<String> {
+        let managed = self.launched.broker.iter().flat_map(Broker::incidents);
+        managed.chain(self.incidents.lock().unwrap().clone()).collect()
     }
 }

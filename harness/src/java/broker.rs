@@ -2,19 +2,20 @@
 
 use super::{Artifact, jdk, maven, sources};
 use crate::Trouble;
-use crate::process::{Process, cannot_run};
+use crate::process::{Process, cannot_run, excerpt};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::ChildStdin;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, RwLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 const START_PATIENCE: Duration = Duration::from_secs(120);
-/// Another program may hold the port for a moment.
+/// Another program may hold the port for a moment, and a launcher may repair the store.
 const RESTART_TRIES: usize = 3;
+const BUSY_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +55,15 @@ pub struct Broker {
     running: RwLock<Incarnation>,
     recipe: Recipe,
     port: u16,
+    product: String,
+    departures: Vec<String>,
+    history: Mutex<History>,
+}
+
+#[derive(Default)]
+struct History {
+    kills: usize,
+    incidents: Vec<String>,
 }
 
 struct Recipe {
@@ -70,7 +80,18 @@ struct Incarnation {
     process: Process,
     /// A byte starts the broker, and closing this stops it.
     stdin: Option<ChildStdin>,
-    port: Mutex<Receiver<u16>>,
+    lines: Mutex<Receiver<String>>,
+}
+
+/// What a launcher says during one start. Launcher.java has the words.
+#[derive(Default)]
+struct Account {
+    product: String,
+    departures: Vec<String>,
+    incidents: Vec<String>,
+    busy: bool,
+    /// Why the start failed.
+    cause: Option<String>,
 }
 
 impl Broker {
@@ -85,13 +106,34 @@ impl Broker {
         let archive = jdk::class_archive(&classes, classpath, |option| {
             progress("archiving the broker's classes");
             let recipe = Recipe::new(managed, &classes, classpath, Some(option))?;
-            recipe.spawn(0)?.start().map(drop)
+            recipe.spawn(0)?.start(&mut Account::default()).map(drop)
         })?;
         progress("starting the broker");
         let recipe = Recipe::new(managed, &classes, classpath, archive)?;
         let mut running = recipe.spawn(0)?;
-        let port = running.start()?;
-        Ok(Self { running: RwLock::new(running), recipe, port })
+        let mut account = Account::default();
+        let port = running.start(&mut account)?;
+        let Account { product, departures, .. } = account;
+        let (running, history) = (RwLock::new(running), Mutex::default());
+        Ok(Self { running, recipe, port, product, departures, history })
+    }
+
+    /// Its name and release.
+    pub fn product(&self) -> &str {
+        &self.product
+    }
+
+    pub fn departures(&self) -> &[String] {
+        &self.departures
+    }
+
+    pub fn incidents(&self) -> Vec<String> {
+        self.history.lock().unwrap().incidents.clone()
+    }
+
+    #[cfg(test)]
+    pub fn store(&self) -> &Path {
+        self.recipe.store.path()
     }
 
     pub fn port(&self) -> u16 {
@@ -110,6 +152,7 @@ impl Broker {
     /// Kills the process, and starts another on the same store and port.
     pub fn crash(&self) -> Result<(), Trouble> {
         let mut running = self.running.write().unwrap();
+        self.history.lock().unwrap().kills += 1;
         let mut tries = 0;
         loop {
             // The successor comes first, so that there is always one to remove the store.
@@ -117,11 +160,36 @@ impl Broker {
             running.process.kill();
             *running = successor;
             tries += 1;
-            match running.start() {
-                Err(_) if tries < RESTART_TRIES => {}
-                result => return result.map(drop),
+            let mut account = Account::default();
+            let result = running.start(&mut account);
+            self.history.lock().unwrap().record(tries, &account, result.as_ref().err());
+            match result {
+                Ok(_) => return Ok(()),
+                Err(trouble) if tries == RESTART_TRIES => {
+                    return Err(Trouble::Unavailable(format!(
+                        "the broker did not start again after a kill, in {tries} tries: {trouble}"
+                    )));
+                }
+                Err(_) if account.busy => thread::sleep(BUSY_PAUSE),
+                Err(_) => {}
             }
         }
+    }
+}
+
+impl History {
+    fn record(&mut self, tries: usize, account: &Account, failure: Option<&Trouble>) {
+        let failure = failure.filter(|_| !account.busy).map(|trouble| {
+            let cause = account.cause.clone().unwrap_or_else(|| trouble.to_string());
+            format!(
+                "the broker could not start: {}",
+                Vec::from_iter(cause.split_whitespace()).join(" ")
+            )
+        });
+        let kills = self.kills;
+        let events = failure.iter().chain(&account.incidents);
+        let dated = |event| format!("After kill {kills}, on try {tries}, {event}");
+        self.incidents.extend(events.map(dated));
     }
 }
 
@@ -152,25 +220,36 @@ impl Recipe {
         let (process, stdin, stdout) =
             Process::spawn(command.arg(self.managed.persistent.to_string()), Default::default())
                 .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
-        let (sender, port) = mpsc::channel();
+        let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
-            let lines = BufReader::new(stdout).lines().map_while(Result::ok);
-            lines.filter_map(|line| line.parse().ok()).try_for_each(|port| sender.send(port))
+            let mut lines = BufReader::new(stdout).split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|line| sender.send(excerpt(&String::from_utf8_lossy(&line))))
         });
-        Ok(Incarnation { process, stdin: Some(stdin), port: Mutex::new(port) })
+        Ok(Incarnation { process, stdin: Some(stdin), lines: Mutex::new(lines) })
     }
 }
 
 impl Incarnation {
     /// Returns the port once the broker listens on it.
-    fn start(&mut self) -> Result<u16, Trouble> {
+    fn start(&mut self, account: &mut Account) -> Result<u16, Trouble> {
         // A write fails when the process has gone, which the wait reports.
         let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(b"\n"));
-        let port = self.port.get_mut().unwrap().recv_timeout(START_PATIENCE);
-        port.map_err(|_| {
-            let silence = format!("the broker did not start within {START_PATIENCE:?}");
-            self.death().unwrap_or(Trouble::Unavailable(self.process.with_tail(&silence)))
-        })
+        let (lines, deadline) = (self.lines.get_mut().unwrap(), Instant::now() + START_PATIENCE);
+        while let Ok(line) = lines.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            match line.split_once(' ').unwrap_or_default() {
+                ("product", text) => account.product = text.into(),
+                ("departure", text) => account.departures.push(text.into()),
+                ("incident", text) => account.incidents.push(text.into()),
+                ("failed", text) => account.cause = Some(text.into()),
+                ("busy", _) => account.busy = true,
+                ("ready", port) => return Ok(port.parse().expect("a launcher gives a port")),
+                // The JVM's options can make it write here too.
+                _ => {}
+            }
+        }
+        let silence = format!("the broker did not start within {START_PATIENCE:?}");
+        Err(self.death().unwrap_or(Trouble::Unavailable(self.process.with_tail(&silence))))
     }
 
     fn death(&self) -> Option<Trouble> {

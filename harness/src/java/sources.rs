@@ -35,11 +35,11 @@ pub fn probe() -> Sources<'static> {
 pub fn bridge(api: Api) -> Sources<'static> {
     let mut files = embedded!("bridge/":
         "Branch", "Bridge", "Calls", "ConnectionCalls", "ConsumerCalls", "Content", "Deliveries",
-        "Destinations", "Events", "Exceptions", "Factories", "Fields", "Foreign", "Handle", "Holds",
-        "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link", "MessageCalls",
-        "Pool", "PresetId", "ProducerCalls", "Provider", "Reflection", "Sending", "SessionCalls",
-        "Step", "ThreadCalls", "ThreadDump", "Trouble", "Type", "Unsupported", "Values", "XaCalls",
-        "Guard", "Strangers"
+        "Destinations", "Events", "Exceptions", "Factories", "Fields", "Foreign", "Guard", "Handle",
+        "Holds", "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link",
+        "MessageCalls", "Pool", "PresetId", "ProducerCalls", "Product", "Provider", "Reflection",
+        "Sending", "SessionCalls", "Step", "Strangers", "ThreadCalls", "ThreadDump", "Trouble",
+        "Type", "Unsupported", "Values", "XaCalls"
     );
     if api != Api::Javax1 {
         files.extend(embedded!("bridge/":
@@ -66,7 +66,7 @@ pub fn launcher(launcher: Launcher) -> Sources<'static> {
     let files = match launcher {
         Launcher::Activemq => {
             embedded!("brokers/":
-                "Launcher", "ActiveMqLauncher", "ManyTopicsStore", "TemporaryAdvisories"
+                "Launcher", "ActiveMqLauncher", "ManyTopicsStore", "KahaDbIndex"
             )
         }
         Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),

@@ -5,6 +5,9 @@ use crate::Trouble;
 use crate::java::Artifact;
 use std::path::Path;
 
+/// Begins a comment that tells reports how the client is not as its vendor ships it.
+const DEPARTURE: &str = "# Departure: ";
+
 struct BuiltIn {
     name: &'static str,
     text: &'static str,
@@ -43,7 +46,7 @@ pub fn names() -> [&'static str; ALL.len()] {
 pub fn find(provider: &str) -> Option<Result<ProviderFile, Trouble>> {
     let (name, version) = provider.split_once('@').unzip();
     let built_in = ALL.iter().find(|it| it.name == name.unwrap_or(provider))?;
-    let file = syntax::parse(built_in.name, built_in.text, Path::new("."));
+    let file = built_in.read();
     Some(match version {
         Some(version) => file.and_then(|file| built_in.at_version(file, version)),
         None => file,
@@ -51,6 +54,13 @@ pub fn find(provider: &str) -> Option<Result<ProviderFile, Trouble>> {
 }
 
 impl BuiltIn {
+    fn read(&self) -> Result<ProviderFile, Trouble> {
+        let mut file = syntax::parse(self.name, self.text, Path::new("."))?;
+        let departures = self.text.lines().filter_map(|it| it.trim().strip_prefix(DEPARTURE));
+        file.setup.departures = departures.map(str::to_owned).collect();
+        Ok(file)
+    }
+
     fn at_version(&self, mut file: ProviderFile, version: &str) -> Result<ProviderFile, Trouble> {
         let Self { name, oldest: [major, minor], .. } = self;
         let malformed = || {

@@ -54,6 +54,7 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
         failure: failure.unwrap_or_default(),
         pool: file.pool.map(|table| source.pool(&table, &file.assumptions)).transpose()?,
         one_connection: matches!(&driver, Driver::Java(client) if client.has_preset_id()),
+        departures: Vec::new(),
     };
     Ok(ProviderFile { setup, assumptions: file.assumptions, driver, secrets: source.secrets })
 }
