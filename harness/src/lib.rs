@@ -10,7 +10,7 @@ mod reference;
 mod secrets;
 mod turn;
 
-pub use java::{JavaClient, Namespace};
+pub use java::{FOREIGN_MESSAGE, JavaClient, Namespace};
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
 pub use provider_file::ProviderFile;

@@ -6,7 +6,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.ObjectMessage;
-import jakarta.jms.Session;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.io.Serializable;
@@ -69,8 +68,7 @@ final class Content {
         return entries;
     }
 
-    Message create(Session session) throws Exception {
-        Message message = kind.create(session);
+    Message fill(Message message) throws Exception {
         writeBody(message);
         for (Map.Entry<String, Object> property : properties.entrySet()) {
             Object value = property.getValue();

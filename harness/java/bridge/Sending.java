@@ -2,7 +2,6 @@ package jmscheck;
 
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
-import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageNotWriteableException;
 import jakarta.jms.MessageProducer;
@@ -52,19 +51,25 @@ final class Sending {
         return send.has("content") || send.has("draft");
     }
 
-    private Message prepare() throws JMSException {
+    private Message prepare() throws Exception {
         boolean drafted = step.call.has("draft");
-        Message own = drafted
-                ? Lane.created(step.lane.drafts, step.call.text("draft"))
-                : step.make(new Content(step, "content", "reply_to")::create);
+        Message made;
+        if (drafted) {
+            made = Lane.created(step.lane.drafts, step.call.text("draft"));
+        } else {
+            Content content = new Content(step, "content", "reply_to");
+            made = step.call.flag("foreign")
+                    ? content.fill(Foreign.create(content.kind.face))
+                    : step.make(session -> content.fill(content.kind.create(session)));
+        }
         try {
-            own.setStringProperty(Deliveries.TAG, step.real.text("tag"));
+            made.setStringProperty(Deliveries.TAG, step.real.text("tag"));
         } catch (MessageNotWriteableException readOnly) {
             if (!drafted) {
                 throw readOnly;
             }
         }
-        return step.call.flag("foreign") ? Foreign.disguise(own, !drafted) : own;
+        return made;
     }
 
     /** The outcome of a synchronous send that has returned. */

@@ -28,6 +28,9 @@ macro_rules! embedded {
     };
 }
 
+/// The source of the class `Foreign`: a message that belongs to no provider.
+pub const FOREIGN_MESSAGE: &str = include_str!("../../java/bridge/Foreign.java");
+
 pub fn probe() -> Sources<'static> {
     Sources { title: "the class probe", files: embedded!("": "Probe") }
 }
