@@ -53,18 +53,27 @@ impl Script<'_> {
     fn compose(
         &mut self,
         session: SessionId,
-        id: MessageId,
+        sending: &Sending,
         content: &Content,
         body: &Body,
     ) -> String {
-        let interface = java::interface(body.kind());
+        let (id, interface) = (sending.message, java::interface(body.kind()));
         let argument = match body {
             Body::Text(it) | Body::Object(it) if *it != Value::Null => java::value(it),
             _ => String::new(),
         };
-        let created = format!("{}.create{interface}({argument})", self.maker(session));
+        let created = match sending.foreign {
+            true => format!("Foreign.create({interface}.class)"),
+            false => format!("{}.create{interface}({argument})", self.maker(session)),
+        };
         let message = self.declare(interface, id, &format!("tagged({created}, \"{id}\")"));
         let mut calls = match body {
+            Body::Text(_) if sending.foreign && !argument.is_empty() => {
+                vec![format!("setText({argument})")]
+            }
+            Body::Object(_) if sending.foreign && !argument.is_empty() => {
+                vec![format!("setObject({argument})")]
+            }
             Body::Bytes(it) if *it != Value::Null => {
                 vec![format!("writeBytes({})", java::value(it))]
             }
@@ -103,18 +112,13 @@ impl Script<'_> {
         let content = sending.content.as_deref().cloned().unwrap_or_default();
         let body = content.body.clone().unwrap_or(Body::Text(Value::string(id.to_string())));
         let kind = sending.draft.map_or(body.kind(), |draft| self.kind_of(draft));
-        let mut object = match sending.draft {
+        let object = match sending.draft {
             Some(draft) => {
                 self.say(format!("tagIfWritable({}, \"{id}\");", self.variable(draft)));
                 Some(self.variable(draft))
             }
-            None => (!sending.body_only).then(|| self.compose(session, id, &content, &body)),
+            None => (!sending.body_only).then(|| self.compose(session, sending, &content, &body)),
         };
-        if let Some(message) = object.as_mut().filter(|_| sending.foreign) {
-            let (interface, own_headers) = (java::interface(kind), sending.draft.is_none());
-            let disguised = format!("foreign({interface}.class, {message}, {own_headers})");
-            *message = self.declare(interface, format!("{id}Foreign"), &disguised);
-        }
 
         let listener = sending.callback.map(|callback| {
             let holder = match callback {

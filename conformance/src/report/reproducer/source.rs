@@ -1,8 +1,9 @@
 //! Puts the steps in a class, with just the members and imports that they need.
 
 use super::java::{self, nullable, string};
-use jms_harness::JavaClient;
+use jms_harness::{FOREIGN_MESSAGE, JavaClient};
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 /// Each member follows a line that gives the name by which code refers to it.
 const MEMBERS: [&str; 3] = [
@@ -14,12 +15,25 @@ const MEMBER_MARK: &str = "//# ";
 /// The member that fills in environment variables.
 const FILL_IN: &str = "withVariables";
 
+/// The bridge's own class, so that a reproducer sends what the run did.
+static FOREIGN: LazyLock<String> = LazyLock::new(|| {
+    let class = &FOREIGN_MESSAGE[FOREIGN_MESSAGE.find("/**").expect("the class has a comment")..];
+    class.replacen("final class", "static final class", 1)
+});
+
 const IMPORTS: &[(&str, &str)] = &[
-    ("java.io", "Serializable"),
-    ("java.lang.reflect", "InvocationHandler InvocationTargetException Proxy"),
+    (
+        "java.io",
+        "ByteArrayInputStream ByteArrayOutputStream DataInputStream DataOutputStream EOFException \
+         IOException ObjectInputStream ObjectOutputStream Serializable",
+    ),
+    ("java.lang.reflect", "InvocationHandler Method Proxy"),
     ("java.net", "InetAddress ServerSocket Socket"),
     ("java.nio.charset", "StandardCharsets"),
-    ("java.util", "ArrayList Arrays Collections Enumeration List Map Objects TreeMap UUID"),
+    (
+        "java.util",
+        "ArrayList Arrays Collections Enumeration LinkedHashMap List Map Objects TreeMap UUID",
+    ),
     (
         "java.util.concurrent",
         "BlockingQueue Callable CompletableFuture CopyOnWriteArrayList CountDownLatch \
@@ -59,6 +73,7 @@ fn members_for(code: &str) -> (Vec<&'static str>, BTreeSet<String>) {
         .iter()
         .flat_map(|it| it.split(MEMBER_MARK))
         .filter_map(|it| it.split_once('\n'))
+        .chain([("Foreign", FOREIGN.as_str())])
         .collect();
     let mut words = java::identifiers(code);
     words.insert("main".to_owned());

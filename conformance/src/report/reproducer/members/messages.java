@@ -193,33 +193,6 @@ static void overwrite(Message message) throws JMSException {
         ((TextMessage) message).setText("overwritten");
     }
 }
-//# foreign
-/** The message as an object of a class that no provider knows, perhaps with its own headers. */
-static <M extends Message> M foreign(Class<M> face, M message, boolean ownHeaders) {
-    Map<String, Object> headers = Collections.synchronizedMap(new TreeMap<>());
-    InvocationHandler handler = (self, method, arguments) -> {
-        String name = method.getName();
-        if (name.equals("equals")) {
-            return self == arguments[0];
-        } else if (ownHeaders && name.startsWith("setJMS")) {
-            headers.put(name.replace("setJMS", "getJMS"), arguments[0]);
-            return null;
-        } else if (headers.containsKey(name)) {
-            return headers.get(name);
-        } else if (name.equals("getPropertyNames")) {
-            Enumeration<?> listed = message.getPropertyNames();
-            List<?> names = Collections.list(listed);
-            names.remove("JMSXDeliveryCount");
-            return Collections.enumeration(names);
-        }
-        try {
-            return method.invoke(message, arguments);
-        } catch (InvocationTargetException e) {
-            throw e.getCause();
-        }
-    };
-    return face.cast(Proxy.newProxyInstance(face.getClassLoader(), new Class<?>[] {face}, handler));
-}
 //# isOfClass
 static boolean isOfClass(Object value, String name) {
     return value != null && value.getClass().getName().equals(name);
