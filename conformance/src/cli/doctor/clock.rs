@@ -20,6 +20,8 @@ const MINUTE: u64 = 60_000;
 const LIVES: [u64; 5] = [2_000, MINUTE, 10 * MINUTE, 55 * MINUTE, 115 * MINUTE];
 const DELAY: u64 = 500;
 const SHORT_LIFE: u64 = 200;
+/// When a message reached ActiveMQ Classic, by the broker's clock.
+const ARRIVAL: &str = "JMSActiveMQBrokerInTime";
 /// How long a message may trail one that was sent after it.
 const STRAGGLE: u64 = 500;
 
@@ -61,8 +63,12 @@ pub fn read<'a>(
         reading => return Ok(reading),
     }
     match run(passing, |probe| probe.delays_too_long())? {
-        Reading::Unknown(_) => run(queue, |probe| probe.expires_late()),
-        reading => Ok(reading),
+        Reading::Unknown(_) => {}
+        reading => return Ok(reading),
+    }
+    match run(queue, |probe| probe.stamps_early())? {
+        differs @ Reading::Differs(_) => Ok(differs),
+        _ => run(queue, |probe| probe.expires_late()),
     }
 }
 
@@ -106,25 +112,28 @@ impl Probe<'_> {
         }))
     }
 
+    /// ActiveMQ Classic has no delay, and its client hides expired messages even from a browser.
+    /// To any other provider the property is absent, so that the selector matches nothing.
+    fn stamps_early(&mut self) -> Result<Option<String>, Stop> {
+        let margin = LIVES[0] + millis(self.assumptions.clock_tolerance);
+        let earliest = self.lane.now().saturating_sub(margin);
+        let message = self.send(None)?;
+        let early = self.shows(message, Some(format!("{ARRIVAL} BETWEEN 1 AND {earliest}")))?;
+        Ok(early.then(|| {
+            format!(
+                "it is behind: by {ARRIVAL}, a message arrived over {} before it was sent",
+                spelt(margin)
+            )
+        }))
+    }
+
     /// This browses, because a client drops an expired message that a consumer would get.
     fn expires_late(&mut self) -> Result<Option<String>, Stop> {
         let message = self.send(Some(SHORT_LIFE))?;
         let Assumptions { expiry_tolerance, clock_tolerance, .. } = *self.assumptions;
         let overdue = millis(expiry_tolerance) + millis(clock_tolerance);
         self.make(Call::Pause { wait: SHORT_LIFE + overdue })?;
-        let destination = self.destination;
-        self.make(Call::CreateBrowser {
-            session: SESSION,
-            browser: BROWSER,
-            destination,
-            selector: None,
-        })?;
-        // A broker may notice the expiry only as it shows the message.
-        self.make(Call::Browse { browser: BROWSER })?;
-        let shown = self.make(Call::Browse { browser: BROWSER })?;
-        let kept = matches!(shown, Outcome::Browsed(all) if all.contains(&message));
-        self.consume()?;
-        self.receive_up_to_a_plain_message(&mut Vec::new())?;
+        let kept = self.shows(message, None)?;
         Ok(kept.then(|| {
             format!(
                 "it is behind, or `expiry_tolerance` is too short: a message was still on its \
@@ -132,6 +141,23 @@ impl Probe<'_> {
                 spelt(overdue)
             )
         }))
+    }
+
+    /// Whether a browser shows the message. The queue is emptied afterwards.
+    fn shows(&mut self, message: MessageId, selector: Option<String>) -> Result<bool, Stop> {
+        let destination = self.destination;
+        self.make(Call::CreateBrowser {
+            session: SESSION,
+            browser: BROWSER,
+            destination,
+            selector,
+        })?;
+        // A broker may notice an expiry only as it shows the message.
+        self.make(Call::Browse { browser: BROWSER })?;
+        let shown = self.make(Call::Browse { browser: BROWSER })?;
+        self.consume()?;
+        self.receive_up_to_a_plain_message(&mut Vec::new())?;
+        Ok(matches!(shown, Outcome::Browsed(all) if all.contains(&message)))
     }
 
     /// Strikes off what arrives. A silence means something only if a plain message gets through.
@@ -218,11 +244,19 @@ mod tests {
 
     const TWO_HOURS: i64 = 120 * MINUTE as i64;
 
+    /// What a provider has besides expiry.
+    #[derive(Clone, Copy, PartialEq)]
+    enum Has {
+        Delay,
+        ArrivalTime,
+        Neither,
+    }
+
     /// A lane whose broker is ahead by this many milliseconds, and so has that much less to wait.
     struct Skewed<'a> {
         lane: Box<dyn Lane + 'a>,
         ahead: i64,
-        has_delay: bool,
+        has: Has,
     }
 
     impl Lane for Skewed<'_> {
@@ -230,11 +264,20 @@ mod tests {
             let shift = |time: &mut u64| *time = time.saturating_add_signed(-self.ahead).max(1);
             let mut call = call.clone();
             match &mut call {
-                Call::Configure { .. } if !self.has_delay => {
+                Call::Configure { .. } if self.has != Has::Delay => {
                     return Ok(Outcome::Unsupported("no delay".into()));
                 }
                 Call::Configure { set: Setting::DeliveryDelay(delay @ 1..), .. } => shift(delay),
                 Call::Send(Sending { time_to_live: Some(life), .. }) => shift(life),
+                Call::Send(sending) if self.has == Has::ArrivalTime => {
+                    let time = Value::Long(self.lane.now() as i64 + self.ahead);
+                    let properties = [("arrival".to_owned(), time)].into();
+                    sending.content = Some(Box::new(Content { properties, ..Content::default() }));
+                }
+                // The reference provider keeps names that begin with JMS to itself.
+                Call::CreateBrowser { selector: Some(it), .. } => {
+                    *it = it.replace(ARRIVAL, "arrival")
+                }
                 _ => {}
             }
             let outcome = self.lane.call(&call);
@@ -247,24 +290,25 @@ mod tests {
         }
     }
 
-    fn reading(reference: &Reference, ahead: i64, has_delay: bool) -> Reading {
+    fn reading(reference: &Reference, ahead: i64, has: Has) -> Reading {
         let mut open = || {
             let lane = reference.open_lane(Names::new(1, 1))?;
-            Ok(Box::new(Skewed { lane, ahead, has_delay }) as Box<dyn Lane>)
+            Ok(Box::new(Skewed { lane, ahead, has }) as Box<dyn Lane>)
         };
         read(&mut open, TemporaryQueueId(1).into(), &reference.assumptions()).unwrap()
     }
 
     #[test]
     fn a_clock_that_is_off_shows_either_way() {
-        for (ahead, has_delay, evidence) in [
-            (TWO_HOURS, true, "ahead: a message with 1h 55m to live"),
-            (TWO_HOURS, false, "ahead: a message with 1h 55m to live"),
-            (5_000, true, "ahead: a message with 2s to live"),
-            (-TWO_HOURS, true, "behind: a message with a delay"),
-            (-TWO_HOURS, false, "still on its queue"),
+        for (ahead, has, evidence) in [
+            (TWO_HOURS, Has::Delay, "ahead: a message with 1h 55m to live"),
+            (TWO_HOURS, Has::Neither, "ahead: a message with 1h 55m to live"),
+            (5_000, Has::Delay, "ahead: a message with 2s to live"),
+            (-TWO_HOURS, Has::Delay, "behind: a message with a delay"),
+            (-TWO_HOURS, Has::ArrivalTime, "before it was sent"),
+            (-TWO_HOURS, Has::Neither, "still on its queue"),
         ] {
-            let reading = reading(&Reference::default(), ahead, has_delay);
+            let reading = reading(&Reference::default(), ahead, has);
             assert!(
                 matches!(&reading, Reading::Differs(it) if it.contains(evidence)),
                 "{reading:?}"
@@ -275,9 +319,9 @@ mod tests {
     #[test]
     fn no_correct_provider_is_told_that_its_clock_is_off() {
         for personality in Personality::VARIANTS {
-            for has_delay in [true, false] {
+            for has in [Has::Delay, Has::ArrivalTime, Has::Neither] {
                 let reference = Reference::default().with_personality(*personality);
-                assert_eq!(reading(&reference, 0, has_delay), Reading::Agrees, "{personality:?}");
+                assert_eq!(reading(&reference, 0, has), Reading::Agrees, "{personality:?}");
             }
         }
     }
