@@ -177,7 +177,10 @@ impl Shared {
                 Subject::Named(name) => {
                     let started = ProviderFile::find(name).and_then(|file| {
                         options.assumptions = file.assumptions();
-                        Ok(Subject::Running(file.start(&|_| {})?, Some(Box::new(file))))
+                        Ok(Subject::Running(
+                            file.start(&|news| tell(news.to_owned()))?,
+                            Some(Box::new(file)),
+                        ))
                     });
                     *subject = started.unwrap_or_else(Subject::Unavailable);
                 }

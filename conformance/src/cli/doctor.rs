@@ -69,7 +69,7 @@ impl Doctor {
         }
         let file = ProviderFile::find(&self.provider)?;
         found(&format!("provider file: {}", file.name().escape_debug()));
-        let progress = |news: &str| eprintln!("     {news}");
+        let progress = |news: &str| super::output::tell(format!("     {news}"));
         file.check_tools(&progress, &found)?;
         let provider = match file.start(&progress) {
             unreachable @ Err(Trouble::Unavailable(_)) => unreachable
@@ -187,7 +187,7 @@ impl Trip {
             let problem = match lane.call(&call) {
                 Ok(Outcome::Ok | Outcome::Sent(_) | Outcome::Value(_)) => continue,
                 Ok(Outcome::Received(delivery)) if delivery.message == Some(MESSAGE) => continue,
-                Ok(Outcome::Unsupported(reason)) => {
+                Ok(Outcome::Unsupported(reason) | Outcome::Lacking(reason)) => {
                     return Ok(Ending::Unsupported(reason.replace(char::is_control, " ")));
                 }
                 Ok(outcome) => format!("`{call}` gave {outcome}"),

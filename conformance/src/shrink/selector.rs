@@ -367,8 +367,8 @@ mod tests {
                         AND JMSTimestamp BETWEEN ${m2.timestamp} AND 9 AND JMSMessageID='${m1.id}'";
         for (needle, expected) in [
             ("i / ", "i / 1 = 0"),
-            ("'yz'", "a IN ('yz')"),
-            ("%", "s LIKE '%'"),
+            ("'yz'", "a = 'yz'"),
+            ("%", "s = '%'"),
             ("not like", "s not like 'a%b'"),
             ("${m2.timestamp}", "JMSTimestamp = ${m2.timestamp}"),
             ("JMSMessageID", "JMSMessageID = '${m1.id}'"),

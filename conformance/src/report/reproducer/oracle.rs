@@ -30,7 +30,7 @@ impl<'a> Oracle<'a> {
         finding.evidence.steps[earlier.len()..].iter().try_for_each(|it| whole.step(it)).ok()?;
         let breach = (whole.finish().breaches.into_iter())
             .filter(|it| it.step == finding.steps && it.basis == finding.basis)
-            .min_by_key(|it| it.severity != finding.level)?;
+            .min_by_key(|it| (it.symptom.key() != finding.symptom, it.severity != finding.level))?;
         Some(Self { finding, breach, steps, last, judge })
     }
 
