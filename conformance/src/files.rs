@@ -41,7 +41,7 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<(), BadFile> {
 }
 
 /// The file that a symbolic link stands for, which need not exist yet.
-fn behind_links(path: &Path) -> PathBuf {
+pub(crate) fn behind_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS);

@@ -1,7 +1,10 @@
 //! What the end-to-end tests share.
 
+mod answering;
+pub mod lookalikes;
 mod tampered;
 
+pub use answering::answering;
 pub use tampered::{Answer, THREAD_DUMP, Tampered};
 
 use jms_harness::Provider;
@@ -108,6 +111,16 @@ pub fn example_trace() -> String {
     example.expect("an example").to_owned()
 }
 
+/// The path of a trace from the field, in `fixtures/field-cases`.
+pub fn field_case(name: &str) -> String {
+    format!("{}/fixtures/field-cases/{name}.toml", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The shipped list of a built-in provider.
+pub fn list_of(provider: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("providers").join(provider).join("expected.toml")
+}
+
 /// Generation alone, on a fixed seed.
 pub fn generated(traces: u64) -> Options {
     let mut options = Options::default();
@@ -144,7 +157,7 @@ pub fn saved(trace: &Trace) -> TraceFile {
 }
 
 pub fn has_like(report: &Report, finding: &Finding) -> bool {
-    let kind = |it: &Finding| (it.rule, it.level, it.shape.clone());
+    let kind = |it: &Finding| (it.rule, it.level, it.symptom.clone());
     report.findings.iter().any(|it| kind(it) == kind(finding))
 }
 
@@ -156,6 +169,7 @@ pub fn removable_steps(
 ) -> Vec<usize> {
     let fails_without = |number: usize| {
         let mut shorter = finding.evidence.clone();
+        shorter.steps.truncate(finding.steps);
         shorter.steps.remove(number - 1);
         let report = jmscheck::replay(provider, &[saved(&shorter)], options);
         // A replay adds the steps that confirm a suspicion, so they may come back.

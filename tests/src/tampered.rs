@@ -26,6 +26,14 @@ impl<F: Fn(&Call, Answer) -> Answer + Send + Sync> Provider for Tampered<F> {
         Ok(Box::new(TamperedLane(&self.tamper, self.reference.open_lane(names)?)))
     }
 
+    fn can_cut(&self) -> bool {
+        self.virtual_clock
+    }
+
+    fn can_crash(&self) -> bool {
+        self.virtual_clock
+    }
+
     fn has_virtual_clock(&self) -> bool {
         self.virtual_clock
     }

@@ -1,17 +1,13 @@
 //! Real brokers. Runs are bounded by traces and shrinking has ample time, so load changes nothing.
 
 use jms_harness::{Provider, ProviderFile};
+use jms_model::Step;
 use jms_model::relation::Severity;
 use jms_model::vocabulary::{Call, Delivery, Outcome};
-use jms_model::{Step, Trace};
 use jms_specs::Rule::{self, *};
-use jmscheck::{ExpectedFailures, Finding, Options, Report, Status, Verdict, replay, verify};
-use jmscheck_tests::{Folder, generated, removable_steps, saved};
-use rayon::prelude::*;
+use jmscheck::{ExpectedFailures, Finding, Options, Report, Status, verify};
+use jmscheck_tests::{Folder, generated, list_of, removable_steps};
 use rstest::rstest;
-use std::fs::{DirEntry, read_to_string};
-use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 fn start(provider: &str, traces: u64) -> (Box<dyn Provider>, Options) {
@@ -38,76 +34,75 @@ fn forgets_the_mark_after_a_recovery(finding: &Finding) -> bool {
         && last_delivery(finding).is_some_and(|delivery| !delivery.redelivered)
 }
 
-#[test]
-#[ignore = "needs Java and Debian's libactivemq-java"]
-fn generation_finds_the_known_faults_of_activemq_5_17() {
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
-    let (provider, mut options) = start(file, 2500);
-    let others = FAULT_004 | SEL_016 | SEL_019 | BODY_008 | PROP_008 | TEMP_004;
-    options.only = ACK_010 | SESS_012 | others;
-    options.shrink_time = Duration::from_secs(120);
-    options.crashes = Some(6);
-    let report = verify(&*provider, &options);
+/// `.ci/run brokers` runs these.
+mod long {
+    use super::*;
 
-    for rule in others {
-        assert!(violations(&report).any(|it| it.rules().contains(rule)), "no {rule}:\n{report}");
+    #[test]
+    #[ignore = "needs Java and Debian's libactivemq-java"]
+    fn generation_finds_the_known_faults_of_activemq_5_17() {
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
+        let (provider, mut options) = start(file, 2500);
+        let others = FAULT_004 | SEL_016 | SEL_019 | BODY_008 | PROP_008 | TEMP_004;
+        options.only = ACK_010 | SESS_012 | others;
+        options.shrink_time = Duration::from_secs(120);
+        options.crashes = Some(6);
+        let report = verify(&*provider, &options);
+
+        for rule in others {
+            assert!(
+                violations(&report).any(|it| it.rules().contains(rule)),
+                "no {rule}:\n{report}"
+            );
+        }
+        let assert_found = |rule: Rule, is_case: fn(&Finding) -> bool| {
+            let proofs = violations(&report).filter(|it| it.rules().contains(rule) && is_case(it));
+            let proof = proofs.filter(|it| it.minimal).min_by_key(|it| it.steps);
+            let proof = proof.unwrap_or_else(|| panic!("no minimal proof of {rule}:\n{report}"));
+            assert_eq!(removable_steps(&*provider, proof, &options), [0; 0], "{proof}");
+        };
+        assert_found(ACK_010, forgets_the_mark_after_a_recovery);
+        assert_found(SESS_012, |finding| last_delivery(finding).is_some());
     }
-    let assert_found = |rule: Rule, is_case: fn(&Finding) -> bool| {
-        let proofs = violations(&report).filter(|it| it.rules().contains(rule) && is_case(it));
-        let proof = proofs.filter(|it| it.minimal).min_by_key(|it| it.steps);
-        let proof = proof.unwrap_or_else(|| panic!("no minimal proof of {rule}:\n{report}"));
-        assert_eq!(removable_steps(&*provider, proof, &options), [0; 0], "{proof}");
-    };
-    assert_found(ACK_010, forgets_the_mark_after_a_recovery);
-    assert_found(SESS_012, |finding| last_delivery(finding).is_some());
-}
 
-#[rstest]
-#[ignore = "needs Java and Maven"]
-fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &str) {
-    let (provider, options) = start(name, 300);
-    let report = verify(&*provider, &options);
-    assert_eq!((report.provider.as_str(), report.traces), (name, 300), "{report}");
-    assert!(report.crashes >= 2, "{report}");
-    let status = |id: Rule| report.rules.iter().find(|rule| rule.id == id).map(|rule| rule.status);
-    for rule in [CONN_001, TX_005, DUR_010] {
-        assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
+    #[rstest]
+    #[ignore = "needs Java and Maven"]
+    fn a_built_in_provider_runs_to_a_report(#[values("activemq", "artemis")] name: &str) {
+        let (provider, options) = start(name, 300);
+        let report = verify(&*provider, &options);
+        assert_eq!((report.provider.as_str(), report.traces), (name, 300), "{report}");
+        assert!(report.crashes >= 2, "{report}");
+        let status =
+            |id: Rule| report.rules.iter().find(|rule| rule.id == id).map(|rule| rule.status);
+        for rule in [CONN_001, TX_005, DUR_010] {
+            assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
+        }
     }
-}
 
-/// Generation keeps finding rare faults that no list has yet, so the gate is on traces that always
-/// end alike: the model's scenarios, and the listed failures that came back on every try.
-#[rstest]
-#[ignore = "needs Java and Maven"]
-fn a_built_in_provider_fails_only_as_listed(#[values("activemq", "artemis")] name: &str) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("providers").join(name);
-    let (provider, mut options) = start(name, 0);
-    options.expected = ExpectedFailures::read(folder.join("expected.toml")).unwrap();
+    /// Generation keeps finding rare faults that no list has yet, so the gate is on the traces that are
+    /// always the same: the listed ones, the probes and the scenarios.
+    #[rstest]
+    #[ignore = "needs Java and Maven"]
+    fn a_built_in_provider_fails_only_as_listed(#[values("activemq", "artemis")] name: &str) {
+        let (provider, mut options) = start(name, 30);
+        options.expected = ExpectedFailures::read(list_of(name)).unwrap();
+        (options.scenarios, options.shrink_time) = (true, Options::AMPLE_SHRINK_TIME);
+        options.crashes = Some(0);
+        let report = verify(&*provider, &options);
+        assert_eq!(report.failures().count(), 0, "{report}");
+        let (met, listed) =
+            (report.defects.iter().filter(|it| it.expected), options.expected.iter());
+        assert!(met.count() > listed.count() / 2, "{report}");
+    }
 
-    let read = |file: io::Result<DirEntry>| read_to_string(file.unwrap().path()).unwrap();
-    let regressions = folder.join("regressions").read_dir().unwrap().map(read);
-    let mut traces: Vec<Trace> = regressions.map(|text| text.parse().unwrap()).collect();
-    traces.retain(|trace| trace.reproduced.is_some_and(|it| it.times == it.of));
-    traces.extend(jms_specs::SCENARIOS.iter().map(|file| file.text.parse().unwrap()));
-    traces.retain(|trace| trace.steps.iter().all(|step| step.call != Call::Crash {}));
-
-    let replay_one = |trace| replay(&*provider, &[saved(trace)], &options).unwrap();
-    let lanes = rayon::ThreadPoolBuilder::new().num_threads(16).build().unwrap();
-    let reports: Vec<_> = lanes.install(|| traces.par_iter().map(replay_one).collect());
-    let unlisted: Vec<_> =
-        reports.iter().flat_map(Report::failures).map(Finding::to_string).collect();
-    assert!(unlisted.is_empty(), "{}", unlisted.join("\n"));
-    let listed = reports.iter().filter(|it| it.verdict == Verdict::FailsAsExpected).count();
-    assert!(listed > traces.len() / 2, "only {listed} of {} failed as listed", traces.len());
-}
-
-#[test]
-#[ignore = "needs Java and Maven"]
-fn a_broker_with_no_store_is_caught_losing_a_persistent_message() {
-    let folder = Folder::default();
-    let file = include_str!("../../harness/providers/artemis.toml");
-    folder.write("forgetful.toml", format!("{file}persistent = false\n"));
-    folder.run("verify forgetful.toml --seed 1 --traces 200 --only FAULT --shrink-time 0s", 1);
-    let report = Report::load(&folder.path().join("jmscheck-out")).unwrap();
-    assert!(violations(&report).any(|it| it.rules().contains(FAULT_001)), "{report}");
+    #[test]
+    #[ignore = "needs Java and Maven"]
+    fn a_broker_with_no_store_is_caught_losing_a_persistent_message() {
+        let folder = Folder::default();
+        let file = include_str!("../../harness/providers/artemis.toml");
+        folder.write("forgetful.toml", format!("{file}persistent = false\n"));
+        folder.run("verify forgetful.toml --seed 1 --traces 200 --only FAULT --shrink-time 0s", 1);
+        let report = Report::load(&folder.path().join("jmscheck-out")).unwrap();
+        assert!(violations(&report).any(|it| it.rules().contains(FAULT_001)), "{report}");
+    }
 }

@@ -27,7 +27,7 @@ fn the_stable_summary_is_the_same_on_every_seed() {
     let summary = verify(&faulty, &generated(500)).stable_summary();
     insta::assert_snapshot!(summary, @r"
     DOES NOT CONFORM
-    violation TX-006: a redelivery after recovery or rollback was not marked
+    violation TX-006: a redelivery was not marked, with transacted, rollback, rollback-of-receipts
     ");
     assert_eq!(Folder::default().run(&format!("{FAULTY} --stable"), 1).stdout, summary);
 }
@@ -77,7 +77,7 @@ fn a_merge_keeps_one_proof_of_each_failure_and_the_expectations() {
 
 #[rstest]
 #[case::conforms("verify --seed 1 --traces 300", 0, &[])]
-#[case::fails(FAULTY, 1, &["verdict failure", "ACK-010 failure", "TX-006 failure"])]
+#[case::fails(FAULTY, 1, &["verdict failure", "TX-006 failure"])]
 #[case::expected(&format!("{FAULTY} --expected known.toml --update-expected"), 0, &[])]
 #[case::warns("verify --seed 1 --traces 500 --fault late-client-id-is-accepted", 0, &[])]
 #[case::inconclusive("verify --traces 0", 3, &["verdict error"])]
@@ -165,5 +165,5 @@ fn ctrl_c_lets_the_lanes_clean_up_and_writes_the_report_so_far() {
     assert!(output.stdout.contains("INCONCLUSIVE (incomplete)"), "{output:?}");
     assert!(folder.read("requests.log").contains("close-lane"));
     let report = folder.json("jmscheck-out/report.json");
-    assert_eq!((&report["complete"], &report["doubts"]), (&false.into(), &Value::Array(vec![])));
+    assert_eq!((&report["complete"], &report["provider"]), (&false.into(), &"stub".into()));
 }

@@ -19,7 +19,7 @@ fn a_finding_is_reported_saved_judged_and_replayed(folder: Folder) {
     let report = folder.json(REPORT);
     assert_eq!(
         (&report["format"], &report["seed"], &report["traces"]),
-        (&1.into(), &7.into(), &300.into())
+        (&2.into(), &7.into(), &300.into())
     );
     assert_eq!(report["provider"], "reference");
     assert!(report["steps"].is_u64() && report["seconds"].is_f64());
@@ -29,7 +29,15 @@ fn a_finding_is_reported_saved_judged_and_replayed(folder: Folder) {
         (&finding["level"], &finding["trace"]),
         (&"violation".into(), &"findings/TX-006-1.toml".into())
     );
-    assert_eq!([folder.status_of("ACK-010"), folder.status_of("CONN-001")], ["failed", "passed"]);
+    let statuses = ["TX-006", "ACK-010", "CONN-001"].map(|it| folder.status_of(it));
+    assert_eq!(statuses, ["failed", "inconclusive", "passed"]);
+    let defect = &report["defects"][0];
+    assert_eq!((&defect["id"], &defect["trace"]), (&finding["defect"], &finding["trace"]));
+    assert_eq!((&defect["harm"], &defect["minimal"]), (&"wrong-data".into(), &true.into()));
+    assert_eq!(
+        defect["trigger"],
+        serde_json::json!(["transacted", "rollback", "rollback-of-receipts"])
+    );
 
     let printed =
         verified.stdout.lines().find_map(|line| line.strip_prefix("replay    jmscheck ")).unwrap();
@@ -89,7 +97,7 @@ fn colour_is_only_where_it_is_wanted(folder: Folder, #[case] set: &[&str], #[cas
 )]
 #[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only dur", 0, "CONFORMS")]
 #[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only tx-005", 1, "FAIL TX-005")]
-#[case("verify --traces 0", 3, "no rule exercised")]
+#[case("verify --traces 0", 3, "no rule was exercised")]
 #[case("verify --time 200ms", 0, "CONFORMS")]
 #[case("model connection --limit 1000", 3, "TRUNCATED")]
 #[case("model connection --messages 1", 0, "depth first")]
@@ -100,6 +108,7 @@ fn colour_is_only_where_it_is_wanted(folder: Folder, #[case] set: &[&str], #[cas
 #[case("completions bash", 0, "--update-expected")]
 #[case("completions fish", 0, "complete -c jmscheck")]
 #[case("rules sess-006", 0, "This trace breaks SESS-006")]
+#[case("features wrong-body-type", 0, "wrong-body-type")]
 #[case("rules l-20", 0, "contested")]
 fn the_status_tells_the_verdict(
     folder: Folder,
@@ -115,6 +124,7 @@ fn the_status_tells_the_verdict(
 #[case("verify --fault nonsense", "invalid value 'nonsense'")]
 #[case("verify --only TX-999", "\"TX-999\" is not a rule or an area")]
 #[case("verify --only tx-06", "the nearest is TX-006")]
+#[case("features lissener", "the nearest is listener")]
 #[case("rules dru", "the nearest is DUR")]
 #[case("verify --seed 1 --shard 0/2", "not a shard like 2/4")]
 #[case("verify --seed 1 --shard 3/2", "not a shard like 2/4")]

@@ -1,22 +1,67 @@
-//! The built-in providers' known failures. Their saved traces keep the model true to real recordings.
+//! The built-in providers' known defects. Their saved traces keep the model true to real recordings.
 
-use jmscheck::{ExpectedFailures, Options, TraceFile, Verdict, judge};
+use jmscheck::vocabulary::{Call, Outcome};
+use jmscheck::*;
+use jmscheck_tests::{answering, field_case, generated, saved};
 use rstest::rstest;
 use std::path::PathBuf;
 
+fn with_list(list: PathBuf, traces: u64) -> Options {
+    let mut options = generated(traces);
+    options.expected = ExpectedFailures::read(list).unwrap();
+    options
+}
+
 #[rstest]
-fn every_listed_failure_has_a_reason_and_a_trace_that_shows_it(
+fn every_listed_defect_has_a_reason_and_a_trace_that_shows_it(
     #[files("providers/*/expected.toml")] list: PathBuf,
 ) {
-    let mut options = Options::default();
-    options.expected = ExpectedFailures::read(&list).unwrap();
-    let traces = TraceFile::read_all(list.with_file_name("regressions")).unwrap();
-    let report = judge(&traces, &options).unwrap();
-    assert_eq!(report.verdict, Verdict::FailsAsExpected, "{report}");
-
+    let options = with_list(list.clone(), 0);
+    assert_eq!(options.expected.unmigrated(), 0);
     for entry in options.expected.iter() {
-        let mut findings = report.findings.iter().filter(|it| it.shape == entry.shape);
-        assert!(findings.any(|it| it.rules().contains(entry.rule)), "no trace for {entry:?}");
-        assert!(!entry.reason.is_empty(), "no reason for {entry:?}");
+        let report = judge(&[saved(&entry.evidence)], &options).unwrap();
+        let shows = |it: &Finding| {
+            entry.symptoms.contains(&it.symptom)
+                && (entry.harm == Harm::Missing || entry.trigger.is_subset(it.trigger))
+        };
+        assert!(report.findings.iter().any(shows), "{}: {report}", entry.trace.display());
+        assert!(!entry.reason.is_empty(), "no reason for {}", entry.trace.display());
     }
+    let traces = list.with_file_name("expected-traces").read_dir().unwrap();
+    assert_eq!(traces.count(), options.expected.iter().count());
+}
+
+#[rstest]
+fn no_list_excuses_the_loss_of_a_committed_message(
+    #[files("providers/*/expected.toml")] list: PathBuf,
+) {
+    let trace = TraceFile::read(field_case("committed-loss")).unwrap();
+    assert_eq!(judge(&[trace], &with_list(list, 0)).unwrap().verdict, Verdict::DoesNotConform);
+}
+
+#[rstest]
+fn no_list_excuses_a_provider_that_drops_every_message(
+    #[files("providers/*/expected.toml")] list: PathBuf,
+) {
+    let report =
+        verify(&answering(Outcome::Ok, |it| matches!(it, Call::Send(_))), &with_list(list, 50));
+    assert!(report.failures().any(|it| it.harm == Harm::Loss), "{report}");
+}
+
+#[test]
+fn every_probe_is_bare_calls_that_a_correct_provider_passes() {
+    for probe in jms_specs::PROBES {
+        let trace: Trace = probe.text.parse().unwrap();
+        assert!(trace.provider.is_none() && trace.steps.iter().all(|it| it.outcome.is_none()));
+        let report = replay(&Reference::default(), &[saved(&trace)], &Options::default()).unwrap();
+        assert!(report.findings.is_empty(), "{}: {report}", probe.name);
+    }
+}
+
+#[test]
+fn every_run_makes_every_probe() {
+    let mut options = generated(1);
+    assert_eq!(verify(&Reference::default(), &options).probes, 0);
+    options.scenarios = true;
+    assert_eq!(verify(&Reference::default(), &options).probes as usize, jms_specs::PROBES.len());
 }

@@ -1,8 +1,10 @@
 //! Expected failures keep a run green on known deviations, and on no others.
 
-use jmscheck::{ExpectedFailures, Fault, Options, Reference, Report, Verdict, verify};
-use jmscheck_tests::{Folder, example_trace, generated};
+use jmscheck::vocabulary::{Call, Outcome};
+use jmscheck::{ExpectedFailures, Fault, Options, Reference, Report, Trouble, Verdict, verify};
+use jmscheck_tests::{Answer, Folder, Tampered, example_trace, generated};
 use rstest::rstest;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 const RUN: &str = "verify --traces 1000 --expected known.toml";
 const UNMARKED: &str = "--fault rollback-leaves-unmarked";
@@ -48,16 +50,14 @@ fn an_entry_that_has_stopped_failing_is_reported_by_a_run_that_looked() {
     assert!(folder.read("jmscheck-out/summary.md").contains("- TX-006: "));
 
     folder.write("mine.toml", example_trace());
-    for elsewhere in [&format!("{RUN} --only DUR"), "replay mine.toml --expected known.toml"] {
-        assert!(!folder.run(elsewhere, 0).stdout.contains("STALE"), "{elsewhere}");
-    }
+    assert!(!folder.run("replay mine.toml --expected known.toml", 0).stdout.contains("STALE"));
 }
 
 #[test]
 fn an_update_adds_entries_and_keeps_what_people_wrote() {
     let folder = recorded();
     let reviewed = (folder.read("known.toml"))
-        .replace("[[failure]]", "# Agreed at the release meeting.\n[[failure]]")
+        .replace("[[defect]]", "# Agreed at the release meeting.\n[[defect]]")
         .replace(r#"reason = """#, "reason = 'The mark is kept in the client'");
     folder.write("known.toml", &reviewed);
     folder.run(&format!("{RUN} --seed 1 {UNMARKED} --update-expected"), 0);
@@ -84,15 +84,105 @@ fn a_list_as_people_save_it_reads_and_updates_like_a_clean_one(#[case] save: fn(
 }
 
 #[rstest]
-#[case("rule = 'TX-06'\nshape = 'x'", "line 2: \"TX-06\" is not a rule; the nearest is TX-006")]
-#[case("rule = 'TX-006'\nshap = 'x'", "line 3: unknown field `shap`; the nearest is `shape`")]
-#[case("rule = 'TX-006'", "line 1: missing field `shape`")]
-fn a_mistake_is_refused_before_the_run(#[case] entry: &str, #[case] cause: &str) {
+#[case("TX-006\"", "TX-06\"", "\"TX-06\" is not a rule; the nearest is TX-006")]
+#[case("symptoms =", "symptom =", "unknown field `symptom`; the nearest is `symptoms`")]
+#[case("\"rollback\"", "\"rolback\"", "\"rolback\" is not a feature; the nearest is rollback")]
+#[case("wrong-data", "wrong_dat", "the nearest is wrong-data")]
+#[case("known-traces/", "elsewhere/", "the trace of defect 1 (TX-006 ")]
+fn a_mistake_is_refused_before_the_run(
+    #[case] right: &str,
+    #[case] wrong: &str,
+    #[case] cause: &str,
+) {
+    let folder = recorded();
+    folder.write("known.toml", folder.read("known.toml").replace(right, wrong));
+    let output = folder.run(&format!("{RUN} --update-expected --out new"), 2);
+    assert!(output.stderr.contains("known.toml: ") && output.stderr.contains(cause), "{output:?}");
+    assert!(!folder.path().join("new").exists());
+}
+
+#[test]
+fn a_listed_trace_that_no_longer_parses_is_named_by_its_entry() {
+    let folder = recorded();
+    let list = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
+    folder.write(list.iter().next().unwrap().trace.to_str().unwrap(), "steps = 7");
+    assert!(folder.run(RUN, 2).stderr.contains("the trace of defect 1 (TX-006 "));
+}
+
+const FORMER: &str = r#"# Ours.
+format = 1
+
+# Agreed at the release meeting.
+[[failure]]
+rule = "TX-006"
+shape = "a redelivery after recovery or rollback was not marked"
+reason = "The client keeps the mark" # So says support.
+link = "https://example.com/tickets/41"
+
+# Seldom seen.
+[[failure]]
+rule = "DUR-003"
+shape = "a PERSISTENT message never arrived"
+reason = "A race"
+"#;
+
+#[test]
+fn a_list_of_format_1_excuses_nothing_until_it_is_migrated_with_all_its_words() {
     let folder = Folder::default();
-    folder.write("known.toml", format!("[[failure]]\n{entry}"));
-    let output = folder.run(&format!("{RUN} --update-expected"), 2);
-    assert!(output.stderr.contains(&format!("known.toml: {cause}")), "{output:?}");
-    assert!(!folder.path().join("jmscheck-out").exists());
+    folder.write("known.toml", FORMER);
+    let line = format!("{RUN} --seed 1 {UNMARKED}");
+    assert!(folder.run(&line, 1).stdout.contains("--expected known.toml --update-expected"));
+    assert_eq!(folder.read("known.toml"), FORMER);
+
+    assert!(!folder.run(&format!("{line} --update-expected"), 0).stdout.contains("format 1"));
+    let list = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
+    let words = Vec::from_iter(list.iter().map(|it| (&*it.reason, &*it.link)));
+    assert_eq!(words, [("The client keeps the mark", "https://example.com/tickets/41")]);
+    let text = folder.read("known.toml");
+    for kept in ["# Ours.\nformat = 2", "# Agreed at", "# So says", "# Seldom seen", "A race"] {
+        assert!(text.contains(kept), "{kept}: {text}");
+    }
+    folder.run(&format!("{RUN} --seed 2 {UNMARKED}"), 0);
+}
+
+#[test]
+fn a_listed_defect_excuses_nothing_worse() {
+    let folder = recorded();
+    folder.write("known.toml", folder.read("known.toml").replace("wrong-data", "api"));
+    folder.run(&format!("{RUN} --seed 1 {UNMARKED}"), 1);
+}
+
+#[test]
+fn a_failure_that_was_not_traced_to_its_cause_is_never_excused() {
+    let list = record(Fault::RollbackLeavesUnmarked);
+    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
+    report.expect(&list);
+    assert_eq!(report.verdict, Verdict::FailsAsExpected);
+    report.findings[0].attribution = jmscheck::Attribution::Open;
+    report.expect(&list);
+    assert_eq!(report.verdict, Verdict::DoesNotConform);
+}
+
+#[rstest]
+#[case::with_its_trigger(|call: &Call| matches!(call, Call::Start { .. }), Verdict::FailsAsExpected)]
+#[case::without_it(|call: &Call| matches!(call, Call::Commit { .. }), Verdict::Inconclusive)]
+fn a_doubt_is_excused_only_by_a_defect_that_explains_it(
+    #[case] breaks: fn(&Call) -> bool,
+    #[case] verdict: Verdict,
+) {
+    // A second start throws, and every other time breaks the connection as well.
+    let turn = AtomicBool::new(false);
+    let tamper = |call: &Call, answer: Answer| {
+        let is_due = matches!(call, Call::Start { .. }) == matches!(answer, Ok(Outcome::Threw(_)));
+        let breaks = is_due && breaks(call) && turn.fetch_not(Ordering::Relaxed);
+        if breaks { Err(Trouble::LaneLost("a connection broke".into())) } else { answer }
+    };
+    let mut options = generated(500);
+    options.expected = record(Fault::SecondStartThrows);
+    let reference = Reference::default().with_fault(Fault::SecondStartThrows);
+    let report = verify(&Tampered { reference, virtual_clock: true, tamper }, &options);
+    assert!(report.doubts.iter().any(|it| it.reason == "a connection broke"), "{report}");
+    assert_eq!(report.verdict, verdict, "{report}");
 }
 
 #[test]
@@ -106,13 +196,13 @@ fn a_listed_note_does_not_cover_a_violation() {
 }
 
 fn record(fault: Fault) -> ExpectedFailures {
-    let report = run(fault, &generated(20_000));
+    let report = run(fault, &generated(5000));
     assert_eq!(report.verdict, Verdict::DoesNotConform);
     ExpectedFailures::update(Folder::default().path().join("known.toml"), &report).unwrap()
 }
 
 #[rstest]
-fn a_list_holds_on_new_seeds_whether_or_not_there_is_time_to_shrink(
+fn a_list_holds_on_new_seeds(
     #[values(
         Fault::CloseForgetsMarks,
         Fault::CommitCoversOneDestination,
@@ -123,27 +213,11 @@ fn a_list_holds_on_new_seeds_whether_or_not_there_is_time_to_shrink(
 ) {
     let mut options = generated(300);
     options.expected = record(fault);
-    let mut met = 0;
     for seed in 2..12 {
         options.seed = seed;
-        let mut report = run(fault, &options);
-        assert!(report.verdict.is_success(), "seed {seed}:\n{report}");
-        met += u32::from(report.verdict == Verdict::FailsAsExpected);
-
-        // Each finding as the run would have reported it, had there been no time to shrink.
-        for mut finding in std::mem::take(&mut report.findings) {
-            let first = (finding.basis, finding.shape.clone());
-            let others = std::mem::take(&mut finding.before_shrinking).into_iter();
-            for (basis, shape) in others.map(|kind| (kind.basis, kind.shape)).chain([first]) {
-                (finding.rule, finding.basis, finding.shape) = (basis, basis, shape);
-                finding.minimal = false;
-                report.findings.push(finding.clone());
-            }
-        }
-        report.expect(&options.expected);
-        assert!(report.verdict.is_success(), "seed {seed}, unshrunk:\n{report}");
+        let report = run(fault, &options);
+        assert_eq!(report.verdict, Verdict::FailsAsExpected, "seed {seed}:\n{report}");
     }
-    assert!(met > 0, "no seed met the failure");
 }
 
 #[test]

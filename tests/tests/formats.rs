@@ -1,9 +1,9 @@
 //! Old files keep working, newer ones are refused by name, and the schemas fit.
 //!
-//! The files in `fixtures/format-1` stand for those that users have kept. Never regenerate them.
+//! The files in `fixtures/format-N` stand for those that users have kept. Never regenerate them.
 
 use jmscheck::Report;
-use jmscheck_tests::{Folder, example_trace};
+use jmscheck_tests::{Folder, example_trace, jmscheck};
 use rstest::{fixture, rstest};
 use serde_json::{Value, json};
 
@@ -23,7 +23,35 @@ fn kept() -> Folder {
 fn a_trace_a_report_and_a_list_of_format_1_still_work(kept: Folder) {
     assert!(kept.run(&format!("judge {TRACE}"), 1).stdout.contains("FAIL TX-006"));
     assert!(kept.run("merge report.json", 1).stdout.contains("s2 rollback"));
+    let defect = &kept.json("jmscheck-out/report.json")["defects"][0];
+    assert_eq!(
+        (&defect["harm"], &defect["trigger"][1]),
+        (&json!("wrong-data"), &json!("rollback"))
+    );
+    kept.run("compare report.json jmscheck-out", 0);
+    kept.run("merge report.json --expected expected.toml", 1);
+    kept.run("merge report.json --expected expected.toml --update-expected", 0);
+    assert!(kept.read("expected.toml").contains("https://example.com/tickets/41"));
     kept.run("merge report.json --expected expected.toml", 0);
+}
+
+#[test]
+fn a_report_and_a_list_of_format_2_still_work() {
+    let (folder, kept) =
+        (Folder::default(), concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/format-2"));
+    let list = format!("{kept}/expected.toml");
+    for line in
+        [&["merge", kept][..], &["verify", "--traces=300", "--fault=rollback-leaves-unmarked"]]
+    {
+        let output = jmscheck(folder.path(), &[line, &["--expected", &list]].concat());
+        assert!(output.status == 0 && output.stdout.contains("EXPECTED TX-006"), "{output:?}");
+    }
+    let read = |name: &str| std::fs::read_to_string(format!("{kept}/{name}")).unwrap();
+    validator("expected")(&toml::from_str(&read("expected.toml")).unwrap()).unwrap();
+    let mut report: Value = serde_json::from_str(&read("report.json")).unwrap();
+    validator("report")(&report).unwrap();
+    report["verdict"] = json!("fine");
+    assert!(validator("report")(&report).is_err());
 }
 
 #[cfg(unix)]
@@ -113,7 +141,6 @@ fn validator(format: &str) -> impl Fn(&Value) -> Result<(), String> {
 #[case("expected", "expected.toml", "reason", "raeson")]
 #[case("provider", "provider.toml", "settings", "setings")]
 #[case("provider", "provider.toml", "\"none\"", "[]")]
-#[case("report", "report.json", "\"passed\"", "\"fine\"")]
 fn a_schema_accepts_a_real_file_and_refuses_a_mistake(
     kept: Folder,
     #[case] format: &str,

@@ -68,48 +68,56 @@ fn explore_names_the_line_of_a_malformed_step() {
     assert!(!folder.path().join("jmscheck-out").exists());
 }
 
-#[test]
-#[ignore = "needs Chromium, and `npm ci` in tests/browser"]
-fn a_browser_steps_through_traces() {
-    let folder = Folder::default();
-    explore(&folder, "eventful", include_str!("../browser/traces/eventful.toml"));
-    explore(&folder, "calls", &example_trace());
-    explore(&folder, "long", &long_trace());
-    browse(&folder, "traces.test.js");
-}
+/// `.ci/run browser` runs these.
+mod in_a_browser {
+    use super::*;
 
-#[test]
-#[ignore = "needs Chromium, and `npm ci` in tests/browser"]
-fn a_browser_shows_hostile_text_as_text() {
-    let folder = Folder::default();
-    explore(&folder, "hostile", include_str!("../browser/traces/hostile.toml"));
-    folder.run("judge hostile.toml --out judged", 1);
+    #[test]
+    #[ignore = "needs Chromium, and `npm ci` in tests/browser"]
+    fn it_steps_through_traces() {
+        let folder = Folder::default();
+        explore(&folder, "eventful", include_str!("../browser/traces/eventful.toml"));
+        explore(&folder, "calls", &example_trace());
+        explore(&folder, "long", &long_trace());
+        browse(&folder, "traces.test.js");
+    }
 
-    let mut report = folder.json("judged/report.json");
-    let hostile = |label: &str| json!(format!("{label} {HOSTILE}"));
-    let entry = |shape| {
-        let link = "javascript:alert(1)";
-        json!({ "rule": "TX-006", "shape": shape, "reason": hostile("reason"), "link": link })
-    };
-    report["provider"] = hostile("name");
-    report["findings"][0]["thread_dump"] = hostile("threads");
-    report["findings"][0]["expected"] = entry(hostile("shape"));
-    report["doubts"] = json!([{ "reason": hostile("doubt"), "occurrences": 1 }]);
-    report["stale"] = json!([entry(hostile("stale"))]);
-    folder.write("judged/report.json", report.to_string());
-    let mut report = jmscheck::Report::load(&folder.path().join("judged")).unwrap();
-    report.save(&folder.path().join("jmscheck-out")).unwrap();
-    browse(&folder, "hostile.test.js");
-}
+    #[test]
+    #[ignore = "needs Chromium, and `npm ci` in tests/browser"]
+    fn it_shows_hostile_text_as_text() {
+        let folder = Folder::default();
+        explore(&folder, "hostile", include_str!("../browser/traces/hostile.toml"));
+        folder.run("judge hostile.toml --out judged", 1);
 
-#[test]
-#[ignore = "needs Java, Debian's libactivemq-java, Chromium, and `npm ci` in tests/browser"]
-fn a_browser_explores_a_real_brokers_report() {
-    let folder = Folder::default();
-    let provider = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
-    let flags = "--seed 1 --traces 200 --crashes 0 --shrink-time 10s".split(' ');
-    let output =
-        jmscheck(folder.path(), &Vec::from_iter(["verify", provider].into_iter().chain(flags)));
-    assert_eq!(output.status, 1, "{output:?}");
-    browse(&folder, "broker.test.js");
+        let mut report = folder.json("judged/report.json");
+        let hostile = |label: &str| json!(format!("{label} {HOSTILE}"));
+        let entry = |shape| {
+            let link = "javascript:alert(1)";
+            json!({
+                "rule": "TX-006", "title": shape, "harm": "api", "trigger": [], "symptoms": [],
+                "trace": "", "reason": hostile("reason"), "link": link
+            })
+        };
+        report["provider"] = hostile("name");
+        report["findings"][0]["thread_dump"] = hostile("threads");
+        report["findings"][0]["expected"] = entry(hostile("shape"));
+        report["doubts"] = json!([{ "reason": hostile("doubt"), "occurrences": 1 }]);
+        report["stale"] = json!([entry(hostile("stale"))]);
+        folder.write("judged/report.json", report.to_string());
+        let mut report = jmscheck::Report::load(&folder.path().join("judged")).unwrap();
+        report.save(&folder.path().join("jmscheck-out")).unwrap();
+        browse(&folder, "hostile.test.js");
+    }
+
+    #[test]
+    #[ignore = "needs Java, Debian's libactivemq-java, Chromium, and `npm ci` in tests/browser"]
+    fn it_explores_a_real_brokers_report() {
+        let folder = Folder::default();
+        let provider = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
+        let flags = "--seed 1 --traces 200 --no-scenarios --crashes 0 --shrink-time 10s".split(' ');
+        let output =
+            jmscheck(folder.path(), &Vec::from_iter(["verify", provider].into_iter().chain(flags)));
+        assert_eq!(output.status, 1, "{output:?}");
+        browse(&folder, "broker.test.js");
+    }
 }

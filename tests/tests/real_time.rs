@@ -36,7 +36,7 @@ fn a_run_that_has_failed_gives_up_its_stragglers() {
 
 #[test]
 fn a_run_that_may_pass_sees_every_trace_through() {
-    assert_eq!(with_a_straggler(Reference::default()), (Verdict::Conforms, false));
+    assert_eq!(with_a_straggler(Reference::default()), (Verdict::ConformsInPart, false));
 }
 
 #[test]

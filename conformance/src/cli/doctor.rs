@@ -10,6 +10,7 @@ use clock::Reading;
 use console::style;
 use jms_harness::{Names, Provider, ProviderFile, Reference, Trouble};
 use jms_model::Assumptions;
+use jms_model::coverage::{Feature, features};
 use jms_model::vocabulary::*;
 use std::hash::{BuildHasher, RandomState};
 
@@ -43,6 +44,15 @@ impl Doctor {
                 }
                 Ending::Unsupported(reason) if lane > 0 => {
                     note(&format!("{name} will not be tested: {reason}"));
+                }
+                Ending::Refused(reason)
+                    if assumptions.forbidden.iter().any(|&it| trip.needs(it)) =>
+                {
+                    note(&format!("{name} is forbidden, as the file says: {reason}"));
+                }
+                Ending::Refused(problem) => {
+                    let otherwise = "Or name the feature in `forbidden` under [assumptions].";
+                    exit = fail(name, &problem, &format!("{advice} {otherwise}"));
                 }
                 Ending::Unsupported(problem) | Ending::Failed(problem) => {
                     exit = fail(name, &problem, advice);
@@ -128,6 +138,7 @@ struct Trip {
 enum Ending {
     Arrived,
     Unsupported(String),
+    Refused(String),
     Failed(String),
 }
 
@@ -154,6 +165,10 @@ fn trips() -> [Trip; 5] {
 }
 
 impl Trip {
+    fn needs(&self, feature: Feature) -> bool {
+        features(&Vec::from_iter(self.calls(1).map(Into::into))).contains(feature)
+    }
+
     fn calls(&self, wait: u64) -> impl Iterator<Item = Call> {
         let Self { destination, durable, .. } = *self;
         let content = |body| Box::new(Content { body: Some(body), ..Content::default() });
@@ -189,6 +204,9 @@ impl Trip {
                 Ok(Outcome::Received(delivery)) if delivery.message == Some(MESSAGE) => continue,
                 Ok(Outcome::Unsupported(reason) | Outcome::Lacking(reason)) => {
                     return Ok(Ending::Unsupported(reason.replace(char::is_control, " ")));
+                }
+                Ok(Outcome::Refused(reason)) => {
+                    return Ok(Ending::Refused(reason.replace(char::is_control, " ")));
                 }
                 Ok(outcome) => format!("`{call}` gave {outcome}"),
                 Err(Trouble::LaneLost(problem)) => problem,

@@ -3,7 +3,7 @@
 mod update;
 
 use crate::cause::Cause;
-use crate::files::{BadFile, read};
+use crate::files::{BadFile, behind_links, read};
 use crate::report::{Attribution, Finding};
 use crate::saved::read_trace;
 use jms_model::coverage::{Feature, Features};
@@ -119,19 +119,25 @@ impl ExpectedFailures {
         let parsed = TomlText::new(text).parse("list of expected failures", FORMAT);
         let mut list: Self = parsed.map_err(|error| BadFile::new(path, error))?;
         for (number, entry) in (1..).zip(&mut list.entries) {
-            entry.evidence = read_trace(&path.with_file_name(&entry.trace)).map_err(|error| {
-                let ExpectedFailure { rule, title, .. } = entry;
-                BadFile::new(
-                    path,
-                    format!("the trace of defect {number} ({rule} {title:?}): {error}"),
-                )
-            })?;
+            entry.evidence =
+                read_trace(&behind_links(path).with_file_name(&entry.trace)).map_err(|error| {
+                    let ExpectedFailure { rule, title, .. } = entry;
+                    BadFile::new(
+                        path,
+                        format!("the trace of defect {number} ({rule} {title:?}): {error}"),
+                    )
+                })?;
         }
         Ok(list)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &ExpectedFailure> {
         self.entries.iter()
+    }
+
+    /// The entry that keeps the finding from failing a run, if there is one.
+    pub fn excuse_for(&self, finding: &Finding) -> Option<&ExpectedFailure> {
+        self.iter().find(|entry| entry.covers(finding))
     }
 
     /// How many entries are still in format 1. They excuse nothing until they are

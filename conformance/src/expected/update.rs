@@ -2,7 +2,7 @@
 
 use super::{ExpectedFailure, ExpectedFailures, FORMAT, FormerEntry, MOST_MIB, violation};
 use crate::cause::Cause;
-use crate::files::{BadFile, read, write};
+use crate::files::{BadFile, behind_links, read, write};
 use crate::report::{Attribution, Finding, Report};
 use jms_specs::Rules;
 use std::path::{Path, PathBuf};
@@ -42,7 +42,7 @@ impl ExpectedFailures {
             let is_new = |it: &&Finding| {
                 it.counts(report.strict)
                     && it.attribution != Attribution::Open
-                    && !list.iter().any(|entry| entry.covers(it))
+                    && list.excuse_for(it).is_none()
             };
             if !findings.iter().any(is_new) {
                 continue;
@@ -56,7 +56,7 @@ impl ExpectedFailures {
                 }
                 None => {
                     let mut entry = ExpectedFailure::of(report, findings[0], group.cause);
-                    entry.trace = save_trace(path, &entry)?;
+                    entry.trace = save_trace(&behind_links(path), &entry)?;
                     let comments = former.pass_on(
                         findings.iter().map(|it| it.rules() | it.basis).collect(),
                         &mut entry,

@@ -69,7 +69,7 @@ impl Report {
     /// Holds the run to this list of expected failures, in place of any other.
     pub fn expect(&mut self, list: &ExpectedFailures) {
         for finding in &mut self.findings {
-            finding.expected = list.iter().find(|entry| entry.covers(finding)).cloned();
+            finding.expected = list.excuse_for(finding).cloned();
         }
         for doubt in &mut self.doubts {
             doubt.expected = list.iter().find(|it| doubt.is_explained_by(&it.cause())).cloned();

@@ -157,7 +157,13 @@ impl Draft {
 
     fn of_situation(&self, access: &Access) -> Features {
         let changes = when(self.sent, F::MessageReused);
+        let reads = matches!(
+            access,
+            Access::ReadNext { .. } | Access::ReadBytes { .. } | Access::BodyLength {}
+        );
+        let is_empty = self.content.body == Some(empty(BodyKind::Bytes));
         content::of_kind(self.kind)
+            | when(reads && is_empty && self.body_read_only, F::EmptyBytesBody)
             | when(self.received, F::ReceivedMessage)
             | match access {
                 Access::SetProperty { .. } => {

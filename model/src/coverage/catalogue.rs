@@ -174,7 +174,7 @@ catalogue! {
         LongSubscriptionName = "A subscription's name has 128 characters.";
         NullCallback = "An asynchronous send is given null for its CompletionListener.";
         EmptyText = "A text message whose text is empty or null is sent.";
-        EmptyBytesBody = "A BytesMessage with no bytes is sent.";
+        EmptyBytesBody = "A BytesMessage with no bytes is sent or read.";
         EmptyMapBody = "A MapMessage with no entries is sent.";
         EmptyStreamBody = "A StreamMessage with no fields is sent.";
         NullObjectBody = "An ObjectMessage with no object is sent.";

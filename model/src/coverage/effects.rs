@@ -9,7 +9,7 @@ impl Observer {
     pub(super) fn apply(&mut self, call: &Call, outcome: Option<&Outcome>) {
         match (call, outcome) {
             (Call::Within { inner, .. }, _) => self.apply(inner, outcome),
-            (_, Some(Outcome::Unsupported(_))) => {}
+            (_, Some(Outcome::Unsupported(_) | Outcome::Lacking(_) | Outcome::Refused(_))) => {}
             (Call::Begin { task, inner, .. }, _) => {
                 self.tasks.insert(*task, (**inner).clone());
             }

@@ -5,6 +5,7 @@ mod brokers;
 mod checker;
 mod engine;
 mod faults;
+mod lookalikes;
 
 use clap::Parser;
 use jmscheck::vocabulary::*;
@@ -16,6 +17,7 @@ enum Row {
     Shrinking,
     Bridge,
     Faults,
+    Lookalikes,
     Shortest,
     Deep,
     Budget,
@@ -50,6 +52,7 @@ fn main() {
             Row::Shrinking => brokers::shrinking(&provider),
             Row::Bridge => bridge::against_plain_java(&provider),
             Row::Faults => faults::in_default_runs(seeds(20)),
+            Row::Lookalikes => seeds(1).for_each(lookalikes::measure),
             Row::Shortest => faults::against_shortest(),
             Row::Deep => faults::deep(seeds(3)),
             Row::Budget => faults::within_budget(seeds(3)),

@@ -5,7 +5,6 @@ use clap::Parser;
 use jmscheck::{Comparison, ExpectedFailures, Options, ProviderFile, Report, Status, verify};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 /// All of the page that follows this line is rewritten.
 const MARKER: &str = "<!-- The rest of this page is generated. -->\n";
@@ -62,7 +61,7 @@ fn run(name: &str) -> Result<()> {
     eprintln!("verifying {name}");
     let file = ProviderFile::find(name)?;
     let mut options = Options::default();
-    (options.seed, options.shrink_time) = (1, Duration::from_secs(25));
+    (options.seed, options.shrink_time) = (1, Options::AMPLE_SHRINK_TIME);
     (options.assumptions, options.expected) = (file.assumptions(), list_of(name)?);
     let folder = folder_of(name);
     Report::prepare(&folder)?;
@@ -79,7 +78,7 @@ fn with_rare_failures(mut report: Report, list: &ExpectedFailures) -> Report {
     report
 }
 
-/// A row for each reason, since one defect shows under several rules, and in related providers.
+/// A row for each reason, since related providers share defects.
 fn deviations(lists: &[(&str, ExpectedFailures)]) -> String {
     let mut by_reason = BTreeMap::<_, (BTreeSet<_>, BTreeSet<_>)>::new();
     for (name, list) in lists {

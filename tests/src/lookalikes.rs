@@ -1,0 +1,68 @@
+//! Whether a list that was recorded with one seeded fault lets another through.
+
+use crate::{Folder, generated, saved};
+use jmscheck::*;
+use std::sync::atomic::Ordering;
+
+/// About as many as a default run makes on a real broker.
+const TRACES: u64 = 1500;
+
+fn options(seed: u64, list: &ExpectedFailures) -> Options {
+    let mut options = generated(TRACES);
+    (options.seed, options.expected) = (seed, list.clone());
+    options.shrink_time = Options::AMPLE_SHRINK_TIME;
+    options
+}
+
+fn run(faults: &[Fault], options: &Options) -> Report {
+    verify(&Reference::default().with_faults(faults.iter().copied()), options)
+}
+
+/// The list that a user would have after one run with `--update-expected`.
+pub fn record(fault: Fault, seed: u64) -> ExpectedFailures {
+    let report = run(&[fault], &options(seed, &ExpectedFailures::default()));
+    ExpectedFailures::update(Folder::default().path().join("known.toml"), &report).expect("a list")
+}
+
+pub fn stays_green(fault: Fault, list: &ExpectedFailures, seed: u64) -> bool {
+    run(&[fault], &options(seed, list)).verdict.is_success()
+}
+
+/// Whether a run with both faults fails, with a trace that fails with the second alone too.
+pub fn names_the_second([first, second]: [Fault; 2], list: &ExpectedFailures, seed: u64) -> bool {
+    let is_seconds = |finding: &Finding| {
+        let (alone, trace) = (Reference::default().with_fault(second), saved(&finding.evidence));
+        let report = replay(&alone, &[trace], &Options::default()).expect("a saved trace replays");
+        report.verdict == Verdict::DoesNotConform
+    };
+    let (both, options) = (Reference::default().with_faults([first, second]), options(seed, list));
+    let report = verify_with_progress(&both, &options, &|progress| match progress {
+        // The rest of the run could only add to the report.
+        Progress::Shrunk(it)
+            if list.excuse_for(it).is_none() && it.level == Severity::Violation =>
+        {
+            options.interrupt.fetch_or(is_seconds(it), Ordering::Relaxed);
+        }
+        _ => {}
+    });
+    report.failures().any(is_seconds)
+}
+
+/// How many defects that fail a run are reported for these faults together.
+pub fn defects_of(faults: &[Fault], seed: u64) -> usize {
+    let report = run(faults, &options(seed, &ExpectedFailures::default()));
+    report.defects.iter().filter(|it| it.level == Severity::Violation).count()
+}
+
+/// The faults that fail a run by themselves.
+pub fn violating() -> Vec<Fault> {
+    let all = <Fault as strum::VariantArray>::VARIANTS.iter().copied();
+    all.filter(|it| it.target().level() == jms_specs::Level::Must).collect()
+}
+
+/// So many different faults, drawn from the violating ones.
+pub fn draw(count: usize, seed: u64) -> Vec<Fault> {
+    let (mut faults, mut dice) = (violating(), fastrand::Rng::with_seed(seed));
+    dice.shuffle(&mut faults);
+    faults.split_off(faults.len() - count)
+}
