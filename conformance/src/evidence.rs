@@ -31,7 +31,7 @@ fn features_of_each(steps: &[Step]) -> Vec<Features> {
 }
 
 impl Evidence {
-    fn new(recording: &Recording, breach: &Breach) -> Self {
+    pub fn new(recording: &Recording, breach: &Breach) -> Self {
         let (steps, rest) = recording.steps.split_at(breach.step);
         let is_last = breach.step == recording.judgement.steps;
         let sequel = match breach.rule {

@@ -47,9 +47,7 @@ impl Group {
             let kind = |it: &Cause| (it.level, it.symptoms.clone());
             return is_open == self.is_open && kind(&self.cause) == kind(cause);
         }
-        // A defect is as bad as its worst symptom, whichever was met first.
-        self.cause.is_akin(cause)
-            || Cause { harm: Harm::Loss, ..self.cause.clone() }.explains(cause)
+        self.cause.is_akin(cause) || self.cause.explains(cause)
     }
 
     fn id(&self) -> String {

@@ -22,6 +22,8 @@ pub enum Attribution {
     Minimal,
     /// It was shrunk, but needs too many calls for each to be tried.
     Reduced,
+    /// It is a probe, which is minimal on another provider. There was no time to try it on this one.
+    Probe,
     /// It holds the trigger of a known defect, and goes away without it.
     Experiment,
     /// It does not replay, so the features of the steps that touch it have to do.

@@ -58,7 +58,10 @@ impl Finding {
             false => listed(self.trigger),
         };
         match self.attribution {
-            Attribution::Minimal | Attribution::Reduced | Attribution::Experiment => {
+            Attribution::Minimal
+            | Attribution::Reduced
+            | Attribution::Probe
+            | Attribution::Experiment => {
                 writeln!(f, "trigger   {trigger}")
             }
             Attribution::Race => writeln!(
@@ -135,6 +138,7 @@ impl Display for Finding {
             Attribution::Open => {
                 write!(f, "not traced to its cause in the time; `replay --shrink` goes on")?
             }
+            Attribution::Probe => write!(f, "the trace of a known defect, as it is")?,
             _ => write!(f, "not fully shrunk")?,
         }
         match self.reproduced {

@@ -18,6 +18,8 @@ pub enum Patience {
     Normal,
     /// Briefly. Good enough to guide shrinking, and never evidence of a loss.
     Brief,
+    /// Likewise, and a call that takes as long is given up as hung.
+    Curt,
     /// To the loss deadline in one step, which gives the shortest proof.
     Full,
 }
@@ -130,7 +132,7 @@ impl<'a> Bench<'a> {
     ) -> Recording {
         let context = match patience {
             Patience::Normal => &self.normal,
-            Patience::Brief => &self.brief,
+            Patience::Brief | Patience::Curt => &self.brief,
             Patience::Full => &self.full,
         };
         let mut pass = self.is_shared.then(|| self.gate.enter(of_round.max(crashes)));

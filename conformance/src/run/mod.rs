@@ -1,5 +1,6 @@
 //! Makes calls on a provider, and judges each outcome as it comes.
 
+mod barrier;
 mod bench;
 mod drain;
 mod events;
@@ -19,7 +20,7 @@ use jms_model::relation::{Breach, Context, Misuse, State, millis};
 use jms_model::vocabulary::*;
 use jms_model::{Judge, Judgement, Step};
 use racing::Race;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// The moment at which a run has no more use for a trace, as far as it knows now.
 pub type Cutoff<'a> = &'a (dyn Fn() -> Option<Instant> + Sync);
@@ -180,11 +181,19 @@ impl<'a> Run<'a> {
         self.lane.call(&call)
     }
 
+    /// When a curt run gives the call up.
+    fn hung_at(&self, call: &Call) -> Option<Instant> {
+        let began = self.bench.stopwatch().filter(|_| self.patience == Patience::Curt)?;
+        let patience = self.context.assumptions().loss_deadline * 5 / 4;
+        Some(began + Duration::from_millis(call.wait()) + patience)
+    }
+
     fn step(&mut self, call: Call) {
         if self.is_over() {
             return;
         }
-        let cutoff = (self.cutoff)().inspect(|&moment| self.lane.give_up_at(moment));
+        let (cutoff, hung_at) = ((self.cutoff)(), self.hung_at(&call));
+        cutoff.into_iter().chain(hung_at).min().inspect(|&moment| self.lane.give_up_at(moment));
         let is_late = || cutoff.is_some_and(|moment| Instant::now() >= moment);
         if is_late() {
             return self.cut_off = true;
@@ -198,6 +207,12 @@ impl<'a> Run<'a> {
         let outcome = match answer {
             Ok(outcome) => outcome,
             Err(Trouble::LaneLost(_)) if is_late() => return self.cut_off = true,
+            Err(Trouble::LaneLost(_))
+                if hung_at.is_some_and(|it| Instant::now() >= it)
+                    && call.can_give(&Outcome::Hung) =>
+            {
+                Outcome::Hung
+            }
             Err(trouble) => return (self.trouble, self.unanswered) = (Some(trouble), Some(call)),
         };
         // A wall clock that is set back must not make a wait look short.

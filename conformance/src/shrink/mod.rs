@@ -18,7 +18,7 @@ use crate::evidence::Evidence;
 use crate::run::{Bench, Patience, telling_wait};
 use edit::{Edit, apply};
 use jms_model::Reproduction;
-use jms_model::relation::millis;
+use jms_model::relation::{Symptom, millis};
 use jms_model::vocabulary::{Call, Outcome};
 use passes::{COARSE, FINE, Pass, Script};
 use std::cmp::Reverse;
@@ -361,7 +361,10 @@ impl<'a> Shrinker<'a> {
         calls: &[Call],
         cutoff: &(dyn Fn() -> Option<Instant> + Sync),
     ) -> Attempt {
-        let recording = self.bench.replay(patience, calls, cutoff);
+        let hangs = matches!(self.best.breach.symptom, Symptom::NotReturned { .. });
+        let is_curt = patience == Patience::Brief && hangs && !self.best.has_crash();
+        let recording =
+            self.bench.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
         match Evidence::like(&self.best.breach, &recording) {
             Some(failure) => Attempt::Failed(Box::new(failure)),
             None if recording.cut_off => Attempt::CutOff,

@@ -33,6 +33,8 @@ pub struct Origin {
     /// It is under a rule that the user asked for.
     pub selected: bool,
     pub ends_trace: bool,
+    /// It came at the last call of a probe, and so is taken for minimal until that is tried.
+    pub is_probe: bool,
 }
 
 pub enum State {
@@ -166,6 +168,34 @@ impl Cases {
         self.cases.push(Case { proof, reduced, cause, origin, occurrences: 1, ruled_out, state });
     }
 
+    /// A probe's features serve as a trigger at once, for steering and for attribution.
+    pub fn note_probe(&mut self, proof: Evidence, origin: Origin) {
+        let (cause, place) = (proof.in_whole(), self.cases.len());
+        let explainer = self.best(&[], &cause, Cause::explains);
+        let state = explainer.map_or(State::Open, State::Attributed);
+        let ruled_out = vec![self.known.len()];
+        let case = Case {
+            proof,
+            reduced: None,
+            cause: cause.clone(),
+            origin,
+            occurrences: 1,
+            ruled_out,
+            state,
+        };
+        self.cases.push(case);
+        if explainer.is_none() {
+            self.learn(cause, origin);
+            self.review(place);
+        }
+    }
+
+    fn learn(&mut self, cause: Cause, origin: Origin) {
+        let is_avoided = origin.counts || origin.ends_trace;
+        self.known.push(Known { cause, is_avoided, is_mended: false });
+        self.review_open();
+    }
+
     /// From now on, what looks like this listed defect is shrunk like anything new.
     pub fn note_mended(&mut self, listed: usize) {
         self.known[listed].is_mended = true;
@@ -204,7 +234,8 @@ impl Cases {
             task,
             is_urgent: case.origin.counts && case.origin.selected,
             is_selected: case.origin.selected,
-            is_new: suspect.is_none(),
+            is_new: suspect.is_none() && !case.origin.is_probe,
+            can_wait: case.origin.is_probe && case.cause.harm < Harm::Stall,
             harm: case.cause.harm,
             symptom: case.proof.breach.symptom.key(),
             steps: evidence.steps.len(),
@@ -269,12 +300,11 @@ impl Cases {
             Ending::Minimal | Ending::Long => shrunk.evidence.in_whole(),
             ending => Cause { race: ending == Ending::Race, ..shrunk.evidence.in_reach() },
         };
-        let (cause, Origin { counts, ends_trace, .. }) = (case.cause.clone(), case.origin);
+        let (cause, origin) = (case.cause.clone(), case.origin);
         let is_measured = matches!(shrunk.ending, Ending::Minimal | Ending::Long);
         self.settle(place, State::Shrunk(Box::new(shrunk)));
         if is_measured && self.best(&[], &cause, Cause::explains).is_none() {
-            self.known.push(Known { cause, is_avoided: counts || ends_trace, is_mended: false });
-            self.review_open();
+            self.learn(cause, origin);
         }
     }
 

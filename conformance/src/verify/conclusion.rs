@@ -55,6 +55,8 @@ impl Campaign<'_> {
             }
             State::Open | State::Busy => Attribution::Open,
         };
+        let is_untried = attribution == Attribution::Open && case.origin.is_probe;
+        let attribution = if is_untried { Attribution::Probe } else { attribution };
         if !evidence.is_proven() {
             let mut doubt =
                 Doubt::suspicion(&evidence.breach, self.bench.trace(evidence.steps.clone()));

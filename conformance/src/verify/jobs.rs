@@ -49,8 +49,10 @@ impl Campaign<'_> {
                 run
             });
         let mut failures = Evidence::all_in(&recording);
+        let probed =
+            matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
         let mut knowledge = self.knowledge();
-        let Knowledge { tally, cases, .. } = &mut *knowledge;
+        let Knowledge { tally, cases, has_failed, .. } = &mut *knowledge;
         match script {
             Script::File(file) => {
                 tally.count_trace(&recording);
@@ -62,7 +64,17 @@ impl Campaign<'_> {
                     self.options,
                 ));
             }
-            Script::Probe(_) => tally.probes += 1,
+            Script::Probe(_) => {
+                tally.probes += 1;
+                for evidence in probed.into_iter().flatten() {
+                    let origin =
+                        Origin { is_probe: true, ..self.origin(&evidence, &recording, None) };
+                    *has_failed |= origin.counts
+                        && origin.selected
+                        && !self.may_be_listed(&evidence.in_whole());
+                    cases.note_probe(evidence, origin);
+                }
+            }
             Script::Listed(listed, entry) => {
                 tally.probes += 1;
                 let is_it = |(it, _): &(Evidence, _)| {
@@ -82,6 +94,30 @@ impl Campaign<'_> {
         }
         drop(knowledge);
         self.learn(&recording, failures, matches!(script, Script::File(_)).then_some(place));
+    }
+
+    /// Takes out the failures of the probe's last call that are proven, or come again.
+    fn take_probed(&self, probe: Script, failures: &mut Vec<(Evidence, u64)>) -> Vec<Evidence> {
+        let is_probed = |(it, _): &mut (Evidence, u64)| {
+            let may_repeat = it.breach.certainty == Certainty::IfRepeated && !it.has_crash();
+            it.asked().count() == probe.trace().steps.len()
+                && (it.is_proven() || (may_repeat && fails_again(self.bench, it)))
+        };
+        let mut probed: Vec<_> = failures.extract_if(.., is_probed).map(|(it, _)| it).collect();
+        for evidence in &mut probed {
+            evidence.breach.certainty = Certainty::Proven;
+            let cause = evidence.in_whole();
+            if evidence.breach.severity == Severity::Violation && !self.may_be_listed(&cause) {
+                let finding = self.finding(evidence.clone(), &cause, Attribution::Probe);
+                let is_selected = !finding.rules().is_disjoint(self.options.only);
+                is_selected.then(|| (self.progress)(Progress::Found(&finding)));
+            }
+        }
+        probed
+    }
+
+    fn may_be_listed(&self, failure: &Cause) -> bool {
+        self.options.expected.iter().any(|it| it.cause().may_explain(failure))
     }
 
     fn generate(&self, index: u64, fraction: f64, extra: Extra) {
@@ -130,6 +166,7 @@ impl Campaign<'_> {
     fn origin(&self, evidence: &Evidence, recording: &Recording, file: Option<usize>) -> Origin {
         Origin {
             file,
+            is_probe: false,
             counts: self.options.strict || evidence.breach.severity == Severity::Violation,
             selected: !evidence.breach.rules().is_disjoint(self.options.only),
             ends_trace: recording.ended_early && evidence.breach.step == recording.judgement.steps,
@@ -145,7 +182,7 @@ impl Campaign<'_> {
                 && origin.selected
                 && evidence.is_proven()
                 && !knowledge.cases.has_suspect(&cause)
-                && !self.options.expected.iter().any(|it| it.cause().may_explain(&cause));
+                && !self.may_be_listed(&cause);
             let news = is_news.then(|| self.finding(evidence.clone(), &cause, Attribution::Open));
             knowledge.has_failed |= is_news;
             let (_, is_new) = knowledge.cases.note(evidence, cause, origin, times);

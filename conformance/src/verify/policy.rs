@@ -55,6 +55,8 @@ pub struct Lead {
     pub is_selected: bool,
     /// It holds no known trigger.
     pub is_new: bool,
+    /// Generation would gain nothing from it.
+    pub can_wait: bool,
     pub harm: Harm,
     pub symptom: String,
     pub steps: usize,
@@ -196,7 +198,9 @@ impl Policy {
     fn has_room_for(&self, lead: &Lead, now: Duration) -> bool {
         let (left, is_over) = (self.time_left(lead, now), self.last_trace_begun.is_some());
         let needs_proof = lead.is_slow && lead.task == Task::Shrink && !lead.may_be_minimal;
-        if left <= self.budget.time_for_proof * u32::from(needs_proof) {
+        if left <= self.budget.time_for_proof * u32::from(needs_proof)
+            || (lead.can_wait && !is_over)
+        {
             return false;
         }
         if lead.has_crash && self.budget.shares_crashes {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use jmscheck::vocabulary::{Call, Outcome};
-use jmscheck::{ExpectedFailures, ProviderFile, Trace};
+use jmscheck::{ExpectedFailure, ExpectedFailures, ProviderFile, Trace};
 use jmscheck_tests::list_of;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -10,13 +10,17 @@ use std::path::Path;
 /// A correct provider would be made to sit through any longer wait, in milliseconds.
 const LONGEST_WAIT: u64 = 1250;
 
+/// A longer trace is not minimal, or needs a backlog that would slow every run.
+const MOST_STEPS: usize = 40;
+
 fn main() -> Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("specs").join("probes");
     std::fs::remove_dir_all(&folder)?;
     std::fs::create_dir(&folder)?;
     let (mut seen, mut counts) = (HashSet::new(), BTreeMap::<String, u32>::new());
+    let is_short = |it: &&ExpectedFailure| !it.race && it.evidence.steps.len() <= MOST_STEPS;
     for name in ProviderFile::built_in() {
-        for entry in ExpectedFailures::read(list_of(name))?.iter().filter(|it| it.minimal) {
+        for entry in ExpectedFailures::read(list_of(name))?.iter().filter(is_short) {
             let calls = calls_of(&entry.evidence);
             if seen.insert(calls.iter().cloned().map(|it| waiting(it, 0)).collect::<Vec<_>>()) {
                 let count = counts.entry(entry.id()).or_default();

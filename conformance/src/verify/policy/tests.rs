@@ -26,6 +26,7 @@ fn lead(case: usize, harm: Harm) -> Lead {
         is_urgent: true,
         is_selected: true,
         is_new: true,
+        can_wait: false,
         harm,
         symptom: case.to_string(),
         steps: 30,
@@ -120,4 +121,14 @@ fn a_stopped_run_begins_nothing_and_ends_with_its_last_job() {
     assert_eq!(policy.next(leads.iter(), seconds(1), true), Next::Wait);
     policy.finish(&job);
     assert_eq!(policy.next(leads.iter(), seconds(2), true), Next::Done);
+}
+
+#[test]
+fn what_can_wait_leaves_generation_its_time() {
+    let (mut policy, leads) =
+        (Policy::new(budget(), [].into_iter()), [Lead { can_wait: true, ..lead(0, Harm::Api) }]);
+    let traces = jobs(&mut policy, &leads, 1);
+    assert_eq!(cases(&traces), [0; 0]);
+    policy.finish(&traces[0]);
+    assert_eq!(cases(&jobs(&mut policy, &leads, 50)), [0]);
 }
