@@ -107,7 +107,10 @@ fn maven_and_javac_run_again_only_when_a_jar_has_gone() {
     let folder = Folder::with("");
     let tools = [
         ("javac", r#"echo javac >>"$PATH/log""#),
-        ("mvn", r#"echo mvn >>"$PATH/log"; : >"$PATH/jar"; printf %s "$PATH/jar" >classpath.txt"#),
+        (
+            "mvn",
+            r#"echo mvn >>"$PATH/log"; : >"$PATH/jar"; printf %s "$PATH/jar" >"${5%/*}/classpath.txt""#,
+        ),
     ];
     let log_after_start = || {
         assert_mentions(&start_with_tools(&folder, &tools), &["cannot run `java`"]);

@@ -95,7 +95,7 @@ fn colour_is_only_where_it_is_wanted(folder: Folder, #[case] set: &[&str], #[cas
     1,
     "WARN CONN-016"
 )]
-#[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only dur", 0, "CONFORMS")]
+#[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only prop", 0, "CONFORMS")]
 #[case("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only tx-005", 1, "FAIL TX-005")]
 #[case("verify --traces 0", 3, "no rule was exercised")]
 #[case("verify --time 200ms", 0, "CONFORMS")]

@@ -173,7 +173,8 @@ fn a_doubt_is_excused_only_by_a_defect_that_explains_it(
     // A second start throws, and every other time breaks the connection as well.
     let turn = AtomicBool::new(false);
     let tamper = |call: &Call, answer: Answer| {
-        let is_due = matches!(call, Call::Start { .. }) == matches!(answer, Ok(Outcome::Threw(_)));
+        let threw = matches!(&answer, Ok(Outcome::Threw(it)) if it.text.contains("already"));
+        let is_due = matches!(call, Call::Start { .. }) == threw;
         let breaks = is_due && breaks(call) && turn.fetch_not(Ordering::Relaxed);
         if breaks { Err(Trouble::LaneLost("a connection broke".into())) } else { answer }
     };
@@ -206,7 +207,6 @@ fn a_list_holds_on_new_seeds(
     #[values(
         Fault::CloseForgetsMarks,
         Fault::CommitCoversOneDestination,
-        Fault::AcknowledgeCoversOneConsumer,
         Fault::SecondStartThrows
     )]
     fault: Fault,

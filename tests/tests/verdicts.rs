@@ -143,7 +143,7 @@ fn a_merge_with_an_inconclusive_shard_is_inconclusive() {
 fn a_violation_outside_the_selection_is_mentioned_and_saved() {
     let folder = Folder::default();
     let output =
-        folder.run("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only dur", 0);
+        folder.run("verify --seed 1 --traces 500 --fault rollback-keeps-sends --only prop", 0);
     assert!(output.stdout.contains("OUTSIDE --only TX-005"), "{output:?}");
     assert!(output.stdout.contains("CONFORMS IN PART") && !output.stderr.contains("found"));
     folder.run("judge jmscheck-out/findings", 1);

@@ -95,15 +95,10 @@ impl Finding {
         trace_of: impl FnOnce(Vec<Step>) -> Trace,
     ) -> Self {
         let (breach, thread_dump) = (evidence.breach.clone(), evidence.threads.clone());
-        // Until a long trace is shrunk, its circumstances may be innocent.
-        let is_plain = evidence.asked().count() <= crate::shrink::SHORT
-            || matches!(attribution, Attribution::Minimal | Attribution::Features);
-        let rules = breach.rules();
-        let breach = if is_plain { breach } else { breach.without_circumstances() };
         let evidence = trace_of(evidence.into_steps());
         Self {
             rule: breach.rule,
-            also: (rules - breach.rule).iter().collect(),
+            also: breach.also.iter().collect(),
             basis: breach.basis,
             level: breach.severity,
             symptom: breach.symptom.key(),

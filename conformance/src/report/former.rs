@@ -39,9 +39,10 @@ pub fn migrate(report: &mut Value) {
     }
     items(report, "doubts").for_each(|doubt| _ = doubt.get_mut("expected").map(migrate_entry));
     items(report, "stale").for_each(migrate_entry);
-    // Format 1 did not count them, and nearly every delivery exercised one of these rules.
-    let delivered =
-        items(report, "rules").filter(|it| it["id"] == "ACK-012" || it["id"] == "QUEUE-002");
+    // Format 1 did not count them, but it takes one to exercise a rule of these areas.
+    let takes_one =
+        |id: &str| ["ACK-", "TX-", "QUEUE-", "TOPIC-", "DUR-"].iter().any(|it| id.starts_with(it));
+    let delivered = items(report, "rules").filter(|it| it["id"].as_str().is_some_and(takes_one));
     let round_trips = delivered.filter_map(|it| it["exercised"].as_u64()).max();
     fill_in(report, json!({ "round_trips": round_trips.unwrap_or(0) }));
 }

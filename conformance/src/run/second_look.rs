@@ -15,7 +15,7 @@ impl Run<'_> {
         let outlives = self.outlives(consumer);
         let assumptions = self.context.assumptions();
         let wait = match self.patience {
-            Patience::Brief | Patience::Curt => 2 * GLANCE_IF_POSSIBLE,
+            Patience::Brief | Patience::Curt => 4 * GLANCE_IF_POSSIBLE,
             _ if outlives => millis(assumptions.delivery_deadline),
             _ => millis(assumptions.loss_deadline),
         };
@@ -23,7 +23,7 @@ impl Run<'_> {
             Call::Await { .. } => self.take_all(&Call::Await { wait }),
             _ => self.take_all(&Call::Receive { consumer, wait }),
         }
-        if outlives && matches!(self.patience, Patience::Normal | Patience::Full) {
+        if outlives {
             self.ask_afresh(consumer, wait);
         }
         self.looking_again = false;

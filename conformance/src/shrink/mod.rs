@@ -18,7 +18,7 @@ use crate::evidence::Evidence;
 use crate::run::{Bench, Patience, telling_wait};
 use edit::{Edit, apply};
 use jms_model::Reproduction;
-use jms_model::relation::{Symptom, millis};
+use jms_model::relation::{Harm, Symptom, millis};
 use jms_model::vocabulary::{Call, Outcome};
 use passes::{COARSE, FINE, Pass, Script};
 use std::cmp::Reverse;
@@ -72,6 +72,8 @@ struct Shrinker<'a> {
     time_to_prove: Duration,
     best: Evidence,
     has_improved: bool,
+    /// A proven loss must not be traded for a stall.
+    least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
     tries: usize,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
@@ -144,21 +146,29 @@ pub fn shrink(
     let mut reproduced = None;
     for calls in shrinker.paused_first().into_iter().chain([shrinker.calls()]) {
         reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
-        // They cannot tell it from a stall either, so shrinking may have traded it for one.
-        let is_milder = original.is_proven()
-            && shrinker.best.breach.symptom.harm() < original.breach.symptom.harm();
-        if failed(reproduced) && !is_milder {
+        if failed(reproduced) {
             return Shrunk { evidence: shrinker.best, reproduced, ending };
         }
     }
-    elusive(original, reproduced.map(|it| Reproduction { times: 0, ..it }))
+    elusive(original, reproduced)
 }
 
 impl<'a> Shrinker<'a> {
     fn new(bench: &'a Bench<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
         let time_to_prove = bench.time_for_proof() * u32::from(original.rests_on_wait());
         let (best, spent) = (original.clone(), HashSet::new());
-        Self { bench, time_left, time_to_prove, best, has_improved: false, tries: 1, spent }
+        let is_loss = original.is_proven() && original.breach.symptom.harm() == Harm::Loss;
+        let least_harm = if is_loss { Harm::Loss } else { Harm::Api };
+        Self {
+            bench,
+            least_harm,
+            time_left,
+            time_to_prove,
+            best,
+            has_improved: false,
+            tries: 1,
+            spent,
+        }
     }
 
     /// The calls of the best trace so far, with waits that suit a candidate.
@@ -365,7 +375,8 @@ impl<'a> Shrinker<'a> {
         let is_curt = patience == Patience::Brief && hangs && !self.best.has_crash();
         let recording =
             self.bench.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
-        match Evidence::like(&self.best.breach, &recording) {
+        let alike = Evidence::like(&self.best.breach, &recording);
+        match alike.filter(|it| it.breach.symptom.harm() >= self.least_harm) {
             Some(failure) => Attempt::Failed(Box::new(failure)),
             None if recording.cut_off => Attempt::CutOff,
             None => Attempt::Passed,

@@ -280,7 +280,8 @@ impl Cases {
         let case = &mut self.cases[place];
         let came_back = shrunk.reproduced.is_some_and(|it| it.times > 0);
         let is_milder = case.proof.is_proven()
-            && shrunk.evidence.breach.symptom.harm() < case.proof.breach.symptom.harm();
+            && case.proof.breach.symptom.harm() == Harm::Loss
+            && shrunk.evidence.breach.symptom.harm() < Harm::Loss;
         match shrunk.evidence.breach.certainty {
             _ if shrunk.ending == Ending::Enough => {
                 return self.reduce(place, shrunk.evidence, None);

@@ -67,6 +67,12 @@ impl Campaign<'_> {
         }
         let mut finding = self.finding(evidence.clone(), &cause, attribution);
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
+        // Until a generated trace is shrunk, its circumstances may be innocent.
+        if case.origin.file.is_none() && attribution > Attribution::Probe {
+            let (rules, rule) =
+                (finding.rules(), evidence.breach.clone().without_circumstances().rule);
+            (finding.rule, finding.also) = (rule, (rules - rule).iter().collect());
+        }
         finding.occurrences = case.occurrences;
         finding.shrunk_from =
             (self.work.inquiry != Inquiry::Confirm).then_some(case.proof.steps.len());

@@ -338,7 +338,8 @@ impl Walker {
         let name = if self.one_in(6) { "JMSXGroupSeq" } else { "a" };
         let properties = [(name.to_owned(), self.value(9))].into();
         let jms_type = self.one_in(2).then(|| "x".to_owned());
-        Box::new(Content { body, properties, jms_type, ..Content::default() })
+        let correlation_id = self.one_in(8).then(|| "☃".to_owned());
+        Box::new(Content { body, properties, jms_type, correlation_id, ..Content::default() })
     }
 
     fn access(&mut self) -> Option<Access> {
