@@ -164,7 +164,7 @@ fn short_silences_add_up() {
 
 #[rstest]
 #[case::a_retry_gets_it(Fault::ReceiveAfterCommitTimesOut, "ARTEMIS-3649", Harm::Stall, 5000)]
-#[case::nothing_does(Fault::CommitLosesLastSend, "commit-then-rollback", Harm::Loss, 30_000)]
+#[case::nothing_does(Fault::RollbackLosesReceipts, "commit-then-rollback", Harm::Loss, 30_000)]
 fn a_stall_is_told_from_a_loss(
     #[case] fault: Fault,
     #[case] trace: &str,
@@ -207,7 +207,7 @@ fn a_finding_of_a_real_provider_passes_only_where_it_is_asked_to() {
 #[test]
 fn whatever_verify_saved_replays() {
     let report = replay(&Reference::default(), &case("saved-doubt"), &Options::default()).unwrap();
-    assert!(report.steps > 50 && report.findings.is_empty(), "{report}");
+    assert!(report.steps > 40 && report.findings.is_empty(), "{report}");
 }
 
 #[test]

@@ -31,5 +31,8 @@ impl Run<'_> {
             && self.awaited() == Expectation::Owed
             && self.perform(Call::Await { wait: 0 })
         {}
+        if self.admits(call).is_err() && self.state().pending().next().is_some() {
+            self.flush(Expectation::Owed);
+        }
     }
 }
