@@ -27,7 +27,7 @@ const OUT: &str = "jmscheck-out";
 #[command(
     name = "jmscheck",
     version,
-    after_help = "Exit status: 0 conforms or fails as expected, 1 does not conform, 2 bad usage or input, 3 inconclusive."
+    after_help = "Exit status: 0 conforms, in whole or in a stated part, or fails as expected, 1 does not conform, 2 bad usage or input, 3 inconclusive."
 )]
 pub enum Command {
     /// Write a commented provider file for a broker of your own.

@@ -39,6 +39,12 @@ pub fn print(report: &Report, folder: &Path, provider: Option<&str>) {
         };
         let beside: String = beside.into_iter().filter_map(line).collect();
         match provider {
+            _ if finding.selected && finding.defect.is_none() && finding.shrunk_from.is_some() => {
+                let headline = finding.headline();
+                say(format!(
+                    "{headline}\nuntraced  it holds a known trigger, and there was no time to tell\ntrace     {trace}\n"
+                ))
+            }
             _ if finding.expected.is_some() || !finding.selected => {
                 say(format!("{}\ntrace     {trace}\n", finding.headline()))
             }

@@ -52,7 +52,9 @@ impl ExpectedFailures {
                     let mut cause = list.entries[place].cause();
                     cause.absorb(&group.cause);
                     list.entries[place].describe(cause);
-                    written.get_mut(place).map(|table| list.entries[place].write_cause(table));
+                    if let Some(table) = written.get_mut(place) {
+                        list.entries[place].write_cause(table);
+                    }
                 }
                 None => {
                     let mut entry = ExpectedFailure::of(report, findings[0], group.cause);

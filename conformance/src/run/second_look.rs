@@ -12,11 +12,13 @@ impl Run<'_> {
         let missed_by = self.state().missed_by();
         let Some(consumer) = missed_by.filter(|_| !self.looking_again) else { return };
         self.looking_again = true;
-        let outlives = self.outlives(consumer);
+        // A message that a selector withholds would come to another consumer, and prove nothing.
+        let selects = self.has_selector(consumer);
+        let outlives = self.outlives(consumer) && !selects;
         let assumptions = self.context.assumptions();
         let wait = match self.patience {
             Patience::Brief | Patience::Curt => 4 * GLANCE_IF_POSSIBLE,
-            _ if outlives => millis(assumptions.delivery_deadline),
+            _ if outlives || selects => millis(assumptions.delivery_deadline),
             _ => millis(assumptions.loss_deadline),
         };
         match call {
@@ -29,16 +31,14 @@ impl Run<'_> {
         self.looking_again = false;
     }
 
-    /// A message that a selector withholds would come to another consumer, and prove nothing.
+    fn has_selector(&self, consumer: ConsumerId) -> bool {
+        let mut calls = self.steps.iter().map(|step| &step.call);
+        calls.any(|call| call.creates() == Some(consumer.into()) && call.selector().is_some())
+    }
+
     fn outlives(&self, consumer: ConsumerId) -> bool {
-        let state = self.state();
-        let is_lasting = state.read_by(consumer).is_some_and(|it| !it.is_temporary());
-        let selects = |step: &jms_model::Step| {
-            step.call.creates() == Some(consumer.into()) && step.call.selector().is_some()
-        };
-        is_lasting
-            && state.source(consumer) != Source::NonDurable
-            && !self.steps.iter().any(selects)
+        let is_lasting = self.state().read_by(consumer).is_some_and(|it| !it.is_temporary());
+        is_lasting && self.state().source(consumer) != Source::NonDurable
     }
 
     /// Makes the call until it gives nothing, letting each listener return.

@@ -36,7 +36,11 @@ impl Plans<'_> {
         let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
             let plan = draw(index);
             let gains = extra == Extra::Nothing && plan.builds_up_state();
-            return if gains && index % PROLONG_EVERY == 0 { plan.prolonged() } else { plan };
+            return if gains && index.is_multiple_of(PROLONG_EVERY) {
+                plan.prolonged()
+            } else {
+                plan
+            };
         };
         let candidate = |number: u64| {
             let plan =

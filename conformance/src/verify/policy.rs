@@ -5,10 +5,12 @@ use jms_model::relation::Harm;
 use std::cmp::Reverse;
 use std::time::Duration;
 
-/// How many quick cases are looked into at once beside generation, and how many after it.
+/// How many quick cases are shrunk at once beside generation, and how many after it.
 const QUICK: [usize; 2] = [5, 12];
 /// Likewise for those that mostly wait.
 const SLOW: [usize; 2] = [16, 32];
+/// Likewise for those that take one replay.
+const REPLAYS: [usize; 2] = [12, 24];
 /// Cases with one symptom often have one cause, which the first to be shrunk then explains.
 const ALIKE: usize = 3;
 
@@ -112,11 +114,22 @@ pub struct Policy {
     busy: Vec<Lead>,
 }
 
+impl Lead {
+    /// The limits that it counts against.
+    fn pool(&self) -> [usize; 2] {
+        match self.task {
+            Task::Shrink if self.is_slow => SLOW,
+            Task::Shrink => QUICK,
+            Task::TakeOut(_) | Task::Repeat => REPLAYS,
+        }
+    }
+}
+
 impl Budget {
     /// One worker makes a run repeat exactly, and is enough where nothing waits.
     pub fn workers(&self) -> usize {
         match self.shares_crashes {
-            true => self.lanes + QUICK[1] + SLOW[1],
+            true => self.lanes + QUICK[1] + SLOW[1] + REPLAYS[1],
             false => self.lanes,
         }
     }
@@ -153,7 +166,7 @@ impl Policy {
         }
         let mut leads: Vec<_> = leads.filter(|_| !is_stopped).collect();
         leads.sort_by_key(|it| {
-            (!it.is_urgent, !it.is_selected, !it.is_new, Reverse(it.harm), it.steps)
+            (!it.is_urgent, !it.is_selected, it.can_wait, !it.is_new, Reverse(it.harm), it.steps)
         });
         let choose = |policy: &Self| leads.iter().find(|it| policy.has_room_for(it, now));
         let job = choose(self).map(|&lead| Job::LookInto(lead.clone()));
@@ -204,17 +217,22 @@ impl Policy {
             return false;
         }
         if lead.has_crash && self.budget.shares_crashes {
-            // A crash holds up every lane, so these wait for the rest, and then run side by side.
-            let is_quiet = self.traces_running == 0 && self.busy.iter().all(|it| it.has_crash);
+            // A crash holds up every lane, so these wait for the traces, and then run side by side.
             let is_worth_it = lead.is_urgent || lead.task == Task::Repeat;
-            return is_over && is_quiet && is_worth_it && left > TIME_FOR_A_CRASH;
+            return is_over && self.traces_running == 0 && is_worth_it && left > TIME_FOR_A_CRASH;
         }
         let is_alike = |it: &&Lead| it.task == Task::Shrink && it.symptom == lead.symptom;
         let is_one_of_many = lead.task == Task::Shrink
             && !lead.may_be_minimal
             && self.busy.iter().filter(is_alike).count() >= ALIKE;
-        let most = if lead.is_slow { SLOW } else { QUICK }[usize::from(is_over)];
-        !is_one_of_many && self.busy.iter().filter(|it| it.is_slow == lead.is_slow).count() < most
+        let most = lead.pool()[usize::from(is_over)];
+        !is_one_of_many
+            && self
+                .busy
+                .iter()
+                .filter(|it| it.pool() == lead.pool() && it.has_crash == lead.has_crash)
+                .count()
+                < most
     }
 
     /// The round of crashes comes first, since it would have to wait for any trace before it.

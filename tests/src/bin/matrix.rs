@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use jmscheck::{Comparison, ExpectedFailures, Options, ProviderFile, Report, Status, verify};
+use jmscheck::{Comparison, ExpectedFailures, Harm, Options, ProviderFile, Report, Status, verify};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ struct Arguments {
     /// The providers to run. The others keep their reports in target/matrix [default: all].
     #[arg(value_parser = ProviderFile::built_in())]
     providers: Vec<String>,
-    /// Run nothing, as after adding to a list.
+    /// Run nothing, and describe the lists alone.
     #[arg(long, conflicts_with = "providers")]
     no_run: bool,
 }
@@ -27,22 +27,43 @@ fn main() -> Result<()> {
         .filter(|name| !no_run && is_chosen(name))
         .try_for_each(run)?;
 
-    let (mut reports, mut lists, mut untriaged) = (Vec::new(), Vec::new(), Vec::new());
-    for name in ProviderFile::built_in() {
-        let (folder, list) = (folder_of(name), list_of(name)?);
-        let mut report = Report::load(&folder)?;
-        report.expect(&list);
-        untriaged.extend(report.failures().map(|it| folder.join(&it.trace).display().to_string()));
-        reports.push(with_rare_failures(report, &list));
-        lists.push((name, list));
-    }
-    ensure!(untriaged.is_empty(), "these findings need triage:\n{}", untriaged.join("\n"));
+    let lists = ProviderFile::built_in().into_iter().map(|name| Ok((name, list_of(name)?)));
+    let lists = lists.collect::<Result<Vec<_>>>()?;
+    let rules = if no_run { String::new() } else { rules(&lists)? + "\n" };
 
     let page = in_workspace("docs/providers.md");
     let text = std::fs::read_to_string(&page)?;
     let (written, _) = text.split_once(MARKER).context("docs/providers.md has lost its marker")?;
-    let matrix = Comparison::new(&reports).markdown();
-    Ok(std::fs::write(page, format!("{written}{MARKER}\n{matrix}\n{}", deviations(&lists)))?)
+    let (harms, deviations) = (harms(&lists), deviations(&lists));
+    Ok(std::fs::write(page, format!("{written}{MARKER}\n{harms}\n{rules}{deviations}"))?)
+}
+
+fn rules(lists: &[(&str, ExpectedFailures)]) -> Result<String> {
+    let (mut reports, mut untriaged) = (Vec::new(), Vec::new());
+    for (name, list) in lists {
+        let folder = folder_of(name);
+        let mut report = Report::load(&folder)?;
+        report.expect(list);
+        untriaged.extend(report.failures().map(|it| folder.join(&it.trace).display().to_string()));
+        reports.push(with_rare_failures(report, list));
+    }
+    ensure!(untriaged.is_empty(), "these findings need triage:\n{}", untriaged.join("\n"));
+    Ok(Comparison::new(&reports).markdown())
+}
+
+fn harms(lists: &[(&str, ExpectedFailures)]) -> String {
+    use Harm::*;
+    let harms = [Loss, Duplicate, Stall, WrongData, Order, Missing, Api];
+    let row = |(name, list): &(&str, ExpectedFailures)| {
+        let counts = harms.map(|harm| list.iter().filter(|it| it.harm == harm).count().to_string());
+        format!("| {name} | {} | {} |\n", list.iter().count(), counts.join(" | "))
+    };
+    let (heads, rows) =
+        (harms.map(|it| it.to_string()).join(" | "), String::from_iter(lists.iter().map(row)));
+    format!(
+        "## Listed defects\n\n| Provider | All | {heads} |\n{}|\n{rows}",
+        "|---".repeat(harms.len() + 2)
+    )
 }
 
 fn in_workspace(path: &str) -> PathBuf {
@@ -54,7 +75,7 @@ fn folder_of(name: &str) -> PathBuf {
 }
 
 fn list_of(name: &str) -> Result<ExpectedFailures> {
-    Ok(ExpectedFailures::read(in_workspace("tests/providers").join(name).join("expected.toml"))?)
+    Ok(ExpectedFailures::read(jmscheck_tests::list_of(name))?)
 }
 
 fn run(name: &str) -> Result<()> {

@@ -91,7 +91,7 @@ fn only_a_few_cases_with_one_symptom_are_shrunk_at_once() {
 }
 
 #[test]
-fn cases_with_a_crash_wait_for_all_else_and_then_run_side_by_side() {
+fn cases_with_a_crash_wait_for_the_traces_and_then_run_side_by_side() {
     let leads = Vec::from_iter((0..20).map(|it| Lead { has_crash: true, ..lead(it, Harm::Loss) }));
     let mut policy = Policy::new(budget(), [].into_iter());
     let traces = jobs(&mut policy, &leads, 1);
