@@ -28,6 +28,13 @@ pub fn stays_green(fault: Fault, list: &ExpectedFailures, seed: u64) -> bool {
     run(&[fault], &options(seed, list)).verdict.is_success()
 }
 
+/// Whether a run with this fault alone, and nothing listed, fails.
+pub fn shows(fault: Fault, seed: u64) -> bool {
+    let mut options = options(seed, &ExpectedFailures::default());
+    options.shrink_time = std::time::Duration::ZERO;
+    run(&[fault], &options).verdict == Verdict::DoesNotConform
+}
+
 /// Whether a run with both faults fails, with a trace that fails with the second alone too.
 pub fn names_the_second([first, second]: [Fault; 2], list: &ExpectedFailures, seed: u64) -> bool {
     let is_seconds = |finding: &Finding| {

@@ -35,7 +35,10 @@ fn no_personality_is_accused() {
         let mut options = generated(5000);
         options.assumptions = provider.assumptions();
         let report = verify(&provider, &options);
-        assert_eq!(report.verdict, Verdict::Conforms, "{report}");
+        // Losses that are allowed leave the rules about arrival undecided.
+        let is_lossy = personality == Personality::Lossy;
+        let verdict = if is_lossy { Verdict::ConformsInPart } else { Verdict::Conforms };
+        assert_eq!(report.verdict, verdict, "{report}");
     }
 }
 
