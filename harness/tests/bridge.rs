@@ -101,10 +101,11 @@ fn closed_objects_answer_for_themselves(provider: &dyn Provider, jms: Version) {
             ObjectKind::Consumer => "c1",
         };
         let outcome = make(lane, &format!("'invoke', object = '{object}', method = '{method}'"));
+        let is_too_new = method.since() > jms;
+        assert_eq!(matches!(outcome, Outcome::Unsupported(_)), is_too_new, "{method}: {outcome}");
         // ActiveMQ 6 has no delivery delay.
-        let stub = *method == Method::SetDeliveryDelay;
-        let lacking = method.since() > jms || stub && provider.identity().name == "activemq";
-        assert_eq!(matches!(outcome, Outcome::Unsupported(_)), lacking, "{method}: {outcome}");
+        let is_stub = *method == Method::SetDeliveryDelay && provider.identity().name == "activemq";
+        assert_eq!(matches!(outcome, Outcome::Lacking(_)), is_stub, "{method}: {outcome}");
     }
 }
 

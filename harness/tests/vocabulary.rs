@@ -52,14 +52,14 @@ fn the_whole_vocabulary_is_spoken(#[values(DEBIAN, "activemq", "artemis")] name:
     ];
     let newer: &[Scenario] = match name {
         DEBIAN => &[jms_2_is_unsupported],
-        "activemq" => &[contexts_work, lacking_features_are_unsupported],
+        "activemq" => &[contexts_work, missing_features_are_lacking],
         _ => &[contexts_work, jms_2_features_work, callbacks_hold],
     };
     run(provider, &[scenarios, newer].concat());
     work_survives_a_crash(provider);
 }
 
-fn content_crosses_exactly(_: &dyn Provider, lane: &mut dyn Lane) {
+fn content_crosses_exactly(provider: &dyn Provider, lane: &mut dyn Lane) {
     let numbers = "a = 'long:-9223372036854775808', b = 'double:NaN', c = 'float:-0.0', \
         d = 'byte:-1', e = 'short:7', f = 'boolean:true', g = 'double:5e-324', h = 'string:'";
     let contents = [
@@ -88,7 +88,12 @@ fn content_crosses_exactly(_: &dyn Provider, lane: &mut dyn Lane) {
         };
         let (mut arrived, headers) = (got.content.unwrap(), got.headers.unwrap());
         arrived.properties.retain(|name, _| !name.starts_with("JMS") && !name.starts_with('_'));
-        assert!(Some(&arrived) == sending.content.as_ref(), "{text}\narrived as {arrived}");
+        let mut content = sending.content.unwrap();
+        // A listed defect: Artemis copies a foreign correlation id as bytes, and loses its text.
+        if foreign && provider.identity().name == "artemis" {
+            content.correlation_id = None;
+        }
+        assert!(arrived == content, "{text}\narrived as {arrived}");
         assert_eq!((headers.priority, headers.destination), (7, "q1".parse().ok()));
         assert_eq!((headers.id, headers.destination), (sent.id, sent.destination), "{text}");
     }
@@ -232,11 +237,11 @@ fn jms_2_is_unsupported(_: &dyn Provider, lane: &mut dyn Lane) {
     play(lane, script);
 }
 
-fn lacking_features_are_unsupported(_: &dyn Provider, lane: &mut dyn Lane) {
+fn missing_features_are_lacking(_: &dyn Provider, lane: &mut dyn Lane) {
     open(lane, 1, "auto", "");
     let script = "
-        'create-shared', session = 's1', consumer = 'c2', topic = 't1', name = 'sub1' => unsupported
-        'configure', producer = 'p1', set = { delivery_delay = 5 } => unsupported
+        'create-shared', session = 's1', consumer = 'c2', topic = 't1', name = 'sub1' => lacking
+        'configure', producer = 'p1', set = { delivery_delay = 5 } => lacking
         'send', producer = 'p1', message = 'm1', destination = 'q2', callback = 'returns' => threw Unsupported";
     play(lane, script);
 }
@@ -353,7 +358,7 @@ fn a_call_that_never_returns_has_a_thread_dump() {
     let provider = folder.start().unwrap();
     let lane = &mut *provider.open_lane(Names::new(5, 1)).unwrap();
     open(lane, 1, "auto", "");
-    play(lane, "'receive-for-ever', consumer = 'c1' => never returned");
+    play(lane, "'receive-for-ever', consumer = 'c1' => had not returned");
     assert_mentions(&lane.thread_dump().unwrap(), &["ActiveMQMessageConsumer.receive"]);
     open(&mut *provider.open_lane(Names::new(5, 2)).unwrap(), 1, "auto", "");
 }

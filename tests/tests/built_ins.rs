@@ -36,39 +36,6 @@ fn listening() -> BTreeSet<String> {
 }
 
 #[rstest]
-#[ignore = "needs Java, Maven, ss and Debian's rabbitmq-server"]
-fn a_broker_keeps_to_loopback_survives_a_crash_and_leaves_nothing(
-    #[values(
-        "openmq",
-        "openwire-artemis",
-        "pooled-artemis",
-        "qpid-artemis",
-        "rabbitmq",
-        "activemq@5.14.0",
-        "artemis@2.16.0"
-    )]
-    provider: &str,
-) {
-    let (folder, temporary) = (Folder::default(), Folder::default());
-    folder.write("crash.toml", THROUGH_A_CRASH);
-    let mut replay = command(folder.path());
-    replay.args(["replay", "crash.toml", "--provider", provider]).env("TMPDIR", temporary.path());
-
-    let before = listening();
-    let run = thread::spawn(move || output_of(&mut replay));
-    let mut opened = BTreeSet::new();
-    while !run.is_finished() {
-        opened.extend(&listening() - &before);
-        thread::sleep(Duration::from_millis(100));
-    }
-    let output = run.join().unwrap();
-    assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
-    assert!(!opened.is_empty() && opened.iter().all(|it| it.contains("127.0.0.1")), "{opened:?}");
-    assert!(listening().is_disjoint(&opened), "{opened:?}");
-    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
-}
-
-#[rstest]
 #[case::keeps_its_queues("prepared-then-crash", "artemis", 0, "CONFORMS")]
 #[case::sends_no_advisories("reply-to-temporary", "openwire-artemis", 1, "TEMP-004")]
 #[ignore = "needs Java and Maven"]
@@ -83,32 +50,6 @@ fn artemis_runs_as_shipped(
     folder.write("case.toml", std::fs::read(cases.join(format!("{trace}.toml"))).unwrap());
     let output = folder.run(&format!("replay case.toml --provider {provider}"), status);
     assert!(output.stdout.contains(verdict), "{}", output.stdout);
-}
-
-#[rstest]
-#[case("activemq", "ActiveMQ Classic 6.3.3", "trusts every package")]
-#[case("artemis@2.9.0", "Apache Artemis 2.9.0", "thread pool")]
-#[case("openmq@6.1.0", "Eclipse OpenMQ 6.1.0", "port mapper")]
-#[case("openwire-artemis", "Apache Artemis 2.44.0 through ActiveMQ Classic client 6.3.3", "JMX")]
-#[case(
-    "pooled-artemis",
-    "Apache Artemis 2.57.0 through pooled-jms 3.2.6 over Apache Artemis client 2.57.0",
-    "pool of its own"
-)]
-#[case("qpid-artemis", "Apache Artemis 2.57.0 through Qpid JMS 2.10.0", "named user")]
-#[case("rabbitmq", "RabbitMQ * through RabbitMQ JMS 3.7.0", "does not reconnect")]
-#[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
-fn a_provider_names_its_products_and_its_departures(
-    #[case] provider: &str,
-    #[case] product: &str,
-    #[case] departure: &str,
-) {
-    let identity = ProviderFile::find(provider).unwrap().start(&|_| {}).unwrap().identity();
-    // The installed RabbitMQ may be of any release.
-    let installed = identity.product.split(' ').nth(1).filter(|it| it.contains('.'));
-    assert_eq!(identity.product, product.replace('*', installed.unwrap_or_default()));
-    assert!(identity.departures.iter().any(|it| it.contains(departure)), "{identity:?}");
-    assert!(identity.departures.iter().all(|it| it.ends_with('.')), "{identity:?}");
 }
 
 #[test]
@@ -173,4 +114,77 @@ fn a_store_that_cannot_be_switched_off_is_not_pretended_to_be() {
     folder.write("forgetful.toml", format!("{file}persistent = false\n"));
     let output = folder.run("doctor forgetful.toml", 2);
     assert!(output.stderr.contains("cannot be switched off"), "{}", output.stderr);
+}
+
+/// `.ci/run brokers` runs these.
+mod long {
+    use super::*;
+
+    #[rstest]
+    #[ignore = "needs Java, Maven, ss and Debian's rabbitmq-server"]
+    fn a_broker_keeps_to_loopback_survives_a_crash_and_leaves_nothing(
+        #[values(
+            "openmq",
+            "openwire-artemis",
+            "pooled-artemis",
+            "qpid-artemis",
+            "rabbitmq",
+            "activemq@5.14.0",
+            "artemis@2.16.0"
+        )]
+        provider: &str,
+    ) {
+        let (folder, temporary) = (Folder::default(), Folder::default());
+        folder.write("crash.toml", THROUGH_A_CRASH);
+        let mut replay = command(folder.path());
+        replay
+            .args(["replay", "crash.toml", "--provider", provider])
+            .env("TMPDIR", temporary.path());
+
+        let before = listening();
+        let run = thread::spawn(move || output_of(&mut replay));
+        let mut opened = BTreeSet::new();
+        while !run.is_finished() {
+            opened.extend(&listening() - &before);
+            thread::sleep(Duration::from_millis(100));
+        }
+        let output = run.join().unwrap();
+        assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
+        assert!(
+            !opened.is_empty() && opened.iter().all(|it| it.contains("127.0.0.1")),
+            "{opened:?}"
+        );
+        assert!(listening().is_disjoint(&opened), "{opened:?}");
+        assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+    }
+
+    #[rstest]
+    #[case("activemq", "ActiveMQ Classic 6.3.3", "trusts every package")]
+    #[case("artemis@2.9.0", "Apache Artemis 2.9.0", "thread pool")]
+    #[case("openmq@6.1.0", "Eclipse OpenMQ 6.1.0", "port mapper")]
+    #[case(
+        "openwire-artemis",
+        "Apache Artemis 2.44.0 through ActiveMQ Classic client 6.3.3",
+        "JMX"
+    )]
+    #[case(
+        "pooled-artemis",
+        "Apache Artemis 2.57.0 through pooled-jms 3.2.6 over Apache Artemis client 2.57.0",
+        "pool of its own"
+    )]
+    #[case("qpid-artemis", "Apache Artemis 2.57.0 through Qpid JMS 2.10.0", "named user")]
+    #[case("rabbitmq", "RabbitMQ * through RabbitMQ JMS 3.7.0", "does not reconnect")]
+    #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+    fn a_provider_names_its_products_and_its_departures(
+        #[case] provider: &str,
+        #[case] product: &str,
+        #[case] departure: &str,
+    ) {
+        let identity = ProviderFile::find(provider).unwrap().start(&|_| {}).unwrap().identity();
+        // The installed RabbitMQ may be of any release.
+        let installed = identity.product.split(' ').nth(1).filter(|it| it.contains('.'));
+        assert_eq!(identity.product, product.replace('*', installed.unwrap_or_default()));
+        assert!(identity.departures.iter().any(|it| it.contains(departure)), "{identity:?}");
+        assert!(identity.departures.iter().all(|it| it.ends_with('.')), "{identity:?}");
+    }
 }

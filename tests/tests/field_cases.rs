@@ -18,27 +18,27 @@ fn activemq_lacks_the_delivery_delay_that_its_version_requires() {
     assert_eq!(listed.status, 0, "{listed:?}");
 }
 
-#[rstest]
-#[case::a_stalled_receive("ARTEMIS-3649", ["2.19.0", "2.21.0"], "came late (waited 5.0 s)")]
-#[case::an_io_exception_on_a_live_connection("QPIDJMS-434", ["0.38.0", "0.39.0"], "FAIL SESS-013")]
-#[ignore = "needs Java and Maven"]
-fn a_public_bug_shows_in_its_release_and_not_in_the_next(
-    #[case] case: &str,
-    #[case] releases: [&str; 2],
-    #[case] finding: &str,
-) {
-    let folder = Folder::default();
-    let file = std::fs::read_to_string(field_case(&format!("{case}.provider"))).unwrap();
-    let [bad, fixed] = releases.map(|release| {
-        folder.write("provider.toml", file.replace(releases[0], release));
-        replay(&folder, case, &["provider.toml"])
-    });
-    assert!(bad.status == 1 && bad.stdout.contains(finding), "{bad:?}");
-    assert_eq!(fixed.status, 0, "{fixed:?}");
-}
-
 mod long {
     use super::*;
+
+    #[rstest]
+    #[case::a_stalled_receive("ARTEMIS-3649", ["2.19.0", "2.21.0"], "came late (waited 5.0 s)")]
+    #[case::an_io_exception_on_a_live_connection("QPIDJMS-434", ["0.38.0", "0.39.0"], "FAIL SESS-013")]
+    #[ignore = "needs Java and Maven"]
+    fn a_public_bug_shows_in_its_release_and_not_in_the_next(
+        #[case] case: &str,
+        #[case] releases: [&str; 2],
+        #[case] finding: &str,
+    ) {
+        let folder = Folder::default();
+        let file = std::fs::read_to_string(field_case(&format!("{case}.provider"))).unwrap();
+        let [bad, fixed] = releases.map(|release| {
+            folder.write("provider.toml", file.replace(releases[0], release));
+            replay(&folder, case, &["provider.toml"])
+        });
+        assert!(bad.status == 1 && bad.stdout.contains(finding), "{bad:?}");
+        assert_eq!(fixed.status, 0, "{fixed:?}");
+    }
 
     #[test]
     #[ignore = "needs Java and Maven"]

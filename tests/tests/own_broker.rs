@@ -128,20 +128,6 @@ fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
 
 #[test]
 #[ignore = "needs Java and Maven"]
-fn the_manual_leads_to_a_report() {
-    let mut site = Site::start();
-    let lines: Vec<_> = blocks("sh").map(|line| line.strip_prefix("jmscheck ").unwrap()).collect();
-    let [init, doctor, verify] = lines[..] else { panic!("{lines:?}") };
-    site.run(init, &[0]);
-    site.folder.write("provider.toml", site.documented_file());
-    let text = site.run(doctor, &[0]);
-    assert_eq!(text.matches("round trip").count(), 5, "{text}");
-    let text = site.run(&format!("{verify} --seed 1 --traces 40 --no-scenarios"), &[0, 1]);
-    site.assert_sound_report(&text);
-}
-
-#[test]
-#[ignore = "needs Java and Maven"]
 fn doctor_says_what_to_change_and_foreign_messages_stay() {
     let mut site = Site::start();
     let file = site.documented_file();
@@ -164,21 +150,6 @@ fn doctor_says_what_to_change_and_foreign_messages_stay() {
     site.assert_doctor_says(&file, 2, "check.q4 holds foreign messages");
     site.run("verify provider.toml", &[2]);
     assert_eq!(site.holdings(), "{check.q4=1}");
-}
-
-#[test]
-#[ignore = "needs Java and Maven"]
-fn a_preset_client_identifier_is_no_fault() {
-    let mut site = Site::start();
-    let keys = "client_id = 'fixed'
-        properties = { brokerURL = 'tcp://ADDRESS', callTimeout = 20000, cacheDestinations = false }";
-    site.assert_doctor_says(&site.file_with(keys), 0, "traces run 1 at a time");
-    let basics = ["CONN-001", "TX-005"];
-    let about_identifiers = ["CONN-015", "CONN-016", "CONN-018", "CONN-021", "DUR", "SHARED"];
-    let only = format!("--only {}", [&basics[..], &about_identifiers].concat().join(" --only "));
-    let line = format!("verify provider.toml --seed 1 --traces 25 --no-scenarios {only}");
-    let text = site.run(&line, &[0]);
-    site.assert_sound_report(&text);
 }
 
 #[test]
@@ -348,4 +319,40 @@ fn await_holdings(site: &mut Site, wanted: impl Fn(&str) -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(50));
     }
     panic!("the broker still holds {}", site.holdings());
+}
+
+/// `.ci/run brokers` runs these.
+mod long {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Java and Maven"]
+    fn the_manual_leads_to_a_report() {
+        let mut site = Site::start();
+        let lines: Vec<_> =
+            blocks("sh").map(|line| line.strip_prefix("jmscheck ").unwrap()).collect();
+        let [init, doctor, verify] = lines[..] else { panic!("{lines:?}") };
+        site.run(init, &[0]);
+        site.folder.write("provider.toml", site.documented_file());
+        let text = site.run(doctor, &[0]);
+        assert_eq!(text.matches("round trip").count(), 5, "{text}");
+        let text = site.run(&format!("{verify} --seed 1 --traces 40 --no-scenarios"), &[0, 1]);
+        site.assert_sound_report(&text);
+    }
+
+    #[test]
+    #[ignore = "needs Java and Maven"]
+    fn a_preset_client_identifier_is_no_fault() {
+        let mut site = Site::start();
+        let keys = "client_id = 'fixed'
+            properties = { brokerURL = 'tcp://ADDRESS', callTimeout = 20000, cacheDestinations = false }";
+        site.assert_doctor_says(&site.file_with(keys), 0, "traces run 1 at a time");
+        let basics = ["CONN-001", "TX-005"];
+        let about_identifiers = ["CONN-015", "CONN-016", "CONN-018", "CONN-021", "DUR", "SHARED"];
+        let only =
+            format!("--only {}", [&basics[..], &about_identifiers].concat().join(" --only "));
+        let line = format!("verify provider.toml --seed 1 --traces 25 --no-scenarios {only}");
+        let text = site.run(&line, &[0]);
+        site.assert_sound_report(&text);
+    }
 }

@@ -220,36 +220,6 @@ fn every_seeded_fault_and_rejected_history_gives_source_that_compiles() {
 }
 
 #[test]
-#[ignore = "needs Java and Maven"]
-fn findings_on_activemq_fail_there_and_pass_on_artemis_if_it_keeps_the_rule() {
-    let folder = Folder::default();
-    for name in ["division", "selector-syntax", "listener"] {
-        folder.write(&format!("traces/{name}.toml"), fixture(name));
-    }
-    let [activemq, artemis] = ["activemq", "artemis"].map(|name| {
-        folder.run(&format!("replay traces --provider {name} --strict --out {name}"), 1);
-        Report::load(&folder.path().join(name)).unwrap()
-    });
-
-    let reproducer = |(rule, kept_by_artemis): (Rule, bool)| {
-        let finding = activemq.findings.iter().find(|it| it.rules().contains(rule));
-        let finding = finding.unwrap_or_else(|| panic!("no finding of {rule}:\n{activemq}"));
-        assert_eq!(has_like(&artemis, finding), !kept_by_artemis, "{rule}:\n{artemis}");
-        let file = format!("activemq/{}", finding.reproducer.as_ref().unwrap().display());
-        (format!("{file}: FAULT: {}", finding.rule), file)
-    };
-    let (faults, files): (Vec<_>, Vec<_>) =
-        [(SEL_016, false), (SEL_003, true), (ACK_010, true)].map(reproducer).into_iter().unzip();
-    let run = |files: &[String], provider: &str, status| {
-        folder.run(&format!("reproduce {} --provider {provider}", files.join(" ")), status).stdout
-    };
-    let printed = run(&files, "activemq", 1);
-    assert!(faults.iter().all(|it| printed.contains(it)), "{printed}");
-    run(&files[..1], "artemis", 1);
-    run(&files[1..], "artemis", 0);
-}
-
-#[test]
 #[ignore = "needs Java and Debian's libactivemq-java"]
 fn java_alone_runs_a_reproducer_and_a_failed_first_step_shows_nothing() {
     let (folder, _) = judged("unmarked");
@@ -264,4 +234,44 @@ fn java_alone_runs_a_reproducer_and_a_failed_first_step_shows_nothing() {
     let output = output_of(&mut java);
     assert_eq!(output.status, 2, "{output:?}");
     assert!(output.stdout.contains("Step 1 went otherwise: java.lang.ClassNotFound"), "{output:?}");
+}
+
+/// `.ci/run brokers` runs these.
+mod long {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs Java and Maven"]
+    fn findings_on_activemq_fail_there_and_pass_on_artemis_if_it_keeps_the_rule() {
+        let folder = Folder::default();
+        for name in ["division", "selector-syntax", "listener"] {
+            folder.write(&format!("traces/{name}.toml"), fixture(name));
+        }
+        let [activemq, artemis] = ["activemq", "artemis"].map(|name| {
+            folder.run(&format!("replay traces --provider {name} --strict --out {name}"), 1);
+            Report::load(&folder.path().join(name)).unwrap()
+        });
+
+        let reproducer = |(rule, kept_by_artemis): (Rule, bool)| {
+            let finding = activemq.findings.iter().find(|it| it.rules().contains(rule));
+            let finding = finding.unwrap_or_else(|| panic!("no finding of {rule}:\n{activemq}"));
+            assert_eq!(has_like(&artemis, finding), !kept_by_artemis, "{rule}:\n{artemis}");
+            let file = format!("activemq/{}", finding.reproducer.as_ref().unwrap().display());
+            (format!("{file}: FAULT: {}", finding.rule), file)
+        };
+        let (faults, files): (Vec<_>, Vec<_>) =
+            [(SEL_016, false), (SEL_003, true), (ACK_010, true)]
+                .map(reproducer)
+                .into_iter()
+                .unzip();
+        let run = |files: &[String], provider: &str, status| {
+            folder
+                .run(&format!("reproduce {} --provider {provider}", files.join(" ")), status)
+                .stdout
+        };
+        let printed = run(&files, "activemq", 1);
+        assert!(faults.iter().all(|it| printed.contains(it)), "{printed}");
+        run(&files[..1], "artemis", 1);
+        run(&files[1..], "artemis", 0);
+    }
 }

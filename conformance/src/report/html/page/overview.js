@@ -71,7 +71,12 @@ function verdictHeader({ report, conclusion, seed }) {
       "muted",
       "jmscheck made JMS calls on this provider, and judged each answer by a model of the specification.",
     ),
-    el("h1", { tabindex: "-1" }, report.provider && `${report.provider}: `, el("em", "", verdict.toLowerCase())),
+    el(
+      "h1",
+      { tabindex: "-1" },
+      report.provider && `${report.provider}: `,
+      el("em", "", verdict.toLowerCase()),
+    ),
     el("p", "tally", tally.join(": ")),
     el("p", "muted", dotted(run)),
     report.incidents.map((it) => el("p", "", it)),
@@ -206,7 +211,11 @@ export function overview(data, { findings, doubts }) {
       el("summary", "", "What this run assumed"),
       el("dl", "", assumptions),
       report.departures.length > 0 && el("p", "", "The set-up is the vendor's own, except:"),
-      el("ul", "", report.departures.map((it) => el("li", "", it))),
+      el(
+        "ul",
+        "",
+        report.departures.map((it) => el("li", "", it)),
+      ),
     ),
   );
 
