@@ -1,13 +1,13 @@
 //! Each finding comes with a Java program that shows it, and a bug report.
 
-use jms_harness::{Fault, ProviderFile, Reference};
+use jms_harness::{Fault, ProviderFile};
 use jms_model::relation::{Breach, Harm, Symptom};
 use jms_model::vocabulary::Outcome;
 use jms_model::{Judge, Step, Trace};
 use jms_specs::Rule::{self, *};
 use jms_specs::{LITMUS, Version};
-use jmscheck::{Finding, Options, Report, judge, verify};
-use jmscheck_tests::{Folder, generated, has_like, output_of, saved};
+use jmscheck::{Finding, Options, Report, judge};
+use jmscheck_tests::{Folder, has_like, output_of, proof_of, saved};
 use rstest::rstest;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -205,15 +205,7 @@ fn every_seeded_fault_and_rejected_history_gives_source_that_compiles() {
     assert!(findings.len() > 200, "{}", findings.len());
     let awkward = judged(&fixture("awkward-text").parse().unwrap());
     findings.extend(awkward.findings.clone());
-    for &fault in Fault::VARIANTS {
-        let faulty = Reference::default().with_fault(fault);
-        let found = [100, 3000, 20_000]
-            .into_iter()
-            .map(|traces| verify(&faulty, &generated(traces)).findings);
-        findings.extend(
-            found.into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| panic!("{fault}")),
-        );
-    }
+    findings.extend(Fault::VARIANTS.iter().map(|&fault| proof_of(fault, 1).unwrap()));
     let (old, new) = findings.into_iter().partition(|it| it.evidence.jms == Version::V1_1);
     assert_compile(awkward.clone(), new, "artemis");
     assert_compile(awkward, old, DEBIAN);

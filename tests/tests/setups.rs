@@ -93,5 +93,6 @@ fn the_python_example_conforms_and_a_broken_copy_does_not() {
 
     folder
         .write("adapter.py", folder.read("adapter.py").replace("deliveries > 1", "deliveries > 2"));
-    assert!(folder.run(line, 1).stdout.contains("FAIL TX-006"));
+    assert!(folder.run(line, 1).stdout.contains("FAIL ACK-010"));
+    assert_ne!(folder.status_of("TX-006"), "passed");
 }

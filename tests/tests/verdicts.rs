@@ -78,7 +78,10 @@ fn a_declared_refusal_is_a_limit() {
     options.assumptions.forbidden.push(Feature::TemporaryTopic);
     let report = verify(&provider, &options);
     assert_eq!(report.verdict, Verdict::ConformsInPart, "{report}");
-    assert!(report.summary().contains("not offered: temporary-queue, temporary-topic"), "{report}");
+    assert!(
+        report.summary().contains("not offered in full: temporary-queue, temporary-topic"),
+        "{report}"
+    );
 }
 
 #[rstest]

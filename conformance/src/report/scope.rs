@@ -6,7 +6,7 @@ use jms_specs::{Level, Rules};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Something that the adapter cannot do, or that the set-up is declared to forbid.
+/// Something that the adapter cannot do in every form, or that the set-up is declared to forbid.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Limit {

@@ -23,8 +23,8 @@ pub(crate) struct Tally {
     pub(super) unfinished: u64,
     pub(super) exercised: BTreeMap<Rule, u64>,
     pub unsupported: Rules,
-    /// The rules that another failure may hide the breach of.
-    pub(super) masked: Rules,
+    /// The rules that cannot pass, though no finding may show them broken.
+    pub masked: Rules,
     pub incidents: Vec<String>,
     /// The ids of the listed defects whose traces passed.
     pub mended: Vec<String>,

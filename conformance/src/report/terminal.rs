@@ -240,7 +240,7 @@ impl Report {
                 lines.push(format!("{:>5} {}{names}", rules.len(), status.in_words()));
             }
         }
-        let limits = self.limits.iter().map(|it| format!("lacks     {}: {}", it.name, it.reason));
+        let limits = self.limits.iter().map(|it| format!("limit     {}: {}", it.name, it.reason));
         let incidents = self.incidents.iter().map(|it| format!("incident  {it}"));
         lines.extend(limits.chain(incidents).map(|line| inert(&line)));
         lines.join("\n")
@@ -260,7 +260,7 @@ impl Report {
         let missing = self.findings.iter().filter(|it| it.harm == Harm::Missing).count() as u64;
         parts.extend((missing > 0).then(|| count(missing, "missing feature")));
         let limits = inert(&listed(self.limits.iter().map(|it| &it.name)));
-        parts.extend((!limits.is_empty()).then(|| format!("not offered: {limits}")));
+        parts.extend((!limits.is_empty()).then(|| format!("not offered in full: {limits}")));
         let incidents = self.incidents.len() as u64;
         parts.extend((incidents > 0).then(|| count(incidents, "incident")));
         self.is_partial().then(|| parts.join("; "))

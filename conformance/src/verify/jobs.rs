@@ -178,6 +178,10 @@ impl Campaign<'_> {
         for (evidence, times) in failures {
             let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
             let mut knowledge = self.knowledge();
+            // The defect that this is traced to may have a shortest proof under another rule.
+            if origin.counts && evidence.is_proven() {
+                knowledge.tally.masked |= evidence.breach.rules();
+            }
             let is_news = origin.counts
                 && origin.selected
                 && evidence.is_proven()

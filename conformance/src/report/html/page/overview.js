@@ -185,7 +185,7 @@ export function overview(data, { findings, doubts }) {
     listing("Expected, but mended", "The traces of these listed defects now pass.", stale),
     listing(
       "Not offered",
-      "The adapter or the set-up does not offer these, so they were not tested.",
+      "The adapter or the set-up does not offer these in full. What it declined was not tested.",
       report.limits.map((it) =>
         filterable(el("li", "card entry", el("h3", "", it.name), el("p", "muted", it.reason)), []),
       ),
