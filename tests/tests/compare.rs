@@ -85,6 +85,8 @@ fn an_expected_failure_is_a_failure_and_an_untested_rule_is_no_gain(runs: Folder
         text.split("## ").find(|it| it.starts_with(title)).unwrap().to_owned()
     };
     assert!(section(&same, "Broken by both").contains("TX-006"), "{same}");
+    let mended = runs.run("compare marks sound --format markdown", 0).stdout;
+    assert!(section(&mended, "Gained").contains("TX-006"), "{mended}");
 
     runs.run("verify --seed 1 --traces 200 --only CONN --out narrow", 0);
     let partial = runs.run("compare marks narrow --format markdown", 0).stdout;

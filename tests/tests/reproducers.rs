@@ -15,7 +15,6 @@ use std::process::Command;
 use strum::VariantArray;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/reproducers");
-const PROVIDERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/providers");
 const DEBIAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
 
 fn fixture(name: &str) -> String {
@@ -51,11 +50,11 @@ fn text_stays_text() {
 }
 
 #[rstest]
-#[case("activemq/regressions/XA-004-4", "return thrown != null && !isRollback(thrown);")]
-#[case("artemis/regressions/SEL-002-1", "c1.getMessageSelector()) != null;")]
+#[case("xa-rollback-code", "return thrown != null && !isRollback(thrown);")]
+#[case("empty-selector", "c1.getMessageSelector()) != null;")]
 fn the_last_check_holds_whatever_the_names_and_texts(#[case] trace: &str, #[case] check: &str) {
-    let (folder, path) = (Folder::default(), format!("{PROVIDERS}/{trace}.toml"));
-    folder.write("trace.toml", std::fs::read(path).unwrap());
+    let folder = Folder::default();
+    folder.write("trace.toml", fixture(trace));
     folder.run("judge trace.toml --out out", 1);
     let finding = &folder.json("out/report.json")["findings"][0];
     let source = folder.read(&format!("out/{}", finding["reproducer"].as_str().unwrap()));
