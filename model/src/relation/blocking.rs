@@ -2,7 +2,7 @@
 
 use super::provenance::{Aside, Deed, when};
 use super::state::Awaited;
-use super::{Allowed, Breach, Context, Expectation, State, Symptom, Turn};
+use super::{Allowed, Breach, Context, Expectation, Severity, State, Symptom, Turn};
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
@@ -316,6 +316,12 @@ impl Turn<'_> {
                 _ => turn.judge(),
             }
         });
+        // Only a close that is called after its session's or connection's must be ignored (L-56).
+        let refused = matches!(outcome, Outcome::Threw(it) if it.class == ExceptionClass::IllegalStateException);
+        if overtaken && refused && matches!(task.call, Call::Close { object: Object::Consumer(_) })
+        {
+            self.ruling.breaches.iter_mut().for_each(|it| it.severity = Severity::Note);
+        }
         self.exercise(when(!self.ruling.ends_trace, *task.on_trial));
         if let Some(object) =
             task.ended_by.filter(|&it| self.state.receives_ended_by(it).next().is_none())

@@ -31,15 +31,19 @@ impl Turn<'_> {
                 | Call::Configure { .. }
         );
         let symptom = match self.thrown() {
-            Some(_) if matches!(self.call, Call::Close { .. }) => return,
-            Some(class) => Symptom::ClosedThrew(class),
-            None if is_minor => Symptom::ClosedAnswered,
-            None => return,
+            Some(_) if matches!(self.call, Call::Close { .. }) => None,
+            Some(class) => Some(Symptom::ClosedThrew(class)),
+            None => is_minor.then_some(Symptom::ClosedAnswered),
         };
+        // A context may answer these by itself, with no use of its closed session (L-55).
+        let is_local = matches!(*self.call,
+            Call::GetMode { session } | Call::CreateProducer { session, .. } | Call::CreateMessage { session, .. }
+            if self.state.is_simplified(session));
         for breach in
             self.ruling.breaches.iter_mut().filter(|it| it.severity == Severity::Violation)
         {
-            breach.symptom.clone_from(&symptom);
+            breach.symptom = symptom.clone().unwrap_or(breach.symptom.clone());
+            breach.severity = if is_local { Severity::Note } else { breach.severity };
         }
     }
 

@@ -3,7 +3,7 @@
 use super::provenance::when;
 use super::state::Detail;
 use super::timing::Span;
-use super::{Allowed, Breach, HeaderValue, JmsHeader, Severity, Symptom, Turn, millis};
+use super::{Allowed, Breach, HeaderValue, JmsHeader, Symptom, Turn, millis};
 use crate::Assumption;
 use crate::vocabulary::*;
 use jms_specs::Rule::{self, *};
@@ -227,10 +227,8 @@ fn unless_overridden(breach: Breach, header: JmsHeader) -> Breach {
     if OVERRIDABLE.contains(&header) { breach.assuming(Assumption::KeepsHeaders) } else { breach }
 }
 
-/// Section 3.4.13 asks for the send time. Yet 0 is as true an earliest time of delivery, and is
-/// commonly used for "no delay", as it is for "no expiry".
+/// Section 3.4.13 asks for the send time. It gives 0 no meaning, as 3.4.9 does for "no expiry".
 fn zero_delivery_time(allowed: HeaderValue) -> Breach {
     let symptom = Symptom::DeliveryTimeZero;
     Breach::new(DELAY_001, symptom, Allowed::Header(JmsHeader::DeliveryTime, allowed))
-        .at_most(Severity::Note)
 }
