@@ -29,8 +29,8 @@ pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
 pub use report::{
-    Attribution, BadMerge, Comparison, Defect, Doubt, Finding, Limit, Report, RuleResult, Status,
-    Verdict,
+    Attribution, BadMerge, Comparison, Defect, Doubt, Finding, Limit, Report, RuleResult,
+    StackTrace, Status, Verdict,
 };
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use search::{Search, Searched, search_reference};
@@ -41,7 +41,8 @@ pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progres
 
 // So that a provider's tests need this crate alone.
 pub use jms_harness::{
-    Fault, Identity, JavaClient, Lane, Names, Provider, ProviderFile, Reference, Trouble,
+    Cure, Cured, Fault, Identity, JavaClient, Lane, Names, Provider, ProviderFile, RecordedCure,
+    Reference, Trouble,
 };
 pub use jms_model::coverage::{Feature, Features};
 pub use jms_model::relation::{Harm, Severity};

@@ -1,6 +1,7 @@
 //! Drives JMS providers and reports what they did. Nothing here judges.
 
 mod adapter;
+mod cure;
 mod java;
 mod names;
 mod process;
@@ -10,6 +11,7 @@ mod reference;
 mod secrets;
 mod turn;
 
+pub use cure::{Cure, Cured, RecordedCure};
 pub use java::{FOREIGN_MESSAGE, JavaClient, Namespace};
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};

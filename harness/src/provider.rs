@@ -1,6 +1,6 @@
 //! What a provider implements in order to be verified.
 
-use crate::Names;
+use crate::{Names, RecordedCure};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
 use std::num::NonZeroUsize;
@@ -94,11 +94,14 @@ pub struct Identity {
     pub jms: Version,
     /// A sentence for each way in which the broker or the client is not as its vendor ships it.
     pub departures: Vec<String>,
+    /// The vendor's switches that are off, and are known to remove defects of this release.
+    pub cures: Vec<RecordedCure>,
 }
 
 impl Identity {
     pub fn new(name: impl Into<String>, product: impl Into<String>, jms: Version) -> Self {
-        Self { name: name.into(), product: product.into(), jms, departures: Vec::new() }
+        let (departures, cures) = Default::default();
+        Self { name: name.into(), product: product.into(), jms, departures, cures }
     }
 }
 

@@ -35,6 +35,11 @@ const BROKER: &str = "[broker]\nlauncher = 'artemis'\n";
     2,
     "a broker of your own"
 )]
+#[case::open_port(
+    &format!("{BROKER}[broker.settings]\nacceptors = 'x'\n{}classpath = ['.']", JAVA.replace("'u'", "'{port}'")),
+    5,
+    "`acceptors` cannot be set"
+)]
 #[case::no_restart(&format!("{ADAPTER}[failure]\ncrash = ['x']"), 5, "both `crash` and `restart`")]
 #[case::no_host(&format!("{ADAPTER}[failure]\naddress = '61616'"), 5, "`host:port`")]
 #[case::other_address(
@@ -104,6 +109,7 @@ fn a_star_means_the_jars_in_a_folder_beside_the_file() {
 #[case("activemq@5.18.7", &[r#"name: "activemq-kahadb-store", version: "5.18.7""#])]
 #[case("artemis@2.50.0", &[r#"group: "org.apache.artemis""#, "2.50.0"])]
 #[case("artemis@2.31.2", &[r#"group: "org.apache.activemq""#, "2.31.2"])]
+#[case("artemis@2.31.2+cures", &["2.31.2", "{port}?blockOnAcknowledge=true&"])]
 fn a_built_in_name_selects_its_jars(#[case] name: &str, #[case] parts: &[&str]) {
     let file = ProviderFile::find(name).unwrap();
     assert_eq!(file.name(), name);
@@ -112,6 +118,8 @@ fn a_built_in_name_selects_its_jars(#[case] name: &str, #[case] parts: &[&str]) 
 
 #[rstest]
 #[case("activmq", &["activmq", "activemq, artemis"])]
+#[case("artemis+blockOnAck", &["no switch \"blockOnAck\"", "blockOnAcknowledge"])]
+#[case("openmq+cures", &["no switch is known"])]
 #[case("activemq@", &["\"\" is not a version of activemq"])]
 #[case("artemis@${env.HOME}", &["is not a version of artemis"])]
 fn a_wrong_name_is_bad_input(#[case] name: &str, #[case] parts: &[&str]) {

@@ -63,6 +63,30 @@ fn a_store_that_is_switched_off_is_a_departure() {
     assert!(departures.iter().any(|it| it.contains("persistent = false")), "{departures:?}");
 }
 
+/// A built-in provider's file, with one setting of its broker.
+fn with_setting(provider: &str, setting: &str) -> Folder {
+    let folder = Folder::default();
+    let file = format!("{}/../harness/providers/{provider}.toml", env!("CARGO_MANIFEST_DIR"));
+    let file = std::fs::read_to_string(file).unwrap();
+    folder.write("provider.toml", format!("{file}[broker.settings]\n{setting}\n"));
+    folder
+}
+
+#[track_caller]
+fn assert_refused(provider: &str, setting: &str, problem: &str) {
+    let stderr = with_setting(provider, setting).run("doctor provider.toml", 2).stderr;
+    assert!(stderr.contains("[broker.settings]") && stderr.contains(problem), "{stderr}");
+}
+
+#[rstest]
+#[case("activemq", "'policyEntry.persistRedelivered' = true")]
+#[case("artemis", "persist-delivery-count = true")]
+#[ignore = "needs Java and Maven"]
+fn an_unknown_setting_of_the_broker_is_bad_input(#[case] provider: &str, #[case] setting: &str) {
+    let name = setting.split(' ').next().unwrap().trim_matches('\'');
+    assert_refused(provider, setting, &format!("has no setting `{name}`"));
+}
+
 #[test]
 #[ignore = "needs Java and Maven"]
 fn a_missing_rabbitmq_names_its_package() {
@@ -119,6 +143,16 @@ fn a_store_that_cannot_be_switched_off_is_not_pretended_to_be() {
 /// `.ci/run brokers` runs these.
 mod long {
     use super::*;
+    use jmscheck::vocabulary::Outcome;
+    use jmscheck::{Names, Trace};
+
+    const TO_A_TOPIC: &str = r#"steps = [
+      { call = "connect", connection = "conn1" },
+      { call = "set-client-id", connection = "conn1", client_id = "id1" },
+      { call = "create-session", connection = "conn1", session = "s1", mode = "auto" },
+      { call = "create-producer", session = "s1", producer = "p1", destination = "t1" },
+      { call = "create-durable", session = "s1", consumer = "c1", topic = "t1", name = "sub1" },
+    ]"#;
 
     #[rstest]
     #[ignore = "needs Java, Maven, ss and Debian's rabbitmq-server"]
@@ -156,6 +190,45 @@ mod long {
         );
         assert!(listening().is_disjoint(&opened), "{opened:?}");
         assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+    }
+
+    #[rstest]
+    #[case("activemq", "advisorySupport = 'no'", "takes a value of the type boolean")]
+    #[case("artemis", "journal-min-files = 'many'", "refused `journal-min-files`")]
+    #[case("openmq", "'imq.system.max_cuont' = 1", "has no `imq.system.max_cuont`")]
+    #[case("rabbitmq", "consumer_timeouts = 1", "consumer_timeouts")]
+    #[case("rabbitmq", "consumer_timeout = 'soon'", "consumer_timeout")]
+    #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+    fn a_wrong_setting_of_the_broker_is_bad_input(
+        #[case] provider: &str,
+        #[case] setting: &str,
+        #[case] problem: &str,
+    ) {
+        assert_refused(provider, setting, problem);
+    }
+
+    /// Each of these makes the broker refuse a call.
+    #[rstest]
+    #[case("activemq", "rejectDurableConsumers = true", "create-durable")]
+    #[case("artemis", "'address-setting.auto-create-addresses' = false", "create-producer")]
+    #[case("openmq", "'imq.autocreate.topic' = false", "create-producer")]
+    #[case("rabbitmq", "channel_max = 1", "create-durable")]
+    #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+    fn a_setting_reaches_the_broker_and_the_report(
+        #[case] provider: &str,
+        #[case] setting: &str,
+        #[case] refused: &str,
+    ) {
+        let folder = with_setting(provider, setting);
+        let file = ProviderFile::find(folder.path().join("provider.toml").to_str().unwrap());
+        let provider = file.unwrap().start(&|_| {}).unwrap();
+        let departure = format!("The broker has {}.", setting.replace([' ', '\''], ""));
+        assert!(provider.identity().departures.contains(&departure), "{:?}", provider.identity());
+
+        let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
+        let mut calls = TO_A_TOPIC.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call);
+        let failed = calls.find(|call| lane.call(call) != Ok(Outcome::Ok));
+        assert_eq!(failed.as_ref().map(|it| it.name()), Some(refused));
     }
 
     #[rstest]

@@ -4,13 +4,12 @@ use jms_harness::{Fault, ProviderFile};
 use jms_model::relation::{Breach, Harm, Symptom};
 use jms_model::vocabulary::Outcome;
 use jms_model::{Judge, Step, Trace};
-use jms_specs::Rule::{self, *};
 use jms_specs::{LITMUS, Version};
-use jmscheck::{Finding, Options, Report, judge};
-use jmscheck_tests::{Folder, has_like, output_of, proof_of, saved};
+use jmscheck::{Finding, Options, Report, Severity, TraceFile, judge, replay};
+use jmscheck_tests::{Folder, list_of, output_of, proof_of, saved};
 use rstest::rstest;
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use strum::VariantArray;
 
@@ -36,6 +35,9 @@ fn a_reproducer_and_its_bug_report_read_well() {
     let (folder, [java, markdown]) = judged("unmarked");
     let source = folder.read(&java);
     insta::assert_snapshot!("unmarked.java", source);
+    let test = folder.json("out/report.json")["findings"][0]["junit_test"].clone();
+    let test = folder.read(&format!("out/{}", test.as_str().unwrap()));
+    insta::assert_snapshot!("unmarked-test.java", test.split("    /** Gives 1").next().unwrap());
     insta::assert_snapshot!("unmarked.md", folder.read(&markdown).replace(&source, "...\n"));
 }
 
@@ -71,9 +73,11 @@ fn stale_files_are_replaced_and_others_are_left() {
     let printed = folder.run("judge trace.toml --out out", 1).stdout;
 
     assert!(!folder.path().join(java).exists() && !folder.path().join(markdown).exists());
+    // The user's file, and the four of the one finding.
+    assert_eq!(folder.path().join("out/findings").read_dir().unwrap().count(), 5);
     assert_eq!(folder.read(&mine), "mine");
     let beside = mine.replace("-1.java", "-2.java");
-    assert!(printed.contains(&beside) && folder.read(&beside).contains("class Reproducer"));
+    assert!(printed.contains(&beside) && folder.read(&beside).contains("_2 {"));
 }
 
 #[test]
@@ -81,7 +85,7 @@ fn reproduce_refuses_what_is_no_reproducer() {
     let folder = Folder::default();
     folder.write("Other.java", "class Other {}");
     for (file, cause) in
-        [("a.toml", "no Java file"), ("Other.java", "no class Reproducer"), ("A.java", "A.java")]
+        [("a.toml", "no Java file"), ("Other.java", "no main method"), ("A.java", "A.java")]
     {
         let stderr = folder.run(&format!("reproduce {file} --provider activemq"), 2).stderr;
         assert!(stderr.contains(cause), "{stderr}");
@@ -160,24 +164,54 @@ fn a_stall_is_checked_by_one_whole_silence_and_no_later_step() {
     assert!(source.contains("return !arrives(\"m1\", () -> c1.receive(15000));"), "{source}");
 }
 
-fn classpath(provider: &ProviderFile) -> OsString {
-    std::env::join_paths(provider.classpath(&|_| {}).unwrap()).unwrap()
+/// The jar that has JUnit 5 and its console.
+fn junit() -> PathBuf {
+    const NAME: &str = "junit-platform-console-standalone";
+    const VERSION: &str = "1.14.5";
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let jar = folder.join(format!("{NAME}-{VERSION}.jar"));
+    if !jar.exists() {
+        let mut maven = Command::new("mvn");
+        maven.args(["-B", "-q", "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"]);
+        maven.arg(format!("-Dartifact=org.junit.platform:{NAME}:{VERSION}"));
+        let output = output_of(maven.arg(format!("-DoutputDirectory={}", folder.display())));
+        assert_eq!(output.status, 0, "{output:?}");
+    }
+    jar
 }
 
-/// Saves the findings as the provider's, and compiles all their reproducers at once.
-fn assert_compile(mut report: Report, findings: Vec<Finding>, provider: &str) {
-    let (provider, folder) = (ProviderFile::find(provider).unwrap(), Folder::default());
+fn classpath(provider: &ProviderFile) -> OsString {
+    let jars = provider.classpath(&|_| {}).unwrap();
+    std::env::join_paths(jars.into_iter().chain([junit(), "classes".into()])).unwrap()
+}
+
+fn findings_of(trace: &Trace) -> Vec<Finding> {
+    judge(&[saved(trace)], &Options::default()).unwrap().findings
+}
+
+/// Saves the findings as the provider's, and compiles both forms of their reproducers together, so
+/// that no two classes may have one name.
+fn compiled(findings: Vec<Finding>, provider: &ProviderFile) -> (Folder, Report) {
+    let (folder, mut report) = (Folder::default(), judge(&[], &Options::default()).unwrap());
     (report.findings, report.java) = (findings, provider.java_client().unwrap());
     report.save(folder.path()).unwrap();
-    let lacking: Vec<_> = report.findings.iter().filter(|it| it.reproducer.is_none()).collect();
-    assert!(lacking.is_empty(), "{}", String::from_iter(lacking.iter().map(|it| it.to_string())));
+    let lacking =
+        report.findings.iter().filter(|it| it.reproducer.is_none() || it.junit_test.is_none());
+    assert_eq!(String::from_iter(lacking.map(|it| it.to_string())), "");
 
-    let files: Vec<&PathBuf> = report.findings.iter().flat_map(|it| &it.reproducer).collect();
-    for (number, file) in files.iter().enumerate() {
-        let name = file.to_str().unwrap();
-        folder.write(name, format!("package p{number}; {}", folder.read(name)));
+    let files = report.findings.iter().flat_map(|it| [&it.reproducer, &it.junit_test]).flatten();
+    lint(&folder, provider, &Vec::from_iter(files));
+    (folder, report)
+}
+
+fn assert_compile(mut findings: Vec<Finding>) {
+    findings.extend(findings_of(&fixture("awkward-text").parse().unwrap()));
+    let (old, new): (Vec<_>, _) =
+        findings.into_iter().partition(|it| it.evidence.jms == Version::V1_1);
+    compiled(new, &ProviderFile::find("artemis").unwrap());
+    if !old.is_empty() {
+        compiled(old, &ProviderFile::find(DEBIAN).unwrap());
     }
-    lint(&folder, &provider, &files);
 }
 
 fn lint(folder: &Folder, provider: &ProviderFile, files: &[impl AsRef<OsStr>]) {
@@ -198,16 +232,60 @@ fn the_benchmarks_plain_program_compiles() {
 
 #[test]
 #[ignore = "needs Java, Maven and Debian's libactivemq-java"]
-fn every_seeded_fault_and_rejected_history_gives_source_that_compiles() {
-    let judged = |trace: &Trace| judge(&[saved(trace)], &Options::default()).unwrap();
-    let mut findings: Vec<_> = litmus_traces().iter().flat_map(|it| judged(it).findings).collect();
-    assert!(findings.len() > 200, "{}", findings.len());
-    let awkward = judged(&fixture("awkward-text").parse().unwrap());
-    findings.extend(awkward.findings.clone());
-    findings.extend(Fault::VARIANTS.iter().map(|&fault| proof_of(fault, 1).unwrap()));
-    let (old, new) = findings.into_iter().partition(|it| it.evidence.jms == Version::V1_1);
-    assert_compile(awkward.clone(), new, "artemis");
-    assert_compile(awkward, old, DEBIAN);
+fn a_sample_of_rejected_histories_gives_source_that_compiles() {
+    assert_compile(litmus_traces().iter().step_by(8).flat_map(findings_of).collect());
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_sample_fails_on_its_provider_and_passes_on_one_that_keeps_the_rule() {
+    const SAMPLE: [(&str, &str); 4] = [
+        ("two-destinations", "activemq"),
+        ("two-branches", "activemq"),
+        ("empty-bytes", "artemis"),
+        ("listener-closes", "artemis"),
+    ];
+    let folder = Folder::default();
+    let files = SAMPLE.map(|(name, _)| {
+        let (judged, [java, _]) = judged(name);
+        folder.write(&format!("{name}.java"), judged.read(&java));
+        format!("{name}.java")
+    });
+    for provider in ["activemq", "artemis"] {
+        let printed =
+            folder.run(&format!("reproduce {} --provider {provider}", files.join(" ")), 1).stdout;
+        for (name, faulty) in SAMPLE {
+            let verdict = if provider == faulty { "FAULT" } else { "OK" };
+            assert!(
+                printed.contains(&format!("{name}.java: {verdict}: ")),
+                "{provider}:\n{printed}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_junit_test_fails_passes_or_ends_in_an_error() {
+    // A broker within the test's own JVM, which opens no port.
+    const EMBEDDED: &str = "vm://test?broker.persistent=false&broker.useJmx=false";
+    let provider = ProviderFile::find("activemq").unwrap();
+    let (folder, report) =
+        compiled(findings_of(&fixture("list-property").parse().unwrap()), &provider);
+    let class = report.findings[0].junit_test.as_ref().unwrap().file_stem().unwrap();
+    for (url, status, said) in [
+        (EMBEDDED.to_owned(), 1, "AssertionFailedError: PROP-008"),
+        (format!("{EMBEDDED}&jms.strictCompliance=true"), 0, " 1 tests successful"),
+        ("none:".to_owned(), 1, "RuntimeException: INCONCLUSIVE"),
+    ] {
+        let mut java = Command::new("java");
+        java.current_dir(folder.path())
+            .arg("-XX:TieredStopAtLevel=1")
+            .arg(format!("-Djms.url={url}"));
+        java.arg("-cp").arg(classpath(&provider)).arg("org.junit.platform.console.ConsoleLauncher");
+        let output = output_of(java.args(["execute", "--select-class"]).arg(class));
+        assert!(output.status == status && output.stdout.contains(said), "{url}: {output:?}");
+    }
 }
 
 #[test]
@@ -232,37 +310,113 @@ mod long {
     use super::*;
 
     #[test]
-    #[ignore = "needs Java and Maven"]
-    fn findings_on_activemq_fail_there_and_pass_on_artemis_if_it_keeps_the_rule() {
-        let folder = Folder::default();
-        for name in ["division", "selector-syntax", "listener"] {
-            folder.write(&format!("traces/{name}.toml"), fixture(name));
-        }
-        let [activemq, artemis] = ["activemq", "artemis"].map(|name| {
-            folder.run(&format!("replay traces --provider {name} --strict --out {name}"), 1);
-            Report::load(&folder.path().join(name)).unwrap()
-        });
+    #[ignore = "needs Java, Maven and Debian's libactivemq-java"]
+    fn every_seeded_fault_and_rejected_history_gives_source_that_compiles() {
+        let mut findings: Vec<_> = litmus_traces().iter().flat_map(findings_of).collect();
+        assert!(findings.len() > 200, "{}", findings.len());
+        findings.extend(Fault::VARIANTS.iter().map(|&fault| proof_of(fault, 1).unwrap()));
+        assert_compile(findings);
+    }
 
-        let reproducer = |(rule, kept_by_artemis): (Rule, bool)| {
-            let finding = activemq.findings.iter().find(|it| it.rules().contains(rule));
-            let finding = finding.unwrap_or_else(|| panic!("no finding of {rule}:\n{activemq}"));
-            assert_eq!(has_like(&artemis, finding), !kept_by_artemis, "{rule}:\n{artemis}");
-            let file = format!("activemq/{}", finding.reproducer.as_ref().unwrap().display());
-            (format!("{file}: FAULT: {}", finding.rule), file)
+    /// The violation with which each of the provider's listed traces ends, and its reproducer.
+    fn listed(name: &str) -> Vec<(Finding, String)> {
+        let (folder, provider) = (Folder::default(), ProviderFile::find(name).unwrap());
+        let traces = TraceFile::read_all(list_of(name).with_file_name("expected-traces")).unwrap();
+        let mut report = judge(&traces, &Options::default()).unwrap();
+        let last = |trace: &TraceFile| {
+            let own = report.findings.iter().filter(|it| it.trace == trace.path());
+            own.filter(|it| it.level == Severity::Violation).max_by_key(|it| it.steps).cloned()
         };
-        let (faults, files): (Vec<_>, Vec<_>) =
-            [(SEL_016, false), (SEL_003, true), (ACK_010, true)]
-                .map(reproducer)
-                .into_iter()
-                .unzip();
-        let run = |files: &[String], provider: &str, status| {
-            folder
-                .run(&format!("reproduce {} --provider {provider}", files.join(" ")), status)
-                .stdout
+        report.findings = traces.iter().filter_map(last).collect();
+        report.java = provider.java_client().unwrap();
+        report.save(folder.path()).unwrap();
+        let with_source = |finding: Finding| {
+            let file = finding.reproducer.as_ref().unwrap_or_else(|| panic!("none for {finding}"));
+            let source = folder.read(file.to_str().unwrap());
+            (finding, source)
         };
-        let printed = run(&files, "activemq", 1);
-        assert!(faults.iter().all(|it| printed.contains(it)), "{printed}");
-        run(&files[..1], "artemis", 1);
-        run(&files[1..], "artemis", 0);
+        report.findings.into_iter().map(with_source).collect()
+    }
+
+    /// Those that do not give this verdict on the provider, each with what it gives.
+    fn others(
+        cases: Vec<(Finding, String)>,
+        provider: &ProviderFile,
+        shows: bool,
+    ) -> Vec<((Finding, String), Option<bool>)> {
+        if cases.is_empty() {
+            return Vec::new();
+        }
+        let sources = Vec::from_iter(cases.iter().map(|it| it.1.clone()));
+        let print =
+            |index: usize, line: &str| println!("{}: {line}", cases[index].0.trace.display());
+        let verdicts = provider.reproduce(&sources, &|_| {}, &print).unwrap();
+        cases.into_iter().zip(verdicts).filter(|it| it.1 != Some(shows)).collect()
+    }
+
+    fn named<'a>(cases: impl IntoIterator<Item = &'a (Finding, String)>) -> String {
+        cases.into_iter().map(|(it, _)| format!("{}\n{it}\n", it.trace.display())).collect()
+    }
+
+    #[rstest]
+    #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+    fn every_listed_defect_shows_on_its_provider(
+        #[values(
+            "activemq",
+            "artemis",
+            "openmq",
+            "openwire-artemis",
+            "pooled-artemis",
+            "qpid-artemis",
+            "rabbitmq"
+        )]
+        name: &str,
+    ) {
+        let (provider, mut missed) = (ProviderFile::find(name).unwrap(), listed(name));
+        let all = missed.len();
+        assert!(all > 10, "{all}");
+        // A second round has fewer neighbours, and so other timing.
+        for _ in 0..2 {
+            missed = others(missed, &provider, true).into_iter().map(|it| it.0).collect();
+        }
+        println!("{} of {all} showed on {name}", all - missed.len());
+        // The report itself says that such a one does not always show.
+        missed.retain(|(it, _)| it.reproduced.is_none_or(|it| it.times == it.of));
+        assert!(missed.is_empty(), "{}", named(&missed));
+    }
+
+    #[rstest]
+    #[case("activemq", "qpid-artemis")]
+    #[case("artemis", "openmq")]
+    #[case("openmq", "artemis")]
+    #[case("openwire-artemis", "artemis")]
+    #[case("pooled-artemis", "openmq")]
+    #[case("qpid-artemis", "openmq")]
+    #[case("rabbitmq", "artemis")]
+    #[ignore = "needs Java and Maven"]
+    fn no_reproducer_accuses_a_provider_that_passes_its_trace(
+        #[case] name: &str,
+        #[case] other: &str,
+    ) {
+        let (provider, mut cases) = (ProviderFile::find(other).unwrap(), listed(name));
+        // A race may pass any number of replays.
+        cases.retain(|(it, _)| it.reproduced.is_none_or(|it| it.times == it.of));
+        let traces = Vec::from_iter(cases.iter().map(|it| saved(&it.0.evidence)));
+        let report =
+            replay(&*provider.start(&|_| {}).unwrap(), &traces, &Options::default()).unwrap();
+        let passes = |trace: &TraceFile| {
+            report.findings.iter().all(|it| it.trace != trace.path())
+                && report.doubts.iter().all(|it| it.trace.as_deref() != Some(trace.path()))
+        };
+        let kept =
+            Vec::from_iter(cases.into_iter().zip(&traces).filter(|it| passes(it.1)).map(|it| it.0));
+
+        let all = kept.len();
+        let others = others(kept, &provider, false);
+        println!("{} of {all} passed on {other}", all - others.len());
+        let accusing = named(others.iter().filter(|it| it.1.is_some()).map(|it| &it.0));
+        assert!(accusing.is_empty(), "{accusing}");
+        // The rest show nothing, because this provider takes another way to the last step.
+        assert!(others.len() * 2 < all, "{}", named(others.iter().map(|it| &it.0)));
     }
 }

@@ -34,3 +34,36 @@ fn a_variables_value_comes_back_as_its_name() {
         output_of(verify.args(["verify", "provider.toml"]).envs([("SITE", "acme-7"), ("N", "1")]));
     assert!(output.stderr.contains("no ${SITE} after 1 try"), "{output:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_stack_trace_reaches_the_bug_report_without_its_secrets() {
+    let folder = Folder::default();
+    let file =
+        "name = 'x'\n[adapter]\ncommand = ['sh', 'a.sh']\nsettings = { password = 'open-sesame' }";
+    folder.write("provider.toml", file);
+    let script = r#"while read -r line; do
+        id=${line#*\"id\":}
+        case $line in
+            *'"hello"'*) reply='"hello","protocol":1,"product":"Mock 1","jms":"2.0"' ;;
+            *'"start"'*) reply='"outcome","outcome":{"threw":{"class":"JMSException","text":"no",
+                "stack":"no for open-sesame\u001b[2J\n\tat com.example.Wire.start(Wire.java:7)"}}' ;;
+            *'"type":"call"'*) reply='"outcome","outcome":"ok"' ;;
+            *) reply='"done"' ;;
+        esac
+        printf '{"id":%s,"type":%s}' "${id%%,*}" "$reply" | tr -d '\n'; echo
+    done"#;
+    folder.write("a.sh", script);
+    let steps =
+        "{ call = 'connect', connection = 'conn1' }, { call = 'start', connection = 'conn1' }";
+    folder.write("trace.toml", format!("steps = [{steps}]"));
+    folder.run("replay trace.toml --provider provider.toml --out out", 1);
+
+    let finding = &folder.json("out/report.json")["findings"][0];
+    let saved = |key: &str| folder.read(&format!("out/{}", finding[key].as_str().unwrap()));
+    let shown =
+        "## Stack trace of step 2\n\n    no for *** [2J\n        at com.example.Wire.start(";
+    assert!(saved("bug_report").contains(shown), "{}", saved("bug_report"));
+    assert!(!saved("trace").contains("Wire.start"), "{}", saved("trace"));
+    assert!(!folder.read("out/report.json").contains("open-sesame"));
+}

@@ -40,6 +40,9 @@ fn read(file: &Path) -> Result<String> {
     let is_java = file.extension().is_some_and(|it| it == "java");
     ensure!(is_java, "{path} is no Java file; a finding's reproducer lies beside its trace");
     let source = std::fs::read_to_string(file).with_context(|| path.to_string())?;
-    ensure!(source.contains("class Reproducer"), "{path} has no class Reproducer");
+    ensure!(
+        source.contains("static void main("),
+        "{path} has no main method; a finding's reproducer has the name of its trace"
+    );
     Ok(source)
 }

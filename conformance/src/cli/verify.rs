@@ -16,7 +16,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Verify {
-    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, or the path of a provider file.
+    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, NAME+cures, or the path of a provider file.
     #[arg(default_value = REFERENCE)]
     provider: String,
     /// Decides the generated traces [default: random].

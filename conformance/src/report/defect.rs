@@ -2,6 +2,7 @@
 
 use super::{Attribution, Finding, Report, listed};
 use crate::cause::Cause;
+use jms_harness::Cure;
 use jms_model::coverage::Features;
 use jms_model::relation::{Harm, Severity};
 use jms_specs::Rule;
@@ -32,6 +33,8 @@ pub struct Defect {
     pub occurrences: u64,
     /// Every one of its findings is listed.
     pub expected: bool,
+    /// The vendor's switch that is known to remove it.
+    pub cure: Option<Cure>,
 }
 
 /// The findings of one defect, by their places. The first has the best claim to stand for it.
@@ -78,6 +81,7 @@ impl Group {
             trace: lead.trace.clone(),
             occurrences: members().map(|it| it.occurrences).sum(),
             expected: members().all(|it| it.expected.is_some()),
+            cure: None,
         }
     }
 }
@@ -132,5 +136,6 @@ impl Report {
             self.defects.push(defect);
         }
         self.defects.sort_by_key(|it| (Reverse((it.level, it.harm)), it.rule, it.id.clone()));
+        self.name_cures();
     }
 }

@@ -49,6 +49,7 @@ struct Earlier {
 struct Saved {
     trace: Option<PathBuf>,
     reproducer: Option<PathBuf>,
+    junit_test: Option<PathBuf>,
     bug_report: Option<PathBuf>,
 }
 
@@ -95,7 +96,8 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, BadFile> {
     replaceable(&folder.join(MARKDOWN), |text| text.starts_with(markdown::MARK).then_some(()))?;
     let saved =
         earlier(folder)?.into_iter().flat_map(|it| it.findings.into_iter().chain(it.doubts));
-    let files = saved.flat_map(|it| [it.trace, it.reproducer, it.bug_report]).flatten();
+    let files =
+        saved.flat_map(|it| [it.trace, it.reproducer, it.junit_test, it.bug_report]).flatten();
     let mut files: Vec<_> = files.filter(|file| is_own(file)).collect();
     files.extend([HTML, JUNIT, MARKDOWN, REPORT].map(PathBuf::from));
     Ok(files)
@@ -182,7 +184,7 @@ impl Report {
     }
 
     /// Writes `report.json`, `report.html`, `junit.xml`, `summary.md`, the traces, and each finding's
-    /// reproducer and bug report to the folder, in place of an earlier report's.
+    /// reproducers and bug report to the folder, in place of an earlier report's.
     /// No other file there is removed or overwritten.
     pub fn save(&mut self, folder: &Path) -> Result<(), BadFile> {
         self.write(folder)?;
@@ -212,12 +214,11 @@ impl Report {
             let saved = Some(&doubt.evidence).filter(|trace| !trace.steps.is_empty());
             doubt.trace = saved.map(|trace| save(format!("{DOUBTS}/doubt"), trace)).transpose()?;
         }
-        for index in 0..self.findings.len() {
-            self.findings[index] = self.save_beside_trace(&self.findings[index], folder)?;
-            let Finding { reproducer, bug_report, .. } = &self.findings[index];
-            stale.retain(|it| ![reproducer, bug_report].contains(&&Some(it.clone())));
-        }
         self.group();
+        for index in 0..self.findings.len() {
+            self.findings[index] =
+                self.save_beside_trace(&self.findings[index], folder, &mut stale)?;
+        }
         let json =
             serde_json::to_string_pretty(self).map_err(|error| BadFile::new(folder, error))?;
         let xml = self.junit().map_err(|error| BadFile::new(folder, error))?;
@@ -232,17 +233,29 @@ impl Report {
         Ok(())
     }
 
-    /// Writes the finding's reproducer and bug report, and gives it with their paths.
-    fn save_beside_trace(&self, finding: &Finding, folder: &Path) -> Result<Finding, BadFile> {
+    /// Writes the finding's reproducers and bug report, and gives it with their paths. Those are
+    /// then no longer stale.
+    fn save_beside_trace(
+        &self,
+        finding: &Finding,
+        folder: &Path,
+        stale: &mut Vec<PathBuf>,
+    ) -> Result<Finding, BadFile> {
         let [java, markdown] = ["java", "md"].map(|it| finding.trace.with_extension(it));
         let name = java.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let source = self.reproducer(finding, &name);
-        source.iter().try_for_each(|source| write(&folder.join(&java), source))?;
         let report = self.bug_report(finding, source.as_deref().map(|source| (&*name, source)));
-        write(&folder.join(&markdown), &report)?;
+        let mut save = |path: PathBuf, text: Option<String>| {
+            let is_free = stale.contains(&path) || folder.join(&path).symlink_metadata().is_err();
+            let Some(text) = text.filter(|_| is_free) else { return Ok(None) };
+            stale.retain(|it| *it != path);
+            write(&folder.join(&path), &text).map(|()| Some(path))
+        };
+        let test = java.with_file_name(format!("{}.java", self.test_class(finding)));
         Ok(Finding {
-            reproducer: source.map(|_| java),
-            bug_report: Some(markdown),
+            junit_test: save(test, self.junit_test(finding))?,
+            reproducer: save(java, source)?,
+            bug_report: save(markdown, Some(report))?,
             ..finding.clone()
         })
     }

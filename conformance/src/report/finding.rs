@@ -1,5 +1,6 @@
 //! What is proven against a provider.
 
+use super::StackTrace;
 use crate::ExpectedFailure;
 use crate::cause::Cause;
 use crate::evidence::Evidence;
@@ -67,6 +68,8 @@ pub struct Finding {
     /// Where the Java program that shows it is saved. A very long trace has none, nor has one
     /// whose last step no Java statement can check.
     pub reproducer: Option<PathBuf>,
+    /// Where the same program is saved as a JUnit 5 test.
+    pub junit_test: Option<PathBuf>,
     /// Where the Markdown for the provider's issue tracker is saved.
     pub bug_report: Option<PathBuf>,
     pub allowed: String,
@@ -83,6 +86,7 @@ pub struct Finding {
     pub reproduced: Option<Reproduction>,
     /// Where the provider's threads were, if a call did not return.
     pub thread_dump: Option<String>,
+    pub stack_trace: Option<StackTrace>,
     #[serde(skip)]
     pub evidence: Trace,
 }
@@ -95,7 +99,7 @@ impl Finding {
         trace_of: impl FnOnce(Vec<Step>) -> Trace,
     ) -> Self {
         let (breach, thread_dump) = (evidence.breach.clone(), evidence.threads.clone());
-        let evidence = trace_of(evidence.into_steps());
+        let mut evidence = trace_of(evidence.into_steps());
         Self {
             rule: breach.rule,
             also: breach.also.iter().collect(),
@@ -112,6 +116,7 @@ impl Finding {
             steps: breach.step,
             trace: PathBuf::new(),
             reproducer: None,
+            junit_test: None,
             bug_report: None,
             allowed: breach.allowed.to_string(),
             because: breach.because,
@@ -121,6 +126,7 @@ impl Finding {
             shrunk_from: None,
             minimal: attribution == Attribution::Minimal,
             thread_dump,
+            stack_trace: StackTrace::take(&mut evidence.steps, breach.step),
             reproduced: evidence.reproduced,
             evidence,
         }

@@ -70,6 +70,7 @@ impl Report {
         };
         let mut identity = Identity::new(&first.provider, &first.product, first.jms);
         identity.departures.clone_from(&first.departures);
+        identity.cures.clone_from(&first.cures);
         let mut merged = tally.report(&identity, &options);
         merged.java = shards.iter().find_map(|report| report.java.clone());
         let profiles = shards.iter().map(|report| report.behaviours.clone());

@@ -2,6 +2,7 @@
 
 mod bug_report;
 mod comparison;
+mod cures;
 mod defect;
 mod doubt;
 mod files;
@@ -13,6 +14,8 @@ mod markdown;
 mod merge;
 mod reproducer;
 mod scope;
+mod sections;
+mod stack_trace;
 mod tally;
 mod terminal;
 mod verdict;
@@ -24,10 +27,11 @@ pub use finding::{Attribution, Finding};
 pub(crate) use html::TracePage;
 pub use merge::BadMerge;
 pub use scope::Limit;
+pub use stack_trace::StackTrace;
 pub(crate) use tally::Tally;
 
 use crate::{Behaviour, ExpectedFailure, Shard};
-use jms_harness::JavaClient;
+use jms_harness::{JavaClient, RecordedCure};
 use jms_model::Assumptions;
 use jms_specs::{Rule, Version};
 use schemars::JsonSchema;
@@ -50,6 +54,9 @@ pub struct Report {
     /// How a built-in provider is set up otherwise than its vendor ships it.
     #[serde(default)]
     pub departures: Vec<String>,
+    /// The switches of a built-in provider that are off, and what each is known to remove.
+    #[serde(default)]
+    pub cures: Vec<RecordedCure>,
     /// How reproducers reach the provider, if it has a Java client.
     pub java: Option<JavaClient>,
     /// Absent if no trace was generated.

@@ -175,6 +175,7 @@ impl Tally {
             product: identity.product.clone(),
             jms: identity.jms,
             departures: identity.departures.clone(),
+            cures: identity.cures.clone(),
             java: None,
             seed: self.seed,
             shard: options.shard,

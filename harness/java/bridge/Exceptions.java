@@ -41,6 +41,7 @@ final class Exceptions {
             UnsupportedOperationException.class,
             XAException.class);
     private static final Pattern PLATFORM = Pattern.compile("(java|jdk|sun|com\\.sun\\.proxy)\\.");
+    private static final int MOST_FRAMES = 30;
 
     private Exceptions() {}
 
@@ -49,7 +50,20 @@ final class Exceptions {
         String code = thrown instanceof XAException
                 ? " (error code " + ((XAException) thrown).errorCode + ")"
                 : "";
-        return Map.of("class", standardClass(thrown, twins), "text", describe(thrown) + code);
+        return Map.of("class", standardClass(thrown, twins), "text", describe(thrown) + code,
+                "stack", stack(thrown));
+    }
+
+    /** The stack traces of the exception and its causes, each as far as the bridge's own frames. */
+    private static String stack(Throwable thrown) {
+        StringBuilder text = new StringBuilder();
+        for (Throwable link : chain(thrown)) {
+            text.append(link == thrown ? "" : "\nCaused by: ").append(link);
+            Arrays.stream(link.getStackTrace())
+                    .takeWhile(frame -> !frame.getClassName().startsWith("jmscheck."))
+                    .limit(MOST_FRAMES).forEach(frame -> text.append("\n    at ").append(frame));
+        }
+        return text.toString();
     }
 
     static String standardClass(Throwable thrown, boolean twins) {

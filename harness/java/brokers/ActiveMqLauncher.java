@@ -2,6 +2,7 @@ package jmscheck;
 
 import java.io.File;
 import java.util.List;
+import java.util.Map;
 import org.apache.activemq.ActiveMQConnectionMetaData;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
@@ -46,14 +47,29 @@ public final class ActiveMqLauncher {
         broker.setPlugins(new BrokerPlugin[] {login});
 
         // Several of its operations visit every destination, so a long run would grind to a halt.
-        Launcher.departure("The broker removes an empty destination after five idle minutes.");
-        broker.setDestinationPolicy(policies());
+        Launcher.departureUnlessSet(
+                "The broker removes an empty destination after five idle minutes.",
+                "schedulePeriodForDestinationPurge", "policyEntry.gcInactiveDestinations",
+                "policyEntry.inactiveTimeoutBeforeGC");
+        PolicyEntry policy = policy();
+        PolicyMap policies = new PolicyMap();
+        policies.setDefaultEntry(policy);
+        broker.setDestinationPolicy(policies);
         broker.setSchedulePeriodForDestinationPurge(PURGE_PERIOD_MILLIS);
 
         File kahaDb = new File(store, "kahadb");
         broker.setPersistent(persistent);
         if (persistent) {
             broker.setPersistenceAdapter(store(kahaDb));
+        }
+        for (Map.Entry<String, String> setting : Launcher.SETTINGS.entrySet()) {
+            String name = setting.getKey();
+            String element = name.substring(0, name.indexOf('.') + 1);
+            Object bean = element.isEmpty() ? broker
+                    : element.equals("policyEntry.") ? policy
+                    : element.equals("kahaDB.") && persistent ? broker.getPersistenceAdapter()
+                    : null;
+            Beans.set(bean, name.substring(element.length()), setting, "ActiveMQ " + RELEASE);
         }
         // Any earlier, this would create a default store.
         broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
@@ -68,7 +84,7 @@ public final class ActiveMqLauncher {
         return port;
     }
 
-    private static PolicyMap policies() {
+    private static PolicyEntry policy() {
         ConstantPendingMessageLimitStrategy backlog = new ConstantPendingMessageLimitStrategy();
         backlog.setLimit(1000);
         PolicyEntry policy = new PolicyEntry();
@@ -76,9 +92,7 @@ public final class ActiveMqLauncher {
         policy.setPendingMessageLimitStrategy(backlog);
         policy.setGcInactiveDestinations(true);
         policy.setInactiveTimeoutBeforeGC(IDLE_MILLIS);
-        PolicyMap policies = new PolicyMap();
-        policies.setDefaultEntry(policy);
-        return policies;
+        return policy;
     }
 
     private static KahaDBPersistenceAdapter store(File folder) throws Exception {

@@ -4,7 +4,10 @@ import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.activemq.artemis.core.config.Configuration;
 import org.apache.activemq.artemis.core.config.FileDeploymentManager;
@@ -12,7 +15,6 @@ import org.apache.activemq.artemis.core.config.impl.FileConfiguration;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
 import org.apache.activemq.artemis.core.server.ActiveMQServer;
-import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.server.impl.ActiveMQServerImpl;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 import org.apache.activemq.artemis.utils.VersionLoader;
@@ -35,6 +37,10 @@ public final class ArtemisLauncher {
 
     private static final String RELEASE = VersionLoader.getVersion().getFullVersion();
     private static final String ACCEPTOR = "artemis";
+    /** Begins the name of a setting that goes in the address-setting for all addresses. */
+    private static final String EVERY_ADDRESS = "address-setting.";
+    /** XML Schema's code for an element that may not stand where it does. */
+    private static final String UNKNOWN_ELEMENT = "cvc-complex-type.2.4.";
 
     private ArtemisLauncher() {}
 
@@ -48,18 +54,11 @@ public final class ArtemisLauncher {
     private static int start(File store, int wanted, boolean persistent) throws Exception {
         Launcher.product("Apache Artemis", RELEASE);
         int port = Launcher.choose(wanted);
-        Configuration configuration = shipped(store, port);
+        Configuration configuration = configuration(store, port, persistent);
         configuration.setPersistenceEnabled(persistent);
 
         Launcher.departure("The broker has no JMX and no web console.");
         configuration.setJMXManagementEnabled(false);
-        if (persistent) {
-            Launcher.departure("The broker writes its journal through NIO, with the default buffer"
-                    + " timeout (as after `artemis create --nio --no-autotune`).");
-            configuration.setJournalType(JournalType.NIO);
-        }
-        Launcher.departure("The broker does not block sends when the disk is 90% full.");
-        configuration.setMaxDiskUsage(-1);
         Launcher.departure("The broker refuses every named user, and admits anonymous clients.");
         ActiveMQServer broker = new ActiveMQServerImpl(configuration, new AnonymousOnly());
 
@@ -76,23 +75,60 @@ public final class ArtemisLauncher {
     }
 
     /** What differs from an embedded broker's defaults. The XML has changed less than the API. */
-    private static Configuration shipped(File store, int port) throws Exception {
+    private static Configuration configuration(File store, int port, boolean persistent)
+            throws Exception {
         String acceptor = "tcp://" + Launcher.HOST + ":" + port
                 + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576"
                 + ";amqpCredits=1000;amqpLowCredits=300";
-        String everyAddress = "<dead-letter-address>DLQ</dead-letter-address>"
-                + "<expiry-address>ExpiryQueue</expiry-address>";
+        Map<String, String> settings = new TreeMap<>(Map.of(
+                "journal-pool-files", "10",
+                "critical-analyzer-policy", "HALT",
+                EVERY_ADDRESS + "dead-letter-address", "DLQ",
+                EVERY_ADDRESS + "expiry-address", "ExpiryQueue"));
         if (Launcher.isAtLeast(RELEASE, 2, 18)) {
             acceptor += ";supportAdvisory=false;suppressInternalManagementObjects=false";
-            everyAddress += "<auto-delete-queues>false</auto-delete-queues>"
-                    + "<auto-delete-addresses>false</auto-delete-addresses>";
+            settings.put(EVERY_ADDRESS + "auto-delete-queues", "false");
+            settings.put(EVERY_ADDRESS + "auto-delete-addresses", "false");
         }
-        boolean limitsRecords = Arrays.stream(Configuration.class.getMethods())
-                .anyMatch(method -> method.getName().equals("setMaxRedeliveryRecords"));
-        String xml = "<configuration xmlns='urn:activemq'><core xmlns='urn:activemq:core'>"
-                + (limitsRecords ? "<max-redelivery-records>1</max-redelivery-records>" : "")
-                + "<journal-pool-files>10</journal-pool-files>"
-                + "<critical-analyzer-policy>HALT</critical-analyzer-policy>"
+        if (Arrays.stream(Configuration.class.getMethods())
+                .anyMatch(method -> method.getName().equals("setMaxRedeliveryRecords"))) {
+            settings.put("max-redelivery-records", "1");
+        }
+        if (persistent) {
+            Launcher.departureUnlessSet("The broker writes its journal through NIO, with the"
+                    + " default buffer timeout (as after `artemis create --nio --no-autotune`).",
+                    "journal-type", "journal-buffer-timeout");
+        }
+        settings.put("journal-type", "NIO");
+        Launcher.departureUnlessSet("The broker does not block sends when the disk is 90% full.",
+                "max-disk-usage");
+        settings.put("max-disk-usage", "-1");
+
+        // One at a time, so that a refusal can name its setting.
+        Configuration configuration = read(store, acceptor, settings);
+        for (Map.Entry<String, String> setting : Launcher.SETTINGS.entrySet()) {
+            settings.put(setting.getKey(), setting.getValue());
+            try {
+                configuration = read(store, acceptor, settings);
+            } catch (Exception e) {
+                throw refusal(setting.getKey(), e);
+            }
+        }
+        return configuration;
+    }
+
+    /** This checks the XML against the release's schema. */
+    private static Configuration read(File store, String acceptor, Map<String, String> settings)
+            throws Exception {
+        StringBuilder core = new StringBuilder();
+        StringBuilder everyAddress = new StringBuilder();
+        settings.forEach((name, value) -> {
+            boolean isOfAddress = name.startsWith(EVERY_ADDRESS);
+            String element = name.substring(isOfAddress ? EVERY_ADDRESS.length() : 0);
+            (isOfAddress ? everyAddress : core)
+                    .append("<" + element + ">" + value + "</" + element + ">");
+        });
+        String xml = "<configuration xmlns='urn:activemq'><core xmlns='urn:activemq:core'>" + core
                 + "<acceptors><acceptor name='" + ACCEPTOR + "'>" + acceptor + "</acceptor>"
                 + "</acceptors><address-settings><address-setting match='#'>" + everyAddress
                 + "</address-setting></address-settings>"
@@ -105,6 +141,14 @@ public final class ArtemisLauncher {
                 .readConfiguration();
         configuration.setBrokerInstance(store);
         return configuration;
+    }
+
+    private static Launcher.BadSetting refusal(String name, Exception failure) {
+        List<Throwable> causes = Launcher.causes(failure);
+        String reason = String.valueOf(causes.get(causes.size() - 1).getMessage());
+        return new Launcher.BadSetting("Artemis " + RELEASE + (reason.contains(UNKNOWN_ELEMENT)
+                ? " has no setting `" + name + "`"
+                : " refused `" + name + "`: " + reason));
     }
 
     private static String queue(String name) {

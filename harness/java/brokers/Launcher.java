@@ -9,13 +9,16 @@ import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 
 /**
  * Runs a broker until standard input ends, and then removes its store.
  *
  * <p>Each line of output is a word and a text: any of {@code product}, {@code departure} and
- * {@code incident}, and then one of {@code ready}, {@code busy} and {@code failed}.
+ * {@code incident}, and then one of {@code ready}, {@code busy}, {@code refused} and
+ * {@code failed}.
  */
 final class Launcher {
     interface Broker {
@@ -23,7 +26,18 @@ final class Launcher {
         int start(File store, int port, boolean persistent) throws Exception;
     }
 
+    /** The broker has no such setting, or it takes no such value. */
+    static final class BadSetting extends Exception {
+        private static final long serialVersionUID = 1;
+
+        BadSetting(String problem) {
+            super(problem);
+        }
+    }
+
     static final String HOST = "127.0.0.1";
+    /** The user's. Their names and values are plain words, which need no escaping anywhere. */
+    static final Map<String, String> SETTINGS = new TreeMap<>();
 
     private static final int REMOVAL_TRIES = 20;
     private static final PrintStream OUT = System.out;
@@ -31,8 +45,8 @@ final class Launcher {
     private Launcher() {}
 
     /**
-     * The arguments are the store's folder, the port or 0 for any, and whether to persist. The
-     * broker starts at the first byte of input.
+     * The arguments are the store's folder, the port or 0 for any, whether to persist, and any
+     * settings as {@code name=value}. The broker starts at the first byte of input.
      */
     static void run(String[] arguments, Broker broker) {
         File store = new File(arguments[0]);
@@ -56,7 +70,14 @@ final class Launcher {
                 departure("The broker's store is switched off (persistent = false).");
             }
             departure("The broker listens on one free port of " + HOST + ", and on no other.");
+            for (String setting : List.of(arguments).subList(3, arguments.length)) {
+                String[] parts = setting.split("=", 2);
+                SETTINGS.put(parts[0], parts[1]);
+                departure("The broker has " + setting + ".");
+            }
             say("ready", broker.start(store, Integer.parseInt(arguments[1]), persistent));
+        } catch (BadSetting e) {
+            refuse(e.getMessage());
         } catch (Throwable e) {
             List<Throwable> causes = causes(e);
             causes.forEach(System.err::println);
@@ -73,6 +94,13 @@ final class Launcher {
     /** Says how the broker differs from what its vendor ships. */
     static void departure(String sentence) {
         say("departure", sentence);
+    }
+
+    /** Likewise, unless the user has made one of these settings in its place. */
+    static void departureUnlessSet(String sentence, String... settings) {
+        if (Arrays.stream(settings).noneMatch(SETTINGS::containsKey)) {
+            departure(sentence);
+        }
     }
 
     /** Says what went wrong in a start, even if that succeeds, as the end of a sentence. */
@@ -96,6 +124,12 @@ final class Launcher {
                 .anyMatch(frame -> frame.getClassName().startsWith(prefix));
     }
 
+    /** Ends a start that one of the user's settings has failed. */
+    static void refuse(String problem) {
+        say("refused", problem);
+        fail();
+    }
+
     /** The store stays, for another try. */
     static synchronized void fail() {
         Runtime.getRuntime().halt(1);
@@ -107,7 +141,7 @@ final class Launcher {
                 || String.valueOf(cause.getMessage()).contains("Address already in use");
     }
 
-    private static List<Throwable> causes(Throwable failure) {
+    static List<Throwable> causes(Throwable failure) {
         List<Throwable> causes = new ArrayList<>();
         for (Throwable it = failure; it != null && !causes.contains(it); it = it.getCause()) {
             causes.add(it);

@@ -4,6 +4,10 @@ import com.sun.messaging.jmq.Version;
 import com.sun.messaging.jmq.jmsserver.Broker;
 import com.sun.messaging.jmq.jmsserver.cluster.api.NoClusterManager;
 import java.io.File;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Eclipse OpenMQ with its file store, from the jars of an unpacked distribution. */
@@ -41,7 +45,8 @@ public final class OpenMqLauncher {
                 // Two for each connection of the many traces that run at once.
                 "jms.max_threads=10000");
         Throwable failure = new IllegalStateException("OpenMQ did not start");
-        String[] options = settings.map(it -> "-Dimq." + it).toArray(String[]::new);
+        String[] options = Stream.concat(settings.map(it -> "-Dimq." + it), usersOptions(home))
+                .toArray(String[]::new);
         if (Broker.brokerMain(options, failure) != null) {
             File log = new File(store, "instances/imqbroker/fs370/txnlog");
             // After a kill, it sometimes cannot replay this log, however often it tries.
@@ -54,5 +59,18 @@ public final class OpenMqLauncher {
         }
         Broker.getBroker().removeBrokerShutdownHook();
         return port;
+    }
+
+    /** The broker ignores a name that it does not know. Its defaults list them, some as comments. */
+    private static Stream<String> usersOptions(File home) throws Exception {
+        Path file = home.toPath().resolve("lib/props/broker/default.properties");
+        String defaults = Files.readString(file, StandardCharsets.ISO_8859_1);
+        for (String name : Launcher.SETTINGS.keySet()) {
+            String line = "(?m)^#? *" + Pattern.quote(name) + " *=";
+            if (!Pattern.compile(line).matcher(defaults).find()) {
+                throw new Launcher.BadSetting("OpenMQ's default.properties has no `" + name + "`");
+            }
+        }
+        return Launcher.SETTINGS.entrySet().stream().map(it -> "-D" + it);
     }
 }

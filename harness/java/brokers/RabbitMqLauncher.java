@@ -1,12 +1,15 @@
 package jmscheck;
 
+import java.io.BufferedReader;
 import java.io.DataInputStream;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -21,6 +24,9 @@ public final class RabbitMqLauncher {
     private static final byte[] AMQP_0_9_1 = {'A', 'M', 'Q', 'P', 0, 0, 9, 1};
     /** The field `version` of the server's properties: its name, type and length, and its text. */
     private static final Pattern VERSION = Pattern.compile("(?s)\7versionS\0\0\0(.)");
+    /** The text of an error in the node's log, without its colours. */
+    private static final Pattern ERROR = Pattern.compile("\\[error\\] <[\\d.]+> ([^\\e]*)");
+    private static final String BAD_CONFIGURATION = "failed_to_prepare_configuration";
 
     /** The node's input ends with this process, even by a kill. It then halts, saving nothing. */
     private static final String HALT_WITH_INPUT = "spawn(fun() -> open_port({fd, 0, 1}, [in, eof]),"
@@ -43,8 +49,10 @@ public final class RabbitMqLauncher {
         Path folder = store.toPath();
         awaitPredecessor(folder.resolve("pid"));
         int port = Launcher.choose(wanted);
-        Files.write(folder.resolve("rabbitmq.conf"),
-                List.of("listeners.tcp.1 = " + Launcher.HOST + ":" + port));
+        List<String> lines = new ArrayList<>();
+        lines.add("listeners.tcp.1 = " + Launcher.HOST + ":" + port);
+        Launcher.SETTINGS.forEach((name, value) -> lines.add(name + " = " + value));
+        Files.write(folder.resolve("rabbitmq.conf"), lines);
         Launcher.departure("The broker has the JMS topic exchange plugin, which selectors need.");
         Files.writeString(folder.resolve("plugins"), "[rabbitmq_jms_topic_exchange].");
 
@@ -89,8 +97,20 @@ public final class RabbitMqLauncher {
     }
 
     private static void relayUntilExit(Process node) {
-        try {
-            node.getInputStream().transferTo(System.err);
+        String complaint = null;
+        try (BufferedReader lines = new BufferedReader(
+                new InputStreamReader(node.getInputStream(), StandardCharsets.UTF_8))) {
+            for (String line; (line = lines.readLine()) != null; ) {
+                System.err.println(line);
+                Matcher error = ERROR.matcher(line);
+                if (complaint == null && error.find()
+                        && Launcher.SETTINGS.keySet().stream().anyMatch(line::contains)) {
+                    complaint = error.group(1);
+                }
+                if (complaint != null && line.contains(BAD_CONFIGURATION)) {
+                    Launcher.refuse("RabbitMQ says: " + complaint);
+                }
+            }
         } catch (IOException e) {
             e.printStackTrace();
         }

@@ -22,6 +22,7 @@ public final class PooledArtemisFactory
     private final class Pool extends JmsPoolConnectionFactory {
         Pool() {
             setConnectionFactory(artemis);
+            setUseProviderJMSContext(useProviderContext);
         }
 
         @Override
@@ -37,6 +38,7 @@ public final class PooledArtemisFactory
     }
 
     private final ActiveMQConnectionFactory artemis;
+    private boolean useProviderContext;
 
     public PooledArtemisFactory(String url) {
         artemis = new ActiveMQConnectionFactory(url);
@@ -44,6 +46,10 @@ public final class PooledArtemisFactory
 
     public void setClientID(String clientId) {
         artemis.setClientID(clientId);
+    }
+
+    public void setUseProviderJMSContext(boolean use) {
+        useProviderContext = use;
     }
 
     @Override

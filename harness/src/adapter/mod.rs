@@ -18,7 +18,7 @@ pub(crate) use protocol::Settings;
 
 use crate::java::Broker;
 use crate::process::excerpt;
-use crate::{Identity, Lane, Names, Provider, Trouble};
+use crate::{Identity, Lane, Names, Provider, RecordedCure, Trouble};
 use channel::Posted;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
@@ -57,6 +57,7 @@ pub(crate) struct Setup {
     pub one_connection: bool,
     /// How a built-in client is not as its vendor ships it.
     pub departures: Vec<String>,
+    pub cures: Vec<RecordedCure>,
 }
 
 pub(crate) struct Adapter {
@@ -108,6 +109,7 @@ impl Adapter {
             identity.departures = broker.departures().to_vec();
         }
         identity.departures.extend_from_slice(&setup.departures);
+        identity.cures.clone_from(&setup.cures);
         let shares = setup.pool.as_ref().map(|pool| Shares::new(pool, setup.one_connection));
         let (lanes_opened, incidents) = Default::default();
         Ok(Self { launched, identity, setup, shares, pipelining, lanes_opened, incidents })

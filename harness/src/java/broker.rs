@@ -2,6 +2,7 @@
 
 use super::{Artifact, jdk, maven, sources};
 use crate::Trouble;
+use crate::adapter::Settings;
 use crate::process::{Process, cannot_run, excerpt};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -48,6 +49,8 @@ pub struct Managed {
     pub persistent: bool,
     /// If there are none, the broker runs on the client's classpath.
     pub maven: Vec<Artifact>,
+    /// The broker's own, each of which its launcher [admits](Launcher::admit).
+    pub settings: Settings,
 }
 
 pub struct Broker {
@@ -217,9 +220,10 @@ impl Recipe {
         let mut command =
             jdk::java(self.classes.clone(), &self.classpath, self.option.as_slice(), main)?;
         command.arg(self.store.path()).arg(port.to_string());
-        let (process, stdin, stdout) =
-            Process::spawn(command.arg(self.managed.persistent.to_string()), Default::default())
-                .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
+        command.arg(self.managed.persistent.to_string());
+        command.args(self.managed.settings.iter().map(|(name, value)| format!("{name}={value}")));
+        let (process, stdin, stdout) = Process::spawn(&mut command, Default::default())
+            .map_err(|error| cannot_run(&command, &error, jdk::NEEDED))?;
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
             let mut lines = BufReader::new(stdout).split(b'\n').map_while(Result::ok);
@@ -243,6 +247,9 @@ impl Incarnation {
                 ("incident", text) => account.incidents.push(text.into()),
                 ("failed", text) => account.cause = Some(text.into()),
                 ("busy", _) => account.busy = true,
+                ("refused", text) => {
+                    return Err(Trouble::BadInput(format!("[broker.settings]: {text}")));
+                }
                 ("ready", port) => return Ok(port.parse().expect("a launcher gives a port")),
                 // The JVM's options can make it write here too.
                 _ => {}

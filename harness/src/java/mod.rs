@@ -1,6 +1,7 @@
 //! Starts the Java bridge, and the broker behind it if jmscheck manages one.
 
 mod broker;
+mod broker_settings;
 mod cache;
 mod jdk;
 mod maven;

@@ -1,11 +1,11 @@
 //! What a reproducer needs to know of a Java client, and running them against it.
 
-use super::sources::{Api, Sources};
+use super::sources::{self, Api, Sources};
 use super::{Broker, Client, PORT, jdk};
 use crate::Trouble;
 use crate::adapter::Failure;
 use crate::process::{Process, cannot_run, poll};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, pattern};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
@@ -45,6 +45,13 @@ pub struct JavaClient {
     pub left_out: Vec<String>,
     /// The client's artifacts, as `group:artifact:version`.
     pub maven: Vec<String>,
+}
+
+impl JavaClient {
+    /// The source of its factory, if that is one that jmscheck supplies.
+    pub fn factory_source(&self) -> Option<String> {
+        Some(sources::factory(self.factory.as_ref()?)?.files.pop()?.1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -123,6 +130,13 @@ impl Client {
                 left_out.join(", ")
             )));
         };
+        let class = pattern(r"(?m)^class (\w+)");
+        let class_of = |source: &String| {
+            let problem =
+                || Trouble::BadInput("a reproducer has no line that begins with `class`".into());
+            Ok(class.captures(source).ok_or_else(problem)?[1].to_owned())
+        };
+        let mains = sources.iter().map(class_of).collect::<Result<Vec<_>, Trouble>>()?;
         let (classpath, _, api) = self.build(progress)?;
         let import = format!("\nimport {}.", Namespace::from(api).package());
         let names: Vec<_> = (0..sources.len()).map(|index| format!("r{index}.java")).collect();
@@ -155,7 +169,7 @@ impl Client {
         let mut options = self.options.clone();
         options.extend(self.settings.get("xa_factory").map(|class| format!("-DxaFactory={class}")));
         let run = |index: usize, crash: &dyn Fn() -> Result<(), Trouble>| {
-            let main = format!("r{index}.Reproducer");
+            let main = format!("r{index}.{}", mains[index]);
             let mut command = jdk::java(classes.clone(), &classpath, &options, &main)?;
             command.args([&url, factory]).current_dir(&self.directory);
             verdict_of(&mut command, secrets, crash, &|line| output(index, line))

@@ -69,7 +69,7 @@ pub fn launcher(launcher: Launcher) -> Sources<'static> {
     let files = match launcher {
         Launcher::Activemq => {
             embedded!("brokers/":
-                "Launcher", "ActiveMqLauncher", "ManyTopicsStore", "KahaDbIndex"
+                "Launcher", "ActiveMqLauncher", "Beans", "ManyTopicsStore", "KahaDbIndex"
             )
         }
         Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),

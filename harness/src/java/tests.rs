@@ -64,7 +64,8 @@ fn a_foreign_message_keeps_the_specification() {
 }
 
 fn broker(launcher: Launcher, artifact: &str) -> Broker {
-    let managed = Managed { launcher, persistent: true, maven: vec![artifact.parse().unwrap()] };
+    let (maven, settings) = (vec![artifact.parse().unwrap()], Default::default());
+    let managed = Managed { launcher, persistent: true, maven, settings };
     let broker = Broker::start(&managed, &[], &|_| {}).unwrap();
     broker.crash().unwrap();
     assert_eq!(broker.incidents(), [""; 0]);

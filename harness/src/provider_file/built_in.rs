@@ -1,6 +1,6 @@
 //! The provider files that ship inside the binary, and their other releases.
 
-use super::{Driver, ProviderFile, syntax};
+use super::{Driver, ProviderFile, cures, syntax};
 use crate::Trouble;
 use crate::java::Artifact;
 use std::path::Path;
@@ -11,6 +11,7 @@ const DEPARTURE: &str = "# Departure: ";
 struct BuiltIn {
     name: &'static str,
     text: &'static str,
+    cures: &'static str,
     /// How the names of the artifacts that `@VERSION` selects begin.
     versioned: &'static str,
     /// The oldest release that the launcher and the factory can drive.
@@ -22,6 +23,7 @@ macro_rules! built_in {
         BuiltIn {
             name: $name,
             text: include_str!(concat!("../../providers/", $name, ".toml")),
+            cures: include_str!(concat!("../../providers/cures/", $name, ".toml")),
             versioned: $versioned,
             oldest: $oldest,
         }
@@ -44,16 +46,28 @@ pub fn names() -> [&'static str; ALL.len()] {
 
 /// `None` if no built-in provider has this name.
 pub fn find(provider: &str) -> Option<Result<ProviderFile, Trouble>> {
-    let (name, version) = provider.split_once('@').unzip();
-    let built_in = ALL.iter().find(|it| it.name == name.unwrap_or(provider))?;
-    let file = built_in.read();
-    Some(match version {
-        Some(version) => file.and_then(|file| built_in.at_version(file, version)),
-        None => file,
-    })
+    let mut parts = provider.split('+');
+    let (release, switches) = (parts.next()?, Vec::from_iter(parts));
+    if !switches.is_empty() && Path::new(provider).is_file() {
+        return None;
+    }
+    let (name, version) = release.split_once('@').unzip();
+    let built_in = ALL.iter().find(|it| it.name == name.unwrap_or(release))?;
+    Some(built_in.with(version, &switches))
 }
 
 impl BuiltIn {
+    fn with(&self, version: Option<&str>, switches: &[&str]) -> Result<ProviderFile, Trouble> {
+        let mut file = self.read()?;
+        if let Some(version) = version {
+            file = self.at_version(file, version)?;
+        }
+        cures::apply(self.cures, switches, &mut file)?;
+        // They are confirmed on one release only.
+        file.setup.cures.retain(|_| version.is_none());
+        Ok(file)
+    }
+
     fn read(&self) -> Result<ProviderFile, Trouble> {
         let mut file = syntax::parse(self.name, self.text, Path::new("."))?;
         let departures = self.text.lines().filter_map(|it| it.trim().strip_prefix(DEPARTURE));

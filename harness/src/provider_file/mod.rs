@@ -1,6 +1,7 @@
 //! Provider files, which say how to reach a provider. docs/provider-files.md has the keys.
 
 mod built_in;
+mod cures;
 mod reproducer;
 mod sharing;
 mod syntax;
@@ -9,7 +10,7 @@ mod text;
 
 use crate::adapter::{Adapter, Channel, Launched, Settings, Setup, Tool};
 use crate::secrets::Secrets;
-use crate::{Provider, Trouble, java};
+use crate::{Provider, RecordedCure, Trouble, java};
 use jms_model::Assumptions;
 use std::fmt;
 use std::io::Read;
@@ -35,12 +36,13 @@ impl fmt::Debug for ProviderFile {
 
 #[derive(Clone, Debug)]
 enum Driver {
-    Java(java::Client),
+    Java(Box<java::Client>),
     Command { tool: Tool, settings: Settings },
 }
 
 impl ProviderFile {
-    /// Takes a built-in name, `NAME@VERSION` or the path of a file.
+    /// Takes a built-in name, `NAME@VERSION` or the path of a file. After a built-in one,
+    /// `+SWITCH` turns one of its cures on, and `+cures` all of them.
     pub fn find(provider: &str) -> Result<Self, Trouble> {
         if let Some(built_in) = built_in::find(provider) {
             return built_in;
@@ -75,6 +77,11 @@ impl ProviderFile {
 
     pub fn assumptions(&self) -> Assumptions {
         self.assumptions.clone()
+    }
+
+    /// The vendor's switches that are off, and are known to remove defects of this release.
+    pub fn cures(&self) -> &[RecordedCure] {
+        &self.setup.cures
     }
 
     /// The JSON Schema of a provider file.

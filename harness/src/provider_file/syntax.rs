@@ -30,7 +30,7 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
         shared.insert("pool_in_jndi".into(), true.to_string());
     }
     let driver = match (file.java, file.adapter, file.broker) {
-        (Some(java), None, broker) => Driver::Java(source.client(java, broker, shared)?),
+        (Some(java), None, broker) => Driver::Java(source.client(java, broker, shared)?.into()),
         (None, Some(adapter), None) => {
             shared.extend(source.resolve_all("", &adapter.settings)?);
             Driver::Command { tool: source.tool(&adapter.command)?, settings: shared }
@@ -55,6 +55,7 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
         pool: file.pool.map(|table| source.pool(&table, &file.assumptions)).transpose()?,
         one_connection: matches!(&driver, Driver::Java(client) if client.has_preset_id()),
         departures: Vec::new(),
+        cures: Vec::new(),
     };
     Ok(ProviderFile { setup, assumptions: file.assumptions, driver, secrets: source.secrets })
 }
@@ -161,7 +162,13 @@ impl Source<'_> {
             let problem = "this broker's store cannot be switched off; leave `persistent` out";
             return Err(self.refuse(broker.launcher.span(), problem));
         }
-        Ok(Managed { launcher, persistent, maven: broker.maven })
+        let admit = |(name, text): (&String, &Spanned<Text>)| {
+            let value = text.get_ref().literally();
+            launcher.admit(name, value).map_err(|problem| self.refuse(text.span(), &problem))?;
+            Ok((name.clone(), value.to_owned()))
+        };
+        let settings = broker.settings.iter().map(admit).collect::<Result<_, _>>()?;
+        Ok(Managed { launcher, persistent, maven: broker.maven, settings })
     }
 
     fn recipe(&mut self, java: &JavaTable, managed: bool) -> Result<Settings, Trouble> {

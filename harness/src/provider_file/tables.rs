@@ -123,6 +123,10 @@ pub struct BrokerTable {
     /// The broker's own artifacts. Without any, it runs on the client's classpath.
     #[serde(default)]
     pub maven: Vec<Artifact>,
+    /// The broker's own settings, by its vendor's names.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Text>")]
+    pub settings: Texts,
 }
 
 /// How to break a broker of your own.

@@ -46,6 +46,11 @@ impl Text {
         Ok((value, !passwords.is_empty()))
     }
 
+    /// For a key that takes no variables.
+    pub fn literally(&self) -> &str {
+        &self.0
+    }
+
     /// The text with its references, unless it spells out a password or a part of one.
     pub fn as_written(&self, secrets: &Secrets) -> Option<String> {
         let spelt_out = |text| fill_in(text, &|_| Some(String::new()), &mut |_, _| {});

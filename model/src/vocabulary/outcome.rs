@@ -100,6 +100,15 @@ pub struct Exception {
     /// The provider's own class and message, for people. It is never judged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: String,
+    /// Where in the provider it arose, for a bug report. It is never judged either.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stack: Option<Box<str>>,
+}
+
+impl Exception {
+    pub fn new(class: ExceptionClass, text: impl Into<String>) -> Self {
+        Self { class, text: text.into(), stack: None }
+    }
 }
 
 /// The nearest standard class that an exception is, or extends. In the simplified API, each
@@ -173,6 +182,6 @@ impl Outcome {
     }
 
     pub fn threw(class: ExceptionClass, text: impl Into<String>) -> Self {
-        Self::Threw(Exception { class, text: text.into() })
+        Self::Threw(Exception::new(class, text))
     }
 }

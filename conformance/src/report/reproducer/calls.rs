@@ -299,7 +299,7 @@ impl Script<'_> {
                 let invocation = self.invocation(inner)?;
                 let thread = match within {
                     Some(session) => format!("{}::execute", self.callbacks(session)),
-                    None => "Reproducer::inBackground".to_owned(),
+                    None => "work -> inBackground(work)".to_owned(),
                 };
                 self.say(format!("begin(\"{task}\", {thread}, () -> {});", invocation.expression));
                 self.tasks.insert(task, ((**inner).clone(), invocation));
@@ -352,6 +352,15 @@ impl Script<'_> {
         api: Api,
         fragile: bool,
     ) -> Option<Invocation> {
+        // Where the call may throw, the factory is made beforehand, so as not to take the blame.
+        let step = &self.trace.steps[self.number - 1];
+        let is_sure = !self.is_last
+            && matches!((&step.call, &step.outcome), (Call::Connect { .. }, Some(Outcome::Ok)));
+        if is_sure && api == Api::Classic && !administered && !fragile {
+            self.contexts.remove(&id);
+            self.declare("Connection", id, "connect()");
+            return None;
+        }
         let url = match fragile {
             true => self.declare("Wire", format!("{id}Wire"), "new Wire()") + ".relayedUrl",
             false => "url".to_owned(),

@@ -9,6 +9,10 @@ const LONGEST_CONSTANT: usize = 10_000;
 
 const COMMENT_WIDTH: usize = 88;
 
+const LONGEST_NAME: usize = 50;
+/// A name that is cut short does not end in one of these.
+const CONNECTIVES: &str = "after and by for from if in is its of on or that to was when with";
+
 pub fn string(text: &str) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte @ (b'"' | b'\\')) => format!("\\{}", byte as char),
@@ -57,7 +61,10 @@ pub fn identifiers(code: &str) -> BTreeSet<String> {
     let mut bare = String::new();
     for line in code.lines().filter(|line| !line.trim_start().starts_with(['/', '*'])) {
         let (mut quoted, mut escaped) = (false, false);
-        for it in line.chars() {
+        for (at, it) in line.char_indices() {
+            if !quoted && line[at..].starts_with("//") {
+                break;
+            }
             quoted ^= it == '"' && !escaped;
             escaped = it == '\\' && !escaped;
             bare.push(if !quoted && (it.is_alphanumeric() || it == '_') { it } else { ' ' });
@@ -65,6 +72,22 @@ pub fn identifiers(code: &str) -> BTreeSet<String> {
         bare.push(' ');
     }
     bare.split_whitespace().map(str::to_owned).collect()
+}
+
+/// The text's first words in camel case, without anything that a name could not hold.
+pub fn camel_case(text: &str) -> String {
+    let is_article = |word: &str| ["a", "an", "the"].contains(&&*word.to_lowercase());
+    let words = text.split(|it: char| !it.is_ascii_alphanumeric());
+    let mut length = 0;
+    let mut words =
+        Vec::from_iter(words.filter(|it| !it.is_empty() && !is_article(it)).take_while(|word| {
+            length += word.len();
+            length <= LONGEST_NAME
+        }));
+    while words.last().is_some_and(|last| CONNECTIVES.split(' ').any(|it| it == *last)) {
+        words.pop();
+    }
+    words.iter().map(|word| word[..1].to_uppercase() + &word[1..]).collect()
 }
 
 pub fn long(number: impl TryInto<i64>) -> String {

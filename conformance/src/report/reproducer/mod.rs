@@ -2,6 +2,7 @@
 
 mod calls;
 mod deliveries;
+mod form;
 mod java;
 mod messages;
 mod oracle;
@@ -9,8 +10,9 @@ mod script;
 mod source;
 mod verdict;
 
-use super::{Finding, Report};
+use super::{Finding, Report, sections};
 use crate::evidence::crashes_in;
+use form::Form;
 use jms_model::relation::{Context, millis};
 use jms_model::vocabulary::{Call, Event, Object, Outcome};
 use jms_model::{Judge, Reproduction, Step};
@@ -115,22 +117,40 @@ fn statements(finding: &Finding) -> Option<String> {
 }
 
 impl Report {
+    /// The rule and the defect's title, and the number that tells a rule's files apart.
+    fn class_name(&self, finding: &Finding) -> String {
+        let rule = java::camel_case(&finding.rule.id().to_lowercase());
+        let stem = finding.trace.file_stem().unwrap_or_default().to_string_lossy();
+        let number = stem.rsplit('-').next().and_then(|it| it.parse::<u32>().ok());
+        let number = number.filter(|&it| it > 1).map(|it| format!("_{it}")).unwrap_or_default();
+        format!("{rule}{}{number}", java::camel_case(self.title_of(finding)))
+    }
+
+    pub(super) fn test_class(&self, finding: &Finding) -> String {
+        self.class_name(finding) + "Test"
+    }
+
     /// The source of the finding's reproducer, which is to be saved under this file name. There is
     /// none if the trace is too long, or its last step does not show the finding.
     pub(super) fn reproducer(&self, finding: &Finding, file: &str) -> Option<String> {
-        let trace = &finding.evidence;
+        self.source(finding, self.class_name(finding), Form::Program { file })
+    }
+
+    /// The same as a JUnit 5 test.
+    pub(super) fn junit_test(&self, finding: &Finding) -> Option<String> {
+        self.source(finding, self.test_class(finding), Form::Test)
+    }
+
+    fn source(&self, finding: &Finding, name: String, form: Form) -> Option<String> {
+        let (trace, rule) = (&finding.evidence, finding.rule);
         let steps = (trace.steps.len() <= MOST_STEPS).then(|| statements(finding))??;
-        let crashes = crashes_in(&trace.steps) > 0;
-        let fault = format!("{}: {}", finding.rule, finding.shape);
         let mut preface = vec![
-            format!("{fault}."),
-            format!("{} (JMS {}, section {})", finding.rule.statement(), trace.jms, finding.rule.section()),
-            format!("Found by jmscheck in {}. To run it against a broker:", self.product),
-            format!("    java -cp JARS {file} [URL [FACTORY-CLASS{}]]", if crashes { " [CRASH-COMMAND...]" } else { "" }),
-            "It exits with 1 if the fault shows, with 0 if it does not, and with 2 if the earlier \
-             steps go otherwise. The comment on each step says what it gave when the fault was found."
-                .to_owned(),
+            format!("{}: {}", self.product_of(finding), self.title_of(finding)),
+            format!("jmscheck's rule {rule}: {}", rule.statement()),
         ];
+        preface.extend(sections::links(rule).take(1).map(|(_, address)| address));
+        preface.push(String::new());
+        preface.extend(form.usage(crashes_in(&trace.steps) > 0));
         if let Some(client) = self.java.as_ref().filter(|it| !it.left_out.is_empty()) {
             preface.push(format!(
                 "The provider had settings that this program lacks: {}. Make them in the method \
@@ -147,8 +167,10 @@ impl Report {
         let deadlines =
             trace.assumptions.loss_deadline.saturating_add(trace.assumptions.delivery_deadline);
         let class = source::Class {
+            name,
+            form,
             preface,
-            fault,
+            fault: format!("{rule}: {}", finding.shape),
             namespace: self.java.as_ref().map_or(by_version, |it| it.namespace.package()),
             client: self.java.as_ref(),
             tries: tries(finding.reproduced),

@@ -8,6 +8,9 @@ use jms_model::{Assumptions, Step, Trace};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
+/// How long a statement and the comment beside it may be.
+const WIDTH: usize = 100;
+
 /// One call, ready to be made.
 #[derive(Clone, Default)]
 pub struct Invocation {
@@ -67,13 +70,22 @@ pub struct PassedOver {
     pub since: usize,
 }
 
+/// The statements of one step.
+struct Paragraph {
+    number: usize,
+    /// What the step gave when the fault was found, unless that goes without saying.
+    gave: Option<String>,
+    /// Each with the variable that it only serves, if it is to be left out when nothing uses that.
+    lines: Vec<(Option<String>, String)>,
+}
+
 pub struct Script<'a> {
     pub trace: &'a Trace,
     /// The model's state before the step that is being written, and that step's number.
     pub state: State,
     pub number: usize,
-    /// Each with the variable that it only serves, if it is to be left out when nothing uses that.
-    lines: Vec<(Option<String>, String)>,
+    pub is_last: bool,
+    paragraphs: Vec<Paragraph>,
     /// The variable and type behind each of the trace's names.
     variables: BTreeMap<String, (String, &'static str)>,
     declared: BTreeSet<String>,
@@ -95,7 +107,8 @@ impl<'a> Script<'a> {
             trace,
             state: State::default(),
             number: 0,
-            lines: Vec::new(),
+            is_last: false,
+            paragraphs: Vec::new(),
             variables: BTreeMap::new(),
             declared: BTreeSet::new(),
             contexts: BTreeMap::new(),
@@ -113,8 +126,12 @@ impl<'a> Script<'a> {
         &self.trace.assumptions
     }
 
+    fn add(&mut self, serves: Option<String>, statement: String) {
+        self.paragraphs.last_mut().expect("a step has begun").lines.push((serves, statement));
+    }
+
     pub fn say(&mut self, statement: impl Into<String>) {
-        self.lines.push((None, statement.into()));
+        self.add(None, statement.into());
     }
 
     pub fn remark(&mut self, text: &str) {
@@ -125,7 +142,7 @@ impl<'a> Script<'a> {
     pub fn offer(&mut self, java_type: &str, variable: String, expression: &str) {
         if self.declared.insert(variable.clone()) {
             let statement = format!("{java_type} {variable} = {expression};");
-            self.lines.push((Some(variable), statement));
+            self.add(Some(variable), statement);
         }
     }
 
@@ -164,17 +181,8 @@ impl<'a> Script<'a> {
         self.receipt(consumer, first).map(|it| it.variable.clone()).unwrap_or_default()
     }
 
-    pub fn heading(&mut self, step: &Step) {
-        if !self.lines.is_empty() {
-            self.say("");
-        }
-        let outcome = step.outcome.as_ref().filter(|it| **it != Outcome::Ok);
-        let outcome = match outcome {
-            Some(Outcome::Sent(_)) | None => String::new(),
-            Some(outcome) => format!(" -> {outcome}"),
-        };
-        self.remark(&format!("{}{outcome}", step.call));
-        self.say(format!("step({});", self.number));
+    pub fn begin_step(&mut self, gave: Option<String>) {
+        self.paragraphs.push(Paragraph { number: self.number, gave, lines: Vec::new() });
     }
 
     /// How long to wait for something that came when the trace was recorded.
@@ -185,9 +193,15 @@ impl<'a> Script<'a> {
     /// Writes a step that leads up to the last. `at_fault` says that its outcome was wrong too, so
     /// that another provider is free to differ.
     pub fn lead_up(&mut self, step: &Step, outcome: &Outcome, at_fault: bool) {
-        self.heading(step);
+        self.begin_step(match outcome {
+            Outcome::Ok | Outcome::Sent(_) => None,
+            Outcome::Threw(_) => Some(outcome.to_string()),
+            _ => Some(format!("gave {outcome}")),
+        });
         match (&step.call, outcome) {
-            _ if outcome.why_not_made().is_some() => self.remark("The call was not carried out."),
+            _ if outcome.why_not_made().is_some() => {
+                self.remark(&format!("This was not carried out: {}", step.call))
+            }
             (&Call::Await { wait }, Outcome::Event(event)) => {
                 self.take_event(event, self.patience(wait), at_fault);
             }
@@ -395,11 +409,38 @@ impl<'a> Script<'a> {
     }
 
     pub fn finish(self) -> String {
-        let needed = self.lines.iter().filter(|(serves, _)| serves.is_none());
+        let all = self.paragraphs.iter().flat_map(|it| &it.lines);
+        let needed = all.filter(|(serves, _)| serves.is_none());
         let used = java::identifiers(&String::from_iter(needed.map(|(_, it)| format!("{it}\n"))));
+        let margin = format!("step({}); ", self.number).len();
+        let laid_out = |it: &Paragraph| {
+            let gap = if it.number == self.number && it.number > 1 { "\n" } else { "" };
+            gap.to_owned() + &it.laid_out(&used, margin)
+        };
+        self.paragraphs.iter().map(laid_out).collect()
+    }
+}
+
+impl Paragraph {
+    /// The step's number stands in the margin, so that the calls read as one column.
+    fn laid_out(&self, used: &BTreeSet<String>, margin: usize) -> String {
         let kept =
             self.lines.iter().filter(|(serves, _)| serves.iter().all(|it| used.contains(it)));
-        kept.map(|(_, line)| format!("{line}\n")).collect()
+        let mut lines = Vec::from_iter(kept.flat_map(|(_, it)| it.lines()).map(str::to_owned));
+        let comments = lines.iter().take_while(|it| it.starts_with("//")).count();
+        let mut text = String::from_iter(lines.drain(..comments).map(|it| it + "\n"));
+        let gave = self.gave.iter().flat_map(|it| java::comment(it));
+        match (&mut lines[..], &Vec::from_iter(gave)[..]) {
+            ([only], [gave]) if only.len() + gave.len() < WIDTH => *only += &format!(" {gave}"),
+            (_, gave) => lines.extend_from_slice(gave),
+        }
+        let mut label = format!("step({});", self.number);
+        lines.resize(lines.len().max(1), String::new());
+        for line in lines {
+            text += format!("{:margin$}{line}", std::mem::take(&mut label)).trim_end();
+            text.push('\n');
+        }
+        text
     }
 }
 

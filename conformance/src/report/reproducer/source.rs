@@ -1,5 +1,6 @@
 //! Puts the steps in a class, with just the members and imports that they need.
 
+use super::form::Form;
 use super::java::{self, nullable, string};
 use jms_harness::{FOREIGN_MESSAGE, JavaClient};
 use std::collections::BTreeSet;
@@ -12,6 +13,8 @@ const MEMBERS: [&str; 3] = [
     include_str!("members/threads.java"),
 ];
 const MEMBER_MARK: &str = "//# ";
+/// What the members call the class that they are in.
+const OWN_NAME: &str = "Reproducer";
 /// The member that fills in environment variables.
 const FILL_IN: &str = "withVariables";
 
@@ -30,23 +33,20 @@ const IMPORTS: &[(&str, &str)] = &[
     ("java.lang.reflect", "InvocationHandler Method Proxy"),
     ("java.net", "InetAddress ServerSocket Socket"),
     ("java.nio.charset", "StandardCharsets"),
-    (
-        "java.util",
-        "ArrayList Arrays Collections Enumeration LinkedHashMap List Map Objects TreeMap UUID",
-    ),
-    (
-        "java.util.concurrent",
-        "BlockingQueue Callable CompletableFuture CopyOnWriteArrayList CountDownLatch \
-         ExecutionException Executor FutureTask LinkedBlockingQueue TimeUnit TimeoutException",
-    ),
     ("java.util.concurrent.atomic", "AtomicInteger"),
     ("java.util.regex", "Matcher Pattern"),
     ("java.util.stream", "IntStream"),
     ("javax.transaction.xa", "XAException XAResource Xid"),
+    ("org.junit.jupiter.api", "Assertions Test"),
 ];
 
+/// The JMS types that have a namesake in `java.lang` or `java.util`.
+const CLASHES: [&str; 2] = ["IllegalStateException", "Queue"];
+
 pub struct Class<'a> {
-    /// The comment at the top, a paragraph each.
+    pub name: String,
+    pub form: Form<'a>,
+    /// The comment at the top. Each part begins a line.
     pub preface: Vec<String>,
     pub fault: String,
     pub namespace: &'a str,
@@ -68,15 +68,14 @@ fn filled_in(setting: &str) -> String {
 }
 
 /// The members that the code uses, directly or through one another, and all the words then used.
-fn members_for(code: &str) -> (Vec<&'static str>, BTreeSet<String>) {
+fn members_for(code: &str, form: Form) -> (Vec<&'static str>, BTreeSet<String>) {
     let all: Vec<_> = MEMBERS
         .iter()
         .flat_map(|it| it.split(MEMBER_MARK))
         .filter_map(|it| it.split_once('\n'))
-        .chain([("Foreign", FOREIGN.as_str())])
+        .chain([("need", form.need()), ("Foreign", FOREIGN.as_str())])
         .collect();
     let mut words = java::identifiers(code);
-    words.insert("main".to_owned());
     let mut used = Vec::new();
     loop {
         let needed: Vec<_> =
@@ -90,31 +89,38 @@ fn members_for(code: &str) -> (Vec<&'static str>, BTreeSet<String>) {
 }
 
 impl Class<'_> {
-    fn constants(&self, uses: &BTreeSet<String>) -> String {
-        let of_client =
-            |part: fn(&JavaClient) -> Option<&str>| nullable(self.client.and_then(part));
-        let mut constants = vec![
-            format!("static final String FAULT = {};", string(&self.fault)),
-            format!("static final String URL = {};", of_client(|it| it.url.as_deref())),
-            format!("static final String FACTORY = {};", of_client(|it| it.factory.as_deref())),
-        ];
-        if uses.contains("xaFactoryClass") {
-            constants.push(format!(
-                "static final String XA_FACTORY = {};",
-                of_client(|it| it.xa_factory.as_deref())
-            ));
-            constants.push("static String xaFactoryClass;".to_owned());
-        }
-        constants.extend([
-            format!("static final int TRIES = {};", self.tries),
-            "/** The milliseconds after which a step is given up. */".to_owned(),
-            format!("static final long PATIENCE = {};\n", java::long(self.patience)),
-        ]);
-        constants.join("\n")
+    fn of_client(&self, part: fn(&JavaClient) -> &Option<String>) -> Option<&str> {
+        self.client.and_then(|it| part(it).as_deref())
     }
 
+    fn fields(&self, uses: &BTreeSet<String>) -> String {
+        let mut fields = vec![
+            format!("static String url = {};", nullable(self.of_client(|it| &it.url))),
+            format!("static String factoryClass = {};", nullable(self.of_client(|it| &it.factory))),
+        ];
+        if uses.contains("xaFactoryClass") {
+            fields.push("static String xaFactoryClass;".to_owned());
+        }
+        fields
+            .push(format!("static final long PATIENCE_MILLIS = {};\n", java::long(self.patience)));
+        fields.join("\n")
+    }
+
+    /// The statements that take the user's choices, and set the provider's system properties.
     fn configure(&self, uses: &BTreeSet<String>) -> Vec<String> {
-        let properties = self.client.into_iter().flat_map(|it| &it.system_properties);
+        let (url, factory) = (self.of_client(|it| &it.url), self.of_client(|it| &it.factory));
+        let default = match url.is_some_and(|it| it.contains("${")) {
+            true => format!("{FILL_IN}(url)"),
+            false => "url".to_owned(),
+        };
+        let mut lines = vec![
+            format!("url = {};", self.form.choice(0, "jms.url", &default)),
+            format!("factoryClass = {};", self.form.choice(1, "jms.factory", "factoryClass")),
+        ];
+        if url.and(factory).is_none() {
+            let advice = string("give the broker's URL and the connection factory's class");
+            lines.push(format!("need(url != null && factoryClass != null, {advice});"));
+        }
         let set = |(name, value): (&String, &String)| {
             let (name, value) = (filled_in(name), filled_in(value));
             match value.starts_with(FILL_IN) {
@@ -123,51 +129,54 @@ impl Class<'_> {
                 false => format!("System.getProperties().putIfAbsent({name}, {value});"),
             }
         };
-        let mut lines: Vec<_> = properties.map(set).collect();
-        if self.client.and_then(|it| it.url.as_ref()).is_some_and(|it| it.contains("${")) {
-            lines.push(format!("url = arguments.length > 0 ? url : {FILL_IN}(URL);"));
-        }
+        lines.extend(self.client.into_iter().flat_map(|it| &it.system_properties).map(set));
         if uses.contains("xaFactoryClass") {
-            lines.push(
-                "boolean isOwn = XA_FACTORY != null && factoryClass.equals(FACTORY);".to_owned(),
-            );
-            lines.push("xaFactoryClass = System.getProperty(\"xaFactory\", isOwn ? XA_FACTORY : factoryClass);".to_owned());
+            let default = match factory.zip(self.of_client(|it| &it.xa_factory)) {
+                Some((own, xa)) => format!(
+                    "\n        factoryClass.equals({})\n        ? {} : factoryClass",
+                    string(own),
+                    string(xa)
+                ),
+                None => " factoryClass".to_owned(),
+            };
+            lines.push(format!("xaFactoryClass = System.getProperty(\"xaFactory\",{default});"));
         }
-        if uses.contains("crashBroker") {
-            lines.push("int first = Math.min(2, arguments.length);".to_owned());
-            lines.push(
-                "crashCommand = List.of(arguments).subList(first, arguments.length);".to_owned(),
-            );
-        }
+        lines.extend(uses.contains("crashBroker").then(|| self.form.crash_command().to_owned()));
         lines
+    }
+
+    fn imports(&self, words: &BTreeSet<String>) -> String {
+        let mut imports = vec![format!("{}.*", self.namespace)];
+        let clashes = CLASHES.iter().filter(|&&it| words.contains(it));
+        imports.extend(clashes.map(|class| format!("{}.{class}", self.namespace)));
+        imports.extend(["java.util.*", "java.util.concurrent.*"].map(String::from));
+        for (package, classes) in IMPORTS {
+            let used = classes.split(' ').filter(|&it| words.contains(it));
+            imports.extend(used.map(|class| format!("{package}.{class}")));
+        }
+        imports.iter().map(|it| format!("import {it};\n")).collect()
     }
 
     pub fn source(&self) -> String {
         let uses = java::identifiers(&self.steps);
         let steps = format!(
-            "/** Whether the fault shows. A step that goes otherwise than it must throws. */\n\
-             boolean steps() throws Exception {{\n{}}}\n",
+            "/** Whether the fault shows. */\nboolean steps() throws Exception {{\n{}}}\n",
             indented(&self.steps)
         );
-        let configure = indented(&self.configure(&uses).join("\n"));
-        let (members, words) = members_for(&format!("{steps}{configure}"));
-        // `main` marks the place for these statements.
-        let members =
-            members.iter().map(|it| it.replace("    configure(arguments);\n", &configure));
-        let body: Vec<_> = [self.constants(&uses), steps].into_iter().chain(members).collect();
-
-        let mut imports = vec![format!("{}.*", self.namespace)];
-        let clash = "IllegalStateException";
-        imports.extend(words.contains(clash).then(|| format!("{}.{clash}", self.namespace)));
-        for (package, classes) in IMPORTS {
-            let used = classes.split(' ').filter(|&it| words.contains(it));
-            imports.extend(used.map(|class| format!("{package}.{class}")));
-        }
-        let preface: Vec<_> = self.preface.iter().map(|it| java::comment(it).join("\n")).collect();
+        let (head, conclusion) = self.form.entry(self.tries, &self.fault);
+        let statements = [self.configure(&uses), vec![conclusion]].concat().join("\n");
+        let entry = format!("{head} {{\n{}}}\n", indented(&statements));
+        let (members, words) = members_for(&format!("{steps}{entry}"), self.form);
+        let members = members.iter().map(|it| it.replace(OWN_NAME, &self.name));
+        let divider = "// The rest only runs those steps.\n".to_owned();
+        let body =
+            Vec::from_iter([steps, divider, self.fields(&uses), entry].into_iter().chain(members));
+        let preface = Vec::from_iter(self.preface.iter().flat_map(|it| java::comment(it)));
         format!(
-            "{}\n\n{}\nclass Reproducer {{\n{}}}\n",
-            preface.join("\n//\n"),
-            String::from_iter(imports.iter().map(|it| format!("import {it};\n"))),
+            "{}\n\n{}\nclass {} {{\n{}}}\n",
+            preface.join("\n"),
+            self.imports(&words),
+            self.name,
             indented(&body.join("\n"))
         )
     }

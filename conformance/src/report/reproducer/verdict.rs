@@ -23,8 +23,14 @@ impl Script<'_> {
     /// Writes the last step, unless there is no sound check for it.
     pub fn decide(&mut self, oracle: &Oracle) -> Option<()> {
         let (last, outcome) = (oracle.last, oracle.last.outcome.as_ref()?);
-        self.heading(last);
-        self.remark(&format!("That is the fault. Allowed: {}.", oracle.finding.allowed));
+        self.is_last = true;
+        self.begin_step(None);
+        self.remark(&match outcome {
+            Outcome::Ok => "The fault: this returned normally".to_owned(),
+            Outcome::Threw(_) => format!("The fault: this {outcome}"),
+            _ => format!("The fault: this gave {outcome}"),
+        });
+        self.remark(&format!("Allowed: {}", oracle.finding.allowed));
         match (&last.call, outcome) {
             (&Call::Await { wait }, Outcome::Event(event)) => {
                 self.decide_event(oracle, event, wait)

@@ -13,7 +13,7 @@ pub enum Link {
 }
 
 pub fn connection_lost() -> Exception {
-    Exception { class: ExceptionClass::JMSException, text: "the connection was lost".to_owned() }
+    Exception::new(ExceptionClass::JMSException, "the connection was lost")
 }
 
 impl Broker {

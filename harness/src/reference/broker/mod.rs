@@ -57,7 +57,7 @@ pub type Reply = Result<Outcome, Exception>;
 pub const DONE: Reply = Ok(Outcome::Ok);
 
 pub fn throw<T>(class: ExceptionClass, text: &str) -> Result<T, Exception> {
-    Err(Exception { class, text: text.to_owned() })
+    Err(Exception::new(class, text))
 }
 
 pub fn illegal_state<T>(text: &str) -> Result<T, Exception> {

@@ -1,23 +1,27 @@
-//# main
-public static void main(String[] arguments) {
-    url = arguments.length > 0 ? arguments[0] : URL;
-    factoryClass = arguments.length > 1 ? arguments[1] : FACTORY;
-    if (url == null || factoryClass == null) {
-        System.out.println("Give the broker's URL and the connection factory's class.");
-        System.exit(2);
-    }
-    configure(arguments);
-    boolean passed = false;
-    for (int tried = 0; tried < TRIES; tried++) {
-        Boolean faulty = new Reproducer().runOnce(PACES[tried % PACES.length]);
-        if (Boolean.TRUE.equals(faulty)) {
-            System.out.println("FAULT: " + FAULT);
-            System.exit(1);
+//# verdict
+/** Gives 1 if a try shows the fault, 0 if the steps run without it, and 2 if they never do. */
+static int verdict(int tries) throws InterruptedException {
+    int verdict = 2;
+    for (int tried = 0; tried < tries && verdict != 1; tried++) {
+        var run = new Reproducer();
+        // Some faults need the time for a prefetch, and others a race.
+        run.pace = List.of(50, 0, 5).get(tried % 3);
+        FutureTask<Boolean> steps = new FutureTask<>(run::steps);
+        Thread thread = inBackground(steps);
+        while (thread.isAlive() && System.currentTimeMillis() < run.deadline) {
+            thread.join(10);
         }
-        passed |= faulty != null;
+        try {
+            verdict = steps.get(0, TimeUnit.SECONDS) ? 1 : 0;
+        } catch (ExecutionException | TimeoutException e) {
+            observed("Step " + run.step + " went otherwise", e.getCause() == null ? e : e.getCause());
+        }
+        run.over = true;
+        for (AutoCloseable closer : run.closers) {
+            inBackground(new FutureTask<>(() -> { closer.close(); return null; })).join(2000);
+        }
     }
-    System.out.println(passed ? "OK: the fault did not show" : "INCONCLUSIVE: nothing was shown");
-    System.exit(passed ? 0 : 2);
+    return verdict;
 }
 //# withVariables
 /** Puts the environment variable in place of each ${NAME}, and ${ in place of each $${. */
@@ -25,59 +29,24 @@ static String withVariables(String setting) {
     return Pattern.compile("\\$\\$\\{|\\$\\{(\\w+)\\}").matcher(setting).replaceAll(found -> {
         String name = found.group(1);
         String value = name == null ? "${" : System.getenv(name);
-        if (value == null) {
-            System.out.println("INCONCLUSIVE: set the environment variable " + name);
-            System.exit(2);
-        }
+        need(value != null, "set the environment variable " + name);
         return Matcher.quoteReplacement(value);
     });
 }
-//# PACES
-/** Milliseconds between steps, try by try. Some faults need a prefetch, and others a race. */
-static final long[] PACES = {50, 0, 5};
-//# url
-static String url;
-static String factoryClass;
-//# unique
-/** Keeps the destinations and names of each try apart from all others. */
-final String unique = "repro_" + UUID.randomUUID().toString().substring(0, 8) + "_";
-//# runOnce
-/** Whether the fault showed, or null if the steps went otherwise. */
-Boolean runOnce(long pace) {
-    this.pace = pace;
-    deadline = System.currentTimeMillis() + PATIENCE;
-    FutureTask<Boolean> steps = new FutureTask<>(this::steps);
-    inBackground(steps);
-    try {
-        while (!steps.isDone() && System.currentTimeMillis() < deadline) {
-            Thread.sleep(10);
-        }
-        return steps.get(0, TimeUnit.SECONDS);
-    } catch (ExecutionException | InterruptedException | TimeoutException e) {
-        Throwable cause = e.getCause() == null ? e : e.getCause();
-        System.out.println("Step " + currentStep + " went otherwise: " + printable(cause));
-        return null;
-    } finally {
-        over = true;
-        closers.forEach(closer -> endsWithin(2000, closer));
-    }
-}
 //# step
-volatile long pace;
-volatile int currentStep;
-volatile long deadline;
+final String unique = "repro_" + UUID.randomUUID().toString().substring(0, 8) + "_";
+final List<AutoCloseable> closers = new CopyOnWriteArrayList<>();
+volatile long pace, step, deadline = Long.MAX_VALUE;
 volatile boolean over;
 
 void step(int number) throws InterruptedException {
     if (over) {
-        throw new AssertionError("this try was given up");
+        throw new InterruptedException("this try was given up");
     }
-    currentStep = number;
-    deadline = System.currentTimeMillis() + PATIENCE;
     Thread.sleep(pace);
+    step = number;
+    deadline = System.currentTimeMillis() + PATIENCE_MILLIS;
 }
-//# closers
-final List<Action> closers = new CopyOnWriteArrayList<>();
 //# Action
 interface Action {
     void run() throws Exception;
@@ -120,15 +89,10 @@ static Throwable thrownOrLacking(Action call) {
         return e;
     }
 }
-//# printable
-static String printable(Object value) {
-    String text = Arrays.deepToString(new Object[] {value});
-    text = text.substring(1, Math.min(text.length() - 1, 300));
-    return text.replaceAll("\\p{Cc}", "?");
-}
 //# observed
 static <T> T observed(String what, T value) {
-    System.out.println(what + ": " + printable(value));
+    String text = Arrays.deepToString(new Object[] {value}).replaceAll("\\p{Cc}", "?");
+    System.out.println(what + ": " + text.substring(1, Math.min(text.length() - 1, 300)));
     return value;
 }
 //# require
@@ -149,12 +113,16 @@ static Object administered(Object factory, String clientId) throws Exception {
     factory.getClass().getMethod("setClientID", String.class).invoke(factory, clientId);
     return factory;
 }
+//# connect
+Connection connect() throws Exception {
+    Connection connection = ((ConnectionFactory) factory(factoryClass, url)).createConnection();
+    closers.add(connection::close);
+    return connection;
+}
 //# spareSession
 /** Makes the arguments that the session under test cannot. */
 Session spareSession() throws Exception {
-    Connection spare = ((ConnectionFactory) factory(factoryClass, url)).createConnection();
-    closers.add(spare::close);
-    return spare.createSession(false, Session.AUTO_ACKNOWLEDGE);
+    return connect().createSession(false, Session.AUTO_ACKNOWLEDGE);
 }
 //# connectAsStranger
 void connectAsStranger() throws Exception {

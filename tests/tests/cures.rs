@@ -1,0 +1,125 @@
+//! The vendors' switches that remove defects of the built-in providers.
+
+use jmscheck::{
+    Finding, Options, ProviderFile, RecordedCure, Report, Severity, TraceFile, judge, replay,
+};
+use jmscheck_tests::{Folder, list_of};
+use rstest::rstest;
+use std::path::Path;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
+fn judged(traces: &[TraceFile]) -> Report {
+    judge(traces, &Options::default()).unwrap()
+}
+
+/// The recorded failures on which the provider's cures rest.
+fn proofs(provider: &str) -> Vec<TraceFile> {
+    let folder = Path::new(FIXTURES).join("cures").join(provider);
+    if folder.exists() { TraceFile::read_all(folder).unwrap() } else { Vec::new() }
+}
+
+fn removes(cure: &RecordedCure, finding: &Finding) -> bool {
+    cure.removes(finding.trigger, &finding.symptom)
+}
+
+#[test]
+fn all_that_a_cure_is_said_to_remove_has_a_trace() {
+    for name in ProviderFile::built_in() {
+        let findings = judged(&proofs(name)).findings;
+        for RecordedCure { cure, removes, .. } in ProviderFile::find(name).unwrap().cures() {
+            for cured in removes {
+                for symptom in &cured.symptoms {
+                    let mut alike = findings.iter().filter(|it| it.symptom == *symptom);
+                    let is_shown = alike.any(|it| cured.matches(it.trigger, symptom));
+                    assert!(is_shown, "{}: {symptom} in {cured:?}", cure.provider);
+                }
+            }
+            let others = ProviderFile::find(&cure.provider).unwrap();
+            assert!(others.cures().iter().all(|it| it.cure.name != cure.name));
+        }
+    }
+}
+
+#[rstest]
+#[case::after_a_crash("cures/artemis/unmarked-after-crash", "artemis", true)]
+#[case::another_cause("reproducers/unmarked", "artemis", false)]
+#[case::already_on("cures/artemis/unmarked-after-crash", "artemis+cures", false)]
+#[case::another_release("cures/artemis/unmarked-after-crash", "artemis@2.31.2", false)]
+fn a_defect_and_its_bug_report_name_the_cure(
+    #[case] trace: &str,
+    #[case] provider: &str,
+    #[case] is_cured: bool,
+) {
+    let folder = Folder::default();
+    let mut report = judged(&[TraceFile::read(format!("{FIXTURES}/{trace}.toml")).unwrap()]);
+    report.cures = ProviderFile::find(provider).unwrap().cures().to_vec();
+    report.save(folder.path()).unwrap();
+    // What is stored is enough to name it again, as `merge` must.
+    Report::load(folder.path()).unwrap().save(folder.path()).unwrap();
+
+    let advice = "set persist-delivery-count-before-delivery=true in the broker";
+    let json = folder.json("report.json");
+    assert_eq!(json["defects"][0]["symptoms"][0], "redelivered-unmarked");
+    assert_eq!(json["defects"][0]["cure"]["advice"].as_str(), is_cured.then_some(advice));
+    let bug_report = folder.read(json["findings"][0]["bug_report"].as_str().unwrap());
+    assert_eq!(bug_report.contains(advice), is_cured, "{bug_report}");
+}
+
+/// `.ci/run brokers` runs these.
+mod long {
+    use super::*;
+
+    fn replayed(provider: &str, traces: &[TraceFile]) -> Report {
+        let provider = ProviderFile::find(provider).unwrap().start(&|_| {}).unwrap();
+        // Several times over, since a cut races with the client's noticing it.
+        replay(&*provider, &[traces; 4].concat(), &Options::default()).unwrap()
+    }
+
+    /// Beside the proofs, it takes each listed trace of which a report would say that it is cured.
+    #[rstest]
+    #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+    fn a_cured_trace_fails_with_the_switch_off_and_passes_with_it_on(
+        #[values(
+            "activemq",
+            "artemis",
+            "openwire-artemis",
+            "pooled-artemis",
+            "qpid-artemis",
+            "rabbitmq"
+        )]
+        name: &str,
+    ) {
+        let file = ProviderFile::find(name).unwrap();
+        let listed = TraceFile::read_all(list_of(name).with_file_name("expected-traces")).unwrap();
+        let mut traces = [proofs(name), listed].concat();
+        let mut cured = judged(&traces).findings;
+        cured.retain(|finding| file.cures().iter().any(|it| removes(it, finding)));
+        traces.retain(|trace| cured.iter().any(|it| it.trace == trace.path()));
+        assert!(!cured.is_empty());
+
+        let off = replayed(name, &traces);
+        for finding in &cured {
+            let is_it =
+                |it: &Finding| (&it.trace, &it.symptom) == (&finding.trace, &finding.symptom);
+            assert!(off.findings.iter().any(is_it), "{}:\n{off}", finding.trace.display());
+        }
+        let assert_passes = |provider: &str, traces: &[TraceFile], leaves: &[String]| {
+            let on = replayed(provider, traces);
+            let fails =
+                |it: &Finding| it.level == Severity::Violation && !leaves.contains(&it.symptom);
+            assert!(!on.findings.iter().any(fails) && on.doubts.is_empty(), "{provider}:\n{on}");
+        };
+        for cure in file.cures() {
+            let mut own = traces.clone();
+            own.retain(|trace| {
+                cured.iter().any(|it| it.trace == trace.path() && removes(cure, it))
+            });
+            assert_passes(&cure.cure.provider, &own, &cure.leaves);
+        }
+        if file.cures().len() > 1 {
+            let leaves = Vec::from_iter(file.cures().iter().flat_map(|it| it.leaves.clone()));
+            assert_passes(&format!("{name}+cures"), &traces, &leaves);
+        }
+    }
+}
