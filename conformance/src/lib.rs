@@ -20,6 +20,7 @@ mod profile;
 mod report;
 mod run;
 mod saved;
+mod scope;
 mod search;
 mod shrink;
 mod suite;
@@ -29,10 +30,10 @@ pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
 pub use report::{
-    Attribution, BadMerge, Comparison, Defect, Doubt, Finding, Limit, Report, RuleResult,
-    StackTrace, Status, Verdict,
+    Answer, Attribution, BadMerge, Caveat, Comparison, Defect, Doubt, Finding, Limit, Reply, Report, RuleResult, StackTrace, Status, Testing, Verdict,
 };
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
+pub use scope::{BadScope, Scope};
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! Findings, grouped by their causes.
 
-use super::{Attribution, Finding, Report, listed};
+use super::{Attribution, Finding, Report};
 use crate::cause::Cause;
 use jms_harness::Cure;
 use jms_model::coverage::Features;
@@ -62,12 +62,6 @@ impl Group {
     fn defect(&self, findings: &[Finding]) -> Defect {
         let members = || self.members.iter().map(|&place| &findings[place]);
         let (lead, trigger) = (&findings[self.members[0]], self.cause.trigger);
-        let title = match () {
-            () if trigger.is_empty() || self.is_open || lead.harm == Harm::Missing => {
-                lead.shape.clone()
-            }
-            () => format!("{}, with {}", lead.shape, listed(trigger)),
-        };
         Defect {
             id: self.id(),
             level: self.cause.level,
@@ -75,7 +69,7 @@ impl Group {
             rule: lead.rule,
             minimal: lead.minimal,
             attribution: lead.attribution,
-            title,
+            title: lead.shape.clone(),
             trigger,
             symptoms: self.cause.symptoms.iter().cloned().collect(),
             trace: lead.trace.clone(),
@@ -137,5 +131,6 @@ impl Report {
         }
         self.defects.sort_by_key(|it| (Reverse((it.level, it.harm)), it.rule, it.id.clone()));
         self.name_cures();
+        self.entitle();
     }
 }

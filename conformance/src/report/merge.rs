@@ -37,6 +37,7 @@ impl Report {
             tally.round_trips += report.round_trips;
             tally.incidents.extend(report.incidents.iter().cloned());
             report.limits.iter().for_each(|limit| tally.limit(limit.clone()));
+            tally.features |= report.features.unwrap_or_default();
             tally.steps += report.steps;
             tally.unfinished += report.unfinished;
             tally.crashes += report.crashes;
@@ -64,6 +65,7 @@ impl Report {
         let options = Options {
             only: first.rules.iter().map(|rule| rule.id).collect(),
             strict: first.strict,
+            scope: first.scope.clone(),
             assumptions: first.assumptions.clone(),
             expected: shards.iter().flat_map(Self::listed).cloned().collect(),
             ..Options::default()
@@ -103,6 +105,7 @@ fn check(first: &Report, shards: &[Report]) -> Result<bool, BadMerge> {
             ("JMS version", report.jms == first.jms),
             ("assumptions", report.assumptions == first.assumptions),
             ("use of --strict", report.strict == first.strict),
+            ("scope", report.scope == first.scope),
             ("rules", ids(report) == ids(first)),
         ];
         if let Some((what, _)) = likenesses.into_iter().find(|(_, alike)| !alike) {

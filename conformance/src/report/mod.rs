@@ -1,5 +1,6 @@
 //! What a run established. The terminal, JSON, HTML, JUnit and Markdown all render this one value.
 
+mod answers;
 mod bug_report;
 mod comparison;
 mod cures;
@@ -12,14 +13,17 @@ mod html;
 mod junit;
 mod markdown;
 mod merge;
+mod phrases;
 mod reproducer;
 mod scope;
 mod sections;
 mod stack_trace;
 mod tally;
 mod terminal;
+mod title;
 mod verdict;
 
+pub use answers::{Answer, Caveat, Reply, Testing};
 pub use comparison::Comparison;
 pub use defect::Defect;
 pub use doubt::Doubt;
@@ -30,9 +34,10 @@ pub use scope::Limit;
 pub use stack_trace::StackTrace;
 pub(crate) use tally::Tally;
 
-use crate::{Behaviour, ExpectedFailure, Shard};
+use crate::{Behaviour, ExpectedFailure, Scope, Shard};
 use jms_harness::{JavaClient, RecordedCure};
 use jms_model::Assumptions;
+use jms_model::coverage::Features;
 use jms_specs::{Rule, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -64,6 +69,13 @@ pub struct Report {
     pub shard: Option<Shard>,
     pub strict: bool,
     pub assumptions: Assumptions,
+    /// The features that the run kept to.
+    #[serde(default)]
+    pub scope: Scope,
+    /// Those that its traces had, in calls that the provider took. Absent in older reports.
+    #[serde(default)]
+    #[schemars(with = "Option<Vec<jms_model::coverage::Feature>>")]
+    pub features: Option<Features>,
     pub traces: u64,
     /// How many probes and listed traces were made beside those.
     #[serde(default)]

@@ -4,7 +4,7 @@ use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::Options;
 use crate::run::{Bench, Recording};
 use jms_harness::Identity;
-use jms_model::coverage::{Feature, Observer, particular};
+use jms_model::coverage::{Feature, Features, Observer, particular};
 use jms_model::relation::Severity;
 use jms_model::vocabulary::Outcome;
 use jms_model::{Assumptions, Gap};
@@ -22,6 +22,7 @@ pub(crate) struct Tally {
     pub crashes: u64,
     pub(super) unfinished: u64,
     pub(super) exercised: BTreeMap<Rule, u64>,
+    pub(super) features: Features,
     pub unsupported: Rules,
     /// The rules that cannot pass, though no finding may show them broken.
     pub masked: Rules,
@@ -46,6 +47,13 @@ impl Tally {
         self.round_trips += judgement.round_trips;
         self.unfinished += u64::from(recording.cut_off);
         self.unsupported |= judgement.unsupported;
+        let mut observer = Observer::default();
+        for step in recording.steps.iter().take(judgement.steps) {
+            let features = observer.observe(step);
+            if !matches!(step.outcome, Some(Outcome::Unsupported(_) | Outcome::Refused(_))) {
+                self.features |= features;
+            }
+        }
         for rule in judgement.exercised {
             *self.exercised.entry(rule).or_default() += 1;
         }
@@ -181,6 +189,8 @@ impl Tally {
             shard: options.shard,
             strict: options.strict,
             assumptions: options.assumptions.clone(),
+            scope: options.scope.clone(),
+            features: Some(self.features),
             traces: self.traces,
             probes: self.probes,
             steps: self.steps,

@@ -27,8 +27,16 @@ pub(super) fn plain(text: impl Display) -> String {
     console::strip_ansi_codes(&text.to_string()).into_owned()
 }
 
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// With a comma between the thousands.
+pub(super) fn figure(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", figure(number / 1000), number % 1000),
+    }
+}
+
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", figure(number), if number == 1 { "" } else { "s" })
 }
 
 impl Finding {

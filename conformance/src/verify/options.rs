@@ -1,6 +1,6 @@
 use super::Shard;
-use crate::ExpectedFailures;
 use crate::run::Bench;
+use crate::{ExpectedFailures, Scope};
 use jms_model::Assumptions;
 use jms_specs::{Area, Rules};
 use std::sync::Arc;
@@ -30,6 +30,8 @@ pub struct Options {
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,
+    /// The features to keep to.
+    pub scope: Scope,
     /// Whether warnings and notes fail the run.
     pub strict: bool,
     /// Whether to begin with the probes, and the model checker's path to each witness.
@@ -53,6 +55,7 @@ impl Default for Options {
             lanes: None,
             crashes: None,
             only: Rules::all(),
+            scope: Scope::default(),
             strict: false,
             scenarios: true,
             assumptions: Assumptions::default(),

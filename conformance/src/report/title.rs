@@ -1,0 +1,211 @@
+//! Titles that name a defect's cause, and then what it does.
+
+use super::phrases::phrase;
+use super::{Attribution, Defect, Finding, Report};
+use crate::scope::needed_by;
+use jms_model::coverage::Feature::{self, *};
+use jms_model::coverage::Features;
+use jms_model::relation::Harm;
+use std::cmp::Reverse;
+
+/// How many features a cause names, unless it takes more to tell two defects apart.
+const NAMED: usize = 3;
+
+/// How much a feature tells a reader, the most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    /// Nobody meets the defect who is spared this.
+    Setting,
+    Particular,
+    Everyday,
+    /// It comes with nearly any trace of its kind, or serves to observe.
+    Incidental,
+}
+
+fn weight(feature: Feature, trigger: Features) -> Weight {
+    let has = |others: Features| !trigger.is_disjoint(others);
+    let is_incidental = match feature {
+        Crash | Cut | CutBeforeReply | Xa => return Weight::Setting,
+        SeveralConnections | SeveralMessages | SeveralDestinations | SeveralUnsettled => true,
+        XaStart | XaEnd | ObjectSetter | Equals | CallFromListener | HeldCallback => true,
+        WriteField | ReadField | Reset | GetHeader | GetProperty | GetItem | GetPayload => true,
+        ProducerSetting | IntValue | ReceivedMessage | Backlog => true,
+        ClientId => has(Durable.into()),
+        Property => has(Selector | SetProperty),
+        Commit => has(CommitOfSends | CommitOfReceipts),
+        Rollback => has(RollbackOfSends | RollbackOfReceipts),
+        CommitOfSends | CommitOfReceipts => has(XaOnePhase | XaCommit),
+        ConnectionClosed | SessionClosed | ConsumerClosed => {
+            has(Crash | Cut | ClosedWithReceipts | ClosedWithSends)
+        }
+        _ => false,
+    };
+    match () {
+        () if is_incidental => Weight::Incidental,
+        () if feature.is_everyday() => Weight::Everyday,
+        () => Weight::Particular,
+    }
+}
+
+/// The features of a trigger, the most telling first.
+struct Ranking {
+    features: Vec<Feature>,
+    /// How many of them are named.
+    named: usize,
+}
+
+impl Ranking {
+    fn new(trigger: Features) -> Self {
+        let implied = needed_by(trigger);
+        let rank = |it| if implied.contains(it) { Weight::Incidental } else { weight(it, trigger) };
+        let mut features: Vec<_> = trigger.iter().collect();
+        features.sort_by_key(|&it| (rank(it), implied.contains(it)));
+        let up_to = |weight| features.iter().filter(|&&it| rank(it) <= weight).count();
+        let named = match features.iter().any(|&it| rank(it) == Weight::Particular) {
+            true => up_to(Weight::Particular),
+            false if up_to(Weight::Everyday) > 0 => up_to(Weight::Everyday),
+            false => (trigger - implied).len(),
+        };
+        Self { named: named.min(NAMED), features }
+    }
+
+    fn words(&self) -> String {
+        let phrases: Vec<_> = self.features[..self.named].iter().map(|&it| phrase(it)).collect();
+        match phrases.as_slice() {
+            [] => "the plainest use".to_owned(),
+            [only] => (*only).to_owned(),
+            [most @ .., last] => format!("{} and {last}", most.join(", ")),
+        }
+    }
+
+    /// Names one more feature, of those that `others` do not all have. False if there is none.
+    fn tell_from(&mut self, others: Features) -> bool {
+        let rest = &mut self.features[self.named..];
+        let Some(place) = rest.iter().position(|&it| !others.contains(it)) else { return false };
+        rest[..=place].rotate_right(1);
+        self.named += 1;
+        true
+    }
+}
+
+/// The trigger in words that can follow "with", such as "a queue browser and rolling back receives".
+pub(super) fn cause_in_words(trigger: Features) -> String {
+    Ranking::new(trigger).words()
+}
+
+/// A title in the making.
+struct Draft<'a> {
+    defect: &'a Defect,
+    lead: &'a Finding,
+    ranking: Ranking,
+}
+
+impl Draft<'_> {
+    /// Whether the trigger says nothing of a cause.
+    fn is_bare(&self) -> bool {
+        self.defect.attribution == Attribution::Open || self.defect.harm == Harm::Missing
+    }
+
+    fn title(&self) -> String {
+        let shape = &self.lead.shape;
+        match self.defect.attribution {
+            _ if self.defect.harm == Harm::Missing => shape.clone(),
+            Attribution::Open => format!("cause not traced: {shape}"),
+            Attribution::Race => format!("now and then, with {}: {shape}", self.ranking.words()),
+            _ => format!("{}: {shape}", self.ranking.words()),
+        }
+    }
+}
+
+/// The places of the titles that another has too, in groups.
+fn namesakes(titles: &[String]) -> Vec<Vec<usize>> {
+    let mut places: Vec<_> = (0..titles.len()).collect();
+    places.sort_by_key(|&it| &titles[it]);
+    let groups = places.chunk_by(|&one, &other| titles[one] == titles[other]);
+    groups.filter(|it| it.len() > 1).map(<[usize]>::to_vec).collect()
+}
+
+fn distinct_titles(mut drafts: Vec<Draft>) -> Vec<String> {
+    let mut titles: Vec<_>;
+    loop {
+        titles = drafts.iter().map(Draft::title).collect();
+        let mut grew = false;
+        for group in namesakes(&titles) {
+            let shared =
+                group.iter().fold(Features::all(), |all, &it| all & drafts[it].defect.trigger);
+            for place in group {
+                grew |= !drafts[place].is_bare() && drafts[place].ranking.tell_from(shared);
+            }
+        }
+        if !grew {
+            break;
+        }
+    }
+    // What is left has one trigger and one symptom.
+    let marks: [fn(&Defect) -> String; 2] = [|it| it.level.to_string(), |it| it.id.clone()];
+    for mark in marks {
+        for group in namesakes(&titles) {
+            let of = |place: usize| mark(drafts[place].defect);
+            if group.iter().any(|&it| of(it) != of(group[0])) {
+                group.iter().for_each(|&it| titles[it] += &format!(" ({})", of(it)));
+            }
+        }
+    }
+    titles
+}
+
+impl Defect {
+    /// When it strikes, in words that can follow "with". Nothing if it was not traced to a cause.
+    pub fn cause_in_words(&self) -> Option<String> {
+        (self.attribution != Attribution::Open).then(|| cause_in_words(self.trigger))
+    }
+}
+
+impl Report {
+    /// The findings of a defect, with the one that stands for it first.
+    pub fn findings_of(&self, defect: &Defect) -> Vec<&Finding> {
+        let is_its = |it: &&Finding| it.defect.as_ref() == Some(&defect.id);
+        let mut findings: Vec<_> = self.findings.iter().filter(is_its).collect();
+        findings.sort_by_key(|it| {
+            let is_lead =
+                (&it.trace, it.rule, it.harm) == (&defect.trace, defect.rule, defect.harm);
+            (Reverse((is_lead, it.level, it.harm)), it.attribution, it.trigger.len(), it.steps)
+        });
+        findings
+    }
+
+    /// Gives every defect a title that no other has.
+    pub(super) fn entitle(&mut self) {
+        let draft = |(place, defect)| {
+            let lead = *self.findings_of(defect).first()?;
+            Some((place, Draft { defect, lead, ranking: Ranking::new(defect.trigger) }))
+        };
+        let (places, drafts): (Vec<usize>, _) =
+            self.defects.iter().enumerate().filter_map(draft).unzip();
+        for (place, title) in places.into_iter().zip(distinct_titles(drafts)) {
+            self.defects[place].title = title;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rstest::rstest;
+
+    #[rstest]
+    #[case(Features::empty(), "the plainest use")]
+    #[case(Context | ReceiveBody | WrongBodyType, "receiveBody of the wrong type")]
+    #[case(
+        Transacted | Rollback | Browser | RollbackOfReceipts,
+        "a queue browser and rolling back receives"
+    )]
+    #[case(
+        ClientAck | Crash | SeveralConnections | ConnectionClosed | FailureWithReceipts,
+        "a broker crash, CLIENT_ACKNOWLEDGE and unacknowledged messages"
+    )]
+    #[case(SeveralMessages | Backlog, "a backlog")]
+    fn a_cause_names_what_tells(#[case] trigger: Features, #[case] words: &str) {
+        assert_eq!(cause_in_words(trigger), words);
+    }
+}
