@@ -30,7 +30,7 @@ pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
 pub use report::{
-    Answer, Attribution, BadMerge, Caveat, Comparison, Defect, Doubt, Finding, Limit, Reply, Report, RuleResult, StackTrace, Status, Testing, Verdict,
+    Answer, Attribution, BadMerge, BadReplay, Caveat, Comparison, Defect, Doubt, Finding, Launch, Limit, Overview, Reply, Report, RuleResult, StackTrace, Status, Testing, UnknownDefect, Verdict,
 };
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use scope::{BadScope, Scope};

@@ -66,9 +66,14 @@ impl TraceFile {
     }
 
     /// A trace that has no file. Its steps are numbered as if they were its lines.
-    pub(crate) fn unsaved(mut trace: Trace) -> Self {
+    pub(crate) fn unsaved(trace: Trace) -> Self {
+        Self::named(PathBuf::new(), trace)
+    }
+
+    /// Likewise, with a name that its findings keep as their trace.
+    pub(crate) fn named(path: PathBuf, mut trace: Trace) -> Self {
         trace.lines = (1..=trace.steps.len()).collect();
-        Self { path: PathBuf::new(), trace }
+        Self { path, trace }
     }
 
     fn at_step(&self, index: usize, problem: impl std::fmt::Display) -> BadFile {

@@ -2,7 +2,7 @@
 
 use crate::saved::traces_in;
 use crate::{
-    BadFile, ExpectedFailures, Finding, Options, Report, Status, TraceFile, replay,
+    BadFile, ExpectedFailures, Finding, Options, Report, Scope, Status, TraceFile, replay,
     replay_and_shrink, verify,
 };
 use jms_harness::{Provider, ProviderFile, Trouble};
@@ -38,6 +38,7 @@ pub struct Suite {
     options: Options,
     regressions: Option<PathBuf>,
     expected: Option<PathBuf>,
+    scope: Option<PathBuf>,
 }
 
 enum Subject {
@@ -71,7 +72,7 @@ impl Suite {
 
     fn of(subject: Subject) -> Self {
         let options = Options { shrink_time: Options::AMPLE_SHRINK_TIME, ..Options::default() };
-        Self { subject, options, regressions: None, expected: None }
+        Self { subject, options, regressions: None, expected: None, scope: None }
     }
 
     /// Makes each `.toml` trace in the folder a test, such as `regression::lost-commit`.
@@ -82,6 +83,11 @@ impl Suite {
     /// Names the file of expected failures.
     pub fn expected(self, file: impl Into<PathBuf>) -> Self {
         Self { expected: Some(file.into()), ..self }
+    }
+
+    /// Names a file with the keys `uses` and `without`. The areas that it leaves out are ignored.
+    pub fn scope(self, file: impl Into<PathBuf>) -> Self {
+        Self { scope: Some(file.into()), ..self }
     }
 
     pub fn configure(mut self, change: impl FnOnce(&mut Options)) -> Self {
@@ -102,7 +108,10 @@ impl Suite {
     }
 
     fn trials(self, arguments: &Arguments) -> Result<Vec<Trial>, Failed> {
-        let Self { subject, mut options, regressions, expected } = self;
+        let Self { subject, mut options, regressions, expected, scope } = self;
+        if let Some(file) = scope {
+            options.scope = Scope::read(file)?;
+        }
         let updates = env::var_os(UPDATE).is_some_and(|value| value == "1");
         if updates && expected.is_none() {
             return Err(format!("{UPDATE} needs the file that `Suite::expected` names").into());
@@ -215,6 +224,13 @@ impl Shared {
         let mut report = self.with_provider(|provider, options| {
             Ok(verify(provider, &Options { only, ..options.clone() }))
         })?;
+        if !report.scope.is_whole() {
+            tell(format!(
+                "scope: {}; left out: {}",
+                report.scope,
+                report.scope.omissions().join(", ")
+            ));
+        }
         report.stale.iter().for_each(|entry| tell(entry.stale_notice()));
         report.save(&folder)?;
         Ok((report, folder))
@@ -226,6 +242,8 @@ impl Shared {
         // A failure that shrinking has moved to a rule that was not chosen fails every chosen area.
         let is_here = |it: &&Finding| rules.contains(it.rule) || !chosen.contains(it.rule);
         for finding in report.failures().filter(is_here) {
+            let defect = report.defects.iter().find(|it| finding.defect.as_ref() == Some(&it.id));
+            defect.map_or(Ok(()), |it| writeln!(wrong, "Defect {} {}", it.id, it.title))?;
             writeln!(wrong, "{finding}{}", how_to_replay(&folder.join(&finding.trace)))?;
         }
         // A doubt under a rule that no chosen area has is about a circumstance that one of them has.
@@ -243,6 +261,8 @@ impl Shared {
             Err(format!("{wrong}report    {}", folder.display()).into())
         } else if !report.complete {
             Err("the run was interrupted".into())
+        } else if !rules.iter().any(|rule| report.scope.reaches(rule.area())) {
+            Ok(Completion::ignored_with("out of scope"))
         } else if statuses.iter().any(|status| status.is_tested()) {
             Ok(Completion::Completed)
         } else if !report.limits.is_empty() {

@@ -48,20 +48,15 @@ impl Gate {
         }
     }
 
-    /// Saves and prints the report. `provider` is the flags of a replay, if one can be offered.
-    pub fn finish(
-        &self,
-        mut report: Report,
-        out: Option<&Path>,
-        provider: Option<&str>,
-    ) -> Result<Exit> {
+    /// Saves and prints the report.
+    pub fn finish(&self, mut report: Report, out: Option<&Path>) -> Result<Exit> {
         // A file that cannot be written must not cost the user the run's result.
         let updated = self.update(&mut report);
         let saved = out.map_or(Ok(()), |folder| report.save(folder));
         if self.stable {
             output::say(report.stable_summary().trim_end());
         } else {
-            output::print(&report, out.unwrap_or(Path::new("")), provider);
+            output::say(report.overview(out).brief());
         }
         self.ask_for_migration();
         updated?;

@@ -30,6 +30,6 @@ impl Merge {
         if let Some(list) = self.gate.list()? {
             report.expect(&list);
         }
-        self.gate.finish(report, Some(&self.out), None)
+        self.gate.finish(report, Some(&self.out))
     }
 }

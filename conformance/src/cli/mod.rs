@@ -13,6 +13,8 @@ mod provider;
 mod reproduce;
 mod rules;
 mod saved;
+mod scope;
+mod show;
 mod tooling;
 mod verify;
 
@@ -20,7 +22,7 @@ use anyhow::Result;
 use jms_harness::Trouble;
 use jmscheck::Verdict;
 
-const OUT: &str = "jmscheck-out";
+const OUT: &str = jmscheck::Report::DEFAULT_FOLDER;
 
 /// Tells whether a JMS provider does what the specification says.
 #[derive(clap::Parser)]
@@ -36,6 +38,8 @@ pub enum Command {
     Doctor(doctor::Doctor),
     /// Run generated traces against a provider, and shrink those that fail.
     Verify(verify::Verify),
+    /// Show one defect of a report in full, or list them all.
+    Show(show::Show),
     /// Run saved traces again and judge them.
     Replay(saved::Replay),
     /// Judge the outcomes recorded in saved traces, with no provider.
@@ -44,7 +48,7 @@ pub enum Command {
     Reproduce(reproduce::Reproduce),
     /// Merge the reports of a run's shards.
     Merge(merge::Merge),
-    /// Show reports side by side, or what changes between two.
+    /// Show which defects are new, mended or shared between two reports, or more side by side.
     Compare(compare::Compare),
     /// Model-check the specification's state machines.
     Model(model::Model),
@@ -85,6 +89,7 @@ impl Command {
             Self::Init(command) => command.run(),
             Self::Doctor(command) => command.run(),
             Self::Verify(command) => command.run(),
+            Self::Show(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Judge(command) => command.run(),
             Self::Reproduce(command) => command.run(),

@@ -1,7 +1,7 @@
 //! `jmscheck model`.
 
 use super::Exit;
-use super::output::{self, say};
+use super::output::say;
 use super::provider::one_of;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
@@ -78,11 +78,12 @@ impl Model {
         let (seconds, most) = (began.elapsed().as_secs_f64(), Search::MOST_DELIVERIES);
         say(format!("searched for {seconds:.1} s, with up to {most} deliveries of a message\n"));
         if let Some(mut report) = search.failure {
+            let faults = self.fault.iter().map(ToString::to_string).collect();
+            report.launch = Some(jmscheck::Launch { faults, ..Default::default() });
             Report::prepare(&self.out)?;
             report.save(&self.out)?;
             say("No trace in these scopes fails sooner than this one.\n");
-            let flags = self.fault.map(|fault| format!(" --fault {fault}")).unwrap_or_default();
-            output::print(&report, &self.out, Some(&format!("{flags} --strict")));
+            say(report.overview(Some(&self.out)).brief());
             return Ok(Exit::DoesNotConform);
         }
         let (verdict, exit) = match self.fault {

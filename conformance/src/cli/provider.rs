@@ -1,11 +1,11 @@
 //! Turns what the user named into a running provider.
 
-use super::output::{quoted, tell};
-use anyhow::{Result, ensure};
+use super::output::tell;
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use jms_harness::{Fault, Personality, Provider, ProviderFile, Reference};
 use jms_model::Assumptions;
-use jmscheck::Report;
+use jmscheck::{Launch, Report};
 use strum::VariantArray;
 
 pub const REFERENCE: &str = "reference";
@@ -30,6 +30,14 @@ where
 }
 
 impl Variant {
+    pub fn of(launch: &Launch) -> Result<Self> {
+        let unknown = |name: &String| format!("the reference provider has no setting {name:?}");
+        let faults = launch.faults.iter().map(|it| it.parse().with_context(|| unknown(it)));
+        let personality =
+            launch.personality.as_ref().map(|it| it.parse().with_context(|| unknown(it)));
+        Ok(Self { fault: faults.collect::<Result<_>>()?, personality: personality.transpose()? })
+    }
+
     pub fn start(
         &self,
         name: &str,
@@ -53,23 +61,18 @@ impl Variant {
         self.fault.is_empty() && self.personality.is_none()
     }
 
-    /// Tells the report how its reproducers reach the provider. Without that, they ask to be told.
-    pub fn describe(name: &str, report: &mut Report) {
+    /// Tells the report how replays and reproducers reach the provider.
+    pub fn describe(&self, name: &str, report: &mut Report) {
+        report.launch = Some(Launch {
+            provider: (name != REFERENCE).then(|| name.to_owned()),
+            faults: self.fault.iter().map(ToString::to_string).collect(),
+            personality: self.personality.map(|it| it.to_string()),
+        });
         if name != REFERENCE && !report.findings.is_empty() {
             match ProviderFile::find(name).and_then(|file| file.java_client()) {
                 Ok(client) => report.java = client,
                 Err(trouble) => tell(format!("the reproducers will name no factory: {trouble}")),
             }
         }
-    }
-
-    /// The flags that choose this provider in a replay.
-    pub fn flags(&self, name: &str) -> String {
-        let is_default = name == REFERENCE;
-        let provider = Some(format!(" --provider {}", quoted(name))).filter(|_| !is_default);
-        let faults = self.fault.iter().map(|fault| format!(" --fault {fault}"));
-        let personality =
-            self.personality.map(|personality| format!(" --personality {personality}"));
-        provider.into_iter().chain(faults).chain(personality).collect()
     }
 }

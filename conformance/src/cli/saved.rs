@@ -58,7 +58,7 @@ impl Judge {
 
     pub fn run(self) -> Result<Exit> {
         self.with_input(|files, options| {
-            self.gate.finish(jmscheck::judge(files, &options)?, self.out.as_deref(), None)
+            self.gate.finish(jmscheck::judge(files, &options)?, self.out.as_deref())
         })
     }
 }
@@ -77,7 +77,7 @@ impl Replay {
         let replay = if shrinks { jmscheck::replay_and_shrink } else { jmscheck::replay };
         stop_on_signal(&options)?;
         let mut report = replay(&*provider, files, &options)?;
-        Variant::describe(name, &mut report);
+        self.variant.describe(name, &mut report);
         let is_chosen = self.provider.is_some() || !self.variant.is_plain();
         if let Some(real) = files.iter().find_map(TraceFile::real_provider).filter(|_| !is_chosen) {
             report.add_doubt(format!(
@@ -86,6 +86,6 @@ impl Replay {
             ));
         }
         let Judge { gate, out, .. } = &self.judge;
-        gate.finish(report, out.as_deref(), Some(&self.variant.flags(name)))
+        gate.finish(report, out.as_deref())
     }
 }

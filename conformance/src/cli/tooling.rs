@@ -12,6 +12,7 @@ enum Format {
     Report,
     Expected,
     Provider,
+    Scope,
     /// A call, as in a trace and the adapter protocol.
     Call,
     /// An outcome, likewise.
@@ -30,6 +31,7 @@ impl Schema {
             Format::Report => schema_for!(jmscheck::Report),
             Format::Expected => schema_for!(jmscheck::ExpectedFailures),
             Format::Provider => jmscheck::ProviderFile::schema(),
+            Format::Scope => jmscheck::Scope::schema(),
             Format::Call => schema_for!(jmscheck::vocabulary::Call),
             Format::Outcome => schema_for!(jmscheck::vocabulary::Outcome),
         };

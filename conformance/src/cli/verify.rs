@@ -3,10 +3,11 @@
 use super::Exit;
 use super::gate::{Gate, reporting_to, stop_on_signal};
 use super::provider::{REFERENCE, Variant};
+use super::scope::Usage;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use jms_specs::{Rule, Rules};
-use jmscheck::{Options, Progress, Report, Shard, verify_with_progress};
+use jmscheck::{Feature, Options, Progress, Report, Shard, verify_with_progress};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -53,6 +54,8 @@ pub struct Verify {
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
     #[command(flatten)]
+    usage: Usage,
+    #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
     variant: Variant,
@@ -68,7 +71,11 @@ impl Verify {
             (options.expected, options.shrink_time) = (list, Options::AMPLE_SHRINK_TIME);
         }
         options.shrink_time = self.shrink_time.unwrap_or(options.shrink_time);
-        options.crashes = self.crashes;
+        (options.crashes, options.scope) = (self.crashes, self.usage.scope()?);
+        ensure!(
+            self.crashes.unwrap_or(0) == 0 || options.scope.admits(Feature::Crash.into()),
+            "--crashes asks for what the scope leaves out; add `crash` to --uses"
+        );
         options.lanes = self.lanes.map(usize::from);
         (options.strict, options.scenarios) = (self.strict, !self.no_scenarios);
         for rules in &self.only {
@@ -77,6 +84,8 @@ impl Verify {
                 judged,
                 "--only names nothing that can pass or fail; `jmscheck rules` says why"
             );
+            let is_in_scope = rules.iter().any(|it| options.scope.reaches(it.area()));
+            ensure!(is_in_scope, "--only names rules that the scope leaves out");
         }
         if !self.only.is_empty() {
             options.only = self.only.iter().copied().collect();
@@ -105,8 +114,8 @@ impl Verify {
             display.show(progress);
         });
         drop(display);
-        Variant::describe(&self.provider, &mut report);
-        self.gate.finish(report, Some(&self.out), Some(&self.variant.flags(&self.provider)))
+        self.variant.describe(&self.provider, &mut report);
+        self.gate.finish(report, Some(&self.out))
     }
 }
 
@@ -114,17 +123,20 @@ impl Verify {
 struct Display {
     bar: ProgressBar,
     told: Mutex<HashSet<String>>,
+    found: Mutex<HashSet<String>>,
 }
 
 impl Display {
     const LENGTH: u64 = 1000;
+    /// So many failures are named as they are found.
+    const MOST_NEWS: usize = 3;
 
     fn new() -> Result<Self> {
         let style = ProgressStyle::with_template("{elapsed:>3} {bar:30} {msg}")?;
         let bar = ProgressBar::new(Self::LENGTH).with_style(style);
         let bar = bar.with_finish(indicatif::ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(250));
-        Ok(Self { bar, told: Mutex::default() })
+        Ok(Self { bar, told: Mutex::default(), found: Mutex::default() })
     }
 
     fn tell(&self, news: &str) {
@@ -145,7 +157,13 @@ impl Display {
                 self.bar.set_message(format!("shrinking, {left} to go"));
             }
             Progress::Found(finding) => {
-                self.tell(&format!("found {}: {}", finding.rule, finding.shape))
+                let news = format!("found {}: {}", finding.rule, finding.shape);
+                let Ok(mut found) = self.found.lock() else { return };
+                if found.len() < Self::MOST_NEWS && found.insert(news.clone()) {
+                    self.tell(&news);
+                } else if !found.contains(&news) {
+                    self.tell("found more, which the report will list");
+                }
             }
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! Opening consumers, subscriptions and browsers, with their selectors.
 
 use super::{Generator, Source, Theme};
+use jms_model::coverage::Feature;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {
@@ -165,10 +166,12 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn select(&mut self) -> Option<()> {
-        let selection = self.selection.replace(self.dice.draw(super::selectors::selection()))?;
+        let next = super::scoped::draw_selection(&mut self.dice, self.left_out);
+        let selection = self.selection.replace(next)?;
         // A queue gives a message to one selector only, and a topic to all.
         let on_topic =
             self.mix.api == Api::Topic || self.mix.api != Api::Queue && !self.dice.one_in(4);
+        let on_topic = on_topic && !self.left_out.contains(Feature::Topic);
         let destination = if on_topic { self.topic().into() } else { QueueId(1).into() };
         let session = self.some_session(None)?;
         let mut consumers = Vec::new();

@@ -10,6 +10,7 @@ mod messages;
 mod objects;
 mod plan;
 mod refusals;
+mod scoped;
 mod scout;
 mod selectors;
 mod situations;
@@ -39,6 +40,7 @@ struct Generator<'r, 'a> {
     /// Selectors, and messages on both sides of them.
     selection: Option<Selection>,
     hurried: bool,
+    left_out: Features,
 }
 
 impl Plan {
@@ -54,14 +56,17 @@ impl Plan {
     /// Carries the plan out. `known` holds the triggers of the known defects.
     /// Once it `is_late`, the remaining intents are left out.
     pub fn carry_out(self, run: &mut Run, known: &[Features], is_late: impl Fn() -> bool) {
-        let Self { mix, intents, mut dice, crashes, backlog, hurried } = self;
+        let Self { mix, intents, mut dice, crashes, backlog, hurried, left_out } = self;
+        run.leave_out(left_out);
         if !dice.one_in(FREE_ONE_IN) {
             run.avoid(known);
         }
         let mix = mix.fitted_to(run);
-        let selection =
-            mix.themes.contains(Theme::Selectors).then(|| dice.draw(selectors::selection()));
-        let mut generator = Generator { run, mix, dice, selection, hurried };
+        let selection = mix
+            .themes
+            .contains(Theme::Selectors)
+            .then(|| scoped::draw_selection(&mut dice, left_out));
+        let mut generator = Generator { run, mix, dice, selection, hurried, left_out };
         generator.pile_up(backlog);
 
         let (mut intents, parts) = (intents.into_iter(), crashes + 1);
@@ -184,7 +189,10 @@ impl Generator<'_, '_> {
         self.run.state()
     }
 
-    fn call(&mut self, call: Call) -> Option<()> {
+    fn call(&mut self, mut call: Call) -> Option<()> {
+        if let Call::Send(sending) = &mut call {
+            scoped::trim(sending, self.left_out);
+        }
         let works = matches!(
             call,
             Call::Send(_) | Call::Browse { .. } | Call::Receive { .. } | Call::ReceiveNoWait { .. }

@@ -1,6 +1,7 @@
 //! The proptest strategy: a mix of operations, and intents drawn from that mix.
 
 use enumset::{EnumSet, EnumSetType};
+use jms_model::coverage::Features;
 use jms_model::vocabulary::{Api, SessionMode};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -46,7 +47,7 @@ macro_rules! operations {
                 match self { $(Self::$name => $weight,)* }
             }
 
-            fn theme(self) -> Option<Theme> {
+            pub(super) fn theme(self) -> Option<Theme> {
                 match self { $(Self::$name => None $(.or(Some(Theme::$theme)))?,)* }
             }
         }
@@ -156,6 +157,8 @@ pub struct Plan {
     pub backlog: usize,
     /// The run is nearly over, so long pauses are left out.
     pub hurried: bool,
+    /// The features that are out of scope.
+    pub left_out: Features,
 }
 
 fn themes() -> impl Strategy<Value = EnumSet<Theme>> {
@@ -234,6 +237,7 @@ fn plan() -> impl Strategy<Value = Plan> {
             crashes: 0,
             backlog: 0,
             hurried: false,
+            left_out: Features::empty(),
         })
     })
 }

@@ -22,7 +22,10 @@ impl Generator<'_, '_> {
     fn send_at_once(&mut self, session: SessionId, producer: ProducerId) -> Option<()> {
         let destination = self.next_temporary();
         let create = Call::CreateTemporary { session, destination };
-        let send = Call::Send(self.sending(producer, Some(destination)));
+        let mut sending = self.sending(producer, Some(destination));
+        super::scoped::trim(&mut sending, self.left_out);
+        let send = Call::Send(sending);
+        (!self.run.leaves_out(&create) && !self.run.leaves_out(&send)).then_some(())?;
         self.run.foresee(&create, Some(&send));
         (self.run.perform(create) && self.run.perform(send)).then_some(())?;
         self.commit_if_transacted(self.state().session_of_producer(producer))

@@ -45,7 +45,8 @@ impl Report {
         let failures = self.failures().map(|it| plain(it.headline()) + "\n");
         status.set_description(failures.chain(self.open_doubts().map(plain)).collect::<String>());
         let mut case = TestCase::new("verdict", status);
-        case.set_system_out(plain(self.summary()));
+        let opening = self.seed.map(|_| self.opening() + "\n").unwrap_or_default();
+        case.set_system_out(plain(opening + &self.summary()));
         case
     }
 

@@ -38,6 +38,7 @@ impl Report {
             tally.incidents.extend(report.incidents.iter().cloned());
             report.limits.iter().for_each(|limit| tally.limit(limit.clone()));
             tally.features |= report.features.unwrap_or_default();
+            report.trials.iter().for_each(|(key, it)| tally.trial(key.clone(), it.clone()));
             tally.steps += report.steps;
             tally.unfinished += report.unfinished;
             tally.crashes += report.crashes;
@@ -75,6 +76,7 @@ impl Report {
         identity.cures.clone_from(&first.cures);
         let mut merged = tally.report(&identity, &options);
         merged.java = shards.iter().find_map(|report| report.java.clone());
+        merged.launch = shards.iter().find_map(|report| report.launch.clone());
         let profiles = shards.iter().map(|report| report.behaviours.clone());
         merged.behaviours = profiles.max_by_key(Vec::len).unwrap_or_default();
         merged.complete = all_there && shards.iter().all(|report| report.complete);

@@ -11,8 +11,10 @@ mod finding;
 mod former;
 mod html;
 mod junit;
+mod launch;
 mod markdown;
 mod merge;
+mod overview;
 mod phrases;
 mod reproducer;
 mod scope;
@@ -21,15 +23,18 @@ mod stack_trace;
 mod tally;
 mod terminal;
 mod title;
+mod trial;
 mod verdict;
 
 pub use answers::{Answer, Caveat, Reply, Testing};
-pub use comparison::Comparison;
+pub use comparison::{BadReplay, Comparison};
 pub use defect::Defect;
 pub use doubt::Doubt;
 pub use finding::{Attribution, Finding};
 pub(crate) use html::TracePage;
+pub use launch::Launch;
 pub use merge::BadMerge;
+pub use overview::{Overview, UnknownDefect};
 pub use scope::Limit;
 pub use stack_trace::StackTrace;
 pub(crate) use tally::Tally;
@@ -41,6 +46,7 @@ use jms_model::coverage::Features;
 use jms_specs::{Rule, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The newest format of `report.json`, and the one that is written.
 const FORMAT: u32 = 2;
@@ -64,6 +70,9 @@ pub struct Report {
     pub cures: Vec<RecordedCure>,
     /// How reproducers reach the provider, if it has a Java client.
     pub java: Option<JavaClient>,
+    /// How the command named the provider. Absent if a program ran it.
+    #[serde(default)]
+    pub launch: Option<Launch>,
     /// Absent if no trace was generated.
     pub seed: Option<u64>,
     pub shard: Option<Shard>,
@@ -115,6 +124,14 @@ pub struct Report {
     /// How the provider uses its latitude. Only a run of generated traces for all rules measures it.
     #[serde(default)]
     pub behaviours: Vec<Behaviour>,
+    /// What became of each probe, listed trace and replayed trace, by a digest of its calls.
+    #[serde(default)]
+    trials: BTreeMap<String, trial::Trial>,
+}
+
+impl Report {
+    /// Where the commands save a report unless they are told otherwise.
+    pub const DEFAULT_FOLDER: &str = "jmscheck-out";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -25,10 +25,10 @@ impl Report {
         (self.rules.iter().filter(|it| it.status.is_tested()).count(), all.count())
     }
 
-    /// Whether a run of generated traces left a rule untested, or met a limit.
+    /// Whether a run of generated traces left a rule untested, met a limit, or kept to a scope.
     pub fn is_partial(&self) -> bool {
         let (tested, all) = self.rules_tested();
-        self.seed.is_some() && (tested < all || !self.limits.is_empty())
+        self.seed.is_some() && (tested < all || !self.limits.is_empty() || !self.scope.is_whole())
     }
 
     /// Whether only some of the rules were asked for.

@@ -1,5 +1,6 @@
 //! Adds judgements up to a report.
 
+use super::trial::{Trial, fingerprint};
 use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::Options;
 use crate::run::{Bench, Recording};
@@ -7,7 +8,7 @@ use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
 use jms_model::relation::Severity;
 use jms_model::vocabulary::Outcome;
-use jms_model::{Assumptions, Gap};
+use jms_model::{Assumptions, Gap, Trace};
 use jms_specs::{Area, Level, Rule, Rules};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub(crate) struct Tally {
     pub incidents: Vec<String>,
     /// The ids of the listed defects whose traces passed.
     pub mended: Vec<String>,
+    trials: BTreeMap<String, Trial>,
     limits: Vec<Limit>,
     findings: Vec<Finding>,
     doubts: Vec<Doubt>,
@@ -57,6 +59,14 @@ impl Tally {
         for rule in judgement.exercised {
             *self.exercised.entry(rule).or_default() += 1;
         }
+    }
+
+    pub fn note_trial(&mut self, script: &Trace, recording: &Recording, skipped_a_step: bool) {
+        self.trial(fingerprint(script), Trial::of(recording, skipped_a_step));
+    }
+
+    pub(super) fn trial(&mut self, fingerprint: String, trial: Trial) {
+        self.trials.entry(fingerprint).or_default().absorb(trial);
     }
 
     /// Notes what a trace of a `verify` could not do. A refusal is a doubt unless it is declared.
@@ -185,6 +195,7 @@ impl Tally {
             departures: identity.departures.clone(),
             cures: identity.cures.clone(),
             java: None,
+            launch: None,
             seed: self.seed,
             shard: options.shard,
             strict: options.strict,
@@ -208,8 +219,10 @@ impl Tally {
             mended: self.mended,
             stale: Vec::new(),
             behaviours: Vec::new(),
+            trials: self.trials,
         };
         report.doubt_if_untested();
+        report.doubt_if_unused();
         report.expect(&options.expected);
         report
     }

@@ -1,4 +1,4 @@
-//! The report as people read it.
+//! Findings, doubts, figures and verdicts as people read them.
 
 use super::{Attribution, Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailure;
@@ -22,6 +22,11 @@ pub(super) fn inert(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
+/// Likewise, where there is room for one line only.
+pub(super) fn one_line(text: &str) -> String {
+    inert(&text.replace('\n', " "))
+}
+
 /// The text without its colours.
 pub(super) fn plain(text: impl Display) -> String {
     console::strip_ansi_codes(&text.to_string()).into_owned()
@@ -37,6 +42,16 @@ pub(super) fn figure(number: u64) -> String {
 
 pub(super) fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", figure(number), if number == 1 { "" } else { "s" })
+}
+
+/// Warnings and notes are counted apart, since they prove nothing against a provider.
+pub(super) fn defects(violations: usize, lesser: usize) -> String {
+    let violations = count(violations as u64, "defect");
+    match lesser {
+        0 => violations,
+        1 => format!("{violations} and 1 warning or note"),
+        _ => format!("{violations} and {lesser} warnings or notes"),
+    }
 }
 
 impl Finding {
@@ -87,8 +102,13 @@ impl Finding {
         numbered.filter(move |&(number, _)| number + last > self.steps || explains(number))
     }
 
+    /// It in full, with so many of its last steps and those that explain them.
+    pub(super) fn text(&self, steps: usize) -> String {
+        format!("{self:.*}", steps.min(u16::MAX.into()))
+    }
+
     fn write_steps(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let shown: Vec<_> = self.telling_steps(STEPS_SHOWN).collect();
+        let shown: Vec<_> = self.telling_steps(f.precision().unwrap_or(STEPS_SHOWN)).collect();
         let width = shown.iter().map(|(_, step)| step.call.to_string().len()).max().unwrap_or(0);
         let (digits, mut previous) = (self.steps.to_string().len(), 0);
         for (number, step) in shown {
@@ -110,6 +130,7 @@ impl Finding {
     }
 }
 
+/// A precision, as in `{:.10}`, says how many of the last steps are shown.
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
@@ -196,7 +217,7 @@ impl Report {
     /// The stale expected failures, the figures, the rules by status, and the verdict.
     pub fn summary(&self) -> String {
         let stale = self.stale.iter().map(|entry| format!("{}\n", entry.stale_notice()));
-        format!("{}{}\n{}", stale.collect::<String>(), self.figures(), self.conclusion())
+        format!("{}{}\n{}", stale.collect::<String>(), self.figures(usize::MAX), self.conclusion())
     }
 
     /// The verdict and each defect, with no times, names, counts or colours. It stays the same
@@ -207,10 +228,12 @@ impl Report {
             format!("{level} {}: {}\n", it.rule, it.title)
         };
         let lines: BTreeSet<String> = self.defects.iter().map(line).collect();
-        format!("{}\n{}", plain(self.verdict.label()), String::from_iter(lines))
+        let scope = if self.scope.is_whole() { String::new() } else { format!(", {}", self.scope) };
+        format!("{}{scope}\n{}", plain(self.verdict.label()), String::from_iter(lines))
     }
 
-    pub(super) fn figures(&self) -> String {
+    /// A status has its rules named, and limits and incidents are listed, up to `most` of each.
+    pub(super) fn figures(&self, most: usize) -> String {
         if self.is_unstarted() {
             return self.product.clone();
         }
@@ -243,14 +266,18 @@ impl Report {
                 Status::NotExercised => self.seed.is_some(),
                 _ => true,
             };
-            let names = if by_name { format!(": {}", listed(&rules)) } else { String::new() };
+            let names = if by_name && rules.len() <= most {
+                format!(": {}", listed(&rules))
+            } else {
+                String::new()
+            };
             if !rules.is_empty() {
                 lines.push(format!("{:>5} {}{names}", rules.len(), status.in_words()));
             }
         }
         let limits = self.limits.iter().map(|it| format!("limit     {}: {}", it.name, it.reason));
         let incidents = self.incidents.iter().map(|it| format!("incident  {it}"));
-        lines.extend(limits.chain(incidents).map(|line| inert(&line)));
+        lines.extend(limits.take(most).chain(incidents.take(most)).map(|line| inert(&line)));
         lines.join("\n")
     }
 
@@ -259,6 +286,7 @@ impl Report {
         let (tested, all) = self.rules_tested();
         let asked = if self.is_selective() { ", as --only asked" } else { "" };
         let mut parts = vec![format!("{tested} of {all} rules tested{asked}")];
+        parts.extend((!self.scope.is_whole()).then(|| format!("scope: {}", self.scope)));
         let outside =
             self.findings.iter().filter(|it| !it.selected && it.level == Severity::Violation);
         let outside = outside.count() as u64;
@@ -300,8 +328,12 @@ impl ExpectedFailure {
     }
 }
 
+/// With the trace of every finding, as a failing test needs it. [`Report::overview`] is shorter.
 impl Display for Report {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.seed.is_some() {
+            writeln!(f, "{}", self.opening())?;
+        }
         for finding in &self.findings {
             writeln!(f, "{finding}")?;
         }

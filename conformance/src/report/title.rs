@@ -34,7 +34,8 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         Property => has(Selector | SetProperty),
         Commit => has(CommitOfSends | CommitOfReceipts),
         Rollback => has(RollbackOfSends | RollbackOfReceipts),
-        CommitOfSends | CommitOfReceipts => has(XaOnePhase | XaCommit),
+        CommitOfSends => has(XaOnePhase | XaCommit | SeveralSendsInTransaction),
+        CommitOfReceipts => has(XaOnePhase | XaCommit),
         ConnectionClosed | SessionClosed | ConsumerClosed => {
             has(Crash | Cut | ClosedWithReceipts | ClosedWithSends)
         }

@@ -1,9 +1,10 @@
 //! What fails a run.
 
-use super::{Doubt, Finding, Report, Status, Verdict};
+use super::{Attribution, Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailures;
 use jms_model::Trace;
-use jms_model::relation::Severity;
+use jms_model::coverage::Features;
+use jms_model::relation::{Harm, Severity};
 use jms_specs::{Level, Rule};
 
 impl Verdict {
@@ -17,6 +18,11 @@ impl Finding {
     /// Whether it fails a run that does not expect it.
     pub(crate) fn counts(&self, strict: bool) -> bool {
         self.selected && (strict || self.level == Severity::Violation)
+    }
+
+    /// Whether it is known to go away without any feature of its trigger.
+    pub(super) fn has_measured_trigger(&self) -> bool {
+        self.attribution <= Attribution::Experiment
     }
 
     /// A warning under a MUST rule is about a freedom at its edge, and leaves the rule kept.
@@ -55,6 +61,23 @@ impl Report {
         // An open doubt already says why.
         if self.doubts.iter().all(|it| it.features.is_some() || !it.counts(self.strict)) {
             self.add_doubt(reason.to_owned());
+        }
+    }
+
+    /// A scope is no pass for a feature that it names and that no trace had. One shard may well
+    /// lack a feature, so that is left to the merge.
+    pub(super) fn doubt_if_unused(&mut self) {
+        let is_whole_run = self.seed.is_some() && self.shard.is_none() && self.steps > 0;
+        let unused = self.scope.uses().unwrap_or_default() - self.features.unwrap_or_default();
+        // A feature that is lacking has a finding of its own.
+        let missing = self.findings.iter().filter(|it| it.harm == Harm::Missing);
+        let unused = unused - missing.map(|it| it.trigger).collect::<Features>();
+        if is_whole_run && !unused.is_empty() {
+            self.add_doubt(format!(
+                "said to be in use, but never tested: {}. Run for longer, or see whether the \
+                 provider and its file offer that",
+                listed(unused)
+            ));
         }
     }
 

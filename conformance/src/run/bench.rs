@@ -155,6 +155,7 @@ impl<'a> Bench<'a> {
             follow_ups: Vec::new(),
             is_known: &|_, _| false,
             avoided: Vec::new(),
+            left_out: Default::default(),
             observer: Default::default(),
             features: Default::default(),
             patience,

@@ -41,6 +41,8 @@ pub struct Run<'a> {
     is_known: IsKnown<'a>,
     /// The triggers that generation keeps clear of, and the features that the trace has so far.
     avoided: Vec<Features>,
+    /// What it keeps clear of altogether.
+    left_out: Features,
     observer: Observer,
     features: Features,
     patience: Patience,
@@ -84,13 +86,27 @@ impl<'a> Run<'a> {
         self.avoided = triggers.to_vec();
     }
 
-    /// Whether the call would complete a trigger that the trace is to keep clear of.
+    pub fn leave_out(&mut self, features: Features) {
+        self.left_out = features;
+    }
+
+    pub fn leaves_out(&self, call: &Call) -> bool {
+        !self.left_out.is_empty() && !self.observer.of_call(call).is_disjoint(self.left_out)
+    }
+
+    fn is_steered(&self) -> bool {
+        !self.avoided.is_empty() || !self.left_out.is_empty()
+    }
+
+    /// Whether the call is out of scope, or would complete a trigger that the trace keeps clear of.
     pub fn avoids(&self, call: &Call) -> bool {
-        if self.avoided.is_empty() {
+        if !self.is_steered() {
             return false;
         }
-        let with_call = self.features | self.observer.of_call(call);
-        self.avoided.iter().any(|it| it.is_subset(with_call) && !it.is_subset(self.features))
+        let own = self.observer.of_call(call);
+        let with_call = self.features | own;
+        !own.is_disjoint(self.left_out)
+            || self.avoided.iter().any(|it| it.is_subset(with_call) && !it.is_subset(self.features))
     }
 
     /// Gives the trace up, rather than keep other lanes waiting long for a crash.
@@ -229,7 +245,7 @@ impl<'a> Run<'a> {
                 if has_just_ended && (stuck || step.outcome == Some(Outcome::Hung)) {
                     self.threads = self.lane.thread_dump();
                 }
-                if !self.avoided.is_empty() {
+                if self.is_steered() {
                     self.features |= self.observer.observe(&step);
                 }
                 self.steps.push(step);

@@ -1,11 +1,13 @@
 //! "Only what I use": the features that a run keeps to.
 
+mod file;
 mod needs;
 
 pub(crate) use needs::needed_by;
 
+use crate::BadFile;
 use jms_model::coverage::Feature::{self, *};
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, UnknownFeature};
 use jms_specs::Area;
 use needs::selector_syntax;
 use schemars::JsonSchema;
@@ -24,17 +26,21 @@ pub struct Scope {
     /// What it is said not to use.
     #[schemars(with = "Vec<Feature>")]
     without: Features,
-    /// All that follows from both: no trace of the run has any of these.
+    /// All that follows from both: no trace sets out to do any of these.
     #[schemars(with = "Vec<Feature>")]
     left_out: Features,
 }
 
-/// A feature is both used and left out.
+/// A scope that cannot be had.
 #[derive(Debug, thiserror::Error)]
-#[error("{used} is among the features in use, and cannot be tested without {without}")]
-pub struct BadScope {
-    used: Feature,
-    without: Feature,
+#[non_exhaustive]
+pub enum BadScope {
+    #[error("{used} is among the features in use, and cannot be tested without {without}")]
+    Contradiction { used: Feature, without: Feature },
+    #[error(transparent)]
+    Unknown(#[from] UnknownFeature),
+    #[error(transparent)]
+    Trace(#[from] BadFile),
 }
 
 /// The headers that a selector can name.
@@ -90,7 +96,7 @@ impl Scope {
     pub fn new(uses: Option<Features>, without: Features) -> Result<Self, BadScope> {
         for used in uses.unwrap_or_default() {
             if let Some(without) = ((needed_by(used.into()) | used) & without).iter().next() {
-                return Err(BadScope { used, without });
+                return Err(BadScope::Contradiction { used, without });
             }
         }
         let unused = uses.map(|named| choices() - implied_by(named)).unwrap_or_default();
@@ -121,8 +127,12 @@ impl Scope {
         self.left_out.is_disjoint(features)
     }
 
+    pub(crate) fn covers(&self, trace: &jms_model::Trace) -> bool {
+        self.is_whole() || self.admits(jms_model::coverage::features(&trace.steps))
+    }
+
     /// Whether the area's rules can be put to the test at all.
-    pub(crate) fn reaches(&self, area: Area) -> bool {
+    pub fn reaches(&self, area: Area) -> bool {
         let any_of: Features = match area {
             Area::TX => Transacted.into(),
             Area::TOPIC => Topic.into(),
@@ -163,12 +173,11 @@ impl Scope {
 impl Display for Scope {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let names = |them: Features| them.iter().map(Feature::name).collect::<Vec<_>>().join(", ");
-        // Naming any other feature adds no more than the choices that it needs.
-        let chosen = |uses| (uses | needed_by(uses)) & choices();
-        let uses = self.uses.map(|uses| match names(chosen(uses)) {
-            none if none.is_empty() && uses.is_empty() => "using plain queues".to_owned(),
-            none if none.is_empty() => format!("using {}", names(uses)),
-            some => format!("using {some}"),
+        let uses = self.uses.map(|uses| match uses - needed_by(uses) {
+            telling if telling.is_empty() => "using plain queues".to_owned(),
+            telling => {
+                format!("using {}", names(telling | (uses & (choices() - selector_syntax()))))
+            }
         });
         let without =
             (!self.without.is_empty()).then(|| format!("without {}", names(self.without)));

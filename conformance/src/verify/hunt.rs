@@ -26,7 +26,7 @@ impl Hunt {
     pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
         Bench::with(&Reference::default(), &Default::default(), |stage| {
             let scout = (generation == Generation::Rehearsed).then(|| Scout::new(stage));
-            let plans = Plans { seed, scout };
+            let plans = Plans { seed, left_out: Default::default(), scout };
             let plan = |index| {
                 let extra = Extra::of_own_broker(index, 2);
                 let plan = plans.draw(index, extra, false, &[], Rules::all());

@@ -33,7 +33,7 @@ impl Campaign<'_> {
             (&Job::Script { place, round }, _) => self.follow(place, round),
             (&Job::Generate { index, fraction, extra }, _) => self.generate(index, fraction, extra),
             _ => {
-                let behaviours = profile::measure(self.bench);
+                let behaviours = profile::measure(self.bench, &self.options.scope);
                 self.knowledge().behaviours = behaviours;
             }
         }
@@ -53,6 +53,7 @@ impl Campaign<'_> {
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
         let mut knowledge = self.knowledge();
         let Knowledge { tally, cases, has_failed, .. } = &mut *knowledge;
+        tally.note_trial(script.trace(), &recording, !skipped.is_empty());
         match script {
             Script::File(file) => {
                 tally.count_trace(&recording);

@@ -78,10 +78,17 @@ pub fn verify_with_progress(
         let mut scripts = scripts(options);
         scripts.retain(|it| limits.traces() > 0 && (budget.crashes > 0 || it.crashes() == 0));
         // A real broker is crashed only in rounds.
-        let suits =
-            |it: &&Trace| options.scenarios && (!bench.is_shared || crashes_in(&it.steps) == 0);
+        let suits = |it: &&Trace| {
+            options.scenarios
+                && (!bench.is_shared || crashes_in(&it.steps) == 0)
+                && options.scope.covers(it)
+        };
         let scenarios = SCENARIO_TRACES.iter().filter(suits).collect();
-        let plans = Plans { seed: options.seed, scout: bench.is_shared.then(|| Scout::new(stage)) };
+        let plans = Plans {
+            seed: options.seed,
+            left_out: options.scope.left_out(),
+            scout: bench.is_shared.then(|| Scout::new(stage)),
+        };
         let work = Work { scripts, scenarios, plans: Some(plans), inquiry: Inquiry::Attribute };
         Campaign::new(bench, options, progress, work, budget).run()
     };
@@ -91,7 +98,7 @@ pub fn verify_with_progress(
     })
 }
 
-/// The listed traces, and then the probes that are not among them.
+/// The listed traces, and then the probes that are not among them, as far as they are in scope.
 fn scripts(options: &Options) -> Vec<Script<'_>> {
     let listed = options.expected.iter().enumerate();
     let mut scripts = Vec::from_iter(listed.map(|(place, it)| Script::Listed(place, it)));
@@ -99,6 +106,7 @@ fn scripts(options: &Options) -> Vec<Script<'_>> {
     let listed = Vec::from_iter(scripts.iter().map(|it| calls(it.trace())));
     let probes = PROBE_TRACES.iter().filter(|it| options.scenarios && !listed.contains(&calls(it)));
     scripts.extend(probes.map(Script::Probe));
+    scripts.retain(|it| options.scope.covers(it.trace()));
     scripts
 }
 

@@ -2,6 +2,7 @@ use super::Shard;
 use crate::run::Bench;
 use crate::{ExpectedFailures, Scope};
 use jms_model::Assumptions;
+use jms_model::coverage::Feature;
 use jms_specs::{Area, Rules};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,7 +27,7 @@ pub struct Options {
     /// How many traces run at once. The default is 96, or 1 on a virtual clock.
     pub lanes: Option<usize>,
     /// How many times to crash a broker that can be crashed. The default is twice in each 50 s,
-    /// and never if `only` has no FAULT or XA rule.
+    /// and never if `only` has no FAULT or XA rule. A scope that leaves crashes out overrules it.
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,
@@ -91,7 +92,12 @@ impl Options {
     }
 
     pub(super) fn crashes(&self, limits: Limits) -> u64 {
-        let wanted = self.only.iter().any(|rule| [Area::FAULT, Area::XA].contains(&rule.area()));
+        if !self.scope.admits(Feature::Crash.into()) {
+            return 0;
+        }
+        let is_used = self.scope.uses().is_some_and(|it| it.contains(Feature::Crash));
+        let wanted =
+            is_used || self.only.iter().any(|rule| [Area::FAULT, Area::XA].contains(&rule.area()));
         let periods = if limits.time == Duration::MAX {
             1
         } else {

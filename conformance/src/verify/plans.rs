@@ -11,8 +11,13 @@ const PROLONG_EVERY: u64 = 3;
 /// How many fresh plans are rehearsed for each trace of a provider that takes real time.
 const REHEARSALS: u64 = 6;
 
+/// How many plans are drawn in search of one whose themes are all in scope.
+const TRIES: u64 = 4;
+
 pub struct Plans<'a> {
     pub seed: u64,
+    /// The features that are out of scope.
+    pub left_out: Features,
     /// Absent for a provider that is as quick as a rehearsal.
     pub scout: Option<Scout<'a>>,
 }
@@ -27,10 +32,14 @@ impl Plans<'_> {
         known: &[Features],
         wanted: Rules,
     ) -> Plan {
-        let draw = |index| match extra {
-            Extra::Nothing => Plan::draw(self.seed, index),
-            Extra::Backlog => Plan::draw(self.seed, index).with_backlog(),
-            Extra::Crashes(crashes) => Plan::draw(self.seed, index).with_crashes(crashes as usize),
+        let draw = |index| {
+            let plan = self.in_scope(index);
+            let plan = match extra {
+                Extra::Nothing => plan,
+                Extra::Backlog => plan.with_backlog(),
+                Extra::Crashes(crashes) => plan.with_crashes(crashes as usize),
+            };
+            plan.without(self.left_out)
         };
         // A chosen plan is slower than most, and every lane waits for a crash.
         let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
@@ -49,6 +58,16 @@ impl Plans<'_> {
             if number % 2 == 1 { plan.halved() } else { plan }
         };
         scout.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
+    }
+
+    fn in_scope(&self, index: u64) -> Plan {
+        let mut plan = Plan::draw(self.seed, index);
+        for attempt in 1..TRIES {
+            if plan.strays_into(self.left_out) {
+                plan = Plan::draw(self.seed ^ attempt.reverse_bits(), index);
+            }
+        }
+        plan
     }
 
     /// Notes what a trace exercised.
