@@ -27,7 +27,7 @@ fn the_stable_summary_is_the_same_on_every_seed() {
     let summary = verify(&faulty, &generated(500)).stable_summary();
     insta::assert_snapshot!(summary, @r"
     DOES NOT CONFORM
-    violation TX-006: a redelivery was not marked, with transacted, rollback, rollback-of-receipts
+    violation TX-006: rolling back receives: a redelivery was not marked
     ");
     assert_eq!(Folder::default().run(&format!("{FAULTY} --stable"), 1).stdout, summary);
 }
@@ -117,6 +117,7 @@ fn other_peoples_text_stays_text() {
     let markdown = folder.read("summary.md");
     assert!(markdown.starts_with(r"## jmscheck: \<b\>a \& b\</b\> \| \]\]\> \`\`\` \# c \* d"));
     for line in markdown.split(['\n', '\r']).skip(1).filter(|line| !line.starts_with("    ")) {
+        let line = line.replace(r"\#", "").replace(r"\*", "");
         assert!(!["<b>", "# c", "* d"].iter().any(|it| line.contains(it)), "{markdown}");
     }
 }

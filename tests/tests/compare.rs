@@ -138,7 +138,7 @@ fn an_id_does_not_outweigh_a_trace(runs: Folder) {
         (id_of(&runs.json("old/report.json"), "SEL"), runs.json("new/report.json"));
     let lost = id_of(&new, "CTX");
     for defect in new["defects"].as_array_mut().unwrap().iter_mut().filter(|it| **it == lost) {
-        defect["symptoms"] = like["symptoms"].clone();
+        defect["symptoms"].as_array_mut().unwrap().push(like["symptoms"][0].clone());
     }
     let forged =
         new.to_string().replace(lost["id"].as_str().unwrap(), like["id"].as_str().unwrap());
@@ -153,7 +153,7 @@ fn a_scope_narrows_a_comparison_and_says_so(runs: Folder) {
     let text = compared(&runs, "old new --replay --uses transacted,like");
     assert!(section(&text, "Mended").contains("LIKE") && !text.contains("receiveBody"), "{text}");
     assert!(
-        text.contains("using transacted, selector, like. Left out") && text.contains("That hides "),
+        text.contains("using transacted, like. Left out") && text.contains("That hides "),
         "{text}"
     );
 }

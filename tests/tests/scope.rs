@@ -56,6 +56,7 @@ fn every_output_names_the_scope_that_made_it_green() {
     assert_eq!(stable, "CONFORMS IN PART, using transacted\n");
     let saved = ["summary.md", "junit.xml"].map(|it| folder.read(&format!("jmscheck-out/{it}")));
     for text in saved.into_iter().chain([printed, folder.run("show", 0).stdout]) {
+        let text = Vec::from_iter(text.split_whitespace()).join(" ");
         assert!(
             text.contains("CONFORMS IN PART") && text.contains("scope: using transacted"),
             "{text}"
@@ -70,7 +71,8 @@ fn every_output_names_the_scope_that_made_it_green() {
 
 #[test]
 fn a_named_feature_that_was_never_tested_is_no_pass() {
-    let output = Folder::default().run(&format!("{VERIFY} --uses transacted,crash --crashes 0"), 3);
+    let output = Folder::default()
+        .run(&format!("{VERIFY} --uses transacted,crash --crashes 0 --no-scenarios"), 3);
     assert!(output.stdout.contains("in use, but never tested: crash."), "{output:?}");
 }
 

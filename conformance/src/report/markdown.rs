@@ -33,7 +33,7 @@ fn row(defect: &Defect, report: &Report) -> String {
 }
 
 /// A colon before a space begins no link or emoji.
-fn sentence(text: &str) -> String {
+pub(super) fn sentence(text: &str) -> String {
     escaped(text).replace("\\: ", ": ")
 }
 

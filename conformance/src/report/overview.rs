@@ -284,7 +284,7 @@ impl<'a> Overview<'a> {
                     Some(_) => count(*steps as u64, "step"),
                     None => self.located(trace),
                 };
-                let proof = style(format!("({rule}, {proof})")).dim();
+                let proof = format!("({} {rule}, {proof})", row.lead.label());
                 text += &format!("{harm:10}  {:width$}  {} {proof}\n", row.name(), row.title());
             }
         }

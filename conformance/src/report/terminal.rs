@@ -55,16 +55,25 @@ pub(super) fn defects(violations: usize, lesser: usize) -> String {
 }
 
 impl Finding {
-    /// The level, the rule and the kind of failure, on one line.
-    pub fn headline(&self) -> String {
-        let label = match self.level {
+    pub(super) fn label(&self) -> console::StyledObject<&'static str> {
+        match self.level {
             _ if self.expected.is_some() => style("EXPECTED").blue(),
             _ if !self.selected => style("OUTSIDE --only").yellow(),
             Severity::Violation => style("FAIL").red(),
             Severity::Warning => style("WARN").yellow(),
             Severity::Note => style("NOTE").cyan(),
-        };
-        format!("{} {} ({}): {}", label.bold(), self.rule, self.rule.level(), self.what_was_seen())
+        }
+    }
+
+    /// The level, the rule and the kind of failure, on one line.
+    pub fn headline(&self) -> String {
+        format!(
+            "{} {} ({}): {}",
+            self.label().bold(),
+            self.rule,
+            self.rule.level(),
+            self.what_was_seen()
+        )
     }
 
     /// The symptom, with how long it was waited for.

@@ -4,7 +4,7 @@ use super::phrases::phrase;
 use super::{Attribution, Defect, Finding, Report};
 use crate::scope::needed_by;
 use jms_model::coverage::Feature::{self, *};
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, particular};
 use jms_model::relation::Harm;
 use std::cmp::Reverse;
 
@@ -37,8 +37,10 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         CommitOfSends => has(XaOnePhase | XaCommit | SeveralSendsInTransaction),
         CommitOfReceipts => has(XaOnePhase | XaCommit),
         ConnectionClosed | SessionClosed | ConsumerClosed => {
-            has(Crash | Cut | ClosedWithReceipts | ClosedWithSends)
+            has(Crash | Cut | ClosedWithReceipts | ClosedWithSends) || has(particular(trigger))
         }
+        ClosedWithReceipts => has(particular(trigger)),
+        Acknowledge => has(ClientAck.into()),
         _ => false,
     };
     match () {
@@ -62,10 +64,9 @@ impl Ranking {
         let mut features: Vec<_> = trigger.iter().collect();
         features.sort_by_key(|&it| (rank(it), implied.contains(it)));
         let up_to = |weight| features.iter().filter(|&&it| rank(it) <= weight).count();
-        let named = match features.iter().any(|&it| rank(it) == Weight::Particular) {
-            true => up_to(Weight::Particular),
-            false if up_to(Weight::Everyday) > 0 => up_to(Weight::Everyday),
-            false => (trigger - implied).len(),
+        let named = match up_to(Weight::Everyday) {
+            0 => (trigger - implied).len(),
+            telling => telling,
         };
         Self { named: named.min(NAMED), features }
     }

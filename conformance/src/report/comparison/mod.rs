@@ -92,7 +92,7 @@ impl Comparison {
     }
 
     fn scripts(&self) -> Vec<TraceFile> {
-        let is_due = |it: &Entry| !matches!(it.standing, Standing::Shared | Standing::Differs(_));
+        let is_due = |it: &Entry| !it.has_failed_on_both;
         let scripts = self.entries().into_iter().filter(is_due).filter_map(|it| it.script);
         let distinct: BTreeMap<_, _> = scripts.map(|it| (it.fingerprint, it.trace)).collect();
         distinct.into_iter().map(|(name, trace)| TraceFile::named(name.into(), trace)).collect()
@@ -141,7 +141,7 @@ impl Comparison {
     }
 
     pub fn markdown(&self) -> String {
-        let notes = self.notes().into_iter().map(|it| markdown::escaped(&it) + "\n");
+        let notes = self.notes().into_iter().map(|it| markdown::sentence(&it) + "\n");
         Vec::from_iter(notes.chain(self.tables().iter().map(Table::markdown))).join("\n")
     }
 

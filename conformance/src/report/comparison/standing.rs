@@ -39,13 +39,11 @@ pub struct Entry<'a> {
     pub lead: &'a Finding,
     pub script: Option<Script>,
     pub standing: Standing,
+    /// Its own trace has. It can be shared without that, if each side has its own proof of it.
+    pub has_failed_on_both: bool,
     /// The other report's defect that is the same.
     twin: Option<&'a Defect>,
     pub evidence: Vec<Link>,
-}
-
-fn shows(trial: &Trial, defect: &Defect) -> bool {
-    trial.failures.iter().any(|it| it.proven && defect.symptoms.contains(&it.symptom))
 }
 
 /// What the script's trial on the other provider says, if it failed there.
@@ -62,10 +60,13 @@ fn passed(trial: &Trial, lead: &Finding) -> bool {
     trial.whole && trial.failures.iter().all(|it| it.level < lead.level)
 }
 
-fn is_reliable(defect: &Defect, lead: &Finding, replayed: Option<Trial>) -> bool {
+fn is_reliable(lead: &Finding, replayed: Option<Trial>) -> bool {
     let always_failed = lead.reproduced.is_none_or(|it| it.times == it.of);
     let failed_again = match replayed {
-        Some(trial) => shows(&trial, defect),
+        Some(trial) => trial
+            .failures
+            .iter()
+            .any(|it| it.proven && (it.level, it.harm) == (lead.level, lead.harm)),
         None => lead.attribution <= Attribution::Probe,
     };
     lead.attribution != Attribution::Race && always_failed && failed_again
@@ -85,27 +86,27 @@ fn entry<'a>(home: usize, defect: &'a Defect, sides: [&'a Side; 2]) -> Option<En
     // The id of an untraced failure stands for its symptom alone.
     let by_cause = with_id(&defect.id)
         .filter(|it| it.symptoms.contains(&lead.symptom) && lead.attribution != Attribution::Open);
-    let standing = match &trial {
-        Some(trial) if passed(trial, lead) && failure_in(trial, lead).is_none() => {
-            match is_reliable(defect, lead, key.and_then(|it| own.replayed(it))) {
+    let failure = trial.as_ref().and_then(|it| failure_in(it, lead));
+    let has_failed_on_both = failure.is_some();
+    let standing = failure.unwrap_or_else(|| match &trial {
+        Some(trial) if passed(trial, lead) => {
+            match is_reliable(lead, key.and_then(|it| own.replayed(it))) {
                 true => Standing::Alone,
                 false => Standing::Unsettled(Why::Unreliable),
             }
         }
-        _ => trial.as_ref().and_then(|it| failure_in(it, lead)).unwrap_or(match () {
-            () if by_cause.is_some() => Standing::Shared,
-            () if script.is_none() => Standing::Unsettled(Why::NoTrace),
-            () if trial.is_none() => Standing::Unsettled(Why::NotRun),
-            () => Standing::Unsettled(Why::NoVerdict),
-        }),
-    };
+        _ if by_cause.is_some() => Standing::Shared,
+        Some(_) => Standing::Unsettled(Why::NoVerdict),
+        None if script.is_none() => Standing::Unsettled(Why::NoTrace),
+        None => Standing::Unsettled(Why::NotRun),
+    });
 
     let fails_there = matches!(standing, Standing::Shared | Standing::Differs(_));
     let twin = by_trace.or(by_cause).filter(|_| fails_there);
     let there = twin.and_then(|it| other.link_to(&it.id));
     let there = there.or_else(|| other.link_to_replay(key.filter(|_| fails_there)?));
     let evidence = own.link_to(&defect.id).into_iter().chain(there).collect();
-    Some(Entry { home, defect, lead, script, standing, twin, evidence })
+    Some(Entry { home, defect, lead, script, standing, has_failed_on_both, twin, evidence })
 }
 
 /// Every defect of both reports, the worst first. One that both have comes once.

@@ -2,7 +2,7 @@
 
 use super::link::Link;
 use crate::report::html::MARK;
-use crate::report::markdown::escaped;
+use crate::report::markdown::sentence;
 use crate::report::terminal::{defects, one_line};
 use console::{Alignment, Style, measure_text_width, pad_str};
 use html_escape::{encode_double_quoted_attribute, encode_text};
@@ -67,9 +67,9 @@ impl Cell {
     }
 
     fn markdown(&self) -> String {
-        let link = |it: &Link| format!("[{}]({})", escaped(&it.label), it.url(None));
+        let link = |it: &Link| format!("[{}]({})", sentence(&it.label), it.url(None));
         match self.links.is_empty() {
-            true => escaped(&self.text),
+            true => sentence(&self.text),
             false => Vec::from_iter(self.links.iter().map(link)).join(", "),
         }
     }
@@ -189,13 +189,13 @@ impl Table {
     pub fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
         let row = |row: &Vec<Cell>| line(row.iter().map(Cell::markdown).collect());
-        let mut parts = vec![format!("## {}\n", escaped(&self.title))];
-        parts.extend(Some(escaped(&self.about) + "\n").filter(|_| self.has_about()));
+        let mut parts = vec![format!("## {}\n", sentence(&self.title))];
+        parts.extend(Some(sentence(&self.about) + "\n").filter(|_| self.has_about()));
         parts.push(match self.rows.is_empty() {
             true => format!("There is {}.\n", self.empty),
             false => format!(
                 "{}|{}\n{}",
-                line(self.heads.iter().map(|it| escaped(it)).collect()),
+                line(self.heads.iter().map(|it| sentence(it)).collect()),
                 "---|".repeat(self.heads.len()),
                 self.rows.iter().map(row).collect::<String>()
             ),
