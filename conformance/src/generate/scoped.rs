@@ -86,20 +86,39 @@ impl Plan {
 }
 
 pub(super) fn draw_selection(dice: &mut Dice, left_out: Features) -> Selection {
-    // One that has yet to be filled in is left to the check of each call.
-    let is_in = |text: &String| text.contains("${") || of_selector(text).is_disjoint(left_out);
-    let mut drawn = dice.draw(selection());
-    if left_out.is_empty() {
-        return drawn;
+    let mut best = dice.draw(selection());
+    if best.selectors.iter().all(|it| is_in_scope(it, left_out)) {
+        return best;
     }
+    // The first that is in scope is nearly always a lone comparison, so often the richest is taken.
+    let enough = if dice.one_in(2) { 1 } else { usize::MAX };
+    let mut most = richness(&best, left_out);
     for _ in 0..TRIES {
-        if drawn.selectors.iter().any(|it| is_in(it) && !it.contains("${")) {
-            drawn.selectors.retain(is_in);
+        if most >= enough {
             break;
         }
-        drawn = dice.draw(selection());
+        let other = dice.draw(selection());
+        let its = richness(&other, left_out);
+        if its > most {
+            (best, most) = (other, its);
+        }
     }
-    drawn
+    if most > 0 {
+        best.selectors.retain(|it| is_in_scope(it, left_out));
+    }
+    best
+}
+
+/// A selector that has yet to be filled in is left to the check of its call.
+fn is_in_scope(selector: &str, left_out: Features) -> bool {
+    left_out.is_empty() || selector.contains("${") || of_selector(selector).is_disjoint(left_out)
+}
+
+/// The most features that one of its selectors in scope has.
+fn richness(selection: &Selection, left_out: Features) -> usize {
+    let complete = selection.selectors.iter().filter(|it| !it.contains("${"));
+    let features = complete.map(|it| of_selector(it)).filter(|it| it.is_disjoint(left_out));
+    features.map(|it| it.len()).max().unwrap_or(0)
 }
 
 fn trim_content(content: &mut Content, left_out: Features) {

@@ -16,7 +16,7 @@ use crate::{BadFile, Options, Scope, TraceFile, replay};
 use jms_harness::Provider;
 use jms_model::relation::Harm;
 use side::Side;
-use standing::{Entry, Standing};
+use standing::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
