@@ -31,7 +31,11 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         WriteField | ReadField | Reset | GetHeader | GetProperty | GetItem | GetPayload => true,
         ProducerSetting | IntValue | ReceivedMessage | Backlog => true,
         ClientId => has(Durable.into()),
-        Property => has(Selector | SetProperty),
+        Property => has(Selector | SetProperty | particular(trigger)),
+        StringValue => has(particular(trigger)),
+        SetProperty => has(IllegalPropertyType | EmptyPropertyName | NullProperty | GroupProperty),
+        ClearProperties => has(Forwarded.into()),
+        UnidentifiedProducer => has(DestinationMissing.into()),
         Commit => has(CommitOfSends | CommitOfReceipts),
         Rollback => has(RollbackOfSends | RollbackOfReceipts),
         CommitOfSends => has(XaOnePhase | XaCommit | SeveralSendsInTransaction),
@@ -59,13 +63,14 @@ struct Ranking {
 
 impl Ranking {
     fn new(trigger: Features) -> Self {
-        let implied = needed_by(trigger);
+        let is_told = |&it: &Feature| weight(it, trigger) != Weight::Incidental;
+        let implied = needed_by(trigger.iter().filter(is_told).collect());
         let rank = |it| if implied.contains(it) { Weight::Incidental } else { weight(it, trigger) };
         let mut features: Vec<_> = trigger.iter().collect();
-        features.sort_by_key(|&it| (rank(it), implied.contains(it)));
+        features.sort_by_key(|&it| (rank(it), needed_by(trigger).contains(it)));
         let up_to = |weight| features.iter().filter(|&&it| rank(it) <= weight).count();
         let named = match up_to(Weight::Everyday) {
-            0 => (trigger - implied).len(),
+            0 => (trigger - needed_by(trigger)).len(),
             telling => telling,
         };
         Self { named: named.min(NAMED), features }
@@ -206,6 +211,7 @@ mod tests {
         ClientAck | Crash | SeveralConnections | ConnectionClosed | FailureWithReceipts,
         "a broker crash, CLIENT_ACKNOWLEDGE and unacknowledged messages"
     )]
+    #[case(Property | ShortValue | Selector | Equals, "a short and a selector")]
     #[case(SeveralMessages | Backlog, "a backlog")]
     fn a_cause_names_what_tells(#[case] trigger: Features, #[case] words: &str) {
         assert_eq!(cause_in_words(trigger), words);

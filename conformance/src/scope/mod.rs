@@ -49,6 +49,14 @@ fn selectable_headers() -> Features {
     set_by_send | CorrelationId | TypeHeader
 }
 
+fn headers() -> Features {
+    selectable_headers() | ReplyTo | ExpirationHeader | DeliveryTimeHeader
+}
+
+fn bodies() -> Features {
+    NoBody | BytesBody | MapBody | StreamBody | ObjectBody
+}
+
 /// What an application can decide to do without.
 fn choices() -> Features {
     let apis = Context | QueueApi | TopicApi | Xa | AdministeredId | Stranger;
@@ -57,9 +65,7 @@ fn choices() -> Features {
     let consuming = Browser | Listener | Selector | selector_syntax();
     let sending = AsyncSend | NonPersistent | Priority | TimeToLive | DeliveryDelay;
     let hints = DisableId | DisableTimestamp | ForeignMessage;
-    let bodies = NoBody | BytesBody | MapBody | StreamBody | ObjectBody;
-    let headers = selectable_headers() | ReplyTo | ExpirationHeader | DeliveryTimeHeader;
-    let content = bodies | headers | Property | GroupProperty;
+    let content = bodies() | headers() | Property | GroupProperty;
     apis | modes | sources | consuming | sending | hints | content | Cut | Crash
 }
 
@@ -159,13 +165,18 @@ impl Scope {
     pub fn omissions(&self) -> Vec<String> {
         let is_root = |&it: &Feature| self.admits(needed_by(it.into()));
         let mut roots: Features = self.left_out.iter().filter(is_root).collect();
-        let syntax = (roots - self.without) & selector_syntax();
-        let is_long = syntax.len() > 3;
-        if is_long {
-            roots -= syntax;
+        let unasked = roots - self.without;
+        let groups = [
+            (bodies(), bodies().is_subset(unasked), "bodies other than text"),
+            (headers(), headers().is_subset(unasked), "setting or selecting on headers"),
+            (selector_syntax(), (unasked & selector_syntax()).len() > 3, "other selector syntax"),
+        ];
+        let mut summaries = Vec::new();
+        for (members, _, summary) in groups.into_iter().filter(|it| it.1) {
+            roots -= members & unasked;
+            summaries.push(summary.to_owned());
         }
-        let names = roots.iter().map(|it| it.to_string());
-        names.chain(is_long.then(|| "other selector syntax".to_owned())).collect()
+        roots.iter().map(|it| it.to_string()).chain(summaries).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use super::table::{Cell, Table, Tone};
 use jms_model::relation::Severity;
 
 /// A terminal shows so many of the defects that make no difference between the two.
-const BRIEFLY: usize = 4;
+const BRIEFLY: usize = 3;
 
 fn row(entry: &Entry, sides: [&Side; 2]) -> Vec<Cell> {
     let (own, other) = (&sides[entry.home].name, &sides[1 - entry.home].name);
@@ -21,6 +21,7 @@ fn row(entry: &Entry, sides: [&Side; 2]) -> Vec<Cell> {
                 Why::NoTrace => "its trace is missing".to_owned(),
                 Why::NotRun => format!("not run on {other}"),
                 Why::NoVerdict => format!("no verdict on {other}"),
+                Why::Masked => format!("its long trace fails otherwise on {other}"),
                 Why::Unreliable => format!("passed on {other}, but may not fail every time"),
             };
             format!("on {own}, {title} ({why})")

@@ -186,7 +186,8 @@ impl Comparison {
             }
         }
         if self.sides.len() == 2 {
-            notes.extend(self.sides.iter().filter_map(Side::caveats));
+            let caveats = Vec::from_iter(self.sides.iter().filter_map(Side::caveats));
+            notes.extend((!caveats.is_empty()).then(|| caveats.join(" ")));
         }
         notes
     }
@@ -250,6 +251,8 @@ impl fmt::Display for Comparison {
             writeln!(f, "{}", hanging("", &one_line(&note)))?;
         }
         let is_whole = f.alternate();
-        self.tables().iter().try_for_each(|table| write!(f, "\n{}", table.text(is_whole)))
+        let gap = if is_whole || self.sides.len() != 2 { "\n" } else { "" };
+        let tables = Vec::from_iter(self.tables().iter().map(|it| it.text(is_whole)));
+        write!(f, "\n{}", tables.join(gap))
     }
 }

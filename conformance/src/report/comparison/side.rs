@@ -164,7 +164,8 @@ impl Side {
         let is_loose = |it: &&Finding| it.defect.is_none() && it.level == Severity::Violation;
         let loose = self.report.findings.iter().filter(is_loose).count() as u64;
         clauses.extend(
-            (loose > 0).then(|| format!("not compared: {}", count(loose, "unattributed failure"))),
+            (loose > 0)
+                .then(|| format!("{} went uncompared", count(loose, "unattributed failure"))),
         );
         (!clauses.is_empty()).then(|| format!("On {}: {}.", self.name, clauses.join("; ")))
     }

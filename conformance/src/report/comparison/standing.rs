@@ -23,6 +23,8 @@ pub enum Why {
     NotRun,
     /// The other could not make every step, or left a suspicion open.
     NoVerdict,
+    /// Its trace is not shrunk, and met some other defect there.
+    Masked,
     /// It passed on the other, as it may by chance.
     Unreliable,
 }
@@ -53,7 +55,10 @@ fn failure_in(trial: &Trial, lead: &Finding) -> Option<Standing> {
         return Some(Standing::Shared);
     }
     let worst = proven().filter(|it| it.level >= lead.level).max_by_key(|it| (it.level, it.harm));
-    worst.cloned().map(Standing::Differs)
+    worst.map(|it| match lead.has_measured_trigger() {
+        true => Standing::Differs(it.clone()),
+        false => Standing::Unsettled(Why::Masked),
+    })
 }
 
 fn passed(trial: &Trial, lead: &Finding) -> bool {
@@ -125,7 +130,9 @@ pub fn entries(sides: [&Side; 2]) -> Vec<Entry<'_>> {
                 }
                 _ => false,
             };
-            second.home == 1 && is_alike && is(second.twin, first.defect)
+            let is_namesake = (&first.defect.id, &first.lead.symptom)
+                == (&second.defect.id, &second.lead.symptom);
+            second.home == 1 && is_alike && (is_namesake || is(second.twin, first.defect))
         };
         if !entries.iter().any(repeats) {
             entries.push(first);
