@@ -114,8 +114,8 @@ mod in_a_browser {
     fn it_follows_a_comparison_to_its_evidence() {
         let folder = Folder::default();
         let verify = "verify --seed 1 --traces 600 --fault rollback-leaves-unmarked --fault";
-        folder.run(&format!("{verify} like-matches-prefix --out old#1"), 1);
-        folder.run(&format!("{verify} refused-body-is-lost --personality hoarding --out new"), 1);
+        folder.run(&format!("{verify} like-matches-prefix --personality hoarding --out old#1"), 1);
+        folder.run(&format!("{verify} refused-body-is-lost --out new"), 1);
         folder.run("compare old#1 new --replay --out jmscheck-out", 0);
         let matrix = folder.run("compare old#1 new new --format html", 0).stdout;
         folder.write("jmscheck-out/matrix.html", matrix);

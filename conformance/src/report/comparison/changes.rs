@@ -27,8 +27,10 @@ fn row(entry: &Entry, sides: [&Side; 2]) -> Vec<Cell> {
             format!("on {own}, {title} ({why})")
         }
     };
+    let is_mended = entry.standing == Standing::Alone && entry.home == 0;
+    let tone = if is_mended { Tone::Good } else { Tone::Bad };
     let harm = match entry.lead.level {
-        Severity::Violation => Cell::toned(entry.lead.harm.to_string(), Tone::Bad),
+        Severity::Violation => Cell::toned(entry.lead.harm.to_string(), tone),
         level => Cell::toned(format!("{} ({level})", entry.lead.harm), Tone::Faint),
     };
     vec![harm, Cell::plain(text), Cell::links(entry.evidence.clone())]
