@@ -106,7 +106,7 @@ impl Cell {
     }
 }
 
-fn bold(text: &String) -> String {
+fn bold(text: &str) -> String {
     Style::new().bold().apply_to(one_line(text)).to_string()
 }
 
@@ -166,7 +166,7 @@ impl Table {
     }
 
     fn grid_lines(&self) -> Vec<String> {
-        let heads: Vec<_> = self.heads.iter().map(bold).collect();
+        let heads: Vec<_> = self.heads.iter().map(|it| bold(it)).collect();
         let rows = self.rows.iter().map(|row| row.iter().map(Cell::styled).collect());
         let rows: Vec<Vec<_>> = [heads].into_iter().chain(rows).collect();
         let width = |column: usize| rows.iter().map(|row| measure_text_width(&row[column])).max();
