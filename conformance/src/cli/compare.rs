@@ -28,7 +28,7 @@ pub struct Compare {
     /// What to print.
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Leave nothing out of the text: list every shared defect, warning and note.
+    /// List every defect, warning and note in the text, which otherwise has the new defects and the worst of the rest.
     #[arg(long)]
     all: bool,
     #[command(flatten)]

@@ -2,7 +2,7 @@
 
 use super::phrases::phrase;
 use super::{Attribution, Defect, Finding, Report};
-use crate::scope::needed_by;
+use crate::scope::{headers, needed_by};
 use jms_model::coverage::Feature::{self, *};
 use jms_model::coverage::{Features, particular};
 use jms_model::relation::Harm;
@@ -34,6 +34,7 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         Property => has(Selector | SetProperty | particular(trigger)),
         StringValue => has(particular(trigger)),
         SetProperty => has(IllegalPropertyType | EmptyPropertyName | NullProperty | GroupProperty),
+        SetHeader => has(headers()),
         ClearProperties => has(Forwarded.into()),
         UnidentifiedProducer => has(DestinationMissing.into()),
         Commit => has(CommitOfSends | CommitOfReceipts),
@@ -77,10 +78,15 @@ impl Ranking {
     }
 
     fn words(&self) -> String {
-        let phrases: Vec<_> = self.features[..self.named].iter().map(|&it| phrase(it)).collect();
+        let sets_header = self.features.contains(&SetHeader);
+        let say = |&it: &Feature| match sets_header && headers().contains(it) {
+            true => format!("setting {}", phrase(it)),
+            false => phrase(it).to_owned(),
+        };
+        let phrases: Vec<_> = self.features[..self.named].iter().map(say).collect();
         match phrases.as_slice() {
             [] => "the plainest use".to_owned(),
-            [only] => (*only).to_owned(),
+            [only] => only.clone(),
             [most @ .., last] => format!("{} and {last}", most.join(", ")),
         }
     }
@@ -212,6 +218,7 @@ mod tests {
         "a broker crash, CLIENT_ACKNOWLEDGE and unacknowledged messages"
     )]
     #[case(Property | ShortValue | Selector | Equals, "a short and a selector")]
+    #[case(SetHeader | DeliveryTimeHeader, "setting JMSDeliveryTime")]
     #[case(SeveralMessages | Backlog, "a backlog")]
     fn a_cause_names_what_tells(#[case] trigger: Features, #[case] words: &str) {
         assert_eq!(cause_in_words(trigger), words);

@@ -49,7 +49,7 @@ fn selectable_headers() -> Features {
     set_by_send | CorrelationId | TypeHeader
 }
 
-fn headers() -> Features {
+pub(crate) fn headers() -> Features {
     selectable_headers() | ReplyTo | ExpirationHeader | DeliveryTimeHeader
 }
 

@@ -5,13 +5,18 @@ use super::standing::{Entry, Standing, Why};
 use super::table::{Cell, Table, Tone};
 use jms_model::relation::Severity;
 
-/// A terminal shows so many of the defects that make no difference between the two.
-const BRIEFLY: usize = 3;
+/// A terminal shows every defect that is new, and the worst few of the others.
+const MOST_MENDED: usize = 6;
+const MOST_SHARED: usize = 3;
+const MOST_UNSETTLED: usize = 4;
 
 fn row(entry: &Entry, sides: [&Side; 2]) -> Vec<Cell> {
     let (own, other) = (&sides[entry.home].name, &sides[1 - entry.home].name);
     let title = &entry.defect.title;
     let text = match &entry.standing {
+        Standing::Alone if entry.has_namesake => {
+            format!("{title} (this form only: {other} has another)")
+        }
         Standing::Alone | Standing::Shared => title.clone(),
         Standing::Differs(there) => {
             format!("on {own}, {title}; on {other}, {} ({})", there.shape, there.harm)
@@ -51,14 +56,14 @@ pub fn tables(entries: Vec<Entry>, sides: [&Side; 2]) -> Vec<Table> {
     let none = if entries.iter().any(is_unsettled) { "none that is settled" } else { "none" };
     let new = table(format!("New in {to}"), usize::MAX, &|it| is_alone(it, 1))
         .about(format!("Each trace was run on {from}, and passed."));
-    let mended = table(format!("Mended in {to}"), usize::MAX, &|it| is_alone(it, 0))
+    let mended = table(format!("Mended in {to}"), MOST_MENDED, &|it| is_alone(it, 0))
         .about(format!("Each trace was run on {to}, and passed."));
     let differs = |it: &Entry| matches!(it.standing, Standing::Differs(_));
     let different = table("Different on each".to_owned(), usize::MAX, &differs)
         .about("One trace fails on both, in different ways.");
-    let shared = table("Shared".to_owned(), BRIEFLY, &|it| it.standing == Standing::Shared);
+    let shared = table("Shared".to_owned(), MOST_SHARED, &|it| it.standing == Standing::Shared);
     let hint = if entries.iter().any(is_unrun) { " --replay runs their traces." } else { "" };
-    let unsettled = table("Not settled".to_owned(), usize::MAX, &is_unsettled)
+    let unsettled = table("Not settled".to_owned(), MOST_UNSETTLED, &is_unsettled)
         .about(format!("Both may have these.{hint}"));
 
     let always = |table: Table| Some(table.if_empty(none));

@@ -43,6 +43,8 @@ pub struct Entry<'a> {
     pub standing: Standing,
     /// Its own trace has. It can be shared without that, if each side has its own proof of it.
     pub has_failed_on_both: bool,
+    /// The other report has the same cause and symptom, whatever became of this trace there.
+    pub has_namesake: bool,
     /// The other report's defect that is the same.
     twin: Option<&'a Defect>,
     pub evidence: Vec<Link>,
@@ -106,12 +108,23 @@ fn entry<'a>(home: usize, defect: &'a Defect, sides: [&'a Side; 2]) -> Option<En
         None => Standing::Unsettled(Why::NotRun),
     });
 
+    let has_namesake = by_cause.is_some();
     let fails_there = matches!(standing, Standing::Shared | Standing::Differs(_));
     let twin = by_trace.or(by_cause).filter(|_| fails_there);
     let there = twin.and_then(|it| other.link_to(&it.id));
     let there = there.or_else(|| other.link_to_replay(key.filter(|_| fails_there)?));
     let evidence = own.link_to(&defect.id).into_iter().chain(there).collect();
-    Some(Entry { home, defect, lead, script, standing, has_failed_on_both, twin, evidence })
+    Some(Entry {
+        home,
+        defect,
+        lead,
+        script,
+        standing,
+        has_failed_on_both,
+        has_namesake,
+        twin,
+        evidence,
+    })
 }
 
 /// Every defect of both reports, the worst first. One that both have comes once.
