@@ -30,7 +30,9 @@ pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
 pub use report::{
-    Answer, Attribution, BadMerge, BadReplay, Caveat, Comparison, Defect, Doubt, Finding, Launch, Limit, Overview, Reply, Report, RuleResult, StackTrace, Status, Testing, UnknownDefect, Verdict,
+    Answer, Attribution, BadMerge, BadReplay, Caveat, Comparison, Defect, Doubt, Finding, Launch,
+    Limit, Overview, Reply, Report, RuleResult, StackTrace, Status, Testing, UnknownDefect,
+    Verdict,
 };
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use scope::{BadScope, Scope};

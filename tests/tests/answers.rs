@@ -104,7 +104,11 @@ fn a_saved_reports_text_cannot_drive_the_terminal() {
     report["product"] = hostile.into();
     report["defects"][0]["title"] = hostile.into();
     report["launch"]["provider"] = hostile.into();
+    report["defects"][0]["cure"] = serde_json::json!({
+        "name": "aSwitch", "advice": hostile, "cost": "It is slower.", "provider": hostile
+    });
     folder.write("jmscheck-out/report.json", report.to_string());
     let shown = folder.run("show", 0).stdout;
+    assert!(shown.contains("; cure: aSwitch)") && shown.contains("It is slower."), "{shown}");
     assert!(!shown.contains('\u{1b}') && !shown.contains("\nCONFORMS"), "{shown}");
 }

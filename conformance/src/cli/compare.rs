@@ -45,9 +45,9 @@ enum Format {
 
 /// A report may come from anyone, and a provider file runs commands.
 fn is_built_in(provider: &str) -> bool {
-    let (name, version) = provider.split_once('@').unwrap_or((provider, ""));
+    let (name, rest) = provider.split_once(['@', '+']).unwrap_or((provider, ""));
     ProviderFile::built_in().contains(&name)
-        && version.chars().all(|it| it.is_ascii_alphanumeric() || ".-".contains(it))
+        && rest.chars().all(|it| it.is_ascii_alphanumeric() || ".-_+".contains(it))
 }
 
 impl Compare {

@@ -25,7 +25,8 @@ pub(super) fn block(text: &str) -> String {
 }
 
 fn row(defect: &Defect, report: &Report) -> String {
-    let Defect { id, rule, level, harm, title, .. } = defect;
+    let Defect { id, rule, level, harm, title, cure, .. } = defect;
+    let title = &cure.as_ref().map_or(title.clone(), |cure| format!("{title}. Cure: {cure}"));
     let findings = report.findings.iter().filter(|it| it.defect.as_ref() == Some(id));
     let entry = findings.flat_map(|it| &it.expected).next().filter(|_| defect.expected);
     let expected = entry.map_or("no".to_owned(), |it| escaped(&it.excuse()));

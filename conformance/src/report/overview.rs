@@ -215,7 +215,13 @@ impl<'a> Overview<'a> {
 
     fn caption(defect: &Defect) -> String {
         let title = one_line(&format!("{} {}", defect.id, defect.title));
-        style(format!("Defect {title}")).bold().to_string()
+        let mut lines = vec![style(format!("Defect {title}")).bold().to_string()];
+        if let Some(cure) = &defect.cure {
+            let trial = format!("The provider {} has it on.", cure.provider);
+            let text = format!("{}. {} {trial}", cure.advice.trim_end_matches('.'), cure.cost);
+            lines.push(hanging("cure      ", &one_line(&text)));
+        }
+        lines.join("\n")
     }
 
     fn located(&self, file: &Path) -> String {
@@ -232,7 +238,8 @@ impl<'a> Overview<'a> {
             }
             None => format!("trace     {trace}\n"),
         };
-        for (label, file) in [("java", &finding.reproducer), ("report", &finding.bug_report)] {
+        let Finding { reproducer, junit_test, bug_report, .. } = finding;
+        for (label, file) in [("java", reproducer), ("junit", junit_test), ("report", bug_report)] {
             text.extend(file.as_ref().map(|it| format!("{label:10}{}\n", self.located(it))));
         }
         text
@@ -284,7 +291,10 @@ impl<'a> Overview<'a> {
                     Some(_) => count(*steps as u64, "step"),
                     None => self.located(trace),
                 };
-                let proof = format!("({} {rule}, {proof})", row.lead.label());
+                let cure = row.defect.and_then(|it| it.cure.as_ref());
+                let cure = cure.map(|it| format!("; cure: {}", one_line(&it.name)));
+                let proof =
+                    format!("({} {rule}, {proof}{})", row.lead.label(), cure.unwrap_or_default());
                 text += &format!("{harm:10}  {:width$}  {} {proof}\n", row.name(), row.title());
             }
         }

@@ -46,6 +46,8 @@ pub enum BadReplay {
     NotAPair,
     #[error("the report is of {reported:?}, but the provider to replay on is {found:?}")]
     OtherProvider { reported: String, found: String },
+    #[error("the provider to replay on has other settings than {0} had in its report")]
+    OtherSettings(String),
     #[error(transparent)]
     Trace(#[from] BadFile),
 }
@@ -119,6 +121,9 @@ impl Comparison {
         let found = format!("{} ({})", identity.name, identity.product);
         if reported != found {
             return Err(BadReplay::OtherProvider { reported, found });
+        }
+        if !side.report.departures.is_empty() && side.report.departures != identity.departures {
+            return Err(BadReplay::OtherSettings(reported));
         }
         side.take_replay(replay(provider, &scripts, options)?);
         Ok(())
