@@ -96,6 +96,15 @@ fn a_lone_defect_is_printed_with_its_trace_and_shown_by_any_name() {
 }
 
 #[test]
+fn a_long_replay_still_names_each_trace_that_fails() {
+    let folder = Folder::default();
+    (1..=12).for_each(|it| folder.write(&format!("t/{it}.toml"), jmscheck_tests::example_trace()));
+    let printed = folder.run("replay t --fault rollback-leaves-unmarked", 1).stdout;
+    assert!(printed.lines().count() <= 100, "{printed}");
+    assert!((1..=12).all(|it| printed.contains(&format!("t/{it}.toml"))), "{printed}");
+}
+
+#[test]
 fn a_saved_reports_text_cannot_drive_the_terminal() {
     let folder = Folder::default();
     folder.run("verify --seed 1 --traces 400 --fault rollback-leaves-unmarked", 1);

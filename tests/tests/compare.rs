@@ -128,6 +128,16 @@ fn a_listed_trace_needs_no_replay_and_a_listed_defect_is_a_defect() {
     assert!(section(&text, "Mended").contains("a redelivery was not marked"), "{text}");
 }
 
+#[test]
+fn a_defect_that_every_trace_meets_hides_no_other() {
+    let folder = Folder::default();
+    folder.run(&format!("{VERIFY} old --fault first-delivery-has-no-count"), 1);
+    folder.run(&format!("{VERIFY} new --fault rollback-loses-receipts"), 1);
+    let text = compared(&folder, "old new --replay");
+    let new = section(&text, "New");
+    assert!(new.contains("did not come back (on reference (1), its trace meets only"), "{text}");
+}
+
 #[rstest]
 fn an_id_does_not_outweigh_a_trace(runs: Folder) {
     let id_of = |report: &serde_json::Value, rule: &str| {

@@ -48,7 +48,7 @@ pub struct Overview<'a> {
 #[error("{0}")]
 pub struct UnknownDefect(String);
 
-/// A defect, or a finding that belongs to none.
+/// A defect, or a finding by itself.
 #[derive(Clone, Copy)]
 struct Row<'a> {
     defect: Option<&'a Defect>,
@@ -71,7 +71,7 @@ impl Row<'_> {
         match self.lead.level {
             _ if !self.lead.selected => "Outside --only",
             _ if self.is_expected() => "Expected",
-            _ if self.defect.is_none() => {
+            _ if self.lead.defect.is_none() => {
                 "Untraced: each holds a known trigger, and there was no time to tell"
             }
             Severity::Violation => "Violations",
@@ -269,9 +269,17 @@ impl<'a> Overview<'a> {
             let lead = *findings.iter().find(|it| fails(it)).or(findings.first())?;
             Some(Row { defect: Some(defect), lead, fails_run: fails(lead) })
         };
-        let loose = report.findings.iter().filter(|it| it.defect.is_none());
+        // One defect may be behind several of the user's own traces, and each must be named.
+        let is_grouped = report.seed.is_some();
+        let loose = report.findings.iter().filter(|it| !is_grouped || it.defect.is_none());
         let loose = loose.map(|lead| Row { defect: None, lead, fails_run: fails(lead) });
-        let mut rows: Vec<_> = report.defects.iter().filter_map(of_defect).chain(loose).collect();
+        let mut rows: Vec<_> = report
+            .defects
+            .iter()
+            .filter(|_| is_grouped)
+            .filter_map(of_defect)
+            .chain(loose)
+            .collect();
         rows.sort_by_key(|it| {
             let level = std::cmp::Reverse(it.lead.level);
             (!it.fails_run, !it.lead.selected, it.is_expected(), it.defect.is_none(), level)

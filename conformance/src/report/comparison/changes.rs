@@ -17,7 +17,11 @@ fn row(entry: &Entry, sides: [&Side; 2]) -> Vec<Cell> {
         Standing::Alone if entry.has_namesake => {
             format!("{title} (this form only: {other} has another)")
         }
-        Standing::Alone | Standing::Shared => title.clone(),
+        Standing::Alone => match entry.aside {
+            Some(id) => format!("{title} (on {other}, its trace meets only defect {id})"),
+            None => title.clone(),
+        },
+        Standing::Shared => title.clone(),
         Standing::Differs(there) => {
             format!("on {own}, {title}; on {other}, {} ({})", there.shape, there.harm)
         }

@@ -5,6 +5,7 @@ use super::side::Side;
 use crate::report::trial::{Failure, Trial, fingerprint};
 use crate::report::{Attribution, Defect, Finding};
 use jms_model::Trace;
+use jms_model::relation::Harm;
 use std::cmp::Reverse;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -45,6 +46,8 @@ pub struct Entry<'a> {
     pub has_failed_on_both: bool,
     /// The other report has the same cause and symptom, whatever became of this trace there.
     pub has_namesake: bool,
+    /// A plainer defect of the other's, which the trace meets on its way there.
+    pub aside: Option<&'a str>,
     /// The other report's defect that is the same.
     twin: Option<&'a Defect>,
     pub evidence: Vec<Link>,
@@ -61,6 +64,30 @@ fn failure_in(trial: &Trial, lead: &Finding) -> Option<Standing> {
         true => Standing::Differs(it.clone()),
         false => Standing::Unsettled(Why::Masked),
     })
+}
+
+/// Takes out what the other does to plainer traces too, such as a header that is always wrong. If
+/// the trace ran to its end, that hid nothing, unless a message was lost, repeated or late. Gives the id of such a defect.
+fn set_aside<'a>(trial: &mut Trial, lead: &Finding, other: &'a Side) -> Option<&'a str> {
+    let is_plainer = |it: &&Finding| {
+        it.has_measured_trigger()
+            && it.trigger.is_subset(lead.trigger)
+            && it.trigger != lead.trigger
+    };
+    let (whole, mut aside) = (trial.whole, None);
+    trial.failures.retain(|failure| {
+        let may_go = whole
+            && failure.proven
+            && failure.level >= lead.level
+            && failure.harm <= Harm::WrongData
+            && failure.symptom != lead.symptom;
+        let mut plainer = other.report.findings.iter().filter(is_plainer);
+        let known = plainer.find(|it| may_go && it.symptom == failure.symptom);
+        let defect = known.and_then(|it| it.defect.as_deref());
+        aside = aside.or(defect);
+        defect.is_none()
+    });
+    aside
 }
 
 fn passed(trial: &Trial, lead: &Finding) -> bool {
@@ -85,7 +112,8 @@ fn entry<'a>(home: usize, defect: &'a Defect, sides: [&'a Side; 2]) -> Option<En
     let script = (!lead.evidence.steps.is_empty()).then(|| lead.script());
     let script = script.map(|trace| Script { fingerprint: fingerprint(&trace), trace });
     let key = script.as_ref().map(|it| it.fingerprint.as_str());
-    let trial = key.and_then(|it| other.trial(it));
+    let mut trial = key.and_then(|it| other.trial(it));
+    let aside = trial.as_mut().and_then(|it| set_aside(it, lead, other));
 
     let with_id = |id: &String| other.report.defects.iter().find(|it| it.id == *id);
     let by_trace =
@@ -122,6 +150,7 @@ fn entry<'a>(home: usize, defect: &'a Defect, sides: [&'a Side; 2]) -> Option<En
         standing,
         has_failed_on_both,
         has_namesake,
+        aside,
         twin,
         evidence,
     })
