@@ -1,8 +1,13 @@
-//! Feeds recorded outcomes through the relation.
+//! Feeds recorded outcomes through the relation, with both of its observers.
 
-use crate::coverage::Feature;
-use crate::relation::{Breach, Certainty, Context, Misuse, Ruling, State};
-use crate::vocabulary::{Call, Event, Outcome};
+use crate::admission::Misuse;
+use crate::coverage::{Coverage, Feature};
+use crate::explain::{Breach, Log};
+use crate::spec::state::Awaited;
+use crate::spec::{
+    Certainty, Context, Deviation, Effect, Observer, Scene, Severity, State, Symptom, Verdict,
+};
+use crate::vocabulary::{Call, ConsumerId, Event, Outcome};
 use crate::{Step, Trace};
 use jms_specs::Rules;
 
@@ -11,6 +16,7 @@ use jms_specs::Rules;
 pub struct Judge<'a> {
     context: &'a Context,
     state: State,
+    observers: Observers,
     judgement: Judgement,
     ended: bool,
     /// The place of the loss that ended the trace, while later steps may show it to be a stall.
@@ -60,8 +66,8 @@ pub enum Malformed {
 
 impl<'a> Judge<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let (state, judgement) = Default::default();
-        Self { context, state, judgement, ended: false, loss: None }
+        let (state, observers, judgement) = Default::default();
+        Self { context, state, observers, judgement, ended: false, loss: None }
     }
 
     /// Judges a whole trace, or gives the index of its first malformed step.
@@ -91,33 +97,45 @@ impl<'a> Judge<'a> {
             self.look_again(step);
             return Ok(());
         }
-        let gap = self.gap_in(step);
-        let ruling = self.advance(step)?;
-        let judgement = &mut self.judgement;
+        let (gap, ended) =
+            (self.gap_in(step), self.ended_in(step).map(|(call, outcome)| (call.label(), outcome)));
+        let contested = self.state.contested;
+        let verdict = self.advance(step)?;
+        let (judgement, Observers { coverage, breaches, .. }) =
+            (&mut self.judgement, &mut self.observers);
         judgement.steps += 1;
-        // A step that breaks a rule is no evidence for it.
-        let broken: Rules = ruling.breaches.iter().flat_map(Breach::rules).collect();
-        judgement.exercised |= ruling.exercised - broken;
-        judgement.unsupported |= ruling.unsupported;
-        judgement.breaches.extend(ruling.breaches);
-        judgement.undecided = ruling.undecided;
-        judgement.round_trips += u64::from(ruling.delivered);
+        // A step that breaks a rule is no evidence for it, nor is one on a connection that may be evicted.
+        let (covered, broken) =
+            (coverage.end_step(), breaches.iter().flat_map(Breach::rules).collect::<Rules>());
+        if !contested {
+            judgement.exercised |= (covered.exercised & self.context.applicable) - broken;
+            judgement.unsupported |= covered.unsupported;
+        }
+        judgement.breaches.append(breaches);
+        judgement.undecided =
+            ended.filter(|_| verdict.undecided).map(|(call, outcome)| format!("{call} {outcome}"));
+        judgement.round_trips += u64::from(verdict.delivered);
         judgement.gaps.extend(gap);
-        self.ended = ruling.ends_trace;
+        self.ended = verdict.ends_trace;
         if self.state.missed_by().is_some() {
             self.loss = judgement.breaches.iter().rposition(|it| it.waited.is_some());
         }
         Ok(())
     }
 
+    /// The call that ends in this step, which may be one that was begun earlier, and its outcome.
+    fn ended_in<'s: 'c, 'c>(&'c self, step: &'s Step) -> Option<(&'c Call, &'s Outcome)> {
+        let outcome = step.outcome.as_ref()?;
+        if let Outcome::Event(event) = outcome
+            && let Event::Returned { task, outcome, .. } = &**event
+        {
+            return Some((&self.state.tasks.get(task)?.call, outcome));
+        }
+        Some((&step.call, outcome))
+    }
+
     fn gap_in(&self, step: &Step) -> Option<Gap> {
-        let (call, outcome) = match step.outcome.as_ref()? {
-            Outcome::Event(event) => match &**event {
-                Event::Returned { task, outcome, .. } => (self.state.begun_as(*task)?, outcome),
-                _ => return None,
-            },
-            outcome => (&step.call, outcome),
-        };
+        let (call, outcome) = self.ended_in(step)?;
         outcome.why_not_made()?;
         self.state.admits(self.context, &step.call).ok()?;
         let (step, feature) = (self.judgement.steps + 1, self.state.feature_needed_by(call));
@@ -126,16 +144,15 @@ impl<'a> Judge<'a> {
 
     fn look_again(&mut self, step: &Step) {
         let Some(place) = self.loss.take() else { return };
-        let Ok(ruling) = self.advance(step) else { return };
+        let Ok(verdict) = self.advance(step) else { return };
         let loss = &mut self.judgement.breaches[place];
-        if let Some(length) = ruling.came_late {
-            *loss = loss.clone().into_stall(length);
-            return;
+        if let Some(length) = verdict.came_late {
+            return loss.become_stall(length);
         }
         if step.outcome == Some(Outcome::Nothing) {
-            loss.waited = self.state.missed_for();
+            loss.waited = self.state.missed.map(|it| self.state.now.saturating_sub(it.since));
         }
-        self.loss = Some(place).filter(|_| !ruling.ends_trace);
+        self.loss = Some(place).filter(|_| !verdict.ends_trace);
     }
 
     /// Whether a loss has ended the trace, and the message could still be seen to come.
@@ -143,7 +160,7 @@ impl<'a> Judge<'a> {
         self.loss.is_some()
     }
 
-    fn advance(&mut self, step: &Step) -> Result<Ruling, Malformed> {
+    fn advance(&mut self, step: &Step) -> Result<Verdict, Malformed> {
         self.state.admits(self.context, &step.call)?;
         let outcome = step.outcome.as_ref().ok_or(Malformed::NoOutcome)?;
         if !step.call.can_give(outcome) {
@@ -153,11 +170,23 @@ impl<'a> Judge<'a> {
         if let Outcome::Event(event) = outcome {
             self.state.admits_event(event)?;
         }
-        Ok(self.state.advance(self.context, step, outcome))
+        self.observers.log.step += 1;
+        Ok(self.state.advance_observed(self.context, step, outcome, Some(&mut self.observers)))
     }
 
     pub fn state(&self) -> &State {
         &self.state
+    }
+
+    /// What is overdue, and neither cleared nor proven yet.
+    pub fn suspicions(&self) -> impl Iterator<Item = &Breach> {
+        self.state.suspicions.iter().filter_map(|&(awaited, _)| self.observers.suspicion(awaited))
+    }
+
+    /// The time at which this open consumer's silence will have outlasted the redelivery delay,
+    /// if there is anything for such a silence to show.
+    pub fn silence_counts_at(&self, id: ConsumerId) -> Option<u64> {
+        self.observers.coverage.silence_counts_at(&self.state, self.context, id)
     }
 
     pub fn has_ended(&self) -> bool {
@@ -165,8 +194,55 @@ impl<'a> Judge<'a> {
     }
 
     pub fn finish(mut self) -> Judgement {
-        self.judgement.breaches.extend(self.state.suspicions().cloned());
+        let suspicions: Vec<_> = self.suspicions().cloned().collect();
+        self.judgement.breaches.extend(suspicions);
         self.judgement.breaches.sort_by_key(|breach| breach.step);
         self.judgement
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Observers {
+    log: Log,
+    coverage: Coverage,
+    /// Those of the step being judged.
+    breaches: Vec<Breach>,
+    suspicions: Vec<(Awaited, Breach)>,
+}
+
+impl Observer for Observers {
+    fn observe(&mut self, scene: &Scene, effect: Effect) {
+        match effect {
+            Effect::Deviating(deviation) => self.breaches.push(self.breach(scene, deviation)),
+            Effect::Suspecting(awaited, deviation) => {
+                let is_open =
+                    |it: &Awaited| scene.state.suspicions.iter().any(|(open, _)| open == it);
+                self.suspicions.retain(|(it, _)| *it != awaited && is_open(it));
+                self.suspicions.push((awaited, self.breach(scene, deviation)));
+            }
+            _ => {
+                self.log.observe(scene, effect);
+                self.coverage.observe(scene, effect);
+            }
+        }
+    }
+}
+
+impl Observers {
+    fn suspicion(&self, awaited: Awaited) -> Option<&Breach> {
+        self.suspicions.iter().find(|(it, _)| *it == awaited).map(|(_, breach)| breach)
+    }
+
+    fn breach(&self, scene: &Scene, deviation: &Deviation) -> Breach {
+        let (mut breach, stake) =
+            (self.log.explain(scene, deviation), self.coverage.at_stake(scene, deviation));
+        let applicable = scene.context.applicable;
+        if breach.severity == Severity::Violation {
+            breach.rule = stake.most_specific(applicable).unwrap_or(breach.basis);
+        }
+        breach.also = ((breach.also | breach.basis | stake.rules()) & applicable) - breach.rule;
+        // A stall belongs to the step that waited in vain, which is the one before its retry.
+        breach.step -= usize::from(breach.symptom == Symptom::DeliveredLate);
+        breach
     }
 }

@@ -1,7 +1,6 @@
 //! The model gives each misreading's trace its verdict. `UPDATE_EXPECT=1` rewrites their page.
 
-use jms_model::relation::Certainty;
-use jms_model::{Judge, Misreading, Trace};
+use jms_model::{Certainty, Judge, Misreading, Trace};
 use jms_specs::Version;
 use std::fmt::Write;
 

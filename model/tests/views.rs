@@ -1,8 +1,7 @@
 //! What the generator and the drain ask of the state.
 
-use jms_model::relation::{Context, State};
 use jms_model::vocabulary::*;
-use jms_model::{Assumptions, Judge, Step};
+use jms_model::{Assumptions, Context, Judge, State, Step};
 use jms_specs::Version;
 
 const FRAGILE: ConnectionId = ConnectionId(1);

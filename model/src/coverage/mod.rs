@@ -12,6 +12,7 @@ mod content;
 mod effects;
 mod feature;
 mod observer;
+mod rules;
 mod selectors;
 mod sending;
 mod settlement;
@@ -20,6 +21,7 @@ mod threads;
 pub use catalogue::Feature;
 pub use feature::{FeatureKind, Features, UnknownFeature, particular};
 pub use observer::{Observer, features};
+pub(crate) use rules::Coverage;
 pub use selectors::of_selector;
 
 use feature::when;

@@ -3,6 +3,7 @@
 //! A machine offers every call of its scope with every conceivable outcome, and keeps the steps
 //! that the relation allows. Its properties read a history that is kept apart from the relation.
 
+mod abstraction;
 mod check;
 #[cfg(test)]
 mod diagrams;
@@ -17,15 +18,15 @@ mod tests;
 pub use check::{Checked, PropertyResult};
 pub use property::Property;
 
-use crate::relation::{Context, Ruling, Severity, State, millis};
+use crate::spec::{Context, Severity, State, Verdict, millis};
 use crate::vocabulary::*;
 use crate::{Assumptions, Step};
 use enumset::EnumSet;
 use history::History;
-use jms_specs::{Level, Rule, Version};
+use jms_specs::Version;
 use std::sync::Arc;
 
-type Relation = dyn Fn(&mut State, &Context, &Step, &Outcome) -> Ruling + Send + Sync;
+type Relation = dyn Fn(&mut State, &Context, &Step, &Outcome) -> Verdict + Send + Sync;
 
 /// A bounded set of calls, and the properties that must hold however they are answered.
 #[derive(Clone)]
@@ -113,6 +114,13 @@ impl Machine {
         calls.iter().filter_map(|call| self.instantiate(call, state))
     }
 
+    /// Takes a step as a search of a provider must, for its states to be finite.
+    pub fn advance(&self, state: &mut State, step: &Step, outcome: &Outcome) -> Verdict {
+        let verdict = state.advance(&self.context, step, outcome);
+        abstraction::forget_time_and_objects(state);
+        verdict
+    }
+
     fn setup(&self) -> impl Iterator<Item = Step> {
         self.opening().iter().map(|call| Step::new(call.clone(), Outcome::Ok))
     }
@@ -166,17 +174,15 @@ impl stateright::Model for Machine {
     }
 
     fn next_state(&self, state: &MachineState, mut step: Step) -> Option<MachineState> {
-        // The clock stands still, so no verdict depends on how long the path was.
         step.at = Some(0);
         let outcome = step.outcome.as_ref()?;
         let mut model = state.model.clone();
-        let ruling = (self.relation)(&mut model, &self.context, &step, outcome);
-        // These two rules look at a past that states leave out. To prune by them would make the
-        // search depend on which path reached a state first.
-        let forbidden = (ruling.breaches.iter())
-            .filter(|it| !matches!(it.rule, Rule::ACK_011 | Rule::ACK_013))
-            .any(|it| it.severity == Severity::Violation || it.rule.level() == Level::Should);
-        (!forbidden && !ruling.ends_trace)
+        let verdict = (self.relation)(&mut model, &self.context, &step, outcome);
+        abstraction::forget_time_and_objects(&mut model);
+        abstraction::forget_counts(&mut model);
+        // A note is a contested reading, so a provider may do that too.
+        let is_allowed = verdict.deviations.iter().all(|it| it.severity == Severity::Note);
+        (is_allowed && !verdict.ends_trace)
             .then(|| MachineState { model, history: state.history.after(&step.call, outcome) })
     }
 

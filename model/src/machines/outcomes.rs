@@ -1,6 +1,6 @@
 //! Every outcome that a provider, right or wrong, could give.
 
-use crate::relation::State;
+use crate::spec::State;
 use crate::vocabulary::ExceptionClass::*;
 use crate::vocabulary::*;
 

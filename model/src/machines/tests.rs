@@ -69,9 +69,10 @@ fn a_relation_that_forgets_a_rule_breaks_its_property(
     #[case] steps: usize,
 ) {
     let relation = move |state: &mut State, context: &Context, step: &Step, outcome: &Outcome| {
-        let ruling = state.advance(context, step, outcome);
-        let forgiven = ruling.breaches.iter().any(|it| !it.rules().is_disjoint(forgotten));
-        if forgiven { Ruling::default() } else { ruling }
+        let verdict = state.advance(context, step, outcome);
+        let forgiven =
+            verdict.deviations.iter().any(|it| !(it.also | it.rule).is_disjoint(forgotten));
+        if forgiven { Verdict::default() } else { verdict }
     };
     let broken = Machine { relation: Arc::new(relation), ..machine(name) };
     assert_eq!(counterexample_length(&broken, property), Some(steps));

@@ -1,8 +1,7 @@
 //! A trace, and the verdict that it must get.
 
-use jms_model::relation::Misuse;
 use jms_model::vocabulary::Outcome;
-use jms_model::{Assumptions, Judge, Malformed, Step, Trace};
+use jms_model::{Assumptions, Judge, Malformed, Misuse, Step, Trace};
 use jms_specs::{Rule, Version};
 use serde::Deserialize;
 

@@ -1,9 +1,8 @@
 //! When two breaches are one kind of failure, and when one fault could explain both.
 
 use crate::histories;
-use jms_model::Judge;
-use jms_model::relation::{Breach, Severity, Symptom};
 use jms_model::vocabulary::ExceptionClass::IllegalStateException;
+use jms_model::{Breach, Judge, Severity, Symptom};
 use jms_specs::Rule;
 use rstest::rstest;
 

@@ -1,8 +1,7 @@
 //! All that the model says of a trace beyond its verdict: blame, reasons, the rules that count as
 //! exercised, and what a run would wait for next.
 
-use jms_model::relation::{Breach, Context, State};
-use jms_model::{Judge, Trace};
+use jms_model::{Breach, Context, Judge, Trace};
 use jms_specs::Rules;
 use std::fmt::{self, Write};
 
@@ -20,7 +19,7 @@ pub fn write_ruling(text: &mut String, trace: &Trace) -> fmt::Result {
     }
     match judge.has_ended() {
         true => writeln!(text, "  ends the trace")?,
-        false => write_waits(text, judge.state(), &context)?,
+        false => write_waits(text, &judge, &context)?,
     }
     let judgement = judge.finish();
     let tallies = [("exercises", judgement.exercised), ("lacks", judgement.unsupported)];
@@ -31,11 +30,12 @@ pub fn write_ruling(text: &mut String, trace: &Trace) -> fmt::Result {
     judgement.breaches.iter().try_for_each(|breach| write_breach(text, breach))
 }
 
-fn write_waits(text: &mut String, state: &State, context: &Context) -> fmt::Result {
+fn write_waits(text: &mut String, judge: &Judge, context: &Context) -> fmt::Result {
+    let state = judge.state();
     write!(text, "  then events {:?}", state.awaited(context))?;
     for consumer in state.consumers().filter(|&it| state.is_open(it)) {
         write!(text, ", {consumer} {:?}", state.expectation(context, consumer))?;
-        if let Some(time) = state.silence_counts_at(context, consumer) {
+        if let Some(time) = judge.silence_counts_at(consumer) {
             write!(text, " (silence counts at {time})")?;
         }
     }
@@ -48,9 +48,8 @@ fn write_waits(text: &mut String, state: &State, context: &Context) -> fmt::Resu
 fn write_breach(text: &mut String, breach: &Breach) -> fmt::Result {
     let Breach { step, severity, certainty, rule, also, symptom, allowed, .. } = breach;
     write!(text, "  step {step}: {certainty:?} {severity} {rule}{}", listed(*also))?;
-    let certain = breach.clone().without_circumstances();
-    if certain != *breach {
-        write!(text, " (unshrunk: {}{})", certain.rule, listed(certain.also))?;
+    if breach.basis != *rule {
+        write!(text, " (unshrunk: {})", breach.basis)?;
     }
     writeln!(text, ": {symptom}; allowed {allowed}")?;
     let about = breach.message.map(|id| format!(" of {id}")).unwrap_or_default();

@@ -1,8 +1,7 @@
 //! Harms, and what must hold of every symptom that the histories show.
 
 use crate::histories;
-use jms_model::relation::{Breach, Harm, Symptom};
-use jms_model::{Assumption, Assumptions, Judge};
+use jms_model::{Assumption, Assumptions, Breach, Harm, Judge, Symptom};
 use std::collections::HashMap;
 
 fn breaches() -> impl Iterator<Item = Breach> {

@@ -1,8 +1,7 @@
 //! What people are shown of the state. `UPDATE_EXPECT=1` rewrites the expected text.
 
-use jms_model::relation::{Context, Handover, Snapshot};
 use jms_model::vocabulary::*;
-use jms_model::{Judge, Step, Trace};
+use jms_model::{Context, Handover, Judge, Snapshot, Step, Trace};
 use serde::Serialize;
 use toml_edit::ser::ValueSerializer;
 

@@ -1,0 +1,95 @@
+//! A deviation, with its place in a trace and its explanation.
+
+use super::Log;
+use crate::Assumption;
+use crate::spec::{Allowed, Certainty, Deviation, Scene, Severity, Symptom};
+use crate::vocabulary::MessageId;
+use enumset::EnumSet;
+use jms_specs::{Rule, Rules};
+use serde::{Deserialize, Serialize};
+
+/// An outcome that the specification forbids, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Breach {
+    /// The step, counted from 1.
+    pub step: usize,
+    /// The most specific rule that the step put to the test.
+    pub rule: Rule,
+    pub also: Rules,
+    /// The rule that is broken whatever the cause. The others may be about something that the trace
+    /// did, and that only shrinking shows to matter.
+    pub basis: Rule,
+    pub severity: Severity,
+    pub certainty: Certainty,
+    pub symptom: Symptom,
+    /// The message that it is about, if there is one.
+    pub message: Option<MessageId>,
+    pub allowed: Allowed,
+    pub because: Vec<Reason>,
+    /// The settings under `[assumptions]` that this rests on.
+    pub assumptions: EnumSet<Assumption>,
+    /// For how many milliseconds the message or the end of the call was awaited.
+    pub waited: Option<u64>,
+}
+
+/// An earlier step that explains a breach.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Reason {
+    pub step: usize,
+    /// Completes the sentence "step N ...".
+    pub did: String,
+}
+
+impl Log {
+    pub(crate) fn explain(&self, scene: &Scene, deviation: &Deviation) -> Breach {
+        let Deviation {
+            rule, also, severity, certainty, symptom, allowed, message, waited, ..
+        } = deviation.clone();
+        Breach {
+            step: self.step,
+            rule,
+            also,
+            basis: rule,
+            severity,
+            certainty,
+            symptom,
+            message,
+            allowed,
+            because: self.reasons(scene, deviation),
+            assumptions: super::assumptions::behind(scene, deviation),
+            waited,
+        }
+    }
+}
+
+impl Breach {
+    /// Every rule that is broken.
+    pub fn rules(&self) -> Rules {
+        self.also | self.rule
+    }
+
+    /// Whether one fault could explain both breaches. Shrinking holds on to this much.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let any_rule = self.symptom.family().is_some();
+        let same_rule = self.basis == other.basis || self.rule == other.rule;
+        self.symptom.is_like(&other.symptom)
+            && self.severity == other.severity
+            && (any_rule || same_rule)
+    }
+
+    /// Whether the two are one kind of failure, whatever else each step put to the test.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.basis == other.basis
+            && self.symptom == other.symptom
+            && self.severity == other.severity
+    }
+
+    /// What a reported loss turns out to be when the message comes after all.
+    pub(crate) fn become_stall(&mut self, length: u64) {
+        (self.rule, self.basis, self.also) = (Rule::API_002, Rule::API_002, Rules::empty());
+        (self.symptom, self.waited) = (Symptom::DeliveredLate, Some(length));
+        self.assumptions &= Assumption::LossDeadline;
+    }
+}

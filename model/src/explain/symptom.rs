@@ -1,0 +1,177 @@
+//! What reports make of a symptom: its key, its harm, and its likeness to others.
+
+use super::Harm;
+use crate::spec::{Operation, Symptom};
+use crate::vocabulary::{ExceptionClass, ObjectKind};
+
+/// Symptoms that one fault shows under whichever rule the trace happens to put to the test.
+#[derive(PartialEq)]
+pub(super) enum Family {
+    Absence,
+    Repeat,
+    NoMark,
+    Refusal(&'static str, ExceptionClass),
+    SlowCall(&'static str, Option<ObjectKind>),
+    SlowCallback,
+}
+
+impl Symptom {
+    /// A name for files and programs, which stays the same when the wording changes.
+    pub fn key(&self) -> String {
+        use Symptom::*;
+        let name: &str = self.into();
+        match self {
+            Threw { call, class } | WrongException { call, class } => {
+                format!("{name}:{call}:{class}")
+            }
+            NotReturned { call, on: Some(on) } | ListenerNotAwaited { call, on } => {
+                format!("{name}:{call}:{on}")
+            }
+            NotRefused { call }
+            | NotReturned { call, on: None }
+            | MissingCall { call }
+            | CallbackNotAwaited { call } => format!("{name}:{call}"),
+            ClosedThrew(class) | BadSelectorThrew(class) | SendFailed(class) => {
+                format!("{name}:{class}")
+            }
+            HeaderWrong(header) | HeaderChanged(header) | HeaderFilledIn(header) => {
+                format!("{name}:{header}")
+            }
+            BodyChanged(kind) => format!("{name}:{kind}"),
+            Missing(feature) => format!("{name}:{feature}"),
+            AccessThrew(it)
+            | AccessWrongResult(it)
+            | AccessWrongException(it)
+            | AccessNotRefused(it) => format!("{name}:{}", <&str>::from(it)),
+            _ => name.to_owned(),
+        }
+    }
+
+    pub fn harm(&self) -> Harm {
+        use Symptom::*;
+        match self {
+            // It says nothing of what the message holds.
+            AccessWrongResult(Operation::IsBodyAssignableTo) => Harm::Api,
+            NotDelivered | NotRedelivered | CommitVanished | WorkCalledReadOnly
+            | PreparedNotListed => Harm::Loss,
+            AcknowledgedRepeated | HeldRepeated | LazyRepeated | GivenToNamesakes => {
+                Harm::Duplicate
+            }
+            NotReturned { .. } | DeliveredLate | NoCallback | NoNotice => Harm::Stall,
+            UnsentDelivered
+            | UncommittedDelivered
+            | WithdrawnDelivered
+            | Misrouted
+            | OlderThanSubscription
+            | LocalDelivered
+            | StoppedDelivered
+            | ClosedDelivered
+            | DeliveredEarly
+            | ExpiredDelivered
+            | LongExpiredDelivered
+            | SelectorLetThrough
+            | SelectorWithheld
+            | RedeliveredUnmarked
+            | FirstDeliveryMarked
+            | CountAbsent
+            | MarkedCountLow
+            | FirstCountWrong
+            | CountNotRaised
+            | HeaderWrong(_)
+            | HeaderChanged(_)
+            | HeaderFilledIn(_)
+            | DeliveryTimeZero
+            | PropertyChanged
+            | PropertyDropped
+            | BodyChanged(_)
+            | BodyKindChanged
+            | NullBecameValue
+            | Unreadable
+            | ChangedInHand
+            | AccessWrongResult(_)
+            | NotCopied
+            | BytesLaidOutWrongly
+            | FailedReadMoved
+            | ClearLeftProperty
+            | ClearTookBody
+            | ClearLeftBody
+            | ClearTookProperties
+            | BrowsedUnsent
+            | BrowsedUncommitted
+            | BrowsedWithdrawn
+            | BrowsedEarly
+            | BrowsedExpired
+            | BrowsedAcknowledged
+            | BrowsedTwice
+            | NotBrowsed
+            | ClosedListenerEntered
+            | RemovedListenerEntered
+            | UnpreparedListed => Harm::WrongData,
+            Reordered
+            | ProducersReordered
+            | GivenBackReordered
+            | PriorityIgnored
+            | FreshBeforeRecovered
+            | RecoveredElsewhere
+            | BrowsedOutOfOrder
+            | ListenersOverlapped
+            | ListenerNotAwaited { .. }
+            | CallbackNotAwaited { .. }
+            | CallbacksOverlapped
+            | CallbacksReordered
+            | NoticesOverlapped => Harm::Order,
+            Missing(_) | MissingCall { .. } => Harm::Missing,
+            Threw { .. }
+            | WrongException { .. }
+            | NotRefused { .. }
+            | ClosedThrew(_)
+            | ClosedAnswered
+            | NullTooSoon
+            | NullWithoutTimeout
+            | WrongMode
+            | WrongSettings
+            | ClientIdHeld
+            | SubscriptionHeld
+            | TemporaryNameReused
+            | SelectorRefused
+            | BadSelectorAccepted
+            | ForeignSelectorAccepted
+            | BadSelectorThrew(_)
+            | EmptySelectorNotNull
+            | HeaderAmongProperties
+            | AccessThrew(_)
+            | AccessWrongException(_)
+            | AccessNotRefused(_)
+            | BodyWriteOnly
+            | ResetIgnored
+            | SendMadeReadOnly
+            | ClearLeftPropertiesReadOnly
+            | ClearLeftBodyReadOnly
+            | CallbackOfSynchronousSend
+            | CallbackOfRefusedSend
+            | CallbackRepeated
+            | CallbackOnSendingThread
+            | CallbackBodyNotReset
+            | SendFailed(_)
+            | NoticeAlsoThrown => Harm::Api,
+        }
+    }
+
+    /// Whether shrinking may turn one into the other.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self == other || self.family().is_some_and(|family| other.family() == Some(family))
+    }
+
+    pub(super) fn family(&self) -> Option<Family> {
+        use Symptom::*;
+        Some(match *self {
+            NotDelivered | NotRedelivered | SelectorWithheld | DeliveredLate => Family::Absence,
+            AcknowledgedRepeated => Family::Repeat,
+            RedeliveredUnmarked => Family::NoMark,
+            Threw { call, class } => Family::Refusal(call, class),
+            NotReturned { call, on } => Family::SlowCall(call, on),
+            NoCallback => Family::SlowCallback,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! What must survive a cut connection or a crashed broker.
+
+mod broken;
+mod doubt;
+mod xa;
+
+use super::state::*;
+use super::turn::{Effect, Turn};
+use super::verdict::*;
+use crate::vocabulary::ExceptionClass::*;
+use crate::vocabulary::*;
+use jms_specs::Level::*;
+use jms_specs::Rule::*;

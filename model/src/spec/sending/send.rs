@@ -1,0 +1,144 @@
+//! A send (chapter 7).
+
+use super::*;
+use std::sync::Arc;
+
+impl Turn<'_> {
+    pub fn send(&mut self, sending: &Sending) {
+        let (id, Producer { session, destination, .. }) =
+            (sending.message, self.state[sending.producer].clone());
+        let object = sending.draft.and_then(|draft| self.state[draft].object.as_ref());
+        let read_only = object.is_some_and(|object| !object.properties_are_writable());
+        self.record_send(sending);
+        let times = self.state[id].delivery_time().zip(self.state[id].expiry());
+        let expires_first = times.is_some_and(|(due, end)| end.earliest() <= due.earliest());
+
+        let refusal = if destination.is_some() == sending.destination.is_some() {
+            self.refuse_misaddressed(destination.is_none());
+            SESS_014
+        } else if sending.callback == Some(Callback::Null) && !self.state.is_simplified(session) {
+            self.must_throw(ASYNC_012, IllegalArgumentException);
+            ASYNC_012
+        } else if read_only {
+            self.must_throw(CTX_008, MessageNotWriteableException);
+            CTX_008
+        } else if self.state.goes_to_deleted(id) {
+            return self.send_to_deleted(sending);
+        } else if expires_first && self.thrown().is_some() {
+            EXP_003 // L-41
+        } else {
+            return self.send_validly(sending, session);
+        };
+        self.discard(id, Fate::Refused(refusal));
+    }
+
+    fn refuse_misaddressed(&mut self, unaddressed: bool) {
+        if let Some(deviation) = self.unless_thrown(SESS_014, UnsupportedOperationException) {
+            // The Javadoc also names an exception for a producer with an invalid destination (L-42).
+            self.report(
+                deviation.contested_if(unaddressed && self.threw(InvalidDestinationException)),
+            );
+            self.end_trace_if(self.thrown().is_none());
+        }
+    }
+
+    fn send_validly(&mut self, sending: &Sending, session: SessionId) {
+        let message = &self.state[sending.message];
+        let returned = match self.thrown() {
+            Some(UnsupportedOperationException) if message.detail.is_none() => {
+                self.must_return(SESS_014)
+            }
+            Some(IllegalStateException) if !self.state.connection_of(session).is_started() => {
+                self.must_return(CONN_002)
+            }
+            _ => self.must_reach(session, message.destination),
+        };
+        if returned {
+            self.accept_send(sending);
+        }
+    }
+
+    /// What follows from a send that returned.
+    pub fn accept_send(&mut self, sending: &Sending) {
+        let id = sending.message;
+        if let Outcome::Sent(headers) = self.outcome {
+            let kept = self.check_headers(id, headers, self.span());
+            self.kept(kept);
+        }
+        if let Some(draft) = sending.draft {
+            let headers = self.state[id].headers().cloned();
+            // A producer may or may not leave its stamp on the object.
+            self.state[draft].object.take_if(|_| sending.stamp.is_some());
+            if let Some(object) = &mut self.state[draft].object {
+                object.sent(headers.as_ref());
+            }
+            if let Some(earlier) = self.state[draft].last_sent.replace(id) {
+                self.tell(Effect::Reused(earlier));
+            }
+        }
+        if let Some(callback) = sending.callback.filter(|_| self.state[id].asynchronous) {
+            let session = self.state[id].session;
+            self.state[session].outstanding.push((id, callback));
+            self.state[id].in_doubt = true;
+        }
+        self.dispatch(id);
+    }
+
+    /// A send that may have got through or not.
+    pub fn send_in_doubt(&mut self, sending: &Sending) {
+        self.record_send(sending);
+        self.state[sending.message].in_doubt = true;
+        self.dispatch(sending.message);
+    }
+
+    pub fn record_send(&mut self, sending: &Sending) {
+        let Producer { session, destination, settings, .. } = self.state[sending.producer];
+        let settings_rule = match settings == Settings::default() {
+            _ if sending.overrides_producer() => MSG_004,
+            true => MSG_003,
+            false => MSG_001,
+        };
+        let settings = sending.settings(settings);
+        let plain = Settings { non_persistent: settings.non_persistent, ..Settings::default() };
+        let detailed = settings != plain || sending.is_described() || sending.stamp.is_some();
+        let detail = detailed.then(|| {
+            let foreign = sending.foreign
+                || sending.draft.is_some_and(|it| self.state[it].session != session);
+            let (span, content) = (self.span(), self.content_sent(sending));
+            Arc::new(Detail { settings, settings_rule, span, content, headers: None, foreign })
+        });
+        let message = Message {
+            fate: Fate::Uncommitted,
+            sent_after: self.state.messages.count(),
+            producer: sending.producer,
+            session,
+            destination: sending.destination.or(destination),
+            persistent: !settings.non_persistent,
+            asynchronous: sending.callback.is_some_and(|callback| callback != Callback::Null),
+            in_doubt: false,
+            detail,
+        };
+        self.state.messages.record(sending.message, message);
+        self.tell(Effect::Sent(sending.message));
+    }
+
+    fn span(&self) -> Span {
+        let tolerance = millis(self.context.assumptions.clock_tolerance);
+        Span { from: self.began, to: self.state.now, tolerance }
+    }
+
+    fn content_sent(&self, sending: &Sending) -> Option<Content> {
+        let content = match sending.draft {
+            Some(draft) => self.state[draft].object.as_ref()?.content()?,
+            None => sending.content.as_deref().cloned().unwrap_or_default(),
+        };
+        let mut content = with_body(content, sending.message);
+        if let Some(stamp) = sending.stamp.as_deref().cloned() {
+            content.properties.extend(stamp.properties);
+            content.correlation_id = stamp.correlation_id.or(content.correlation_id);
+            content.jms_type = stamp.jms_type.or(content.jms_type);
+            content.reply_to = stamp.reply_to.or(content.reply_to);
+        }
+        Some(content)
+    }
+}

@@ -1,0 +1,99 @@
+//! Message listeners (sections 6.2.13 and 8.7).
+
+use super::*;
+
+impl Turn<'_> {
+    pub(super) fn enter(&mut self, id: ConsumerId, delivery: &Delivery, at: Option<u64>) {
+        if self.state.is_broken(id) {
+            return self.end_trace();
+        }
+        if let Some((rule, symptom)) = self.forbidden_entry(id) {
+            return self.report_and_end(Deviation::new(rule, symptom, Allowed::NoEvent));
+        }
+        let Consumer { session, store, .. } = self.state[id];
+        let copy = self.state[store].waiting.iter().find(|it| Some(it.message) == delivery.message);
+        let retry = copy.is_some_and(|copy| copy.seen) || delivery.redelivered;
+        // Unless the event has a time, it may have waited to be asked for since long before.
+        let (began, by) = at.map_or((0, self.state.now), |at| (at, at));
+        self.nested(self.call, self.outcome, began, |turn| turn.deliver(id, delivery, by));
+        self.state[session].holding = Some(Holding { of: id.into(), retry });
+        self.tell(Effect::Held(session));
+    }
+
+    fn forbidden_entry(&self, id: ConsumerId) -> Option<(Rule, Symptom)> {
+        let consumer = &self.state[id];
+        Some(match consumer.closed.map(|closure| closure.of) {
+            Some(Object::Connection(_)) => (CONN_007, Symptom::ClosedListenerEntered),
+            Some(Object::Session(_)) => (SESS_007, Symptom::ClosedListenerEntered),
+            Some(_) => (SESS_012, Symptom::ClosedListenerEntered),
+            None if !consumer.listening => (LISTEN_001, Symptom::RemovedListenerEntered),
+            None => self.state[consumer.session]
+                .holding
+                .and(Some((LISTEN_002, Symptom::ListenersOverlapped)))?,
+        })
+    }
+
+    /// A call that a listener or callback makes on its own thread.
+    pub(super) fn within(&mut self, session: SessionId, call: &Call) {
+        let Some(Holding { of, .. }) = self.state[session].holding else { return };
+        let halts = matches!(call, Call::Close { .. } | Call::Stop { .. });
+        let own = call.subject().filter(|&object| halts && self.state.encloses(object, of));
+        let awaited =
+            self.state.tasks.values().any(|it| self.state.held_up_by(it).any(|it| it == session));
+        self.nested(call, self.outcome, self.began, |turn| match (of, own, call) {
+            (Object::Producer(_), ..) => turn.call_from_callback(),
+            (_, Some(Object::Consumer(_)), _) => turn.halt_own(LISTEN_013),
+            (_, Some(_), Call::Stop { .. }) => turn.halt_own(LISTEN_010),
+            (_, Some(_), _) => turn.halt_own(LISTEN_011),
+            (_, None, _) if awaited => turn.call_while_awaited(),
+            (_, None, _) => turn.judge(),
+        });
+    }
+
+    /// A listener keeps the use of its session while a stop or close waits for it.
+    fn call_while_awaited(&mut self) {
+        // Flow control may block a send (L-05).
+        if *self.outcome == Outcome::Hung && !matches!(self.call, Call::Send(_)) {
+            return self.hang_under(LISTEN_009);
+        }
+        self.tell(Effect::CallingWhileAwaited);
+        self.judge();
+    }
+
+    /// A listener may close its own consumer. Its stop or close of its own session or connection
+    /// may be refused instead (L-09).
+    fn halt_own(&mut self, rule: Rule) {
+        if *self.outcome == Outcome::Hung {
+            self.hang_under(rule);
+        } else if rule != LISTEN_013 && self.threw(IllegalStateException) {
+            self.kept(rule);
+            // The contexts that were closed before the refusal stay closed.
+            if let Call::Close { object: Object::Connection(id) } = *self.call {
+                self.end_trace_if(
+                    self.state.is_simplified(id) && self.state.open_sessions_of(id).len() > 1,
+                );
+            }
+        } else if self.must_return(rule) {
+            self.judge();
+        }
+    }
+
+    /// A listener or callback returns, or throws.
+    pub(super) fn leave(&mut self, session: SessionId, throws: bool) {
+        self.tell(Effect::Leaving(session));
+        let Some(Holding { of: Object::Consumer(_), retry }) = self.state[session].holding.take()
+        else {
+            return;
+        };
+        match (self.state.is_automatic(session), throws) {
+            // The message stays in hand, and the next is delivered (LISTEN-006, LISTEN-007).
+            (false, _) => {}
+            (true, false) => self.acknowledge_automatically(session, ACK_001),
+            (true, true) => {
+                let current = if retry { self.state.held_by(session) } else { Vec::new() };
+                self.give_back(session, LISTEN_004, false);
+                self.state.change(&current, Transition::Excuse);
+            }
+        }
+    }
+}
