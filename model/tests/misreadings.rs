@@ -1,4 +1,6 @@
-//! The model gives each misreading's trace its verdict. `UPDATE_EXPECT=1` rewrites their page.
+//! The model gives each misreading's trace its verdict.
+
+mod generated;
 
 use jms_model::{Certainty, Judge, Misreading, Trace};
 use jms_specs::Version;
@@ -42,6 +44,6 @@ fn the_manual_has_the_current_misreadings() -> std::fmt::Result {
             writeln!(page, "\n```text\n{}```", it.listing())?;
         }
     }
-    expect_test::expect_file!["../../docs/misreadings.md"].assert_eq(&page);
+    generated::assert_current("docs/misreadings.md", &page);
     Ok(())
 }

@@ -1,5 +1,6 @@
-//! `specs/scenarios` holds the checker's shortest path to each witness. `UPDATE_EXPECT=1` rewrites
-//! the files.
+//! `specs/scenarios` holds the checker's shortest path to each witness.
+
+mod generated;
 
 use jms_model::machines::Machine;
 use jms_model::vocabulary::Call;
@@ -21,8 +22,7 @@ fn scenarios_are_the_current_witnesses() {
             }
             let (name, text) = (format!("{}-{property}", machine.name()), trace.to_string());
             let (calls, _assumptions) = text.split_once("\n[assumptions]").unwrap();
-            expect_test::expect_file![format!("../../specs/scenarios/{name}.toml")]
-                .assert_eq(calls);
+            generated::assert_current(&format!("specs/scenarios/{name}.toml"), calls);
             names.push(name);
         }
     }

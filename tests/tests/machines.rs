@@ -51,28 +51,27 @@ fn a_search_that_finds_nothing_says_what_that_shows(
 #[test]
 fn the_explorer_serves_readable_steps_on_loopback() -> std::io::Result<()> {
     let folder = Folder::default();
+    folder.write("ui/index.htm", "a page of the user's");
     let mut explore = command(folder.path());
     let mut server =
         explore.args(["explore", "xa", "--port", "0"]).stdout(Stdio::piped()).spawn()?;
-    let mut ask = || {
-        let said = BufReader::new(server.stdout.take()?).lines().nth(1)?.ok()?;
-        let port: u16 = said.split_once("http://127.0.0.1:")?.1.split_once('/')?.0.parse().ok()?;
-        let mut stream = loop {
-            match TcpStream::connect(("127.0.0.1", port)) {
-                Ok(stream) => break stream,
-                Err(_) if server.try_wait().ok()?.is_some() => return None,
-                Err(_) => std::thread::sleep(std::time::Duration::from_millis(20)),
-            }
-        };
-        stream.write_all(b"GET /.states/0 HTTP/1.0\r\n\r\n").ok()?;
+    let said = server.stdout.take().and_then(|it| BufReader::new(it).lines().nth(1)?.ok());
+    let ask = |path: &str| {
+        let port: u16 =
+            said.as_ref()?.split_once("http://127.0.0.1:")?.1.split_once('/')?.0.parse().ok()?;
+        let mut stream = TcpStream::connect(("127.0.0.1", port)).ok()?;
+        write!(stream, "GET {path} HTTP/1.0\r\n\r\n").ok()?;
         let mut reply = String::new();
         stream.read_to_string(&mut reply).ok().and(Some(reply))
     };
-    let reply = ask().unwrap_or_default();
+    let [first, second, file, beyond] =
+        ["/", "/0", "/ui/index.htm", "/999"].map(|it| ask(it).unwrap_or_default());
     server.kill()?;
     server.wait()?;
-    assert!(reply.contains(r#""action":"p1 send m1""#), "{reply}");
-    assert!(reply.contains("q1: read by c1, m1 uncommitted"), "{reply}");
+    assert!(first.contains("<h1>The xa machine</h1>"), "{first}");
+    assert!(first.contains(r#"<a href="/0">p1 send m1</a>"#), "{first}");
+    assert!(second.contains("q1: read by c1, m1 uncommitted"), "{second}");
+    assert!([file, beyond].iter().all(|it| it.starts_with("HTTP/1.0 404")));
     Ok(())
 }
 

@@ -2,11 +2,9 @@
 
 use super::Exit;
 use super::output::say;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jms_model::machines::Machine;
 use jmscheck::TraceFile;
-use stateright::Model;
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -29,7 +27,7 @@ impl Explore {
         match machines.into_iter().find(|machine| self.subject == Path::new(machine.name())) {
             Some(machine) => {
                 ensure!(self.out.is_none(), "--out is for a trace; a machine is served on --port");
-                serve(machine, self.port)
+                super::explorer::serve(&machine, self.port)
             }
             None => {
                 let (subject, names) = (self.subject.display(), names.join(", "));
@@ -48,16 +46,4 @@ impl Explore {
         say(format!("Open {} in a browser.", page.display()));
         Ok(Exit::Conforms)
     }
-}
-
-/// Serves stateright's Explorer until the process is ended.
-fn serve(machine: Machine, port: u16) -> Result<Exit> {
-    // The Explorer binds for itself, and would panic on a busy port.
-    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .and_then(|trial| trial.local_addr())
-        .with_context(|| format!("cannot listen on 127.0.0.1:{port}; choose another --port"))?;
-    say(format!("{}: {}", machine.name(), machine.about()));
-    say(format!("exploring at http://{address}/ until Ctrl-C"));
-    machine.for_explorer().checker().serve(address);
-    Ok(Exit::Conforms)
 }

@@ -3,6 +3,7 @@
 mod compare;
 mod doctor;
 mod explore;
+mod explorer;
 mod features;
 mod gate;
 mod init;

@@ -127,6 +127,14 @@ fn print_properties(checked: &Checked) -> Exit {
         result.counterexample.iter().for_each(say);
         failed |= result.counterexample.is_some() || (checked.exhausted && !result.witnessed);
     }
+    let live = match &checked.stuck {
+        Some(_) => style("FAILS  ").red(),
+        None if checked.exhausted => style("holds  ").green(),
+        None => style("unknown").magenta(),
+    };
+    say(format!("  {live}  always     {}", Checked::LIVENESS));
+    checked.stuck.iter().for_each(say);
+    failed |= checked.stuck.is_some();
     say("");
     match () {
         () if failed => Exit::DoesNotConform,

@@ -1,6 +1,6 @@
 //! Runs the search and says what it established.
 
-use super::{Machine, Property};
+use super::{Machine, Property, liveness};
 use crate::{Step, Trace};
 use enumset::EnumSet;
 use stateright::{Checker, Model};
@@ -16,6 +16,8 @@ pub struct Checked {
     /// Whether every reachable state was visited. If not, an unbroken invariant is not proved.
     pub exhausted: bool,
     pub properties: Vec<PropertyResult>,
+    /// A shortest trace to a state that breaks [`Self::LIVENESS`].
+    pub stuck: Option<Trace>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,9 +32,11 @@ pub struct PropertyResult {
 }
 
 impl Checked {
+    pub const LIVENESS: &str = liveness::STATEMENT;
+
     pub fn passed(&self) -> bool {
         let holds = |result: &PropertyResult| result.counterexample.is_none() && result.witnessed;
-        self.exhausted && self.properties.iter().all(holds)
+        self.exhausted && self.stuck.is_none() && self.properties.iter().all(holds)
     }
 }
 
@@ -49,13 +53,14 @@ impl Machine {
 
     fn conclude(&self, search: &impl Checker<Self>, limit: usize) -> Checked {
         let discoveries = search.discoveries();
+        let counterexample =
+            |name| discoveries.contains_key(name).then(|| self.shortest(name)).flatten();
         let result = |property: Property| {
             let (invariant, witness) = (property.invariant().name, property.witness().name);
-            let broken = discoveries.contains_key(invariant);
             PropertyResult {
                 property,
                 invariant,
-                counterexample: broken.then(|| self.shortest(property, true)).flatten(),
+                counterexample: counterexample(invariant),
                 witness,
                 witnessed: discoveries.contains_key(witness),
             }
@@ -70,17 +75,18 @@ impl Machine {
             properties: (EnumSet::all().iter().map(result))
                 .filter(|it| self.properties().contains(it.property) || it.counterexample.is_some())
                 .collect(),
+            stuck: counterexample(Checked::LIVENESS),
         }
     }
 
     /// A shortest trace that reaches the property's witness.
     pub fn witness(&self, property: Property) -> Option<Trace> {
-        self.shortest(property, false)
+        self.shortest(property.witness().name)
     }
 
     /// stateright's paths are shortest only for one property on one thread.
-    pub(super) fn shortest(&self, property: Property, invariant: bool) -> Option<Trace> {
-        let focused = Self { focus: Some((property, invariant)), ..self.clone() };
+    pub(super) fn shortest(&self, name: &'static str) -> Option<Trace> {
+        let focused = Self { focus: Some(name), ..self.clone() };
         let path = focused.checker().spawn_bfs().join().discoveries().into_values().next()?;
         let steps: Vec<Step> = self.setup().chain(path.into_actions()).collect();
         Some(Trace::new(self.context.jms(), crate::Assumptions::default(), steps))

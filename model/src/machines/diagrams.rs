@@ -1,4 +1,7 @@
-//! The state diagrams of the manual. `UPDATE_EXPECT=1` rewrites them.
+//! The state diagrams of the manual.
+
+#[path = "../../tests/generated/mod.rs"]
+mod generated;
 
 use super::tests::machine;
 use super::*;
@@ -65,13 +68,13 @@ fn diagram(name: &str, project: Projection) -> String {
 #[test]
 fn the_manual_has_the_current_diagrams() {
     const FENCE: &str = "```mermaid\n";
-    let page = expect_test::expect_file!["../../../docs/machines.md"];
-    let text = page.data();
+    const PAGE: &str = "docs/machines.md";
+    let text = generated::read(PAGE);
     let mut parts: Vec<_> = text.split(FENCE).map(str::to_owned).collect();
     assert_eq!(parts.len(), DIAGRAMS.len() + 1);
     for (part, (name, project)) in parts[1..].iter_mut().zip(DIAGRAMS) {
         let end = part.find("```").unwrap();
         part.replace_range(..end, &(diagram(name, project) + "\n"));
     }
-    page.assert_eq(&parts.join(FENCE));
+    generated::assert_current(PAGE, &parts.join(FENCE));
 }

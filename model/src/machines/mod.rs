@@ -9,6 +9,7 @@ mod check;
 mod diagrams;
 mod explorer;
 mod history;
+mod liveness;
 mod outcomes;
 mod property;
 mod scopes;
@@ -16,6 +17,7 @@ mod scopes;
 mod tests;
 
 pub use check::{Checked, PropertyResult};
+pub use explorer::Position;
 pub use property::Property;
 
 use crate::spec::{Context, Severity, State, Verdict, millis};
@@ -35,15 +37,13 @@ pub struct Machine {
     context: Context,
     /// Only tests replace it, to show that the properties can fail.
     relation: Arc<Relation>,
-    /// Narrows the search to one invariant (true) or one witness (false).
-    focus: Option<(Property, bool)>,
-    /// Offers only the steps that the relation allows, which suits a person and slows a search.
-    on_show: bool,
+    /// Narrows the search to the property of this name.
+    focus: Option<&'static str>,
     /// Such a search keeps no frontier of whole states, and so needs far less memory.
     depth_first: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MachineState {
     model: State,
     history: History,
@@ -61,7 +61,6 @@ impl Machine {
             context: context.clone(),
             relation: Arc::new(State::advance),
             focus: None,
-            on_show: false,
             depth_first: false,
         };
         scopes::all().into_iter().map(machine).collect()
@@ -164,13 +163,6 @@ impl stateright::Model for Machine {
             let outcomes = outcomes::conceivable(&call, &state.model).into_iter();
             actions.extend(outcomes.map(|outcome| Step::new(call.clone(), outcome)));
         }
-        if self.on_show {
-            actions.retain(|step| self.next_state(state, step.clone()).is_some());
-        }
-    }
-
-    fn format_action(&self, step: &Step) -> String {
-        explorer::describe(step)
     }
 
     fn next_state(&self, state: &MachineState, mut step: Step) -> Option<MachineState> {
@@ -180,23 +172,21 @@ impl stateright::Model for Machine {
         let verdict = (self.relation)(&mut model, &self.context, &step, outcome);
         abstraction::forget_time_and_objects(&mut model);
         abstraction::forget_counts(&mut model);
-        // A note is a contested reading, so a provider may do that too.
-        let is_allowed = verdict.deviations.iter().all(|it| it.severity == Severity::Note);
-        (is_allowed && !verdict.ends_trace)
+        is_allowed(&verdict)
             .then(|| MachineState { model, history: state.history.after(&step.call, outcome) })
     }
 
     fn properties(&self) -> Vec<stateright::Property<Self>> {
-        match self.focus {
-            Some((property, true)) => vec![property.invariant()],
-            Some((property, false)) => vec![property.witness()],
-            None if self.on_show => {
-                self.properties().iter().flat_map(|it| [it.invariant(), it.witness()]).collect()
-            }
-            // Every invariant must hold in every scope, if only vacuously.
-            None => (EnumSet::all().iter().map(Property::invariant))
-                .chain(self.properties().iter().map(Property::witness))
-                .collect(),
-        }
+        // Every invariant must hold in every scope, if only vacuously.
+        (EnumSet::all().iter().map(Property::invariant))
+            .chain(self.properties().iter().map(Property::witness))
+            .chain([liveness::property()])
+            .filter(|it| self.focus.is_none_or(|name| name == it.name))
+            .collect()
     }
+}
+
+/// A note is a contested reading, so a provider may do that too.
+fn is_allowed(verdict: &Verdict) -> bool {
+    !verdict.ends_trace && verdict.deviations.iter().all(|it| it.severity == Severity::Note)
 }

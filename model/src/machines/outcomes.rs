@@ -38,13 +38,17 @@ pub(super) fn conceivable(call: &Call, state: &State) -> Vec<Outcome> {
     outcomes
 }
 
-fn deliveries(state: &State) -> impl Iterator<Item = Delivery> + use<> {
-    (1..state.next_message().0).flat_map(|message| {
-        [(false, 1), (true, 2)].map(|(redelivered, count)| {
-            let (message, count) = (Some(MessageId(message)), Some(count));
-            Delivery { message, redelivered, count, ..Delivery::default() }
-        })
+pub(super) fn deliveries_of(message: MessageId) -> [Delivery; 2] {
+    [(false, 1), (true, 2)].map(|(redelivered, count)| Delivery {
+        message: Some(message),
+        redelivered,
+        count: Some(count),
+        ..Delivery::default()
     })
+}
+
+fn deliveries(state: &State) -> impl Iterator<Item = Delivery> + use<> {
+    (1..state.next_message().0).map(MessageId).flat_map(deliveries_of)
 }
 
 fn events(state: &State) -> impl Iterator<Item = Event> {

@@ -8,15 +8,15 @@ pub(super) fn machine(name: &str) -> Machine {
 }
 
 #[rstest]
-#[case("connection", 151_788)]
-#[case("acknowledgement", 77_632)]
-#[case("transaction", 20_736)]
-#[case("durable", 240_880)]
-#[case("combined", 83_352)]
-#[case("shared", 39_292)]
-#[case("listener", 58_310)]
-#[case("failure", 76_103)]
-#[case("xa", 34_682)]
+#[case("connection", 206_337)]
+#[case("acknowledgement", 83_036)]
+#[case("transaction", 27_626)]
+#[case("durable", 354_405)]
+#[case("combined", 78_698)]
+#[case("shared", 8_290)]
+#[case("listener", 35_861)]
+#[case("failure", 81_930)]
+#[case("xa", 24_226)]
 fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states: usize) {
     let checked = machine(name).check(2, usize::MAX);
     for result in &checked.properties {
@@ -24,6 +24,9 @@ fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states:
             panic!("not so: {}\n{trace}", result.invariant);
         }
         assert!(result.witnessed, "never seen: {}", result.witness);
+    }
+    if let Some(trace) = &checked.stuck {
+        panic!("not so: {}\n{trace}", Checked::LIVENESS);
     }
     assert!(checked.passed());
     assert_eq!(checked.states, states);
@@ -38,7 +41,7 @@ fn a_truncated_search_is_no_pass() {
 
 /// The steps after the set-up of a shortest counterexample.
 fn counterexample_length(machine: &Machine, property: Property) -> Option<usize> {
-    let trace = machine.shortest(property, true)?;
+    let trace = machine.shortest(property.invariant().name)?;
     Some(trace.steps.len() - machine.setup().count())
 }
 
@@ -112,26 +115,48 @@ fn a_relation_with_a_wrong_transition_breaks_a_property(
 }
 
 #[test]
-fn the_explorer_shows_allowed_steps_and_states_in_words() {
-    use stateright::Model;
-    let machine = machine("transaction").for_explorer();
-    let mut state = machine.init_states().remove(0);
-    let offered = |state: &MachineState| {
-        let mut steps = Vec::new();
-        machine.actions(state, &mut steps);
-        steps.into_iter().map(|step| (machine.format_action(&step), step))
+fn a_relation_that_allows_no_redelivery_is_stuck() {
+    let relation = |state: &mut State, context: &Context, step: &Step, outcome: &Outcome| {
+        let mut verdict = state.advance(context, step, outcome);
+        verdict.ends_trace |= matches!(outcome, Outcome::Received(it) if it.redelivered);
+        verdict
     };
-    for wanted in ["p1 send q1 m1", "s1 commit", "c1 receive -> m1 redelivered=false count=1"] {
-        assert!(offered(&state).all(|(_, step)| machine.next_state(&state, step).is_some()));
-        let (_, step) = offered(&state).find(|(text, _)| text == wanted).unwrap();
-        state = machine.next_state(&state, step).unwrap();
+    let broken =
+        Machine { relation: Arc::new(relation), ..machine("acknowledgement").with_messages(1) };
+    let trace = broken.shortest(Checked::LIVENESS).unwrap();
+    let calls: Vec<_> =
+        trace.steps[broken.opening().len()..].iter().map(|it| it.call.name()).collect();
+    assert_eq!(calls, ["send", "receive", "recover"]);
+}
+
+/// The abstraction erases what such calls would need.
+#[test]
+fn no_scope_uses_a_received_object() {
+    for Machine { scope, .. } in Machine::all() {
+        let mut calls = scope.calls.iter().chain(&scope.afterwards).map(Call::innermost);
+        assert!(!calls.any(|it| matches!(
+            it,
+            Call::Read { .. } | Call::Overwrite { .. } | Call::Keep { .. }
+        )));
     }
-    expect_test::expect![[r#"
-        conn1: started
-        s1: transacted on conn1, holds m1 from c1
-        s2: auto on conn1
-        q1: read by c1, m1 in hand
-        q2: read by c2
-    "#]]
-    .assert_eq(&format!("{state:#?}"));
+}
+
+#[test]
+fn the_explorer_shows_allowed_steps_and_states_in_words() {
+    let (machine, mut path) = (machine("transaction"), Vec::new());
+    let wanted = ["p1 send q1 m1", "s1 commit", "c1 receive -> m1 redelivered=false count=1"];
+    for step in wanted {
+        path.extend(machine.position(&path).unwrap().next.iter().position(|it| it == step));
+    }
+    let position = machine.position(&path).unwrap();
+    assert_eq!(position.taken, wanted);
+    assert!(!position.next.iter().any(|it| it.contains("-> m1")), "{:?}", position.next);
+    insta::assert_snapshot!(position.state.join("\n"), @r"
+    conn1: started
+    s1: transacted on conn1, holds m1 from c1
+    s2: auto on conn1
+    q1: read by c1, m1 in hand
+    q2: read by c2
+    ");
+    assert!(machine.position(&[999]).is_none());
 }

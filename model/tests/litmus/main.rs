@@ -1,6 +1,7 @@
 //! The litmus histories were written from the specification, apart from the model.
 
 mod history;
+mod properties;
 mod resemblance;
 mod ruling;
 mod symptoms;
@@ -23,7 +24,7 @@ fn every_history_gets_its_verdict() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-/// These are the model's own words, pinned so that a change shows. `UPDATE_EXPECT=1` rewrites them.
+/// These are the model's own words, pinned so that a change shows.
 #[test]
 fn every_history_keeps_its_ruling() -> std::fmt::Result {
     for file in LITMUS.iter().chain([&CORNERS]) {
@@ -32,8 +33,7 @@ fn every_history_keeps_its_ruling() -> std::fmt::Result {
             writeln!(text, "{}", history.name)?;
             ruling::write_ruling(&mut text, &history.trace())?;
         }
-        let path = format!("rulings/{}.txt", file.name);
-        expect_test::expect_file![path].assert_eq(&text);
+        insta::assert_snapshot!(file.name, text);
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! What people are shown of the state. `UPDATE_EXPECT=1` rewrites the expected text.
+//! What people are shown of the state.
 
 use jms_model::vocabulary::*;
 use jms_model::{Context, Handover, Judge, Snapshot, Step, Trace};
@@ -32,7 +32,7 @@ fn each_step_shows_what_it_changed() {
         lines.extend(changes.iter().map(|it| format!("  {it}\n")));
         lines.extend(handovers.iter().map(|it| format!("  {it:?}\n")));
     }
-    expect_test::expect_file!["eventful.txt"].assert_eq(&lines.concat());
+    insta::assert_snapshot!("eventful", lines.concat());
 }
 
 #[test]

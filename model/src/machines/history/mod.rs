@@ -82,6 +82,15 @@ impl History {
         next
     }
 
+    /// What is sure to be waiting in a queue, or else in the durable subscription.
+    pub fn due_copies(&self) -> impl Iterator<Item = (Option<QueueId>, MessageId)> {
+        let due = self.due & !self.in_hand();
+        (0..8 * (DURABLE + 1)).filter(move |bit| due >> bit & 1 == 1).map(|bit| {
+            let source = bit / 8;
+            ((source < DURABLE).then_some(QueueId(source + 1)), MessageId(bit % 8))
+        })
+    }
+
     fn observe(&mut self, call: &Call, outcome: &Outcome) {
         match (call, outcome) {
             (Call::Within { inner, .. }, _) => self.observe(inner, outcome),

@@ -161,19 +161,4 @@ impl State {
     pub(crate) fn freed_by(&self, store: StoreId, session: SessionId) -> Option<Closure> {
         self[self[store].last_user.filter(|&it| it != self[session].connection)?].closed()
     }
-
-    /// The durable and shared subscriptions, each with its key.
-    pub(crate) fn named_stores(&self) -> impl Iterator<Item = (StoreId, Key)> {
-        self.stores.iter().filter_map(|(&id, it)| match id {
-            StoreId::Durable(key) => Some((id, key)),
-            _ => Some((id, it.definition.shared?)),
-        })
-    }
-
-    pub(crate) fn subscriptions_named(
-        &self,
-        name: SubscriptionName,
-    ) -> impl Iterator<Item = StoreId> {
-        self.named_stores().filter(move |(_, key)| key.1 == name).map(|(id, _)| id)
-    }
 }

@@ -43,10 +43,3 @@ impl Turn<'_> {
         }
     }
 }
-
-impl State {
-    /// The shared non-durable subscription with this key.
-    pub(crate) fn shared_store(&self, key: Key) -> Option<StoreId> {
-        self.named_stores().find(|&(id, its)| id.is_non_durable() && its == key).map(|(id, _)| id)
-    }
-}

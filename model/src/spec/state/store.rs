@@ -133,6 +133,26 @@ impl State {
         self.stores.iter().filter(move |(_, it)| it.destination() == destination).map(|it| *it.0)
     }
 
+    /// The durable and shared subscriptions, each with its key.
+    pub(crate) fn named_stores(&self) -> impl Iterator<Item = (StoreId, Key)> {
+        self.stores.iter().filter_map(|(&id, it)| match id {
+            StoreId::Durable(key) => Some((id, key)),
+            _ => Some((id, it.definition.shared?)),
+        })
+    }
+
+    pub(crate) fn subscriptions_named(
+        &self,
+        name: SubscriptionName,
+    ) -> impl Iterator<Item = StoreId> {
+        self.named_stores().filter(move |(_, key)| key.1 == name).map(|(id, _)| id)
+    }
+
+    /// The shared non-durable subscription with this key.
+    pub(crate) fn shared_store(&self, key: Key) -> Option<StoreId> {
+        self.named_stores().find(|&(id, its)| id.is_non_durable() && its == key).map(|(id, _)| id)
+    }
+
     pub(crate) fn waiting_copy(&mut self, (store, message): CopyId) -> Option<&mut MessageCopy> {
         self.stores.get_mut(&store)?.waiting.iter_mut().find(|copy| copy.message == message)
     }
