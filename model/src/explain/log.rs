@@ -3,8 +3,8 @@
 use crate::spec::state::*;
 use crate::spec::{Effect, Observer, Scene};
 use crate::vocabulary::*;
-use ahash::AHashMap;
 use jms_specs::Rule::{self, *};
+use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Fact {
@@ -29,6 +29,17 @@ pub(super) enum Fact {
     Advanced(BranchId),
 }
 
+impl Fact {
+    fn message(self) -> Option<MessageId> {
+        use Fact::*;
+        match self {
+            Sent(id) | Discarded(id) => Some(id),
+            Due(copy) | FirstDelivered(copy) | Delivered(copy) | Acknowledged(copy) => Some(copy.1),
+            _ => None,
+        }
+    }
+}
+
 /// A step, and what it did, worded to be followed by the name of what it did it to.
 pub(super) type Entry = (usize, &'static str);
 
@@ -36,7 +47,9 @@ pub(super) type Entry = (usize, &'static str);
 pub(crate) struct Log {
     /// The one being judged, counted from 1.
     pub step: usize,
-    pub(super) entries: AHashMap<Fact, Entry>,
+    of_objects: HashMap<Fact, Entry>,
+    /// These are most of a long trace's facts, and are found with no hashing.
+    of_messages: Ledger<Vec<(Fact, Entry)>>,
 }
 
 const CRASHED: &str = "crashed the broker, which must not cost or repeat";
@@ -65,7 +78,7 @@ impl Observer for Log {
                 self.note(Fact::Closed(object), "closed the last context of")
             }
             Effect::Subscribed(id) => {
-                self.entries.remove(&Fact::Interrupted(id));
+                self.of_objects.remove(&Fact::Interrupted(id));
                 self.note(
                     Fact::Subscribed(id),
                     match state[id].origin {
@@ -87,7 +100,10 @@ impl Observer for Log {
                 let due = state[store].waiting.iter().filter(|it| it.is_due());
                 due.for_each(|it| self.note(Fact::Due((store, it.message)), CRASHED));
             }
-            Effect::Sent(id) => self.note(Fact::Sent(id), "sent"),
+            Effect::Sent(id) => {
+                self.of_messages.record(id, Vec::new());
+                self.note(Fact::Sent(id), "sent");
+            }
             Effect::Discarded(id, rule) => self.note(
                 Fact::Discarded(id),
                 match (state[id].fate, rule) {
@@ -157,12 +173,32 @@ fn resolved(scene: &Scene, by_delivery: &'static str) -> &'static str {
 }
 
 impl Log {
+    pub(super) fn entry(&self, fact: Fact) -> Option<Entry> {
+        match fact.message() {
+            Some(id) => self.of_messages.get(&id)?.iter().find(|it| it.0 == fact).map(|it| it.1),
+            None => self.of_objects.get(&fact).copied(),
+        }
+    }
+
+    fn set(&mut self, fact: Fact, entry: Entry) {
+        let Some(id) = fact.message() else {
+            self.of_objects.insert(fact, entry);
+            return;
+        };
+        match self.of_messages[id].iter_mut().find(|it| it.0 == fact) {
+            Some(old) => old.1 = entry,
+            None => self.of_messages[id].push((fact, entry)),
+        }
+    }
+
     fn note(&mut self, fact: Fact, did: &'static str) {
-        self.entries.insert(fact, (self.step, did));
+        self.set(fact, (self.step, did));
     }
 
     fn repeat(&mut self, earlier: Fact, fact: Fact) {
-        self.entries.extend(self.entries.get(&earlier).map(|&entry| (fact, entry)));
+        if let Some(entry) = self.entry(earlier) {
+            self.set(fact, entry);
+        }
     }
 
     fn give_back(&mut self, call: &Call, copy: CopyId, rule: Rule) {

@@ -24,11 +24,11 @@ impl Log {
     }
 
     fn step_of(&self, fact: Fact) -> Option<usize> {
-        self.entries.get(&fact).map(|&(step, _)| step)
+        self.entry(fact).map(|(step, _)| step)
     }
 
     fn cite(&self, fact: Fact, subject: impl Display) -> Option<Reason> {
-        self.cite_as(fact, self.entries.get(&fact)?.1, subject)
+        self.cite_as(fact, self.entry(fact)?.1, subject)
     }
 
     fn cite_as(&self, fact: Fact, did: &str, subject: impl Display) -> Option<Reason> {

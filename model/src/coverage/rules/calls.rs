@@ -89,7 +89,7 @@ impl Coverage {
             (None, &Call::Browse { browser }, Outcome::Browsed(shown)) => {
                 let (store, started) =
                     (state[browser].store, state.connection_of(browser).is_started());
-                let shown: ahash::AHashSet<_> = shown.iter().collect();
+                let shown: std::collections::BTreeSet<_> = shown.iter().collect();
                 for &MessageCopy { message, .. } in &state[store].waiting {
                     let copy = self.copy((store, message));
                     copy.premises |= when(shown.contains(&message), BROWSE_001);

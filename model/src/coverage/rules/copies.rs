@@ -15,7 +15,7 @@ pub(super) fn deciding(selection: &Selection) -> Rules {
 
 impl Coverage {
     pub(super) fn premises(&self, store: StoreId, copy: &MessageCopy) -> Rules {
-        of(&self.copies, (store, copy.message)).premises
+        self.of_copy((store, copy.message)).premises
             | when(copy.orphaned, SESS_013)
             | when(copy.body_refused, if copy.seen { CTX_013 } else { CTX_012 })
     }
@@ -40,7 +40,7 @@ impl Coverage {
             is_stopped && connection.broken.is_none() && !scene.state.is_closed(sending.producer),
             CONN_002,
         );
-        self.messages.insert(id, OfMessage { if_it_arrives, supplied, ..OfMessage::default() });
+        self.messages.record(id, OfMessage { if_it_arrives, supplied, ..OfMessage::default() });
         self.if_no_event |= when(message.asynchronous && scene.thrown().is_some(), ASYNC_002);
     }
 
@@ -49,7 +49,7 @@ impl Coverage {
             when(matches!(rule, SESS_004 | CONN_010), TX_002 | TX_005),
             when(rule == TX_005, self.step.ending),
         );
-        let message = self.message(id);
+        let message = &mut self.messages[id];
         (message.also, message.premises) = (also, premises);
         for store in state[id].destination.into_iter().flat_map(|it| state.stores_on(it)) {
             self.forbid(store, also | premises | rule, state.now);
@@ -58,7 +58,7 @@ impl Coverage {
 
     pub(super) fn entered(&mut self, state: &State, (store, id): CopyId, rule: Rule) {
         if rule == TOPIC_007 {
-            self.copies.remove(&(store, id));
+            *self.copy((store, id)) = OfCopy::default();
             return;
         }
         let (message, it, standing) = (&state[id], &state[store], state.arrival_rule(store));
@@ -73,19 +73,17 @@ impl Coverage {
             when(owner.is_some_and(|it| it != state[message.session].connection), TEMP_004);
         let survived = when(store.is_durable() && it.failure == Some(Failure::Crash), FAULT_003);
         let selection = it.definition.filter.as_ref().map(|filter| filter.select(message));
-        let if_it_arrives = self.message(id).if_it_arrives
+        let if_it_arrives = self.messages[id].if_it_arrives
             | standing
             | also
             | borrowed
             | selection.iter().map(deciding).collect::<Rules>();
         let (also, premises) =
             if rule == standing { (also, borrowed) } else { (TX_003.into(), self.step.ending) };
-        self.copies.insert(
-            (store, id),
-            OfCopy { also, premises: premises | survived, if_it_arrives, ..OfCopy::default() },
-        );
+        *self.copy((store, id)) =
+            OfCopy { also, premises: premises | survived, if_it_arrives, ..OfCopy::default() };
         if rule != standing {
-            self.message(id).transaction = Some(self.transactions_ended);
+            self.messages[id].transaction = Some(self.transactions_ended);
         }
         if message.expiry().is_some() {
             self.forbid(store, QUEUE_006.into(), state.now);
@@ -167,7 +165,7 @@ impl Coverage {
     }
 
     pub(super) fn committed_together(&self, one: MessageId, other: MessageId) -> Rules {
-        let [one, other] = [one, other].map(|it| of(&self.messages, it).transaction);
+        let [one, other] = [one, other].map(|it| self.messages[it].transaction);
         when(one.is_some() && one == other, ORDER_008)
     }
 

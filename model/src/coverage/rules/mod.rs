@@ -15,20 +15,19 @@ mod support;
 use crate::spec::state::*;
 use crate::spec::{Effect, Observer, Scene, when};
 use crate::vocabulary::*;
-use ahash::AHashMap;
 use jms_specs::Rule::{self, *};
 use jms_specs::Rules;
+use litemap::LiteMap;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Coverage {
     step: StepCoverage,
-    connections: AHashMap<ConnectionId, OfConnection>,
-    sessions: AHashMap<SessionId, OfSession>,
-    consumers: AHashMap<ConsumerId, OfConsumer>,
-    stores: AHashMap<StoreId, OfStore>,
-    messages: AHashMap<MessageId, OfMessage>,
-    copies: AHashMap<CopyId, OfCopy>,
-    tasks: AHashMap<TaskId, OfTask>,
+    connections: LiteMap<ConnectionId, OfConnection>,
+    sessions: LiteMap<SessionId, OfSession>,
+    consumers: LiteMap<ConsumerId, OfConsumer>,
+    stores: LiteMap<StoreId, OfStore>,
+    messages: Ledger<OfMessage>,
+    tasks: LiteMap<TaskId, OfTask>,
     /// Those that an `await` will show to be kept if no event comes.
     if_no_event: Rules,
     transactions_ended: u32,
@@ -85,8 +84,9 @@ struct OfStore {
     released_before: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct OfMessage {
+    copies: Vec<(StoreId, OfCopy)>,
     if_it_arrives: Rules,
     /// The rules behind the way in which its content was supplied.
     supplied: Rules,
@@ -120,7 +120,7 @@ struct OfTask {
 }
 
 /// What the table has for the key, which at first is nothing.
-fn of<K: std::hash::Hash + Eq, V: Clone + Default>(table: &AHashMap<K, V>, key: K) -> V {
+fn of<K: Ord, V: Clone + Default>(table: &LiteMap<K, V>, key: K) -> V {
     table.get(&key).cloned().unwrap_or_default()
 }
 
@@ -133,12 +133,23 @@ impl Coverage {
         self.step.exercised |= rules.into();
     }
 
-    fn copy(&mut self, id: CopyId) -> &mut OfCopy {
-        self.copies.entry(id).or_default()
+    fn copy(&mut self, (store, id): CopyId) -> &mut OfCopy {
+        let copies = &mut self.messages[id].copies;
+        let place = copies.iter().position(|(its, _)| *its == store).unwrap_or_else(|| {
+            copies.reserve_exact(1);
+            copies.push((store, OfCopy::default()));
+            copies.len() - 1
+        });
+        &mut copies[place].1
     }
 
-    fn message(&mut self, id: MessageId) -> &mut OfMessage {
-        self.messages.entry(id).or_default()
+    fn of_copy(&self, (store, id): CopyId) -> OfCopy {
+        self.messages[id]
+            .copies
+            .iter()
+            .find(|(its, _)| *its == store)
+            .map(|it| it.1)
+            .unwrap_or_default()
     }
 
     fn session(&mut self, id: SessionId) -> &mut OfSession {
@@ -193,10 +204,10 @@ impl Observer for Coverage {
             Effect::Interrupted(id, by) => self.interrupted(state, id, by.is_none()),
             Effect::Sent(id) => self.sent(scene, id),
             Effect::Reused(id) => {
-                self.message(id).supplied |= when(state[id].detail.is_some(), MSG_012)
+                self.messages[id].supplied |= when(state[id].detail.is_some(), MSG_012)
             }
             Effect::Confirmed(id) if matches!(scene.event(), Some(Event::Completed { .. })) => {
-                self.message(id).if_it_arrives |= ASYNC_001;
+                self.messages[id].if_it_arrives |= ASYNC_001;
                 for store in state[id].destination.into_iter().flat_map(|it| state.stores_on(it)) {
                     self.copy((store, id)).premises |= ASYNC_001;
                 }
@@ -205,7 +216,7 @@ impl Observer for Coverage {
             Effect::Entered(copy, rule) => self.entered(state, copy, rule),
             Effect::Excluded(copy, rule) => self.excluded(state, copy, rule),
             Effect::Delivering(consumer, place) => self.delivering(scene, consumer, place),
-            Effect::ArrivedIntact(id) => self.exercise(of(&self.messages, id).supplied),
+            Effect::ArrivedIntact(id) => self.exercise(self.messages[id].supplied),
             Effect::Altered(consumer, id) if state.has_in_hand(consumer) => {
                 self.copy((state[consumer].store, id)).if_it_arrives |= ACK_015;
             }

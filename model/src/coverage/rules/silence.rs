@@ -68,7 +68,7 @@ impl Coverage {
             if let Some(send) =
                 sends.find(|&it| state[it].destination == Some(state[store].destination()))
             {
-                self.message(send).if_it_arrives |= TX_002 | when(holder == own, TX_010);
+                self.messages[send].if_it_arrives |= TX_002 | when(holder == own, TX_010);
             }
             if let Some(held) =
                 session.in_hand.iter().find(|it| it.store == store && it.consumer != id)

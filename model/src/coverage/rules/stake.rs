@@ -61,7 +61,7 @@ impl Coverage {
         let (state, consumer, (store, id)) =
             (scene.state, deviation.consumer?, scene.copy_in(deviation)?);
         let (message, of_copy, of_message) =
-            (&state[id], of(&self.copies, (store, id)), of(&self.messages, id));
+            (&state[id], self.of_copy((store, id)), &self.messages[id]);
         let (it, copy) = (state.stores.get(&store)?, state.find_copy((store, id)));
         let premises = copy.map(|copy| self.premises(store, copy)).unwrap_or_default();
         let exactly_once = QUEUE_006
@@ -246,7 +246,7 @@ impl Coverage {
                 when(state.is_closed(state[destination].session), TEMP_002)
             }
             (Call::Send(sending), _) => {
-                of(&self.messages, sending.message).supplied
+                self.messages[sending.message].supplied
                     | when(
                         sending.callback.is_some() && state.is_simplified(sending.producer),
                         CTX_010,

@@ -45,7 +45,7 @@ impl Coverage {
             id,
             OfStore { premises, released_before: state.released, ..OfStore::default() },
         );
-        store.waiting.iter().for_each(|it| _ = self.copies.remove(&(id, it.message)));
+        store.waiting.iter().for_each(|it| *self.copy((id, it.message)) = OfCopy::default());
         if self.step.dropped_backlog {
             self.forbid(id, origin.into(), state.now);
         }

@@ -152,12 +152,13 @@ impl Turn<'_> {
     /// A closed consumer may have kept its prefetched messages as long as its receipts (L-02).
     fn release_prefetched(&mut self, receipts: &[Receipt]) {
         let closed = receipts.iter().filter(|it| self.state.is_closed(it.consumer));
-        for store in closed.map(|it| it.store).collect::<std::collections::BTreeSet<_>>() {
-            self.state
-                .stores
-                .get_mut(&store)
-                .into_iter()
-                .for_each(|it| it.disturb(self.context, true));
+        let mut stores: Vec<_> = closed.map(|it| it.store).collect();
+        stores.sort();
+        stores.dedup();
+        for store in stores {
+            if let Some(store) = self.state.stores.get_mut(&store) {
+                store.disturb(self.context, true);
+            }
         }
     }
 }

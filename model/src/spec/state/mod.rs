@@ -15,6 +15,7 @@ mod threads;
 pub use context::{Context, millis};
 pub(crate) use copy::*;
 pub(crate) use filter::*;
+pub(crate) use ledger::Ledger;
 pub(crate) use message::*;
 pub use objects::Phase;
 pub(crate) use objects::*;
@@ -23,7 +24,6 @@ pub(crate) use threads::*;
 
 use super::verdict::Deviation;
 use crate::vocabulary::*;
-use ledger::Ledger;
 use litemap::LiteMap;
 use std::ops::{Index, IndexMut};
 
@@ -34,7 +34,7 @@ pub struct State {
     pub(crate) producers: LiteMap<ProducerId, Producer>,
     pub(crate) consumers: LiteMap<ConsumerId, Consumer>,
     pub(crate) browsers: LiteMap<BrowserId, Browser>,
-    pub(crate) messages: Ledger,
+    pub(crate) messages: Ledger<Message>,
     /// How many messages have entered their destinations.
     pub(crate) released: u32,
     pub(crate) drafts: LiteMap<DraftId, Draft>,
