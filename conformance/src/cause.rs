@@ -1,7 +1,7 @@
 //! What tells one defect from another.
 
 use jms_model::coverage::{Features, particular};
-use jms_model::relation::{Breach, Harm, Severity};
+use jms_model::{Breach, Harm, Severity};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 

@@ -2,10 +2,9 @@
 
 use crate::cause::Cause;
 use crate::run::Recording;
-use jms_model::Step;
 use jms_model::coverage::{Features, Observer, features};
-use jms_model::relation::{Assumption, Breach, Certainty};
 use jms_model::vocabulary::*;
+use jms_model::{Assumption, Breach, Certainty, Step};
 use jms_specs::Rule;
 use std::collections::{BTreeSet, HashMap};
 

@@ -48,6 +48,6 @@ pub use jms_harness::{
     Reference, Trouble,
 };
 pub use jms_model::coverage::{Feature, Features};
-pub use jms_model::relation::{Harm, Severity};
 pub use jms_model::{Assumptions, Trace, vocabulary};
+pub use jms_model::{Harm, Severity};
 pub use jms_specs::{Rule, Rules, Version};

@@ -6,9 +6,8 @@
 use crate::{Options, Report, TraceFile, replay};
 use jms_harness::{Fault, FrozenLane, Reference, Trouble};
 use jms_model::machines::Machine;
-use jms_model::relation::State;
 use jms_model::vocabulary::*;
-use jms_model::{Step, Trace};
+use jms_model::{State, Step, Trace};
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -81,14 +80,14 @@ pub fn search_reference(
             let (step, lane) = node.lane.after(call)?;
             let outcome = step.outcome.as_ref().expect("a lane gives the outcome");
             let mut model = node.model.clone();
-            let ruling = model.advance(machine.context(), &step, outcome);
-            if !ruling.breaches.is_empty() || model.suspicions().next().is_some() {
+            let verdict = machine.advance(&mut model, &step, outcome);
+            if !verdict.deviations.is_empty() || model.has_suspicions() {
                 search.exhausted = false;
                 search.failure = confirm(fault, path(&trail, node.last, step.call));
                 if search.failure.is_some() {
                     return Ok(search);
                 }
-            } else if ruling.ends_trace {
+            } else if verdict.ends_trace {
                 search.exhausted = false;
             } else if deliveries(outcome) < Search::MOST_DELIVERIES
                 && visited.insert(hasher.hash_one((node.machine, opened, &lane, &model)))

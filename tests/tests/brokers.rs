@@ -1,9 +1,8 @@
 //! Real brokers. Runs are bounded by traces and shrinking has ample time, so load changes nothing.
 
 use jms_harness::{Provider, ProviderFile};
-use jms_model::Step;
-use jms_model::relation::Severity;
 use jms_model::vocabulary::{Call, Delivery, Outcome};
+use jms_model::{Severity, Step};
 use jms_specs::Rule::{self, *};
 use jmscheck::{ExpectedFailures, Finding, Options, Report, Status, verify};
 use jmscheck_tests::{Folder, generated, list_of, removable_steps};

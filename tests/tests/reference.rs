@@ -1,7 +1,7 @@
 //! A correct provider is never accused, and a pass has tested every rule.
 
 use jms_harness::{Fault, Personality, Reference};
-use jms_model::relation::Severity;
+use jms_model::Severity;
 use jms_specs::Version;
 use jmscheck::{Status, Verdict, verify};
 use jmscheck_tests::generated;

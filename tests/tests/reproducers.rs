@@ -1,9 +1,8 @@
 //! Each finding comes with a Java program that shows it, and a bug report.
 
 use jms_harness::{Fault, ProviderFile};
-use jms_model::relation::{Breach, Harm, Symptom};
 use jms_model::vocabulary::Outcome;
-use jms_model::{Judge, Step, Trace};
+use jms_model::{Breach, Harm, Judge, Step, Symptom, Trace};
 use jms_specs::{LITMUS, Version};
 use jmscheck::{Finding, Options, Report, Severity, TraceFile, judge, replay};
 use jmscheck_tests::{Folder, list_of, output_of, proof_of, saved};

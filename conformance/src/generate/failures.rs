@@ -1,8 +1,8 @@
 //! Cuts, crashes, and the XA branches that outlive them.
 
 use super::{Generator, Theme};
-use jms_model::relation::{Expectation, Phase, millis};
 use jms_model::vocabulary::*;
+use jms_model::{Expectation, Phase, millis};
 
 impl Generator<'_, '_> {
     /// Leaves a session with receipts and sends that a failure can catch.

@@ -1,7 +1,7 @@
 //! Listeners, what they do while they hold, and receives that block.
 
 use super::Generator;
-use jms_model::relation::Expectation;
+use jms_model::Expectation;
 use jms_model::vocabulary::*;
 
 /// After this many events in a row, whatever holds just returns.

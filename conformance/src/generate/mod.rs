@@ -22,8 +22,8 @@ pub use plan::Plan;
 pub use scout::Scout;
 
 use crate::run::{Bench, Patience, Recording, Run};
+use jms_model::State;
 use jms_model::coverage::Features;
-use jms_model::relation::State;
 use jms_model::vocabulary::*;
 use jms_specs::Version;
 use plan::{Dice, Mix, Operation, Source, Theme};

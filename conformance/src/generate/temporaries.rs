@@ -1,7 +1,7 @@
 //! Temporary queues and topics.
 
 use super::Generator;
-use jms_model::relation::millis;
+use jms_model::millis;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {

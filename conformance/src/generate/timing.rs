@@ -1,7 +1,7 @@
 //! Priority, expiry and delivery delay.
 
 use super::Generator;
-use jms_model::relation::millis;
+use jms_model::millis;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {

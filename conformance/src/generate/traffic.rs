@@ -1,7 +1,7 @@
 //! Sending, receiving and settling messages.
 
 use super::Generator;
-use jms_model::relation::Expectation;
+use jms_model::Expectation;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {

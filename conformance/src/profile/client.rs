@@ -2,9 +2,8 @@
 
 use crate::run::telling_wait;
 use jms_harness::Lane;
-use jms_model::Assumptions;
-use jms_model::relation::millis;
 use jms_model::vocabulary::*;
+use jms_model::{Assumptions, millis};
 
 pub struct Client<'a> {
     lane: &'a mut dyn Lane,

@@ -5,7 +5,7 @@ use super::title::cause_in_words;
 use super::{Attribution, Defect, Finding, Report, Status, listed};
 use crate::Scope;
 use jms_model::coverage::{Feature, Features};
-use jms_model::relation::{Harm, Severity};
+use jms_model::{Harm, Severity};
 use jms_specs::{AREAS, Area};
 use std::fmt::{self, Display, Formatter};
 use strum::VariantArray;

@@ -3,8 +3,7 @@
 use super::markdown::{block, escaped};
 use super::{Defect, Finding, Report, StackTrace, listed, sections};
 use jms_harness::{Cure, JavaClient};
-use jms_model::Reproduction;
-use jms_model::relation::{Reason, Severity};
+use jms_model::{Reason, Reproduction, Severity};
 
 /// Of a longer trace, only the steps that explain the failure and the last ones are listed.
 const STEPS_LISTED: usize = 100;

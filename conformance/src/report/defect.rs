@@ -4,7 +4,7 @@ use super::{Attribution, Finding, Report};
 use crate::cause::Cause;
 use jms_harness::Cure;
 use jms_model::coverage::Features;
-use jms_model::relation::{Harm, Severity};
+use jms_model::{Harm, Severity};
 use jms_specs::Rule;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

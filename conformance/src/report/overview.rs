@@ -4,7 +4,7 @@ use super::launch::quoted;
 use super::terminal::{count, defects, inert, one_line};
 use super::{Answer, Defect, Doubt, Finding, Reply, Report, Verdict, listed};
 use console::{measure_text_width, style};
-use jms_model::relation::{Harm, Severity};
+use jms_model::{Harm, Severity};
 use std::path::Path;
 use strum::VariantArray;
 

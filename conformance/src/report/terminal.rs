@@ -3,8 +3,7 @@
 use super::{Attribution, Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailure;
 use console::style;
-use jms_model::Step;
-use jms_model::relation::{Harm, Severity};
+use jms_model::{Harm, Severity, Step};
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use strum::VariantArray;

@@ -3,9 +3,9 @@
 use super::phrases::phrase;
 use super::{Attribution, Defect, Finding, Report};
 use crate::scope::{headers, needed_by};
+use jms_model::Harm;
 use jms_model::coverage::Feature::{self, *};
 use jms_model::coverage::{Features, particular};
-use jms_model::relation::Harm;
 use std::cmp::Reverse;
 
 /// How many features a cause names, unless it takes more to tell two defects apart.

@@ -2,9 +2,8 @@
 
 use super::Finding;
 use crate::run::Recording;
-use jms_model::relation::{Certainty, Harm, Severity, millis};
 use jms_model::vocabulary::{Call, Outcome};
-use jms_model::{Step, Trace};
+use jms_model::{Certainty, Harm, Severity, Step, Trace, millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -2,9 +2,8 @@
 
 use super::{Attribution, Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailures;
-use jms_model::Trace;
 use jms_model::coverage::Features;
-use jms_model::relation::{Harm, Severity};
+use jms_model::{Harm, Severity, Trace};
 use jms_specs::{Level, Rule};
 
 impl Verdict {

@@ -1,8 +1,8 @@
 //! Ends a trace by reading everything, which exposes lost and resurrected messages.
 
 use super::Run;
-use jms_model::relation::{Expectation, Phase, Source};
 use jms_model::vocabulary::*;
+use jms_model::{Expectation, Phase, Source};
 use std::collections::BTreeSet;
 
 impl Run<'_> {

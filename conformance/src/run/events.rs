@@ -1,8 +1,8 @@
 //! Sees calls through that listeners, callbacks or XA branches stand in the way of.
 
 use super::Run;
-use jms_model::relation::{Expectation, Phase};
 use jms_model::vocabulary::*;
+use jms_model::{Expectation, Phase};
 
 impl Run<'_> {
     pub fn awaited(&self) -> Expectation {

@@ -16,9 +16,8 @@ pub use waiting::telling_wait;
 
 use jms_harness::{Lane, Trouble};
 use jms_model::coverage::{Features, Observer};
-use jms_model::relation::{Breach, Context, Misuse, State, millis};
 use jms_model::vocabulary::*;
-use jms_model::{Judge, Judgement, Step};
+use jms_model::{Breach, Context, Judge, Judgement, Misuse, State, Step, millis};
 use racing::Race;
 use std::time::{Duration, Instant};
 

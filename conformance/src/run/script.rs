@@ -1,9 +1,8 @@
 //! Makes the calls of a trace that was written or saved before.
 
 use super::Run;
-use jms_model::Trace;
-use jms_model::relation::{Expectation, Misuse};
 use jms_model::vocabulary::Call;
+use jms_model::{Expectation, Misuse, Trace};
 
 impl Run<'_> {
     /// Gives the place of each step that had no defined result after what the provider answered.

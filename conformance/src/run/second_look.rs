@@ -2,8 +2,8 @@
 
 use super::waiting::GLANCE_IF_POSSIBLE;
 use super::{Patience, Run};
-use jms_model::relation::{Source, millis};
 use jms_model::vocabulary::*;
+use jms_model::{Source, millis};
 
 impl Run<'_> {
     /// The consumer that missed the message waits once more. If the message can outlive that

@@ -1,9 +1,8 @@
 //! How long to wait. JMS bounds no latency, so the model says when a silence would mean something.
 
 use super::Run;
-use jms_model::Assumptions;
-use jms_model::relation::{Breach, Expectation, millis};
 use jms_model::vocabulary::*;
+use jms_model::{Assumptions, Breach, Expectation, millis};
 
 /// Milliseconds to wait for a message that may come, and for one that must not.
 pub(super) const GLANCE_IF_POSSIBLE: u64 = 80;
@@ -48,7 +47,7 @@ impl Run<'_> {
 
     /// The wait after which this consumer's silence shows that nothing forbidden is on its way.
     pub(super) fn wait_for_silence(&self, consumer: ConsumerId) -> Option<u64> {
-        let counts_at = self.state().silence_counts_at(self.context, consumer)?;
+        let counts_at = self.judge.silence_counts_at(consumer)?;
         let delay = millis(self.context.assumptions().redelivery_delay);
         let margin = telling_wait(self.context.assumptions()).saturating_sub(delay);
         Some(
@@ -61,7 +60,7 @@ impl Run<'_> {
 
     fn fresh_suspicion(&self) -> Option<&Breach> {
         let raised_now = |breach: &&Breach| breach.step == self.steps.len();
-        self.state().suspicions().find(raised_now).filter(|_| !self.is_over())
+        self.judge.suspicions().find(raised_now).filter(|_| !self.is_over())
     }
 
     /// Confirms or clears, in place, a suspicion that the call has just raised.

@@ -5,10 +5,9 @@ use super::edit::{Edit, placed, uses};
 use super::names::{Family, Name, name_of, names};
 use super::substitutes::substitutes;
 use crate::evidence::Evidence;
-use jms_model::Step;
 use jms_model::coverage::{Features, features, particular};
-use jms_model::relation::Context;
 use jms_model::vocabulary::*;
+use jms_model::{Context, Step};
 use std::collections::BTreeSet;
 
 /// The calls to shrink, and what they gave when they last failed.

@@ -2,8 +2,7 @@
 //! a guess at what matters, since a provider may answer the shorter trace otherwise.
 
 use crate::evidence::Evidence;
-use jms_model::Judge;
-use jms_model::relation::{Breach, Certainty, Context};
+use jms_model::{Breach, Certainty, Context, Judge};
 
 /// A long trace gets as many tries as add up to this many steps.
 const MOST_STEPS: usize = 100_000;

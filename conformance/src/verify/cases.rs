@@ -4,9 +4,8 @@ use super::policy::{Lead, Task};
 use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
-use jms_model::Reproduction;
 use jms_model::coverage::{Features, particular};
-use jms_model::relation::{Certainty, Harm};
+use jms_model::{Certainty, Harm, Reproduction};
 use std::collections::{BTreeMap, HashMap};
 
 /// Failures that look alike, of which one is looked into for all.

@@ -69,8 +69,7 @@ impl Campaign<'_> {
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
         // Until a generated trace is shrunk, its circumstances may be innocent.
         if case.origin.file.is_none() && attribution > Attribution::Probe {
-            let (rules, rule) =
-                (finding.rules(), evidence.breach.clone().without_circumstances().rule);
+            let (rules, rule) = (finding.rules(), evidence.breach.basis);
             (finding.rule, finding.also) = (rule, (rules - rule).iter().collect());
         }
         finding.occurrences = case.occurrences;

@@ -5,8 +5,7 @@ use super::policy::Extra;
 use crate::generate::{Plan, Scout};
 use crate::run::Bench;
 use jms_harness::{Fault, Reference};
-use jms_model::Trace;
-use jms_model::relation::{Breach, Certainty};
+use jms_model::{Breach, Certainty, Trace};
 use jms_specs::Rules;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

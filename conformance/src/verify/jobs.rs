@@ -11,8 +11,7 @@ use crate::run::{Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out};
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
-use jms_model::Step;
-use jms_model::relation::{Breach, Certainty, Severity};
+use jms_model::{Breach, Certainty, Severity, Step};
 use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 

@@ -1,7 +1,7 @@
 //! Which job comes next. This reads no clock and makes no call, so a test can ask it anything.
 
 use super::options::Limits;
-use jms_model::relation::Harm;
+use jms_model::Harm;
 use std::cmp::Reverse;
 use std::time::Duration;
 

@@ -36,7 +36,7 @@ fn answer(message: &mut MessageObject, access: &Access) -> Option<Rules> {
     [Outcome::Ok, Outcome::Nothing, Outcome::Names(names), Outcome::Body(body)]
         .into_iter()
         .chain(allowed.and_then(|mismatch| match *mismatch.allowed {
-            jms_model::relation::Allowed::Value(value) => Some(Outcome::Value(value)),
+            jms_model::Allowed::Value(value) => Some(Outcome::Value(value)),
             _ => None,
         }))
         .chain(refusals.into_iter().rev().map(|class| Outcome::threw(class, "")))

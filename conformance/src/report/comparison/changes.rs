@@ -3,7 +3,7 @@
 use super::side::Side;
 use super::standing::{Entry, Standing, Why};
 use super::table::{Cell, Table, Tone};
-use jms_model::relation::Severity;
+use jms_model::Severity;
 
 /// A terminal shows every defect that is new, and the worst few of the others.
 const MOST_MENDED: usize = 6;

@@ -4,7 +4,7 @@ use super::side::{Side, heads};
 use super::table::{Cell, Table, Tone};
 use crate::Scope;
 use crate::report::{Report, Status};
-use jms_model::relation::Severity;
+use jms_model::Severity;
 use jms_specs::{Level, Rule};
 use std::collections::BTreeSet;
 

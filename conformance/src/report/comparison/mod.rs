@@ -14,7 +14,7 @@ use super::{Reply, Report, markdown};
 use crate::files::write;
 use crate::{BadFile, Options, Scope, TraceFile, replay};
 use jms_harness::Provider;
-use jms_model::relation::Harm;
+use jms_model::Harm;
 use side::Side;
 use standing::Entry;
 use std::collections::{BTreeMap, BTreeSet};

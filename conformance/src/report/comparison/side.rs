@@ -5,7 +5,7 @@ use crate::report::terminal::count;
 use crate::report::trial::{Failure, Trial, fingerprint};
 use crate::report::{Caveat, Finding, Report};
 use crate::{BadFile, Scope};
-use jms_model::relation::{Harm, Severity};
+use jms_model::{Harm, Severity};
 use std::path::{Path, PathBuf};
 
 #[derive(Debug)]

@@ -1,9 +1,8 @@
 //! Where each step goes in the sequence diagram. This follows names alone, so it also places the
 //! steps that the model cannot judge.
 
-use jms_model::Step;
-use jms_model::relation::Handover;
 use jms_model::vocabulary::*;
+use jms_model::{Handover, Step};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 use std::collections::{BTreeMap, BTreeSet};

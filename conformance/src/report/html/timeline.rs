@@ -2,9 +2,10 @@
 
 use super::diagram::{Column, Diagram, Drawing};
 use crate::Finding;
-use jms_model::relation::{Breach, Certainty, Change, Context, Reason, Severity, Snapshot};
 use jms_model::vocabulary::{Event, Headers, Outcome};
-use jms_model::{Judge, Malformed, Step, Trace};
+use jms_model::{
+    Breach, Certainty, Change, Context, Judge, Malformed, Reason, Severity, Snapshot, Step, Trace,
+};
 use jms_specs::{Rule, Rules};
 use serde::Serialize;
 

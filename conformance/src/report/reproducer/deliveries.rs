@@ -6,8 +6,8 @@ use super::millis;
 use super::oracle::Oracle;
 use super::script::{Script, name_of};
 use jms_model::message_object::differences;
-use jms_model::relation::{JmsHeader, Symptom};
 use jms_model::vocabulary::*;
+use jms_model::{JmsHeader, Symptom};
 use jms_specs::Rule::*;
 
 /// Stands for every count that is high.

@@ -1,9 +1,8 @@
 //! Asks the model what else the last step could have done, so that no rule is restated here.
 
 use crate::Finding;
-use jms_model::relation::{Breach, Context, State};
 use jms_model::vocabulary::{Event, Outcome};
-use jms_model::{Judge, Judgement, Step};
+use jms_model::{Breach, Context, Judge, Judgement, State, Step};
 
 fn is_clean(judgement: Judgement) -> bool {
     judgement.breaches.is_empty() && judgement.undecided.is_none()

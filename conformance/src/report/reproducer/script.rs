@@ -2,9 +2,8 @@
 
 use super::java::{self, long, string};
 use super::{millis, waiting};
-use jms_model::relation::State;
 use jms_model::vocabulary::*;
-use jms_model::{Assumptions, Step, Trace};
+use jms_model::{Assumptions, State, Step, Trace};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 

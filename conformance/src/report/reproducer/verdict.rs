@@ -10,8 +10,8 @@ use super::oracle::Oracle;
 use super::script::{Invocation, Script, names_in, title};
 use super::{millis, waiting};
 use crate::report::listed;
-use jms_model::relation::{AT_ONCE, Allowed, Assumption, Breach, Harm, Symptom, TIMER_TICK};
 use jms_model::vocabulary::*;
+use jms_model::{AT_ONCE, Allowed, Assumption, Breach, Harm, Symptom, TIMER_TICK};
 use jms_specs::Rule::*;
 use strum::VariantArray;
 

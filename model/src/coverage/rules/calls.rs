@@ -86,7 +86,7 @@ impl Coverage {
             (None, Call::ReceiveNoWait { .. }, _) => {
                 self.exercise(when(!verdict.ends_trace, SESS_011))
             }
-            (None, &Call::Browse { browser }, Outcome::Browsed(shown)) => {
+            (None, &Call::Browse { browser }, Outcome::Browsed(shown)) if is_clean => {
                 let (store, started) =
                     (state[browser].store, state.connection_of(browser).is_started());
                 let shown: std::collections::BTreeSet<_> = shown.iter().collect();
