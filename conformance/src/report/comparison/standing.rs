@@ -4,8 +4,8 @@ use super::link::Link;
 use super::side::Side;
 use crate::report::trial::{Failure, Trial, fingerprint};
 use crate::report::{Attribution, Defect, Finding};
+use jms_model::Harm;
 use jms_model::Trace;
-use jms_model::relation::Harm;
 use std::cmp::Reverse;
 
 #[derive(Debug, PartialEq, Eq)]
