@@ -55,7 +55,7 @@ pub enum Command {
     Model(model::Model),
     /// Step through a trace or a state machine in a browser.
     Explore(explore::Explore),
-    /// Show the rules, and which of them are judged.
+    /// Show or search the rules, with which of them are judged.
     Rules(rules::Rules),
     /// Show the features by which triggers and uses are named.
     Features(features::Features),
