@@ -11,9 +11,15 @@ fn example(name: &str, folder: &Path) -> Command {
     command
 }
 
+fn seeded(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_seeded_suite"));
+    command.current_dir(folder);
+    command
+}
+
 fn suite(variables: &[(&str, &str)], arguments: &[&str]) -> Output {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance");
-    output_of(example("suite", &folder).envs(variables.iter().copied()).args(arguments))
+    output_of(seeded(&folder).envs(variables.iter().copied()).args(arguments))
 }
 
 /// Each test's name and result.
@@ -23,6 +29,22 @@ fn results(output: &Output) -> Vec<(&str, &str)> {
     let mut results: Vec<_> = results.map(|(name, result)| (name.trim(), result)).collect();
     results.sort_unstable();
     results
+}
+
+#[test]
+fn the_example_broker_passes_the_areas_that_it_has_and_no_others() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance");
+    let output = output_of(&mut example("suite", &folder));
+    assert_eq!(output.status, 0, "{output:?}");
+    let results = results(&output);
+    let result = |name: &str| results.iter().find(|it| it.0 == name).map_or("", |it| it.1);
+    for area in ["CONN", "SESS", "ACK", "TX", "QUEUE", "TOPIC", "ORDER"] {
+        assert_eq!(result(&format!("area::{area}")), "ok", "{area}: {output:?}");
+    }
+    for area in ["DUR", "SEL", "LISTEN", "XA"] {
+        assert!(result(&format!("area::{area}")).starts_with("ignored"), "{area}: {output:?}");
+    }
+    assert_eq!(result("regression::rolled-back-send"), "ok", "{output:?}");
 }
 
 #[test]
@@ -58,7 +80,7 @@ fn recorded_failures_make_the_tests_pass_until_there_is_a_new_one() {
     let folder = Folder::default();
     folder.write("examples/regressions/rollback.toml", example_trace());
     let status = |variables: &[(&str, &str)]| {
-        output_of(example("suite", folder.path()).envs(variables.iter().copied())).status
+        output_of(seeded(folder.path()).envs(variables.iter().copied())).status
     };
     let bug = ("BUG", "rollback-leaves-unmarked");
     assert_eq!(status(&[bug]), 1, "the list is missing");
