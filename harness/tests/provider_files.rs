@@ -132,6 +132,7 @@ fn the_documented_files_are_valid() {
         include_str!("../../docs/provider-files.md"),
         include_str!("../../docs/verifying.md"),
         include_str!("../../docs/brokers.md"),
+        include_str!("../../docs/amqp.md"),
     ];
     // Without its `$`, a variable is plain text.
     let page = pages.concat().replace("${", "{");

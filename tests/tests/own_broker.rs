@@ -9,6 +9,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::LazyLock;
 
 const PAGE: &str = include_str!("../../docs/verifying.md");
+const AMQP_PAGE: &str = include_str!("../../docs/amqp.md");
 const PASSWORD: &str = "Tr0ub4dor-3";
 const LOGIN: [(&str, &str); 2] = [("JMS_USER", "ann"), ("JMS_PASSWORD", PASSWORD)];
 const FACTORY: &str = "org.apache.activemq.artemis.jms.client.ActiveMQJMSConnectionFactory";
@@ -17,7 +18,9 @@ const NOTHING: &str = "{}";
 const POM: &str = "<project><modelVersion>4.0.0</modelVersion><groupId>test</groupId>\
     <artifactId>broker</artifactId><version>1</version><dependencies><dependency>\
     <groupId>org.apache.artemis</groupId><artifactId>artemis-jakarta-server</artifactId>\
-    <version>2.57.0</version></dependency></dependencies></project>";
+    <version>2.57.0</version></dependency><dependency><groupId>org.apache.artemis</groupId>\
+    <artifactId>artemis-amqp-protocol</artifactId><version>2.57.0</version>\
+    </dependency></dependencies></project>";
 
 static JARS: LazyLock<String> = LazyLock::new(|| {
     let folder = Folder::default();
@@ -64,7 +67,7 @@ impl Site {
     }
 
     fn documented_file(&self) -> String {
-        blocks("toml").next().unwrap().replace("127.0.0.1:61616", &self.address)
+        blocks(PAGE, "toml").next().unwrap().replace("127.0.0.1:61616", &self.address)
     }
 
     /// A file with a pool by name, whose `[java]` table ends with these keys.
@@ -122,8 +125,8 @@ impl Drop for Site {
     }
 }
 
-fn blocks(language: &str) -> impl Iterator<Item = &'static str> {
-    PAGE.split("```").filter_map(move |block| block.strip_prefix(language)).map(str::trim)
+fn blocks(page: &'static str, language: &str) -> impl Iterator<Item = &'static str> {
+    page.split("```").filter_map(move |block| block.strip_prefix(language)).map(str::trim)
 }
 
 #[test]
@@ -330,7 +333,7 @@ mod long {
     fn the_manual_leads_to_a_report() {
         let mut site = Site::start();
         let lines: Vec<_> =
-            blocks("sh").map(|line| line.strip_prefix("jmscheck ").unwrap()).collect();
+            blocks(PAGE, "sh").map(|line| line.strip_prefix("jmscheck ").unwrap()).collect();
         let [init, doctor, verify] = lines[..] else { panic!("{lines:?}") };
         site.run(init, &[0]);
         site.folder.write("provider.toml", site.documented_file());
@@ -338,6 +341,22 @@ mod long {
         assert_eq!(text.matches("round trip").count(), 5, "{text}");
         let text = site.run(&format!("{verify} --seed 1 --traces 40 --no-scenarios"), &[0, 1]);
         site.assert_sound_report(&text);
+    }
+
+    #[test]
+    #[ignore = "needs Java and Maven"]
+    fn the_page_on_amqp_leads_to_a_report() {
+        let mut site = Site::start();
+        let file = blocks(AMQP_PAGE, "toml").next().unwrap();
+        site.folder.write("provider.toml", file.replace("127.0.0.1:5672", &site.address));
+        let lines = blocks(AMQP_PAGE, "sh").map(|line| line.strip_prefix("jmscheck ").unwrap());
+        let [doctor, verify] = lines.collect::<Vec<_>>()[..] else { panic!("two commands") };
+        let text = site.run(doctor, &[0]);
+        assert_eq!(text.matches("round trip").count(), 5, "{text}");
+        let text = site.run(&format!("{verify} --seed 1 --traces 40 --no-scenarios"), &[0, 1]);
+        site.assert_sound_report(&text);
+        assert!(text.contains("Qpid JMS"), "{text}");
+        assert_eq!(site.folder.status_of("TX-005"), "passed", "{text}");
     }
 
     #[test]
