@@ -1,9 +1,9 @@
 // Opens the pages that tests/tests/pages.rs has jmscheck write.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -18,6 +18,12 @@ const executablePath =
     .find((path) => existsSync(path)) ??
   assert.fail("put chromium on the PATH, or its path in CHROMIUM");
 
+const browser = await chromium.launch({ executablePath });
+after(() => browser.close());
+
+/** @param {string} path In the folder. */
+export const read = (path) => readFileSync(join(folder, path), "utf8");
+
 /**
  * A test that also fails on a script error, a breach of the page's policy, a dialog or a request.
  * @param {string} name
@@ -26,11 +32,10 @@ const executablePath =
  */
 export function pageTest(name, address, check) {
   test(name, async (context) => {
-    const browser = await chromium.launch({ executablePath });
-    context.after(() => browser.close());
     const page = await browser.newPage({ offline: true, viewport: { width: 1280, height: 800 } });
+    context.after(() => page.close());
     // Ample, so that a busy machine changes nothing.
-    page.setDefaultTimeout(180_000);
+    page.setDefaultTimeout(60_000);
     /** @type {string[]} */
     const problems = [];
     page.on("pageerror", (error) => problems.push(error.message));
@@ -72,4 +77,30 @@ export const currentStep = async (page) =>
 export async function assertFitsAPhone(page) {
   await page.setViewportSize({ width: 375, height: 700 });
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+}
+
+/**
+ * Waits until the page of a defect, doubt or other line of the report is open.
+ * @param {Page} page
+ * @param {string} id
+ */
+export const opened = (page, id) =>
+  page.waitForFunction((it) => document.title.startsWith(`${it} · `), id);
+
+/**
+ * Fails unless both ends of the current step's arrow, if it has one, are on the screen.
+ * @param {Page} page
+ */
+export async function assertArrowInView(page) {
+  const covered = await page.evaluate(async () => {
+    // A change of size takes effect in the next frame.
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    return Array.from(document.querySelectorAll("[aria-current] .arrow")).flatMap((arrow) => {
+      const { left, right, bottom } = arrow.getBoundingClientRect();
+      const isSeen = (/** @type {number} */ x) =>
+        arrow.parentElement?.contains(document.elementFromPoint(x, bottom - 1));
+      return [left, right].filter((x) => !isSeen(x));
+    });
+  });
+  assert.deepEqual(covered, [], page.url());
 }

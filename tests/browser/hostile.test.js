@@ -33,20 +33,35 @@ pageTest("a trace's text stays text", "hostile.trace.html", (page) =>
 pageTest("a report's text stays text", "report.html", async (page) => {
   await assertText(page, [
     ["h1", `name ${RAW}`],
-    ['[aria-label="Findings"] .badge', "expected"],
-    ['[aria-label="Findings"] .excuse', `reason ${RAW} javascript:alert(1)`],
-    ['[aria-label="Doubts"] h3', `Doubt ${RAW}`],
-    ['[aria-label="Expected, but not seen"] h3', `stale ${RAW}`],
+    [".run", `product ${RAW}`],
+    [".caveats", `limit ${RAW}`],
+    ['[aria-label="Expected violations"] a', `shape ${RAW}`],
+    ['[aria-label="Doubts"] a', `Doubt ${RAW}`],
+    ['[aria-label="Expected, but mended"] b', `stale ${RAW}`],
   ]);
-  await page.click('[aria-label="Findings"] h3 a');
+  await page.click('[aria-label="Expected violations"] a');
   await page.getByText("Where the provider's threads were").click();
   await assertText(page, [
+    [".excuse", `reason ${RAW} javascript:alert(1)`],
     ["pre:visible", `threads ${RAW}`],
     [".observed", `exception ${QUOTED}`],
   ]);
+  await page.getByRole("button", { name: "Trace file" }).click();
+  await assertText(page, [["dialog pre", `exception ${MARKUP}`]]);
+  await page.keyboard.press("Escape");
   await page.click("[rel=next]");
   await page.locator("h1 .doubt").waitFor();
   await assertText(page, [["h1", `Doubt ${RAW}`]]);
+});
+
+const query = new URLSearchParams({ defect: "<img src=x>", q: MARKUP, feature: MARKUP });
+pageTest("an address's text stays text", `report.html#${query}`, async (page) => {
+  await assertText(page, [
+    [".absent-case", "no defect <img src=x>."],
+    ['[aria-label="Feature"] :checked', MARKUP],
+    [".count", "0 of 1 defect"],
+  ]);
+  assert.equal(await page.getByRole("searchbox").inputValue(), MARKUP);
 });
 
 pageTest(

@@ -1,5 +1,13 @@
 import assert from "node:assert/strict";
-import { assertFitsAPhone, currentStep, goTo, listed, pageTest, textOf } from "./browser.js";
+import {
+  assertArrowInView,
+  assertFitsAPhone,
+  currentStep,
+  goTo,
+  listed,
+  pageTest,
+  textOf,
+} from "./browser.js";
 
 pageTest("the state follows the steps, both ways", "eventful.trace.html", async (page) => {
   assert.equal(await currentStep(page), 1);
@@ -80,4 +88,20 @@ pageTest("10,000 steps take no more drawing than a few", "long.trace.html", asyn
     "m5000",
   ]);
   assert.ok((await elements()) < 2000);
+});
+
+pageTest("both ends of a long failing arrow are in view", "wide.trace.html", async (page) => {
+  assert.equal(await textOf(page, "[aria-current].failing .arrow"), "m1");
+  for (const width of [1280, 1000, 375]) {
+    await page.setViewportSize({ width, height: 700 });
+    await assertArrowInView(page);
+  }
+});
+
+pageTest("a trace opens on the failure that ends it", "two-failures.trace.html", async (page) => {
+  assert.equal(await currentStep(page), 11);
+  assert.equal(await textOf(page, ".explanation h2"), "Step 11 breaks ACK-013");
+  assert.match(await textOf(page, ".facts"), /1 other violation/);
+  await page.keyboard.press("f");
+  assert.equal(await textOf(page, ".explanation h2"), "Step 9 breaks ACK-010");
 });

@@ -1,5 +1,6 @@
 //! `report.html` and `jmscheck explore TRACE`. The checks in the browser are in `tests/browser`.
 
+use jmscheck::{Report, Rule};
 use jmscheck_tests::{Folder, example_trace, jmscheck, output_of};
 use serde_json::json;
 use std::path::Path;
@@ -68,6 +69,48 @@ fn explore_names_the_line_of_a_malformed_step() {
     assert!(!folder.path().join("jmscheck-out").exists());
 }
 
+/// What the page of the trace is drawn from.
+fn data_of(folder: &Folder, name: &str) -> serde_json::Value {
+    let page = folder.read(&format!("jmscheck-out/{name}.trace.html"));
+    let data = page
+        .lines()
+        .find_map(|it| it.strip_prefix(r#"<script type="application/json" id="data">"#));
+    serde_json::from_str(data.unwrap().trim_end_matches("</script>")).unwrap()
+}
+
+#[test]
+fn explore_opens_on_the_failure_that_ends_a_trace_or_else_on_the_first_of_the_worst() {
+    let folder = Folder::default();
+    let saved = include_str!("../browser/traces/two-failures.toml");
+    let longer =
+        saved.replace("\n]", "\n{ call = 'start', connection = 'conn1', outcome = 'ok' }]");
+    for (trace, rule) in [(saved, "ACK-013"), (&longer, "ACK-010")] {
+        explore(&folder, "t", trace);
+        let data = data_of(&folder, "t");
+        let place = data["opens_on"].as_u64().unwrap() as usize;
+        assert_eq!(data["timeline"]["failures"][place]["rule"], rule);
+    }
+}
+
+#[test]
+fn explore_tells_of_a_saved_failure_as_its_report_does() {
+    let folder = Folder::default();
+    let faults = "--fault or-binds-tighter --fault receive-after-commit-times-out";
+    folder.run(&format!("verify --seed 1 --traces 300 --shrink-time 0s {faults}"), 1);
+    let report = Report::load(&folder.path().join("jmscheck-out")).unwrap();
+    assert!(report.findings.iter().any(|it| it.evidence.steps.len() > it.steps), "no stall");
+    for finding in &report.findings {
+        let name = finding.trace.file_stem().unwrap().to_str().unwrap();
+        explore(&folder, name, &finding.evidence.to_string());
+        let data = data_of(&folder, name);
+        let failure = &data["timeline"]["failures"][data["opens_on"].as_u64().unwrap() as usize];
+        assert_eq!(
+            json!([failure["step"], failure["rule"], failure["shape"]]),
+            json!([finding.steps, finding.rule, finding.shape])
+        );
+    }
+}
+
 /// `.ci/run browser` runs these.
 mod in_a_browser {
     use super::*;
@@ -77,9 +120,37 @@ mod in_a_browser {
     fn it_steps_through_traces() {
         let folder = Folder::default();
         explore(&folder, "eventful", include_str!("../browser/traces/eventful.toml"));
+        explore(&folder, "wide", include_str!("../browser/traces/wide.toml"));
+        explore(&folder, "two-failures", include_str!("../browser/traces/two-failures.toml"));
         explore(&folder, "calls", &example_trace());
         explore(&folder, "long", &long_trace());
         browse(&folder, "traces.test.js");
+    }
+
+    #[test]
+    #[ignore = "needs Chromium, and `npm ci` in tests/browser"]
+    fn it_searches_and_filters_a_report() {
+        let folder = Folder::default();
+        let faults = [
+            "resumed-branch-loses-receipts",
+            "refused-body-is-lost",
+            "auto-acknowledge-lags",
+            "rollback-leaves-unmarked",
+            "deleted-temporary-is-recreated",
+            "second-start-throws",
+        ];
+        let faults = faults.join(" --fault ");
+        folder.run(&format!("verify --seed 1 --traces 300 --without browser --fault {faults}"), 1);
+
+        // A loss in an XA branch need not break a rule of XA.
+        let out = folder.path().join("jmscheck-out");
+        let mut report = Report::load(&out).unwrap();
+        for finding in report.findings.iter_mut().filter(|it| it.rule == Rule::XA_004) {
+            (finding.rule, finding.also) = (Rule::TX_006, Vec::new());
+        }
+        report.save(&out).unwrap();
+        folder.write("jmscheck-out/alone/report.html", folder.read("jmscheck-out/report.html"));
+        browse(&folder, "report.test.js");
     }
 
     #[test]
@@ -99,12 +170,15 @@ mod in_a_browser {
             })
         };
         report["provider"] = hostile("name");
+        report["product"] = hostile("product");
+        report["limits"] = json!([{ "name": hostile("limit"), "reason": hostile("why") }]);
+        report["findings"][0]["shape"] = hostile("shape");
         report["findings"][0]["thread_dump"] = hostile("threads");
         report["findings"][0]["expected"] = entry(hostile("shape"));
         report["doubts"] = json!([{ "reason": hostile("doubt"), "occurrences": 1 }]);
         report["stale"] = json!([entry(hostile("stale"))]);
         folder.write("judged/report.json", report.to_string());
-        let mut report = jmscheck::Report::load(&folder.path().join("judged")).unwrap();
+        let mut report = Report::load(&folder.path().join("judged")).unwrap();
         report.save(&folder.path().join("jmscheck-out")).unwrap();
         browse(&folder, "hostile.test.js");
     }

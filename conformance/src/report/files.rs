@@ -225,7 +225,10 @@ impl Report {
         for (name, text) in [(REPORT, json + "\n"), (JUNIT, xml), (MARKDOWN, self.markdown())] {
             write(&folder.join(name), &text)?;
         }
-        write(&folder.join(HTML), &self.html().map_err(|error| BadFile::new(folder, error))?)?;
+        write(
+            &folder.join(HTML),
+            &self.html(folder).map_err(|error| BadFile::new(folder, error))?,
+        )?;
         for path in stale {
             // The user may have moved it, to keep it.
             let _ = std::fs::remove_file(folder.join(path));

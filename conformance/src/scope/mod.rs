@@ -97,6 +97,28 @@ fn implied_by(named: Features) -> Features {
     used | used.iter().map(brings).collect::<Features>()
 }
 
+/// The features that an area is about, if it is about any in particular.
+pub(crate) fn features_of(area: Area) -> Features {
+    match area {
+        Area::TX => Transacted.into(),
+        Area::TOPIC => Topic.into(),
+        Area::DUR => Durable.into(),
+        Area::SHARED => Shared.into(),
+        Area::PROP => Property.into(),
+        Area::SEL => Selector.into(),
+        Area::EXP => TimeToLive.into(),
+        Area::DELAY => DeliveryDelay.into(),
+        Area::TEMP => TemporaryQueue | TemporaryTopic,
+        Area::BROWSE => Browser.into(),
+        Area::LISTEN => Listener.into(),
+        Area::ASYNC => AsyncSend.into(),
+        Area::FAULT => Cut | Crash,
+        Area::CTX => Context.into(),
+        Area::XA => Xa.into(),
+        _ => Features::empty(),
+    }
+}
+
 impl Scope {
     /// With no `uses`, everything is in scope but `without`.
     pub fn new(uses: Option<Features>, without: Features) -> Result<Self, BadScope> {
@@ -139,25 +161,8 @@ impl Scope {
 
     /// Whether the area's rules can be put to the test at all.
     pub fn reaches(&self, area: Area) -> bool {
-        let any_of: Features = match area {
-            Area::TX => Transacted.into(),
-            Area::TOPIC => Topic.into(),
-            Area::DUR => Durable.into(),
-            Area::SHARED => Shared.into(),
-            Area::PROP => Property.into(),
-            Area::SEL => Selector.into(),
-            Area::EXP => TimeToLive.into(),
-            Area::DELAY => DeliveryDelay.into(),
-            Area::TEMP => TemporaryQueue | TemporaryTopic,
-            Area::BROWSE => Browser.into(),
-            Area::LISTEN => Listener.into(),
-            Area::ASYNC => AsyncSend.into(),
-            Area::FAULT => Cut | Crash,
-            Area::CTX => Context.into(),
-            Area::XA => Xa.into(),
-            _ => return true,
-        };
-        !any_of.is_subset(self.left_out)
+        let any_of = features_of(area);
+        any_of.is_empty() || !any_of.is_subset(self.left_out)
     }
 
     /// The names of what is left out, but for what goes without saying: with `topic` out, so is

@@ -1,15 +1,16 @@
 //! A report or a trace as one offline page. The page's scripts draw it from JSON, and set all text
 //! as text.
 
+mod contents;
 mod diagram;
 mod timeline;
 
 use super::Report;
-use super::terminal::plain;
 use crate::files::{BadFile, write};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use contents::Contents;
 use jms_model::{Malformed, Trace};
-use jms_specs::{Coverage, Rule, Rules};
+use jms_specs::{Coverage, Latitude, Rule, Rules};
 use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -29,13 +30,18 @@ const STYLES: [&str; 5] = [
 ];
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 8] = [
+const MODULES: [&str; 13] = [
     include_str!("page/dom.js"),
+    include_str!("page/address.js"),
     include_str!("page/history.js"),
     include_str!("page/state.js"),
     include_str!("page/diagram.js"),
     include_str!("page/stepper.js"),
+    include_str!("page/attachments.js"),
     include_str!("page/cases.js"),
+    include_str!("page/answers.js"),
+    include_str!("page/filters.js"),
+    include_str!("page/rules.js"),
     include_str!("page/overview.js"),
     include_str!("page/main.js"),
 ];
@@ -70,18 +76,22 @@ fn page(data: &impl Serialize) -> serde_json::Result<String> {
     ))
 }
 
-fn catalogue(rules: Rules) -> BTreeMap<&'static str, serde_json::Value> {
+type Catalogue = BTreeMap<&'static str, serde_json::Value>;
+
+fn catalogue(rules: Rules) -> Catalogue {
     let entry = |rule: Rule| {
         let unjudged = match rule.coverage() {
             Coverage::Modelled => None,
             Coverage::Pending(why) | Coverage::Unobservable(why) => Some(why),
         };
         let is_numbered = rule.section().starts_with(|it: char| it.is_ascii_digit());
+        let freedom = |it: Latitude| json!({ "id": it.id, "meaning": it.basis.meaning(), "statement": it.statement });
         json!({
-            "area": rule.area().title(),
+            "area": rule.area().id(),
             "level": rule.level().to_string(),
             "section": format!("{}{}", if is_numbered { "section " } else { "" }, rule.section()),
             "statement": rule.statement(),
+            "freedoms": Vec::from_iter(Latitude::cited_in(rule.statement()).into_iter().map(freedom)),
             "unjudged": unjudged,
         })
     };
@@ -89,25 +99,9 @@ fn catalogue(rules: Rules) -> BTreeMap<&'static str, serde_json::Value> {
 }
 
 impl Report {
-    pub(super) fn html(&self) -> serde_json::Result<String> {
-        #[derive(Serialize)]
-        struct Data<'a> {
-            report: &'a Report,
-            conclusion: String,
-            /// A script's numbers cannot hold every seed.
-            seed: Option<String>,
-            rules: BTreeMap<&'static str, serde_json::Value>,
-            findings: Vec<Timeline>,
-            doubts: Vec<Timeline>,
-        }
-        page(&Data {
-            report: self,
-            conclusion: plain(self.conclusion()),
-            seed: self.seed.map(|seed| seed.to_string()),
-            rules: catalogue(Rules::all()),
-            findings: self.findings.iter().map(Timeline::of_finding).collect(),
-            doubts: self.doubts.iter().map(|doubt| Timeline::new(&doubt.evidence)).collect(),
-        })
+    /// The report's traces and reproducers are in the folder already.
+    pub(super) fn html(&self, folder: &Path) -> serde_json::Result<String> {
+        page(&Contents::new(self, folder))
     }
 }
 
@@ -116,8 +110,10 @@ impl Report {
 pub(crate) struct TracePage {
     name: String,
     provider: Option<String>,
-    rules: BTreeMap<&'static str, serde_json::Value>,
+    rules: Catalogue,
     timeline: Timeline,
+    /// The place of the failure that the page opens on.
+    opens_on: Option<usize>,
 }
 
 impl TracePage {
@@ -127,8 +123,11 @@ impl TracePage {
         if let Some(malformed) = timeline.malformed.take_if(|it| it.1 != Malformed::NoOutcome) {
             return Err(malformed);
         }
+        // A finding's file is named after its rule, as in `TX-006-1.toml`.
+        let named = name.rsplit_once('-').and_then(|(rule, _)| rule.parse().ok());
+        let opens_on = timeline.open_on(named);
         let rules = catalogue(timeline.broken_rules());
-        Ok(Self { name, provider: trace.provider.clone(), rules, timeline })
+        Ok(Self { name, provider: trace.provider.clone(), rules, timeline, opens_on })
     }
 
     pub fn save(&self, path: &Path) -> Result<(), BadFile> {

@@ -8,6 +8,7 @@ use jms_model::{
 };
 use jms_specs::{Rule, Rules};
 use serde::Serialize;
+use std::cmp::Reverse;
 
 #[derive(Serialize)]
 pub(super) struct Timeline {
@@ -40,6 +41,8 @@ struct Failure {
     step: usize,
     rule: Rule,
     also: Vec<Rule>,
+    #[serde(skip)]
+    basis: Rule,
     level: Severity,
     proven: bool,
     shape: String,
@@ -54,6 +57,7 @@ impl From<Breach> for Failure {
             step: breach.step,
             rule: breach.rule,
             also: breach.also.iter().collect(),
+            basis: breach.basis,
             level: breach.severity,
             proven: breach.certainty == Certainty::Proven,
             shape: breach.symptom.to_string(),
@@ -106,6 +110,9 @@ impl Timeline {
                 let snapshot = judge.state().snapshot();
                 changes = snapshot.changes_since(&shown);
                 shown = snapshot;
+            } else if judge.is_looking_again() {
+                // What seemed lost may turn out to be late.
+                _ = judge.step(step);
             }
             steps.push(Frame::new(step, drawing, changes));
         }
@@ -134,6 +141,7 @@ impl Timeline {
             step: finding.steps,
             rule: finding.rule,
             also: finding.also.clone(),
+            basis: finding.basis,
             level: finding.level,
             proven: true,
             shape: finding.shape.clone(),
@@ -143,6 +151,24 @@ impl Timeline {
         };
         timeline.failures.push(failure);
         timeline
+    }
+
+    /// The place of the failure that the trace was saved for. That ends it, whatever else went wrong
+    /// on the way, but for the step in which a late message came. Otherwise it is the first of the
+    /// worst. `named` is the rule that the trace was saved under.
+    pub fn open_on(&mut self, named: Option<Rule>) -> Option<usize> {
+        let judged = self.judged;
+        let is_named = |it: &Failure| named.is_some_and(|rule| [it.rule, it.basis].contains(&rule));
+        let (place, failure) = self.failures.iter_mut().enumerate().max_by_key(|(place, it)| {
+            let ends = it.step == judged || (it.rule == Rule::API_002 && it.step + 1 == judged);
+            (ends, is_named(it), it.step == judged, it.proven, it.level, Reverse(*place))
+        })?;
+        // A report blames no more than the basis of a failure that it has not shrunk.
+        if named == Some(failure.basis) && failure.rule != failure.basis {
+            failure.also.retain(|&it| it != failure.basis);
+            failure.also.insert(0, std::mem::replace(&mut failure.rule, failure.basis));
+        }
+        Some(place)
     }
 
     pub fn broken_rules(&self) -> Rules {

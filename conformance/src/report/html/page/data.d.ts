@@ -6,9 +6,40 @@ export interface ReportData {
   report: Report;
   conclusion: string;
   seed: string | null;
+  scope: string | null;
+  answers: Answer[];
+  caveats: string[];
+  areas: [id: string, title: string][];
+  /** The sentence of each. */
+  features: Record<string, string>;
   rules: Catalogue;
-  findings: Timeline[];
-  doubts: Timeline[];
+  /** For each defect, the places of its findings. The first stands for it. */
+  members: number[][];
+  findings: Exhibit[];
+  doubts: Exhibit[];
+}
+
+export interface Answer {
+  harm: string;
+  question: string;
+  reply: string;
+  says: string;
+  details: string;
+  brief: string;
+}
+
+export interface Exhibit {
+  timeline: Timeline;
+  areas: string[];
+  /** The command, or those to choose from if the report does not say how it was run. */
+  replay: string[];
+  files: Attachment[];
+}
+
+export interface Attachment {
+  label: string;
+  path: string;
+  text: string | null;
 }
 
 export interface TraceData {
@@ -16,25 +47,35 @@ export interface TraceData {
   provider: string | null;
   rules: Catalogue;
   timeline: Timeline;
+  opens_on: number | null;
 }
 
-export type Catalogue = Record<
-  string,
-  { area: string; level: string; section: string; statement: string; unjudged: string | null }
->;
+export type Catalogue = Record<string, Rule>;
+
+export interface Rule {
+  area: string;
+  level: string;
+  section: string;
+  statement: string;
+  freedoms: { id: string; meaning: string; statement: string }[];
+  unjudged: string | null;
+}
 
 export interface Report {
   verdict: string;
+  complete: boolean;
   provider: string;
   product: string;
   jms: string;
   strict: boolean;
   assumptions: Record<string, string | number | boolean>;
   traces: number;
+  probes: number;
   steps: number;
   crashes: number;
   seconds: number;
   rules: RuleResult[];
+  defects: Defect[];
   findings: Finding[];
   doubts: Doubt[];
   stale: Expected[];
@@ -57,6 +98,23 @@ export interface Expected {
   link: string;
 }
 
+export interface Defect {
+  id: string;
+  level: string;
+  harm: string;
+  rule: string;
+  title: string;
+  trigger: string[];
+  expected: boolean;
+  cure: Cure | null;
+}
+
+export interface Cure {
+  name: string;
+  advice: string;
+  cost: string;
+}
+
 export interface Finding {
   rule: string;
   also: string[];
@@ -64,24 +122,25 @@ export interface Finding {
   shape: string;
   harm: string;
   trigger: string[];
+  attribution: string;
   defect: string | null;
   selected: boolean;
   waited: number | null;
   expected: Expected | null;
   steps: number;
   trace: string;
-  reproducer: string | null;
-  bug_report: string | null;
   occurrences: number;
   shrunk_from: number | null;
   minimal: boolean;
   reproduced: { times: number; of: number } | null;
   thread_dump: string | null;
+  stack_trace: { step: number; text: string } | null;
 }
 
 export interface Doubt {
   rule: string | null;
   shape: string | null;
+  harm: string | null;
   expected: Expected | null;
   reason: string;
   occurrences: number;
@@ -175,17 +234,41 @@ export interface Entry {
 }
 
 /** A finding, a doubt or a lone trace, as the page presents it. */
-export interface Case {
+export interface Case extends Exhibit {
+  /** What names it in an address: its trace's file, such as `TX-006-1`. */
   id: string;
-  badge: string;
+  badges: string[];
   rule: string | null;
-  rules: string[];
   title: string;
   facts: string[];
-  files: [label: string, path: string | null][];
+  /** The features, with a word for how far they are known to be the cause. */
+  trigger: { term: string; features: string[] } | null;
   expected: Expected | null;
-  threads: string | null;
+  /** What the provider told of its insides, each under a heading. */
+  dumps: { heading: string; text: string }[];
   /** The step that matters most. */
   opensAt: number;
-  timeline: Timeline;
 }
+
+/** A line of the report: a defect, a finding that belongs to none, or a doubt. */
+export interface Item {
+  kind: "defect" | "other failure" | "doubt";
+  /** What names it in an address, such as `defect=3f9a1c`. */
+  place: string;
+  id: string;
+  group: string;
+  /** What its line says after the title. */
+  marks: string[];
+  cure: Cure | null;
+  /** The first stands for it. */
+  cases: [Case, ...Case[]];
+  /** The worst comes first. */
+  harms: string[];
+  features: string[];
+  areas: string[];
+  rules: string[];
+  /** What a search looks at, beside the words of its harms, features, areas and rules. */
+  text: string;
+}
+
+export type Filter = Record<"q" | "harm" | "feature" | "area" | "status", string>;

@@ -5,13 +5,15 @@ import { MODES } from "./state.js";
 /** Of more columns than this, only those that the drawn steps touch are shown. */
 const MOST_IDLE_COLUMNS = 8;
 
+/** @param {Arrow} arrow */
+const endsOf = (arrow) => [arrow.session, arrow.destination];
+
 /**
  * @param {Column[]} columns
  * @param {Frame[]} frames
  */
 function columnsFor(columns, frames) {
-  const ends = (/** @type {Arrow} */ arrow) => [arrow.session, arrow.destination];
-  const touched = new Set(frames.flatMap(({ on, arrows = [] }) => [on, ...arrows.flatMap(ends)]));
+  const touched = new Set(frames.flatMap(({ on, arrows = [] }) => [on, ...arrows.flatMap(endsOf)]));
   return columns.filter(({ id }) => columns.length <= MOST_IDLE_COLUMNS || touched.has(id));
 }
 
@@ -130,6 +132,13 @@ export function drawDiagram(timeline, stateAfter, first, last) {
   const head = el("div", "heads", el("div", "words muted", "Call → what it gave"), heads);
   const sheet = el("div", "sheet", head, el("ol", "", rows));
   sheet.style.setProperty("--columns", String(Math.max(columns.length, 1)));
+  // The columns are made narrow enough for each failing step's arrows to be in view at once.
+  const reaches = timeline.failures.map(({ step }) => {
+    const touched = (frames[step - first]?.arrows ?? []).flatMap(endsOf);
+    const places = columns.flatMap(({ id }, index) => (touched.includes(id) ? [index] : []));
+    return (places.at(-1) ?? 0) - (places[0] ?? 0) + 1;
+  });
+  sheet.style.setProperty("--reach", String(reaches.reduce((a, b) => Math.max(a, b), 1)));
   return { sheet, rows };
 }
 

@@ -1,3 +1,4 @@
+/** @import { Rule } from "./data.d.ts" */
 /** @typedef {Node | string | null | undefined | false} Child */
 
 /**
@@ -19,6 +20,17 @@ export function el(tag, attributes, ...children) {
   return element;
 }
 
+/**
+ * @param {string} label
+ * @param {() => void} action
+ * @param {string | Record<string, string>} attributes
+ */
+export function button(label, action, attributes = "") {
+  const element = el("button", attributes, label);
+  element.addEventListener("click", action);
+  return element;
+}
+
 /** @param {number} number */
 export const figure = (number) => number.toLocaleString("en");
 
@@ -34,7 +46,7 @@ export const count = (number, noun) => `${figure(number)} ${noun}${number === 1 
  */
 export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*( |$))/, (it) => it.toUpperCase());
 
-/** @param {string} kind A level, status or verdict. */
+/** @param {string} kind A harm, level, status or verdict. */
 export const badge = (kind) => el("span", `badge ${kind}`, kind.replaceAll("-", " "));
 
 /** @param {Child[]} parts */
@@ -54,3 +66,12 @@ export const described = (term, description) =>
  */
 export const prose = (text) =>
   text.split("`").map((piece, index) => (index % 2 ? el("code", "", piece) : piece));
+
+/**
+ * Explains the codes, such as L-20, that a rule's statement cites.
+ * @param {Rule | undefined} rule
+ */
+export const freedomsOf = (rule) =>
+  (rule?.freedoms ?? []).map(({ id, meaning, statement }) =>
+    el("p", "muted freedom", el("b", "", id), ` is ${meaning}: `, prose(statement)),
+  );

@@ -1,5 +1,6 @@
-/** @import { Case, Data } from "./data.d.ts" */
-import { caseHeader, casesOf, loneCase } from "./cases.js";
+/** @import { Case, Data, Filter, Item } from "./data.d.ts" */
+import { addressOf, readAddress } from "./address.js";
+import { caseHeader, itemsOf, loneCase } from "./cases.js";
 import { el } from "./dom.js";
 import { overview } from "./overview.js";
 import { stepper } from "./stepper.js";
@@ -9,73 +10,115 @@ const ADDRESS_DELAY_MS = 150;
 
 /** @type {Data} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-const { findings, doubts } =
-  "report" in data ? casesOf(data) : { findings: [loneCase(data)], doubts: [] };
-const cases = [...findings, ...doubts];
-const front = "report" in data ? overview(data, { findings, doubts }) : null;
+const items = "report" in data ? itemsOf(data) : [];
+const front = "report" in data ? overview(data, items) : null;
 const subject = "report" in data ? data.report.provider : data.name;
 
-/** @type {Record<string, () => void>} */
+/** @type {Record<string, (() => void) | undefined>} */
 let shortcuts = {};
 let addressTimer = 0;
-let frontScroll = 0;
 
-/** @param {Case} item */
-function navigation(item) {
-  const index = cases.indexOf(item);
-  const [previous, next] = [cases[index - 1], cases[index + 1]];
-  const pager = [
-    previous && el("a", { href: `#${previous.id}`, rel: "prev" }, "‹ Previous"),
-    el("span", "muted", `${index + 1} of ${cases.length}`),
-    next && el("a", { href: `#${next.id}`, rel: "next" }, "Next ›"),
-  ];
-  const up = el("a", { href: "#", class: "up" }, `← Report on ${subject}`);
-  return el("nav", "", up, el("div", "pager", pager));
+/** Where the reader left the report, and the item that was open last. */
+const visit = {
+  scroll: 0,
+  /** @type {Element | null} */
+  link: null,
+  /** @type {Item | undefined} */
+  item: undefined,
+};
+
+/**
+ * Previous and Next keep to the items that the filter lets through.
+ * @param {Item} item
+ * @param {Filter} filter
+ */
+function navigation(item, filter) {
+  const matching = front?.select(filter) ?? [];
+  const all = matching.includes(item) ? matching : items;
+  const index = all.indexOf(item);
+  /** @type {(to: Item | undefined, rel: string, text: string) => HTMLAnchorElement | undefined} */
+  const link = (to, rel, text) =>
+    to && el("a", { href: addressOf(to.place, filter), rel, title: `${rel[0]} key` }, text);
+  const previous = link(all[index - 1], "prev", "‹ Previous");
+  const next = link(all[index + 1], "next", "Next ›");
+  const position = `${index + 1} of ${all.length}${all.length < items.length ? " matching" : ""}`;
+  const up = el("a", { href: addressOf("", filter), class: "up" }, `← Report on ${subject}`);
+  const pager = el("div", "pager", previous, el("span", "muted", position), next);
+  const keys = { Escape: () => up.click(), p: () => previous?.click(), n: () => next?.click() };
+  return { element: el("nav", "", up, pager), keys };
 }
 
 /**
- * @param {Case} item
- * @param {number} step 0 for the one that matters most.
+ * @param {Case} shown
+ * @param {Item | undefined} item The line of the report that it belongs to.
+ * @param {ReturnType<typeof readAddress>} address
  */
-function showCase(item, step) {
-  const { timeline } = item;
+function showCase(shown, item, { place, step, filter }) {
+  const { timeline } = shown;
   const remember = (/** @type {number} */ reached) => {
     clearTimeout(addressTimer);
-    const update = () => history.replaceState(null, "", `#${item.id}/${reached}`);
+    const [from, to] = [location.hash, addressOf(`${item ? place : shown.id}/${reached}`, filter)];
+    const update = () => location.hash === from && history.replaceState(null, "", to);
     addressTimer = window.setTimeout(update, ADDRESS_DELAY_MS);
   };
   const view =
-    timeline.steps.length > 0 ? stepper(timeline, data.rules, item.opensAt, remember) : null;
-  const page = el("main", "explorer", front && navigation(item), caseHeader(item), view?.element);
+    timeline.steps.length > 0 ? stepper(timeline, data.rules, shown.opensAt, remember) : null;
+  const nav = item && navigation(item, filter);
+  const sentences = "report" in data ? data.features : {};
+  const header = caseHeader(shown, item, sentences, filter);
+  const page = el("main", "explorer", nav?.element, header, view?.element);
+  const rel = document.activeElement?.getAttribute("rel");
   document.body.replaceChildren(page);
-  document.title = `${item.rule ?? "Trace"} · ${subject} · jmscheck`;
+  document.title = `${item?.id ?? shown.rule ?? "Trace"} · ${subject} · jmscheck`;
   window.scrollTo(0, 0);
-  view?.show(step || item.opensAt);
-  shortcuts = { ...view?.keys, ...(front && { Escape: () => location.assign("#") }) };
+  view?.show(step || shown.opensAt);
+  shortcuts = { ...view?.keys, ...nav?.keys };
+  // Whoever pressed Enter on Next can press it again.
+  const again = Array.from(page.querySelectorAll("a")).find((it) => rel && it.rel === rel);
+  (again ?? page.querySelector("h1"))?.focus({ preventScroll: true });
 }
 
-/** The address is `#TX-006-1` for a finding, and `#TX-006-1/7` for one of its steps. */
+/**
+ * @param {NonNullable<typeof front>} report
+ * @param {ReturnType<typeof readAddress>} address
+ */
+function showReport(report, { place, filter }) {
+  const wasShown = report.element.isConnected;
+  report.show(filter);
+  const name = place.includes("=") ? place.replace("=", " ") : `finding ${place}`;
+  document.querySelector(".absent-case")?.remove();
+  if (!wasShown) document.body.replaceChildren(report.element);
+  if (place) document.body.prepend(el("p", "flag absent-case", `This report has no ${name}.`));
+  document.title = `${subject} · jmscheck`;
+  shortcuts = { "/": () => report.search.focus() };
+  if (wasShown) return;
+
+  const { scroll, link, item } = visit;
+  const own = link instanceof HTMLElement && link.dataset.place === item?.place ? link : null;
+  const back = [own, item && report.linkOf(item)].find((it) => !place && it?.checkVisibility());
+  window.scrollTo(0, back ? scroll : 0);
+  (back ?? report.element.querySelector("h1"))?.focus({ preventScroll: true });
+  back?.scrollIntoView({ block: "nearest" });
+}
+
 function route() {
   clearTimeout(addressTimer);
-  if (front?.isConnected) frontScroll = window.scrollY;
-  const [id, step = ""] = location.hash.slice(1).split("/");
-  const item = front ? cases.find((it) => it.id === id) : cases[0];
-  if (item) {
-    showCase(item, Number.parseInt(step, 10) || 0);
-  } else if (front) {
-    const missing = id && el("p", "flag missing", `This report has no finding ${id}.`);
-    document.body.replaceChildren(el("div", "", missing, front));
-    document.title = `${subject} · jmscheck`;
-    window.scrollTo(0, frontScroll);
-    shortcuts = {};
-  }
-  document.querySelector("h1")?.focus({ preventScroll: true });
+  const address = readAddress();
+  if (!("report" in data)) return showCase(loneCase(data), undefined, address);
+  const isNamed = (/** @type {Case} */ it) => it.id === address.place;
+  const item = items.find((it) => it.place === address.place || it.cases.some(isNamed));
+  if (!item) return front && showReport(front, address);
+  if (front?.element.isConnected) [visit.scroll, visit.link] = [scrollY, document.activeElement];
+  visit.item = item;
+  showCase(item.cases.find(isNamed) ?? item.cases[0], item, address);
 }
 
+history.scrollRestoration = "manual";
 window.addEventListener("hashchange", route);
 window.addEventListener("keydown", (event) => {
   const action = shortcuts[event.key];
-  if (action && !(event.altKey || event.ctrlKey || event.metaKey)) {
+  const isTaken = document.querySelector('dialog[open], [type="search"]:focus');
+  if (action && !isTaken && !(event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     action();
   }

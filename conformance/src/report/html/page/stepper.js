@@ -1,6 +1,6 @@
 /** @import { Catalogue, Failure, Timeline } from "./data.d.ts" */
 import { drawDiagram, legendOf } from "./diagram.js";
-import { described, el, figure, prose, sentence } from "./dom.js";
+import { button, described, el, figure, freedomsOf, prose, sentence } from "./dom.js";
 import { historyOf } from "./history.js";
 import { stateView } from "./state.js";
 
@@ -12,17 +12,6 @@ const CAVEATS = {
   warning: "A SHOULD is broken, or a freedom is used with no visible cause.",
   note: "This rests on a contested reading of the specification.",
 };
-
-/**
- * @param {string} label
- * @param {() => void} action
- * @param {string | Record<string, string>} attributes
- */
-function button(label, action, attributes = "") {
-  const element = el("button", attributes, label);
-  element.addEventListener("click", action);
-  return element;
-}
 
 /**
  * @param {Failure} failure
@@ -39,7 +28,10 @@ function explanation(failure, timeline, rules, go) {
     "details",
     "",
     el("summary", "", also.join(", ")),
-    also.map((id) => el("p", "", el("b", "", id), " ", prose(rules[id]?.statement ?? ""))),
+    also.flatMap((id) => [
+      el("p", "", el("b", "", id), " ", prose(rules[id]?.statement ?? "")),
+      ...freedomsOf(rules[id]),
+    ]),
   );
   const observed = [
     el("code", "muted", frame?.call),
@@ -63,6 +55,7 @@ function explanation(failure, timeline, rules, go) {
       described(sentence(failure.level), CAVEATS[failure.level]),
       described("Assumes", assumptions.length > 0 && assumptions.join(", ") + relax),
     ),
+    freedomsOf(entry),
   );
 }
 
@@ -96,7 +89,7 @@ export function stepper(timeline, rules, opensAt, onStep) {
     go(inOrder.find((step) => step > current) ?? inOrder[0] ?? current);
   };
   const back = button("← Back", () => go(current - 1), { title: "Left arrow key" });
-  const forward = button("Next →", () => go(current + 1), { title: "Right arrow key" });
+  const forward = button("Forward →", () => go(current + 1), { title: "Right arrow key" });
   const range = { type: "range", min: "1", max: String(steps.length), "aria-label": "Step" };
   const slider = el("input", range);
   slider.addEventListener("input", () => go(slider.valueAsNumber));
@@ -151,15 +144,25 @@ export function stepper(timeline, rules, opensAt, onStep) {
     const below = row.bottom + margin - diagram.getBoundingClientRect().bottom;
     diagram.scrollTop += Math.min(row.top - margin - heads.bottom, Math.max(below, 0));
 
-    const drawn = rows[current - first]?.querySelector(".arrow span, .mark span");
-    const label = drawn?.getBoundingClientRect();
-    const words = diagram.querySelector(".heads .words");
-    const { left, right } = diagram.getBoundingClientRect();
-    const edge = left + (words?.clientWidth ?? 0);
-    if (label && (label.left < edge || label.right > right)) {
-      diagram.scrollLeft += (label.left + label.right - edge - right) / 2;
-    }
+    // An arrow matters more than a mark, and both its ends more than its label.
+    const drawn = (/** @type {string} */ kind) =>
+      Array.from(rows[current - first]?.querySelectorAll(kind) ?? [], (it) =>
+        it.getBoundingClientRect(),
+      );
+    const arrows = drawn(".arrow");
+    const boxes = arrows.length > 0 ? arrows : drawn(".mark span").slice(0, 1);
+    const half = arrows.length > 0 ? (diagram.querySelector(".line")?.clientWidth ?? 0) / 2 : 0;
+    const from = Math.min(...boxes.map((it) => it.left)) - half;
+    const to = Math.max(...boxes.map((it) => it.right)) + half;
+    const { left, top } = diagram.getBoundingClientRect();
+    // A row may be taller than the diagram.
+    const lowest = Math.max(...boxes.map((it) => it.bottom)) + 10;
+    diagram.scrollTop += Math.max(0, lowest - top - diagram.clientHeight);
+    const edge = left + (diagram.querySelector(".heads .words")?.clientWidth ?? 0);
+    const right = left + diagram.clientWidth;
+    if (from < edge || to > right) diagram.scrollLeft += (from + to - edge - right) / 2;
   }
+  new ResizeObserver(reveal).observe(diagram);
 
   /** @param {number} step */
   function show(step) {
