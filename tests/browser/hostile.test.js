@@ -36,6 +36,7 @@ pageTest("a report's text stays text", "report.html", async (page) => {
     [".run", `product ${RAW}`],
     [".caveats", `limit ${RAW}`],
     ['[aria-label="Expected violations"] a', `shape ${RAW}`],
+    ['[aria-label="Expected violations"] .title', `cure: switch ${RAW}`],
     ['[aria-label="Doubts"] a', `Doubt ${RAW}`],
     ['[aria-label="Expected, but mended"] b', `stale ${RAW}`],
   ]);
@@ -43,6 +44,8 @@ pageTest("a report's text stays text", "report.html", async (page) => {
   await page.getByText("Where the provider's threads were").click();
   await assertText(page, [
     [".excuse", `reason ${RAW} javascript:alert(1)`],
+    [".cure", `advice ${RAW}`],
+    ["details:not([open]) pre", `stack ${RAW}`],
     ["pre:visible", `threads ${RAW}`],
     [".observed", `exception ${QUOTED}`],
   ]);

@@ -8,7 +8,7 @@ import { assertFitsAPhone, currentStep, opened, pageTest, read, textOf } from ".
 /** @import { Page } from "playwright-core" */
 /** @import { Finding, Report } from "../../conformance/src/report/html/page/data.d.ts" */
 
-/** @type {Omit<Report, "findings"> & { findings: (Finding & { reproducer: string })[] }} */
+/** @type {Omit<Report, "findings"> & { findings: (Finding & { reproducer: string, junit_test: string })[] }} */
 const { defects, findings, rules } = JSON.parse(read("report.json"));
 
 /** @param {string} feature */
@@ -221,6 +221,7 @@ pageTest(
 
     for (const [name, path] of Object.entries({
       "Java reproducer": lead.reproducer,
+      "JUnit test": lead.junit_test,
       "Trace file": lead.trace,
     })) {
       await page.getByRole("button", { name }).click();

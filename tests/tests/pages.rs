@@ -175,6 +175,15 @@ mod in_a_browser {
         report["findings"][0]["shape"] = hostile("shape");
         report["findings"][0]["thread_dump"] = hostile("threads");
         report["findings"][0]["expected"] = entry(hostile("shape"));
+        report["findings"][0]["stack_trace"] = json!({ "step": 8, "text": hostile("stack") });
+        let (trigger, symptom) =
+            (&report["findings"][0]["trigger"], &report["findings"][0]["symptom"]);
+        report["cures"] = json!([{
+            "cure": {
+                "name": hostile("switch"), "advice": hostile("advice"), "cost": "", "provider": ""
+            },
+            "removes": [{ "trigger": trigger, "symptoms": [symptom] }]
+        }]);
         report["doubts"] = json!([{ "reason": hostile("doubt"), "occurrences": 1 }]);
         report["stale"] = json!([entry(hostile("stale"))]);
         folder.write("judged/report.json", report.to_string());

@@ -120,6 +120,7 @@ impl<'a> Contents<'a> {
             };
             let files = [
                 ("Java reproducer", it.reproducer.as_ref()),
+                ("JUnit test", it.junit_test.as_ref()),
                 ("Bug report", it.bug_report.as_ref()),
                 ("Trace file", Some(&it.trace)),
             ];

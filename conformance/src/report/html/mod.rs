@@ -90,6 +90,7 @@ fn catalogue(rules: Rules) -> Catalogue {
             "area": rule.area().id(),
             "level": rule.level().to_string(),
             "section": format!("{}{}", if is_numbered { "section " } else { "" }, rule.section()),
+            "address": super::sections::links(rule).next().map(|(_, address)| address),
             "statement": rule.statement(),
             "freedoms": Vec::from_iter(Latitude::cited_in(rule.statement()).into_iter().map(freedom)),
             "unjudged": unjudged,

@@ -1,4 +1,4 @@
-/** @import { Case, Defect, Doubt, Exhibit, Expected, Filter } from "./data.d.ts" */
+/** @import { Case, Cure, Defect, Doubt, Exhibit, Expected, Filter } from "./data.d.ts" */
 /** @import { Finding, Item, ReportData, TraceData } from "./data.d.ts" */
 import { addressOf } from "./address.js";
 import { toolsOf } from "./attachments.js";
@@ -100,7 +100,7 @@ function itemOf(data, places, defect) {
       ...harms.slice(1).map((harm) => `also ${harm.replace("-", " ")}`),
       defect ? "" : (findings[0]?.level ?? ""),
       findings.every((it) => it.expected) ? "expected" : "",
-      cure ? "a setting cures it" : "",
+      cure ? `cure: ${cure.name}` : "",
     ],
     cure,
     cases,
@@ -208,6 +208,12 @@ export function excuse({ reason, link }) {
   return el("p", "excuse", prose(`Listed as expected: ${reason || "no reason given"} `), ticket);
 }
 
+/** @param {Cure} cure */
+function cureOf({ advice, cost, provider }) {
+  const text = ` ${advice.replace(/\.$/, "")}. ${cost} The provider ${provider} has it on.`;
+  return el("p", "cure", el("b", "", "A setting cures it:"), text);
+}
+
 /**
  * @param {Case} shown
  * @param {Item | undefined} item The line of the report that it belongs to.
@@ -244,13 +250,7 @@ export function caseHeader(shown, item, sentences, filter) {
         ? details(`${trigger.term} ${count(features.length, "feature")}`, el("p", "trigger", cause))
         : el("p", "muted trigger", trigger.term, cause)),
     expected && excuse(expected),
-    item?.cure &&
-      el(
-        "p",
-        "cure",
-        el("b", "", "A setting cures it:"),
-        ` ${item.cure.advice}. ${item.cure.cost}`,
-      ),
+    item?.cure && cureOf(item.cure),
     toolsOf(shown),
     others.length > 0 &&
       details(

@@ -56,6 +56,8 @@ export interface Rule {
   area: string;
   level: string;
   section: string;
+  /** That of the first section which it cites. */
+  address: string;
   statement: string;
   freedoms: { id: string; meaning: string; statement: string }[];
   unjudged: string | null;
@@ -113,6 +115,7 @@ export interface Cure {
   name: string;
   advice: string;
   cost: string;
+  provider: string;
 }
 
 export interface Finding {

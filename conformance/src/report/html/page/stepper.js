@@ -44,7 +44,12 @@ function explanation(failure, timeline, rules, go) {
     `card explanation ${proven ? failure.level : "doubt"}`,
     el("h2", "", link(step), ` ${proven ? "breaks" : "may break"} ${rule}`),
     el("p", "statement", prose(entry?.statement ?? "")),
-    el("p", "muted source", `${entry?.level} · Jakarta Messaging 3.1, ${entry?.section}`),
+    el(
+      "p",
+      "muted source",
+      `${entry?.level} · Jakarta Messaging 3.1, `,
+      el("a", { href: entry?.address ?? "" }, entry?.section),
+    ),
     el(
       "dl",
       "",
