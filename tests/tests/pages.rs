@@ -182,7 +182,8 @@ mod in_a_browser {
             "cure": {
                 "name": hostile("switch"), "advice": hostile("advice"), "cost": "", "provider": ""
             },
-            "removes": [{ "trigger": trigger, "symptoms": [symptom] }]
+            "removes": [{ "trigger": trigger, "symptoms": [symptom] }],
+            "leaves": []
         }]);
         report["doubts"] = json!([{ "reason": hostile("doubt"), "occurrences": 1 }]);
         report["stale"] = json!([entry(hostile("stale"))]);
