@@ -152,6 +152,7 @@ mod long {
       { call = "create-session", connection = "conn1", session = "s1", mode = "auto" },
       { call = "create-producer", session = "s1", producer = "p1", destination = "t1" },
       { call = "create-durable", session = "s1", consumer = "c1", topic = "t1", name = "sub1" },
+      { call = "create-session", connection = "conn1", session = "s2", mode = "auto" },
     ]"#;
 
     #[rstest]
@@ -212,7 +213,7 @@ mod long {
     #[case("activemq", "rejectDurableConsumers = true", "create-durable")]
     #[case("artemis", "'address-setting.auto-create-addresses' = false", "create-producer")]
     #[case("openmq", "'imq.autocreate.topic' = false", "create-producer")]
-    #[case("rabbitmq", "channel_max = 1", "create-durable")]
+    #[case("rabbitmq", "channel_max = 1", "create-session")]
     #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
     fn a_setting_reaches_the_broker_and_the_report(
         #[case] provider: &str,

@@ -19,12 +19,8 @@ fn proofs(provider: &str) -> Vec<TraceFile> {
     if folder.exists() { TraceFile::read_all(folder).unwrap() } else { Vec::new() }
 }
 
-fn removes(cure: &RecordedCure, finding: &Finding) -> bool {
-    cure.removes(finding.trigger, &finding.symptom)
-}
-
 #[test]
-fn all_that_a_cure_is_said_to_remove_has_a_trace() {
+fn all_that_a_cure_is_said_to_remove_has_a_trace_and_is_replayed() {
     for name in ProviderFile::built_in() {
         let findings = judged(&proofs(name)).findings;
         for RecordedCure { cure, removes, .. } in ProviderFile::find(name).unwrap().cures() {
@@ -35,6 +31,8 @@ fn all_that_a_cure_is_said_to_remove_has_a_trace() {
                     assert!(is_shown, "{}: {symptom} in {cured:?}", cure.provider);
                 }
             }
+            let case = format!("#[case({:?})]", cure.provider);
+            assert!(include_str!("cures.rs").contains(&case), "the replay below lacks {case}");
             let others = ProviderFile::find(&cure.provider).unwrap();
             assert!(others.cures().iter().all(|it| it.cure.name != cure.name));
         }
@@ -78,48 +76,42 @@ mod long {
 
     /// Beside the proofs, it takes each listed trace of which a report would say that it is cured.
     #[rstest]
+    #[case("activemq+persistJMSRedelivered")]
+    #[case("activemq+strictCompliance")]
+    #[case("artemis+blockOnAcknowledge")]
+    #[case("artemis+confirmationWindowSize")]
+    #[case("artemis+persist-delivery-count-before-delivery")]
+    #[case("openwire-artemis+persist-delivery-count-before-delivery")]
+    #[case("openwire-artemis+strictCompliance")]
+    #[case("openwire-artemis+watchTopicAdvisories")]
+    #[case("pooled-artemis+blockOnAcknowledge")]
+    #[case("pooled-artemis+persist-delivery-count-before-delivery")]
+    #[case("pooled-artemis+useProviderJMSContext")]
+    #[case("qpid-artemis+persist-delivery-count-before-delivery")]
+    #[case("rabbitmq+requeueOnMessageListenerException")]
     #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
-    fn a_cured_trace_fails_with_the_switch_off_and_passes_with_it_on(
-        #[values(
-            "activemq",
-            "artemis",
-            "openwire-artemis",
-            "pooled-artemis",
-            "qpid-artemis",
-            "rabbitmq"
-        )]
-        name: &str,
-    ) {
+    fn a_cured_trace_fails_with_the_switch_off_and_passes_with_it_on(#[case] switched: &str) {
+        let (name, _) = switched.split_once('+').unwrap();
         let file = ProviderFile::find(name).unwrap();
+        let cure = file.cures().iter().find(|it| it.cure.provider == switched).unwrap();
         let listed = TraceFile::read_all(list_of(name).with_file_name("expected-traces")).unwrap();
         let mut traces = [proofs(name), listed].concat();
         let mut cured = judged(&traces).findings;
-        cured.retain(|finding| file.cures().iter().any(|it| removes(it, finding)));
+        cured.retain(|it| cure.removes(it.trigger, &it.symptom));
         traces.retain(|trace| cured.iter().any(|it| it.trace == trace.path()));
         assert!(!cured.is_empty());
 
         let off = replayed(name, &traces);
-        for finding in &cured {
-            let is_it =
-                |it: &Finding| (&it.trace, &it.symptom) == (&finding.trace, &finding.symptom);
-            assert!(off.findings.iter().any(is_it), "{}:\n{off}", finding.trace.display());
+        for Finding { trace, symptom, .. } in &cured {
+            let fails = off.findings.iter().any(|it| it.trace == *trace && it.symptom == *symptom);
+            assert!(fails, "{}:\n{off}", trace.display());
         }
-        let assert_passes = |provider: &str, traces: &[TraceFile], leaves: &[String]| {
-            let on = replayed(provider, traces);
-            let fails =
-                |it: &Finding| it.level == Severity::Violation && !leaves.contains(&it.symptom);
-            assert!(!on.findings.iter().any(fails) && on.doubts.is_empty(), "{provider}:\n{on}");
-        };
-        for cure in file.cures() {
-            let mut own = traces.clone();
-            own.retain(|trace| {
-                cured.iter().any(|it| it.trace == trace.path() && removes(cure, it))
-            });
-            assert_passes(&cure.cure.provider, &own, &cure.leaves);
-        }
-        if file.cures().len() > 1 {
-            let leaves = Vec::from_iter(file.cures().iter().flat_map(|it| it.leaves.clone()));
-            assert_passes(&format!("{name}+cures"), &traces, &leaves);
-        }
+
+        let unharmed = Path::new(FIXTURES).join(format!("cures/{switched}.toml"));
+        traces.extend(unharmed.exists().then(|| TraceFile::read(&unharmed).unwrap()));
+        let on = replayed(switched, &traces);
+        let fails =
+            |it: &Finding| it.level == Severity::Violation && !cure.leaves.contains(&it.symptom);
+        assert!(!on.findings.iter().any(fails) && on.doubts.is_empty(), "{on}");
     }
 }

@@ -45,8 +45,9 @@ impl Switch {
             (&self.properties, "on the connection factory"),
             (&self.broker, "in the broker"),
         ];
-        let parts = places.iter().flat_map(|(values, place)| {
-            values.iter().map(move |(name, value)| format!("{name}={value} {place}"))
+        let parts = places.iter().filter(|it| !it.0.is_empty()).map(|(values, place)| {
+            let values = values.iter().map(|(name, value)| format!("{name}={value}"));
+            format!("{} {place}", Vec::from_iter(values).join(", "))
         });
         let but = self.but.as_ref().map(|it| format!(", but {it}")).unwrap_or_default();
         let cure = Cure {
