@@ -105,6 +105,19 @@ impl Script<'_> {
         name
     }
 
+    /// The class that a body is asked for in. The compiler would cast the result to it, and so
+    /// throw where the fault is a body of another class.
+    pub fn wanted(&self, class: BodyClass) -> String {
+        let gives_body =
+            matches!(self.trace.steps[self.number - 1].outcome, Some(Outcome::Body(_)));
+        let cast = if self.is_last && gives_body && class != BodyClass::Object {
+            "(Class<?>) "
+        } else {
+            ""
+        };
+        format!("{cast}{}", body_class(class))
+    }
+
     /// The selector, with the headers of this run in place of `${m1.id}` and `${m1.timestamp}`.
     pub fn selector(&self, selector: Option<&str>) -> String {
         let Some(selector) = selector else { return "null".to_owned() };
@@ -210,7 +223,7 @@ impl Script<'_> {
             Call::ReceiveNoWait { .. } => giving("Message", "receiveNoWait()"),
             Call::ReceiveForEver { .. } => giving("Message", "receive()"),
             Call::ReceiveBody { class, wait, .. } => {
-                giving("Object", &format!("receiveBody({}, {})", body_class(class), long(wait)))
+                giving("Object", &format!("receiveBody({}, {})", self.wanted(class), long(wait)))
             }
             Call::Acknowledge { consumer, first } => {
                 let on = match self.is_simplified(consumer) && !first {

@@ -253,7 +253,7 @@ impl Script<'_> {
                 return read(format!("read{}()", in_stream(&java::getter(*read_as))));
             }
             Access::BodyLength {} => return read("getBodyLength()".to_owned()),
-            Access::GetBody { class } => return read(format!("getBody({})", body_class(*class))),
+            Access::GetBody { class } => return read(format!("getBody({})", self.wanted(*class))),
             Access::IsBodyAssignableTo { class } => {
                 return read(format!("isBodyAssignableTo({})", body_class(*class)));
             }
