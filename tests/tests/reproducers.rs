@@ -53,6 +53,7 @@ fn text_stays_text() {
 #[rstest]
 #[case("xa-rollback-code", "return thrown != null && !isRollback(thrown);")]
 #[case("body-of-another-class", "d1.getBody((Class<?>) String.class)")]
+#[case("closed-under-sibling", "tagged(spareSession().createTextMessage(")]
 #[case("empty-selector", "c1.getMessageSelector()) != null;")]
 fn the_last_check_holds_whatever_the_names_and_texts(#[case] trace: &str, #[case] check: &str) {
     let folder = Folder::default();

@@ -74,7 +74,11 @@ impl Script<'_> {
     pub fn maker(&self, session: SessionId) -> String {
         let connection = self.state.connection_behind(session);
         let closing = |call: &Call| matches!(call, Call::Close { .. });
+        // The fault may be that the provider has closed it.
+        let outcome = &self.trace.steps[self.number - 1].outcome;
+        let seems_closed = matches!(outcome, Some(Outcome::Threw(it)) if it.class == ExceptionClass::IllegalStateException);
         let unfit = !self.state.is_open(session)
+            || (self.is_last && seems_closed)
             || self.state.broken().any(|it| it == connection)
             || self.state.pending().any(closing);
         if unfit { "spareSession()".to_owned() } else { self.variable(session) }
