@@ -37,8 +37,11 @@ impl ExpectedFailures {
         let mut former =
             Former::new(std::mem::take(&mut list.former), tables(&mut document, "failure"));
 
-        for group in report.groups() {
-            let findings = Vec::from_iter(group.members.iter().map(|&it| &report.findings[it]));
+        // A finding that its defect's entry leaves out gets an entry of its own.
+        let groups = report.groups().into_iter().map(|it| (it.cause, it.members));
+        let alone = report.findings.iter().enumerate().map(|(place, it)| (it.cause(), vec![place]));
+        for (cause, members) in groups.chain(alone) {
+            let findings = Vec::from_iter(members.iter().map(|&it| &report.findings[it]));
             let is_new = |it: &&Finding| {
                 it.counts(report.strict)
                     && it.attribution != Attribution::Open
@@ -47,17 +50,17 @@ impl ExpectedFailures {
             if !findings.iter().any(is_new) {
                 continue;
             }
-            match list.entries.iter().position(|entry| entry.cause().is_akin(&group.cause)) {
+            match list.entries.iter().position(|entry| entry.cause().is_akin(&cause)) {
                 Some(place) => {
-                    let mut cause = list.entries[place].cause();
-                    cause.absorb(&group.cause);
-                    list.entries[place].describe(cause);
+                    let mut wider = list.entries[place].cause();
+                    wider.absorb(&cause);
+                    list.entries[place].describe(wider);
                     if let Some(table) = written.get_mut(place) {
                         list.entries[place].write_cause(table);
                     }
                 }
                 None => {
-                    let mut entry = ExpectedFailure::of(report, findings[0], group.cause);
+                    let mut entry = ExpectedFailure::of(report, findings[0], cause);
                     entry.trace = save_trace(&behind_links(path), &entry)?;
                     let comments = former.pass_on(
                         findings.iter().map(|it| it.rules() | it.basis).collect(),

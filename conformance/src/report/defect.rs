@@ -45,12 +45,24 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    fn takes(&self, cause: &Cause, is_open: bool) -> bool {
-        if is_open || self.is_open {
-            let kind = |it: &Cause| (it.level, it.symptoms.clone());
-            return is_open == self.is_open && kind(&self.cause) == kind(cause);
+    fn goes_with(&self, other: &Self) -> bool {
+        let (own, others) = (&self.cause, &other.cause);
+        if self.is_open || other.is_open {
+            return (self.is_open, own.level, &own.symptoms)
+                == (other.is_open, others.level, &others.symptoms);
         }
-        self.cause.is_akin(cause) || self.cause.explains(cause)
+        own.is_akin(others) || own.explains(others)
+    }
+
+    /// A group that grows has a smaller trigger or a worse harm, and so may take in others.
+    fn join(self, groups: &mut Vec<Self>) {
+        let mut places = 0..groups.len();
+        let place = places.find(|&it| groups[it].goes_with(&self) || self.goes_with(&groups[it]));
+        let Some(place) = place else { return groups.push(self) };
+        let mut known = groups.remove(place);
+        known.cause.absorb(&self.cause);
+        known.members.extend(self.members);
+        known.join(groups);
     }
 
     fn id(&self) -> String {
@@ -86,27 +98,16 @@ impl Report {
         let findings = &self.findings;
         let mut order: Vec<usize> =
             (0..findings.len()).filter(|&it| findings[it].selected).collect();
-        order.sort_by_key(|&place| {
+        order.sort_by_cached_key(|&place| {
             let it = &findings[place];
-            (
-                it.attribution == Attribution::Open,
-                Reverse(it.level),
-                it.attribution,
-                it.trigger.len(),
-            )
+            (it.attribution.max(Attribution::Experiment), Reverse(it.level), it.cause().size())
         });
         let mut groups = Vec::<Group>::new();
         for place in order {
             let (cause, is_open) =
                 (findings[place].cause(), findings[place].attribution == Attribution::Open);
-            let has_suspect = groups.iter().any(|it| !it.is_open && it.cause.may_explain(&cause));
-            match groups.iter_mut().find(|group| group.takes(&cause, is_open)) {
-                _ if is_open && has_suspect => {}
-                Some(group) => {
-                    group.cause.absorb(&cause);
-                    group.members.push(place);
-                }
-                None => groups.push(Group { cause, members: vec![place], is_open }),
+            if !is_open || !groups.iter().any(|it| !it.is_open && it.cause.may_explain(&cause)) {
+                Group { cause, members: vec![place], is_open }.join(&mut groups);
             }
         }
         for group in &mut groups {

@@ -4,6 +4,7 @@ use super::edit::apply;
 use super::passes::Script;
 use super::without::without;
 use super::{Attempt, Budget, Shrinker, crowd};
+use crate::cause::core;
 use crate::evidence::Evidence;
 use crate::run::{Bench, Patience};
 use jms_model::coverage::{Features, particular};
@@ -23,8 +24,9 @@ pub fn take_out(bench: &Bench, failure: &Evidence, trigger: Features, time_left:
     let shrinker = Shrinker::new(bench, failure, time_left);
     let calls = shrinker.calls();
     let script = Script { calls: &calls, evidence: failure, context: bench.context() };
-    let telling = particular(trigger);
-    let edits = telling.iter().chain(trigger - telling).map(|feature| without(&script, feature));
+    let (most, more) = (particular(trigger), core(trigger));
+    let features = most.iter().chain(more - most).chain(trigger - more);
+    let edits = features.map(|feature| without(&script, feature));
     let mut candidates =
         edits.map(|edits| Vec::from_iter(edits.iter().filter_map(|it| apply(&calls, &[it]))));
     let candidates = candidates.find(|it| !it.is_empty()).unwrap_or_default();

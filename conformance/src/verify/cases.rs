@@ -105,7 +105,7 @@ impl Cases {
             |&place: &usize| self.known[place].is_usable() && test(self.known(place), failure);
         places.filter(fits).max_by_key(|&place| {
             let known = self.known(place);
-            (failure.symptoms.is_subset(&known.symptoms), known.trigger.len())
+            (known.has_shown(failure), known.trigger.len())
         })
     }
 

@@ -168,7 +168,10 @@ impl Policy {
         leads.sort_by_key(|it| {
             (!it.is_urgent, !it.is_selected, it.can_wait, !it.is_new, Reverse(it.harm), it.steps)
         });
-        let choose = |policy: &Self| leads.iter().find(|it| policy.has_room_for(it, now));
+        let choose = |policy: &Self| {
+            let mut ready = leads.iter().filter(|it| policy.has_room_for(it, now));
+            ready.clone().find(|it| !policy.needs_restart(it)).or_else(|| ready.next())
+        };
         let job = choose(self).map(|&lead| Job::LookInto(lead.clone()));
         // The end of generation makes room for more.
         let job = (job.or_else(|| self.next_trace(now)))
@@ -208,6 +211,10 @@ impl Policy {
         self.end_of_generation().saturating_add(afterwards).saturating_sub(now)
     }
 
+    fn needs_restart(&self, lead: &Lead) -> bool {
+        lead.has_crash && self.budget.shares_crashes
+    }
+
     fn has_room_for(&self, lead: &Lead, now: Duration) -> bool {
         let (left, is_over) = (self.time_left(lead, now), self.last_trace_begun.is_some());
         let needs_proof = lead.is_slow && lead.task == Task::Shrink && !lead.may_be_minimal;
@@ -216,10 +223,13 @@ impl Policy {
         {
             return false;
         }
-        if lead.has_crash && self.budget.shares_crashes {
-            // A crash holds up every lane, so these wait for the traces, and then run side by side.
+        if self.needs_restart(lead) {
+            // A crash holds up every lane, so these wait for all that could change the verdict,
+            // and then run side by side.
             let is_worth_it = lead.is_urgent || lead.task == Task::Repeat;
-            return is_over && self.traces_running == 0 && is_worth_it && left > TIME_FOR_A_CRASH;
+            let is_their_turn = self.traces_running == 0
+                && self.busy.iter().all(|it| it.has_crash || !it.is_urgent);
+            return is_over && is_their_turn && is_worth_it && left > TIME_FOR_A_CRASH;
         }
         let is_alike = |it: &&Lead| it.task == Task::Shrink && it.symptom == lead.symptom;
         let is_one_of_many = lead.task == Task::Shrink

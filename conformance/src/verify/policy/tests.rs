@@ -103,6 +103,16 @@ fn cases_with_a_crash_wait_for_the_traces_and_then_run_side_by_side() {
 }
 
 #[test]
+fn a_restart_holds_up_no_other_case() {
+    let leads = [Lead { has_crash: true, ..lead(0, Harm::Loss) }, lead(1, Harm::Api)];
+    let mut policy = Policy::new(budget(), [].into_iter());
+    let first = jobs(&mut policy, &leads, 55);
+    assert_eq!(cases(&first), [1]);
+    policy.finish(&first[0]);
+    assert_eq!(cases(&jobs(&mut policy, &leads[..1], 56)), [0]);
+}
+
+#[test]
 fn only_what_could_change_the_verdict_gets_the_long_time() {
     let mut policy = Policy::new(budget(), [].into_iter());
     assert_eq!(policy.next([].iter(), seconds(50), false), Next::Done);

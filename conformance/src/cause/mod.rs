@@ -1,0 +1,205 @@
+//! What tells one defect from another.
+
+mod parts;
+mod symptoms;
+
+use jms_model::coverage::{Features, particular};
+use jms_model::{Breach, Harm, Severity};
+pub(crate) use parts::core;
+use parts::{core_in_any_mode, is_specific};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeSet;
+
+/// A defect as far as it is known, or one failure that may belong to a defect.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Cause {
+    /// Until a failure is shrunk, all the features of the steps that touch it.
+    pub trigger: Features,
+    /// Their keys.
+    pub symptoms: BTreeSet<String>,
+    pub harm: Harm,
+    pub level: Severity,
+    /// It did not come back when its trace was replayed.
+    pub race: bool,
+}
+
+impl Cause {
+    pub fn of(breach: &Breach, trigger: Features) -> Self {
+        let (symptoms, harm) = ([breach.symptom.key()].into(), breach.symptom.harm());
+        Self { trigger, symptoms, harm, level: breach.severity, race: false }
+    }
+
+    /// Whether the trigger is enough to know it by. Any number of defects can need `commit`, so
+    /// one whose trigger is not specific is told from the others by its symptom.
+    pub fn is_known_by_trigger(&self) -> bool {
+        !self.is_loose() && is_specific(self.trigger)
+    }
+
+    /// Whether its trigger says nothing of its cause.
+    fn is_loose(&self) -> bool {
+        self.race || self.harm == Harm::Missing
+    }
+
+    /// Whether it has been seen to show all that the other shows.
+    pub fn has_shown(&self, other: &Self) -> bool {
+        let facts = BTreeSet::from_iter(self.symptoms.iter().map(|it| symptoms::fact(it)));
+        other.symptoms.iter().all(|it| facts.contains(symptoms::fact(it)))
+    }
+
+    fn kinds(&self) -> BTreeSet<&str> {
+        self.symptoms.iter().map(|it| symptoms::kind(it)).collect()
+    }
+
+    /// How much its trigger asks for. A defect can explain only those that ask for as much.
+    pub fn size(&self) -> (usize, usize) {
+        (core(self.trigger).len(), self.trigger.len())
+    }
+
+    /// The first test of attribution: the failure has this trigger, and is no worse.
+    pub fn may_explain(&self, failure: &Self) -> bool {
+        if failure.harm == Harm::Missing {
+            return self.has_shown(failure);
+        }
+        failure.level <= self.level
+            && failure.harm <= self.harm
+            && self.trigger.is_subset(failure.trigger)
+            && (self.has_shown(failure)
+                || (self.is_known_by_trigger() && failure.level == self.level))
+    }
+
+    /// Whether a failure whose own trigger has been measured is this defect. One that needs
+    /// something particular is not an everyday defect, one that needs anything is not a defect of
+    /// the plainest use, and one that replays is not a race.
+    pub fn explains(&self, other: &Self) -> bool {
+        let needs_more = match () {
+            () if other.is_loose() || self.is_known_by_trigger() => false,
+            () if core(self.trigger).is_empty() => !core(other.trigger).is_empty(),
+            () => !particular(other.trigger).is_empty(),
+        };
+        self.may_explain(other) && !needs_more && (other.race || !self.race)
+    }
+
+    /// Whether the two are taken for one defect, whose trigger is then what they share.
+    pub fn is_akin(&self, other: &Self) -> bool {
+        let look_alike = !self.kinds().is_disjoint(&other.kinds());
+        let (own, others) = (particular(self.trigger), particular(other.trigger));
+        match () {
+            () if self.level != other.level || self.race != other.race => false,
+            () if self.is_loose() || other.is_loose() => self.symptoms == other.symptoms,
+            () if !own.is_disjoint(others) => own == others || look_alike,
+            () if self.identity() == other.identity() => self.is_known_by_trigger() || look_alike,
+            () => {
+                let [own, others] = [self, other].map(|it| core_in_any_mode(it.trigger));
+                look_alike && own == others && !own.is_empty()
+            }
+        }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.trigger &= other.trigger;
+        self.symptoms.extend(other.symptoms.iter().cloned());
+        (self.harm, self.level) = (self.harm.max(other.harm), self.level.max(other.level));
+        self.race &= other.race;
+    }
+
+    /// The most telling features of its trigger.
+    fn identity(&self) -> Features {
+        let choices = [particular(self.trigger), core(self.trigger), self.trigger];
+        choices.into_iter().find(|it| !it.is_empty() && !self.is_loose()).unwrap_or_default()
+    }
+
+    /// The same on any seed and provider.
+    pub fn id(&self) -> String {
+        let symptom = match () {
+            () if self.is_known_by_trigger() => None,
+            () if self.is_loose() => self.symptoms.first().map(String::as_str),
+            () => self.kinds().pop_first(),
+        };
+        // By name, so that a new feature changes no id.
+        let names: BTreeSet<String> = self.identity().iter().map(|it| it.to_string()).collect();
+        let identity = serde_json::json!([self.level, self.race, names, symptom]);
+        hex::encode(&Sha256::digest(identity.to_string())[..3])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Harm::*;
+    use jms_model::coverage::Feature::*;
+    use rstest::rstest;
+
+    fn cause(trigger: impl Into<Features>, symptom: &str, harm: Harm) -> Cause {
+        let (trigger, symptoms) = (trigger.into(), [symptom.to_owned()].into());
+        Cause { trigger, symptoms, harm, level: Severity::Violation, race: false }
+    }
+
+    fn race(cause: Cause) -> Cause {
+        Cause { race: true, ..cause }
+    }
+
+    #[rstest]
+    #[case::itself(cause(Commit, "a", Loss), cause(Commit, "a", Loss), true)]
+    #[case::more_features(cause(Commit, "a", Loss), cause(Commit | Topic, "a", Loss), true)]
+    #[case::fewer_features(cause(Commit | Topic, "a", Loss), cause(Commit, "a", Loss), false)]
+    #[case::another_symptom(cause(Commit, "a", Loss), cause(Commit, "b", Api), false)]
+    #[case::something_particular(cause(Commit, "a", Loss), cause(Commit | WrongBodyType, "a", Loss), false)]
+    #[case::a_lesser_symptom(cause(WrongBodyType, "a", Loss), cause(WrongBodyType, "b", Api), true)]
+    #[case::a_worse_symptom(cause(WrongBodyType, "b", Api), cause(WrongBodyType, "a", Loss), false)]
+    #[case::two_parts(cause(Transacted | Browser, "a", Loss), cause(Transacted | Browser | Rollback, "b", Api), true)]
+    #[case::one_part(cause(Transacted | Rollback, "a", Loss), cause(Transacted | Rollback, "b", Api), false)]
+    #[case::the_plainest_use(cause(Backlog, "a", Loss), cause(Backlog | Crash, "a", Loss), false)]
+    #[case::seen_another_way(
+        cause(Topic, "not-delivered", Loss),
+        cause(Topic, "not-redelivered", Loss),
+        true
+    )]
+    #[case::another_call(cause(Topic, "threw:send", Api), cause(Topic, "threw:close", Api), false)]
+    #[case::a_missing_feature(
+        cause(WrongBodyType, "a", Loss),
+        cause(WrongBodyType, "b", Missing),
+        false
+    )]
+    #[case::no_race(race(cause(Commit, "a", Loss)), cause(Commit, "a", Loss), false)]
+    #[case::a_race(race(cause(Commit, "a", Loss)), race(cause(Commit | Topic, "a", Loss)), true)]
+    fn a_defect_explains_only_its_own(
+        #[case] known: Cause,
+        #[case] new: Cause,
+        #[case] does: bool,
+    ) {
+        assert_eq!(known.explains(&new), does);
+    }
+
+    #[rstest]
+    #[case(cause(WrongBodyType | Topic, "a", Loss), cause(WrongBodyType, "b", Api), true)]
+    #[case(cause(Commit, "a", Loss), cause(Commit, "b", Loss), false)]
+    #[case(cause(Commit, "a", Loss), cause(Rollback, "a", Loss), false)]
+    #[case(cause(Transacted | Browser, "a", Api), cause(Transacted | Browser | SessionClosed, "b", Loss), true)]
+    #[case(cause(Transacted | Browser, "a", Api), cause(Transacted | Browser | Crash, "a", Loss), false)]
+    #[case(cause(Topic | SessionClosed, "a:x", Api), cause(Topic | ConsumerClosed, "a:y", Api), true)]
+    #[case(cause(Shared, "a", Missing), cause(Shared | Context, "a", Missing), true)]
+    #[case(cause(Commit, "a", Loss), race(cause(Commit, "a", Loss)), false)]
+    fn those_that_are_akin_share_an_id(
+        #[case] one: Cause,
+        #[case] other: Cause,
+        #[case] are: bool,
+    ) {
+        assert_eq!((one.is_akin(&other), one.id() == other.id()), (are, are));
+    }
+
+    #[test]
+    fn a_shared_particular_feature_joins_those_that_look_alike() {
+        let one = cause(SubscriptionInUse | SubscriptionTopicChanged, "a", Api);
+        let other = |symptom| cause(SubscriptionInUse | SubscriptionSelectorChanged, symptom, Api);
+        assert!(one.is_akin(&other("a")) && !one.is_akin(&other("b")));
+    }
+
+    #[test]
+    fn a_fault_that_shows_in_two_modes_needs_neither() {
+        let mut one = cause(Crash | ClientAck, "a", Api);
+        let other = |symptom| cause(Crash | DupsOk, symptom, Api);
+        assert!(one.is_akin(&other("a")) && !one.is_akin(&other("b")));
+        one.absorb(&other("a"));
+        assert_eq!(one, cause(Crash, "a", Api));
+    }
+}

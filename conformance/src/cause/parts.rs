@@ -1,0 +1,102 @@
+//! Which part of JMS each feature is about.
+
+use jms_model::coverage::{Feature, Features, particular};
+
+#[derive(enumset::EnumSetType)]
+enum Part {
+    Api,
+    Transactions,
+    Acknowledgement,
+    SeveralSources,
+    Redelivery,
+    Topics,
+    Temporaries,
+    Browsing,
+    Rivals,
+    Listeners,
+    WaysToReceive,
+    AsynchronousSend,
+    Flow,
+    Failure,
+    QualityOfService,
+    Foreign,
+    BodyKind,
+    Size,
+    Header,
+    ValueType,
+    Accessor,
+    Reuse,
+    Selectors,
+}
+
+/// None for a feature that mostly sets the stage or looks at the result: a second connection, the
+/// commit that releases a send, the close that gives a message back, the read that shows a body.
+fn part(feature: Feature) -> Option<Part> {
+    use Feature::*;
+    Some(match feature {
+        Context | QueueApi | TopicApi | BodyOnly | ProducerStamp => Part::Api,
+        Transacted
+        | Rollback
+        | SeveralSendsInTransaction
+        | SpanningTransaction
+        | MixedTransaction
+        | Xa
+        | XaPrepare
+        | XaCommit
+        | XaRollback
+        | XaRecover
+        | SeveralBranches => Part::Transactions,
+        ClientAck | DupsOk | DefaultSession | Acknowledge | Recover => Part::Acknowledgement,
+        SeveralSources => Part::SeveralSources,
+        RepeatedRedelivery => Part::Redelivery,
+        Topic | Durable | DurableConsumer | Shared | Unsubscribe | NoLocal | LocalPublication
+        | SeveralSubscriptions | InactiveSubscription => Part::Topics,
+        TemporaryQueue
+        | TemporaryTopic
+        | Delete
+        | OtherConnectionsTemporary
+        | SeveralTemporaries => Part::Temporaries,
+        Browser => Part::Browsing,
+        RivalConsumers => Part::Rivals,
+        Listener | ListenerThrows => Part::Listeners,
+        ReceiveNoWait | ReceiveBody | BlockingReceive => Part::WaysToReceive,
+        AsyncSend | SeveralAsyncSends => Part::AsynchronousSend,
+        Stop | Restart | NotStarted | SendWhileStopped | ReceiveWhileStopped => Part::Flow,
+        Cut | Crash => Part::Failure,
+        NonPersistent | Priority | TimeToLive | DeliveryDelay | DisableId | DisableTimestamp => {
+            Part::QualityOfService
+        }
+        ForeignMessage => Part::Foreign,
+        NoBody | BytesBody | MapBody | StreamBody | ObjectBody => Part::BodyKind,
+        LargeBody => Part::Size,
+        CorrelationId | TypeHeader | ReplyTo | PriorityHeader | DeliveryModeHeader
+        | TimestampHeader | ExpirationHeader | DeliveryTimeHeader | MessageIdHeader => Part::Header,
+        // An int or a string is what shrinking leaves where any value will do.
+        BooleanValue | ByteValue | ShortValue | CharValue | LongValue | FloatValue
+        | DoubleValue | BytesValue | ListValue => Part::ValueType,
+        SetProperty | ClearProperties | SetHeader | ClearBody | GetBody | IsBodyAssignableTo
+        | BodyLength | GetSelector => Part::Accessor,
+        Forwarded | MessageReused => Part::Reuse,
+        Selector | Not | IsNull | NotEquals | Division | SelectorOnMissingProperty => {
+            Part::Selectors
+        }
+        _ => return None,
+    })
+}
+
+/// The features that say what a trigger is about.
+pub fn core(trigger: Features) -> Features {
+    particular(trigger) | Features::from_iter(trigger.iter().filter(|&it| part(it).is_some()))
+}
+
+/// The core, whatever the mode of the session. One fault commonly shows in several.
+pub fn core_in_any_mode(trigger: Features) -> Features {
+    core(trigger) - Feature::ClientAck - Feature::DupsOk - Feature::Transacted
+}
+
+/// Whether two defects are unlikely to share the trigger by chance: it has a particular feature,
+/// or two parts of JMS meet in it, as when a transacted session browses.
+pub fn is_specific(trigger: Features) -> bool {
+    let parts: enumset::EnumSet<Part> = trigger.iter().filter_map(part).collect();
+    parts.len() > 1 || !particular(trigger).is_empty()
+}
