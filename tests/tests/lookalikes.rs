@@ -14,6 +14,8 @@ fn a_listed_fault_does_not_hide_a_random_one(#[values(1, 2, 3, 4, 5, 6)] seed: u
 
 #[rstest]
 #[case::two_ways_to_a_redelivery([RollbackLeavesUnmarked, RecoverLeavesUnmarked])]
+#[case::the_other_way_round([RecoverLeavesUnmarked, RollbackLeavesUnmarked])]
+#[case::two_sources([AcknowledgeCoversOneConsumer, CloseRevivesAcknowledged])]
 #[case::a_circumstance_and_none([CommitCoversOneDestination, CommitLosesLastSend])]
 #[case::a_loss_behind_a_mark([RollbackLeavesUnmarked, RollbackLosesReceipts])]
 fn a_list_holds_for_its_own_fault_and_not_for_one_like_it(#[case] pair: [Fault; 2]) {
@@ -26,4 +28,11 @@ fn a_list_holds_for_its_own_fault_and_not_for_one_like_it(#[case] pair: [Fault; 
 fn a_listed_mark_does_not_hide_an_ignored_stop() {
     let pair = [CloseForgetsMarks, StopIsIgnored];
     assert!(names_the_second(pair, &record(pair[0], 1), 3));
+}
+
+#[rstest]
+fn a_fault_with_many_symptoms_is_one_defect(
+    #[values(CompletionLacksHeaders, ThrowRollsBack, ReopeningDropsBacklog)] fault: Fault,
+) {
+    assert_eq!(defects_of(&[fault], 1), 1);
 }

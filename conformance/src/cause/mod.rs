@@ -5,8 +5,8 @@ mod symptoms;
 
 use jms_model::coverage::{Features, particular};
 use jms_model::{Breach, Harm, Severity};
-pub(crate) use parts::core;
-use parts::{core_in_any_mode, is_specific};
+pub(crate) use parts::most_telling_first;
+use parts::{core, core_in_any_mode, is_specific};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 
@@ -67,15 +67,11 @@ impl Cause {
                 || (self.is_known_by_trigger() && failure.level == self.level))
     }
 
-    /// Whether a failure whose own trigger has been measured is this defect. One that needs
-    /// something particular is not an everyday defect, one that needs anything is not a defect of
-    /// the plainest use, and one that replays is not a race.
+    /// Whether a failure whose own trigger has been measured is this defect. One that needs some
+    /// part of JMS is no defect of the plainest use, and one that replays is not a race.
     pub fn explains(&self, other: &Self) -> bool {
-        let needs_more = match () {
-            () if other.is_loose() || self.is_known_by_trigger() => false,
-            () if core(self.trigger).is_empty() => !core(other.trigger).is_empty(),
-            () => !particular(other.trigger).is_empty(),
-        };
+        let is_plain = |it: &Self| core(it.trigger).is_empty();
+        let needs_more = is_plain(self) && !is_plain(other) && !other.is_loose();
         self.may_explain(other) && !needs_more && (other.race || !self.race)
     }
 
@@ -140,10 +136,10 @@ mod tests {
 
     #[rstest]
     #[case::itself(cause(Commit, "a", Loss), cause(Commit, "a", Loss), true)]
-    #[case::more_features(cause(Commit, "a", Loss), cause(Commit | Topic, "a", Loss), true)]
+    #[case::more_features(cause(Topic, "a", Loss), cause(Commit | Topic, "a", Loss), true)]
     #[case::fewer_features(cause(Commit | Topic, "a", Loss), cause(Commit, "a", Loss), false)]
     #[case::another_symptom(cause(Commit, "a", Loss), cause(Commit, "b", Api), false)]
-    #[case::something_particular(cause(Commit, "a", Loss), cause(Commit | WrongBodyType, "a", Loss), false)]
+    #[case::something_particular(cause(Topic, "a", Loss), cause(Topic | WrongBodyType, "a", Loss), true)]
     #[case::a_lesser_symptom(cause(WrongBodyType, "a", Loss), cause(WrongBodyType, "b", Api), true)]
     #[case::a_worse_symptom(cause(WrongBodyType, "b", Api), cause(WrongBodyType, "a", Loss), false)]
     #[case::two_parts(cause(Transacted | Browser, "a", Loss), cause(Transacted | Browser | Rollback, "b", Api), true)]

@@ -89,9 +89,10 @@ pub fn core(trigger: Features) -> Features {
     particular(trigger) | Features::from_iter(trigger.iter().filter(|&it| part(it).is_some()))
 }
 
-/// The core, whatever the mode of the session. One fault commonly shows in several.
+/// The core, less the session's mode and the calls that settle in it. One fault commonly shows in several.
 pub fn core_in_any_mode(trigger: Features) -> Features {
-    core(trigger) - Feature::ClientAck - Feature::DupsOk - Feature::Transacted
+    use Feature::*;
+    core(trigger) - (ClientAck | Acknowledge | Recover | DupsOk | Transacted | Rollback)
 }
 
 /// Whether two defects are unlikely to share the trigger by chance: it has a particular feature,
@@ -99,4 +100,9 @@ pub fn core_in_any_mode(trigger: Features) -> Features {
 pub fn is_specific(trigger: Features) -> bool {
     let parts: enumset::EnumSet<Part> = trigger.iter().filter_map(part).collect();
     parts.len() > 1 || !particular(trigger).is_empty()
+}
+
+pub fn most_telling_first(trigger: Features) -> impl Iterator<Item = Feature> {
+    let (most, more) = (particular(trigger), core(trigger));
+    most.iter().chain(more - most).chain(trigger - more)
 }

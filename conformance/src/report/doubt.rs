@@ -5,7 +5,7 @@ use crate::cause::Cause;
 use crate::evidence::features_touching;
 use crate::run::Recording;
 use jms_harness::Trouble;
-use jms_model::coverage::{Features, features};
+use jms_model::coverage::{Features, features, particular};
 use jms_model::{Breach, Certainty, Harm, Severity, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
@@ -82,7 +82,7 @@ impl Doubt {
         Some(Self { features, ..Self::new(reason, trace()) })
     }
 
-    /// A doubt with no symptom, such as a connection that broke, goes by the trigger alone.
+    /// A doubt with no symptom, such as a connection that broke, goes by a particular trigger alone.
     pub(crate) fn is_explained_by(&self, defect: &Cause) -> bool {
         let Some(trigger) = self.features else { return false };
         match (&self.symptom, self.harm, self.level) {
@@ -90,7 +90,11 @@ impl Doubt {
                 let symptoms = [symptom.clone()].into();
                 defect.may_explain(&Cause { trigger, symptoms, harm, level, race: true })
             }
-            _ => defect.is_known_by_trigger() && defect.trigger.is_subset(trigger),
+            _ => {
+                defect.is_known_by_trigger()
+                    && !particular(defect.trigger).is_empty()
+                    && defect.trigger.is_subset(trigger)
+            }
         }
     }
 

@@ -104,8 +104,12 @@ impl Tally {
 
     /// Doubts that different defects may explain stay apart until the defects are known.
     pub fn doubt(&mut self, doubt: Doubt) {
-        let features = doubt.features.map(particular);
-        add(&mut self.doubts, doubt, |it| it.features.map(particular) == features);
+        // Those with a symptom are as few as the cases, and may have only everyday features.
+        let telling = |it: &Doubt| {
+            it.features.map(|all| if it.symptom.is_some() { all } else { particular(all) })
+        };
+        let features = telling(&doubt);
+        add(&mut self.doubts, doubt, |it| telling(it) == features);
     }
 
     /// The best proof of each symptom of each defect.

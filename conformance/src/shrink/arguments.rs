@@ -99,11 +99,6 @@ fn plainer_choice(call: &mut Call) {
         Call::Configure { set, .. } if !matches!(set, Setting::Priority(_)) => {
             *set = Setting::Priority(5);
         }
-        Call::CreateSession {
-            mode: Some(mode @ SessionMode::Transacted), ignored_mode, ..
-        } => {
-            (*mode, *ignored_mode) = (SessionMode::Client, None);
-        }
         Call::Connect { api: api @ Api::Topic, .. } => *api = Api::Queue,
         Call::CreateDurable { name, .. }
         | Call::CreateShared { name, .. }

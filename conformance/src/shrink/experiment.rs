@@ -4,10 +4,10 @@ use super::edit::apply;
 use super::passes::Script;
 use super::without::without;
 use super::{Attempt, Budget, Shrinker, crowd};
-use crate::cause::core;
+use crate::cause::most_telling_first;
 use crate::evidence::Evidence;
 use crate::run::{Bench, Patience};
-use jms_model::coverage::{Features, particular};
+use jms_model::coverage::Features;
 use std::time::Duration;
 
 /// What became of a failure when a trigger was taken out of its trace.
@@ -24,9 +24,7 @@ pub fn take_out(bench: &Bench, failure: &Evidence, trigger: Features, time_left:
     let shrinker = Shrinker::new(bench, failure, time_left);
     let calls = shrinker.calls();
     let script = Script { calls: &calls, evidence: failure, context: bench.context() };
-    let (most, more) = (particular(trigger), core(trigger));
-    let features = most.iter().chain(more - most).chain(trigger - more);
-    let edits = features.map(|feature| without(&script, feature));
+    let edits = most_telling_first(trigger).map(|feature| without(&script, feature));
     let mut candidates =
         edits.map(|edits| Vec::from_iter(edits.iter().filter_map(|it| apply(&calls, &[it]))));
     let candidates = candidates.find(|it| !it.is_empty()).unwrap_or_default();

@@ -201,30 +201,15 @@ fn merge(
     edits
 }
 
-/// Closes a child in place of its parent, or only recovers the session. What was opened again
-/// afterwards can then be merged away.
+/// Closes a child in place of its parent. What was opened again afterwards can then be merged away.
 fn narrower_closes(script: &Script) -> Vec<Edit> {
     let mut edits = Vec::new();
     for index in script.leading() {
         let Call::Close { object } = script.calls[index] else { continue };
-        for earlier in &script.calls[..index] {
-            let instead = match (earlier, earlier.creates()) {
-                (Call::CreateProducer { .. }, _) => continue,
-                (_, Some(child)) if earlier.subject() == Some(object) => {
-                    Call::Close { object: child }
-                }
-                (&Call::CreateSession { session, mode, .. }, Some(created))
-                    if created == object =>
-                {
-                    match mode {
-                        Some(SessionMode::Transacted) => Call::Rollback { session },
-                        _ => Call::Recover { session },
-                    }
-                }
-                _ => continue,
-            };
-            edits.push(Edit::replacing([(index, instead)]));
-        }
+        let is_its =
+            |it: &&Call| it.subject() == Some(object) && !matches!(it, Call::CreateProducer { .. });
+        let children = script.calls[..index].iter().filter(is_its).filter_map(Call::creates);
+        edits.extend(children.map(|object| Edit::replacing([(index, Call::Close { object })])));
     }
     edits
 }

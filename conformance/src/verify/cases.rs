@@ -1,10 +1,10 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
 use super::policy::{Lead, Task};
-use crate::cause::Cause;
+use crate::cause::{Cause, most_telling_first};
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
-use jms_model::coverage::{Features, particular};
+use jms_model::coverage::{Feature, Features, particular};
 use jms_model::{Certainty, Harm, Reproduction};
 use std::collections::{BTreeMap, HashMap};
 
@@ -228,6 +228,8 @@ impl Cases {
             (_, None) => Task::Shrink,
         };
         let evidence = case.evidence();
+        let takes_out_crash = matches!(task, Task::TakeOut(known)
+            if most_telling_first(self.known(known).trigger).next() == Some(Feature::Crash));
         let lead = Lead {
             case: place,
             task,
@@ -240,7 +242,7 @@ impl Cases {
             steps: evidence.steps.len(),
             may_be_minimal: evidence.is_proven() && evidence.asked().count() <= SHORT,
             is_slow: evidence.rests_on_wait(),
-            has_crash: evidence.has_crash(),
+            has_crash: evidence.has_crash() && !takes_out_crash,
         };
         self.leads.insert(place, lead);
     }

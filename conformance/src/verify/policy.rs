@@ -66,6 +66,7 @@ pub struct Lead {
     pub may_be_minimal: bool,
     /// Its replays wait for deadlines.
     pub is_slow: bool,
+    /// Its replays have a crash.
     pub has_crash: bool,
 }
 
@@ -218,7 +219,12 @@ impl Policy {
     fn has_room_for(&self, lead: &Lead, now: Duration) -> bool {
         let (left, is_over) = (self.time_left(lead, now), self.last_trace_begun.is_some());
         let needs_proof = lead.is_slow && lead.task == Task::Shrink && !lead.may_be_minimal;
+        let is_alike = |it: &&Lead| it.task == Task::Shrink && it.symptom == lead.symptom;
+        let is_one_of_many = lead.task == Task::Shrink
+            && !lead.may_be_minimal
+            && self.busy.iter().filter(is_alike).count() >= ALIKE;
         if left <= self.budget.time_for_proof * u32::from(needs_proof)
+            || is_one_of_many
             || (lead.can_wait && !is_over)
         {
             return false;
@@ -231,18 +237,9 @@ impl Policy {
                 && self.busy.iter().all(|it| it.has_crash || !it.is_urgent);
             return is_over && is_their_turn && is_worth_it && left > TIME_FOR_A_CRASH;
         }
-        let is_alike = |it: &&Lead| it.task == Task::Shrink && it.symptom == lead.symptom;
-        let is_one_of_many = lead.task == Task::Shrink
-            && !lead.may_be_minimal
-            && self.busy.iter().filter(is_alike).count() >= ALIKE;
         let most = lead.pool()[usize::from(is_over)];
-        !is_one_of_many
-            && self
-                .busy
-                .iter()
-                .filter(|it| it.pool() == lead.pool() && it.has_crash == lead.has_crash)
-                .count()
-                < most
+        let is_beside = |it: &&Lead| it.pool() == lead.pool() && it.has_crash == lead.has_crash;
+        self.busy.iter().filter(is_beside).count() < most
     }
 
     /// The round of crashes comes first, since it would have to wait for any trace before it.

@@ -4,55 +4,28 @@ use super::apis::connections;
 use crate::shrink::edit::Edit;
 use crate::shrink::names::name_of;
 use jms_model::vocabulary::*;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-pub fn without_transaction(calls: &[Call], call: &Call) -> Vec<Edit> {
+pub fn without_transaction(calls: &[Call], call: &Call) -> Option<Edit> {
     let &Call::CreateSession { session, mode: Some(SessionMode::Transacted), .. } = call else {
-        return Vec::new();
+        return None;
     };
-    let modes = [SessionMode::Auto, SessionMode::Client];
-    modes.map(|mode| acknowledging(calls, |it| it == session, mode)).into()
+    Some(acknowledging(calls, |it| it == session))
 }
 
-/// Sessions of this mode in place of the chosen transacted ones. In CLIENT_ACKNOWLEDGE,
-/// `acknowledge` stands for a commit and `recover` for a rollback.
-pub fn acknowledging(
-    calls: &[Call],
-    chosen: impl Fn(SessionId) -> bool,
-    mode: SessionMode,
-) -> Edit {
-    let distributed = connections(calls, |api| api == Api::Xa);
-    let (mut changed, mut parents, mut latest) =
-        (BTreeSet::new(), BTreeMap::new(), BTreeMap::new());
-    let by_hand = mode == SessionMode::Client;
+/// AUTO sessions in place of the chosen transacted ones. CLIENT_ACKNOWLEDGE is no plainer than a
+/// transaction, and would trade a fault of `rollback` for one of `recover`.
+pub fn acknowledging(calls: &[Call], chosen: impl Fn(SessionId) -> bool) -> Edit {
+    let (distributed, mut changed) = (connections(calls, |api| api == Api::Xa), BTreeSet::new());
     Edit::rewriting(calls, |call| match *call {
         Call::CreateSession {
             connection, session, mode: Some(SessionMode::Transacted), ..
         } if chosen(session) && !distributed.contains(&connection) => {
             changed.insert(session);
-            Some(vec![Call::session(connection, session, mode)])
+            Some(vec![Call::session(connection, session, SessionMode::Auto)])
         }
-        Call::CreateConsumer { session, consumer, .. }
-        | Call::CreateDurable { session, consumer, .. }
-        | Call::CreateShared { session, consumer, .. } => {
-            parents.insert(consumer, session);
-            None
-        }
-        Call::Receive { consumer, .. }
-        | Call::ReceiveNoWait { consumer }
-        | Call::ReceiveBody { consumer, .. }
-        | Call::SetListener { consumer, .. } => {
-            latest.insert(*parents.get(&consumer)?, consumer);
-            None
-        }
-        Call::Commit { session } if changed.contains(&session) => {
-            let consumer = latest.get(&session).filter(|_| by_hand);
-            Some(Vec::from_iter(
-                consumer.map(|&consumer| Call::Acknowledge { consumer, first: false }),
-            ))
-        }
-        Call::Rollback { session } if changed.contains(&session) => {
-            Some(Vec::from_iter(by_hand.then_some(Call::Recover { session })))
+        Call::Commit { session } | Call::Rollback { session } => {
+            changed.contains(&session).then(Vec::new)
         }
         _ => None,
     })
