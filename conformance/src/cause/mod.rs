@@ -67,11 +67,13 @@ impl Cause {
                 || (self.is_known_by_trigger() && failure.level == self.level))
     }
 
-    /// Whether a failure whose own trigger has been measured is this defect. One that needs some
-    /// part of JMS is no defect of the plainest use, and one that replays is not a race.
+    /// Whether a failure whose own trigger has been measured is this defect. One that replays is
+    /// not a race. A message can go missing or come twice for any number of reasons, so one that
+    /// needs some part of JMS to do so is no defect of the plainest use.
     pub fn explains(&self, other: &Self) -> bool {
         let is_plain = |it: &Self| core(it.trigger).is_empty();
-        let needs_more = is_plain(self) && !is_plain(other) && !other.is_loose();
+        let is_grave = other.harm >= Harm::Stall && !other.race;
+        let needs_more = is_grave && is_plain(self) && !is_plain(other);
         self.may_explain(other) && !needs_more && (other.race || !self.race)
     }
 
@@ -145,6 +147,11 @@ mod tests {
     #[case::two_parts(cause(Transacted | Browser, "a", Loss), cause(Transacted | Browser | Rollback, "b", Api), true)]
     #[case::one_part(cause(Transacted | Rollback, "a", Loss), cause(Transacted | Rollback, "b", Api), false)]
     #[case::the_plainest_use(cause(Backlog, "a", Loss), cause(Backlog | Crash, "a", Loss), false)]
+    #[case::in_every_trace(
+        cause(Features::empty(), "a", WrongData),
+        cause(Crash, "a", WrongData),
+        true
+    )]
     #[case::seen_another_way(
         cause(Topic, "not-delivered", Loss),
         cause(Topic, "not-redelivered", Loss),

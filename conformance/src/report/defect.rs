@@ -56,8 +56,10 @@ impl Group {
 
     /// A group that grows has a smaller trigger or a worse harm, and so may take in others.
     fn join(self, groups: &mut Vec<Self>) {
-        let mut places = 0..groups.len();
-        let place = places.find(|&it| groups[it].goes_with(&self) || self.goes_with(&groups[it]));
+        let fits = |&it: &usize| groups[it].goes_with(&self) || self.goes_with(&groups[it]);
+        let likeliest =
+            |&it: &usize| (!groups[it].cause.has_shown(&self.cause), groups[it].cause.size());
+        let place = (0..groups.len()).filter(fits).min_by_key(likeliest);
         let Some(place) = place else { return groups.push(self) };
         let mut known = groups.remove(place);
         known.cause.absorb(&self.cause);

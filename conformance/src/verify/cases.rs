@@ -50,8 +50,8 @@ struct Known {
     cause: Cause,
     /// Generation keeps clear of it.
     is_avoided: bool,
-    /// It is listed, and its own trace has passed.
-    is_mended: bool,
+    /// It is listed and its own trace has passed, or it is a probe's and had another cause.
+    is_void: bool,
 }
 
 /// How far failures are looked into.
@@ -76,7 +76,7 @@ pub struct Cases {
 
 impl Cases {
     pub fn new(listed: impl Iterator<Item = Cause>, inquiry: Inquiry) -> Self {
-        let known = listed.map(|cause| Known { cause, is_avoided: true, is_mended: false });
+        let known = listed.map(|cause| Known { cause, is_avoided: true, is_void: false });
         let (cases, leads, places) = Default::default();
         Self { inquiry, cases, leads, places, known: known.collect() }
     }
@@ -172,7 +172,8 @@ impl Cases {
         let (cause, place) = (proof.in_whole(), self.cases.len());
         let explainer = self.best(&[], &cause, Cause::explains);
         let state = explainer.map_or(State::Open, State::Attributed);
-        let ruled_out = vec![self.known.len()];
+        // It is not to be traced to itself.
+        let ruled_out = Vec::from_iter(explainer.is_none().then_some(self.known.len()));
         let case = Case {
             proof,
             reduced: None,
@@ -191,13 +192,13 @@ impl Cases {
 
     fn learn(&mut self, cause: Cause, origin: Origin) {
         let is_avoided = origin.counts || origin.ends_trace;
-        self.known.push(Known { cause, is_avoided, is_mended: false });
+        self.known.push(Known { cause, is_avoided, is_void: false });
         self.review_open();
     }
 
     /// From now on, what looks like this listed defect is shrunk like anything new.
     pub fn note_mended(&mut self, listed: usize) {
-        self.known[listed].is_mended = true;
+        self.known[listed].is_void = true;
         self.review_open();
     }
 
@@ -255,7 +256,13 @@ impl Cases {
 
     pub fn settle(&mut self, place: usize, state: State) {
         self.leads.remove(&place);
-        self.cases[place].state = state;
+        let case = &mut self.cases[place];
+        if let (true, State::Attributed(_), Some(&own)) =
+            (case.origin.is_probe, &state, case.ruled_out.first())
+        {
+            self.known[own].is_void = true;
+        }
+        case.state = state;
     }
 
     /// Gives the evidence to work on.
@@ -323,7 +330,7 @@ type Test = fn(&Cause, &Cause) -> bool;
 impl Known {
     /// A race cannot be shown to go away.
     fn is_usable(&self) -> bool {
-        !self.is_mended && !self.cause.race
+        !self.is_void && !self.cause.race
     }
 }
 
