@@ -137,7 +137,9 @@ impl Turn<'_> {
     }
 }
 
-/// Section 3.4.13 asks for the send time. It gives 0 no meaning, as 3.4.9 does for "no expiry".
+/// Section 3.4.13 asks for the send time, and gives 0 no meaning. Yet it defines the header as the
+/// earliest time of delivery, which 0 tells as truly, and the compatibility kit accepts 0.
 fn zero_delivery_time(allowed: HeaderValue) -> Deviation {
     Deviation::new(DELAY_001, Symptom::DeliveryTimeZero, Allowed::Header(DeliveryTime, allowed))
+        .at_most(Severity::Warning)
 }
