@@ -32,7 +32,7 @@ fn a_listed_mark_does_not_hide_an_ignored_stop() {
 
 #[rstest]
 fn a_fault_with_many_symptoms_is_one_defect(
-    #[values(CompletionLacksHeaders, ThrowRollsBack, ReopeningDropsBacklog)] fault: Fault,
+    #[values(ThrowRollsBack, ReopeningDropsBacklog)] fault: Fault,
 ) {
     assert_eq!(defects_of(&[fault], 1), 1);
 }

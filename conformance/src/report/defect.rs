@@ -132,7 +132,10 @@ impl Report {
             }
             self.defects.push(defect);
         }
-        self.defects.sort_by_key(|it| (Reverse((it.level, it.harm)), it.rule, it.id.clone()));
+        self.defects.sort_by_key(|it| {
+            let is_open = it.attribution == Attribution::Open;
+            (Reverse((it.level, it.harm)), is_open, it.rule, it.id.clone())
+        });
         self.name_cures();
         self.entitle();
     }

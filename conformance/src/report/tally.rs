@@ -74,7 +74,10 @@ impl Tally {
         self.doubt_all(Doubt::about_ending(recording, || trace(recording.steps.len())));
         for gap in &recording.judgement.gaps {
             let limit = |feature: Option<Feature>, reason: &str| {
-                let name = feature.map_or(gap.call.label().to_owned(), |it| it.to_string());
+                // An adapter that cannot begin a call on another thread may well have the call.
+                let is_on_thread = gap.call != *gap.call.innermost();
+                let call = if is_on_thread { gap.call.name() } else { gap.call.label() };
+                let name = feature.map_or(call.to_owned(), |it| it.to_string());
                 Limit { name, feature, reason: reason.to_owned() }
             };
             match &gap.outcome {
