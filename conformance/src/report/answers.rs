@@ -196,9 +196,12 @@ impl Answer<'_> {
     /// The sentence after its reply, naming no more than so many causes.
     pub fn details(&self, most: usize) -> String {
         let named = &self.when[..self.when.len().min(most)];
+        let is_untraced = |it: &&Defect| it.attribution == Attribution::Open;
         let mut causes = named.join("; ");
         if (1..self.when.len()).contains(&named.len()) {
             causes += "; and more";
+        } else if !named.is_empty() && self.defects.iter().any(is_untraced) {
+            causes += "; and for a cause not yet traced";
         }
         let with = match self.harm {
             _ if causes.is_empty() => causes,
@@ -209,7 +212,7 @@ impl Answer<'_> {
         let doubts = some(self.doubts, "unconfirmed suspicion");
         match self.reply {
             Reply::Yes => {
-                let loose = some(self.unattributed.len(), "unattributed failure");
+                let loose = some(self.unattributed.len(), "other failure");
                 let counts = some(self.defects.len(), "defect").into_iter().chain(loose);
                 format!("{with} ({})", listed(counts))
             }

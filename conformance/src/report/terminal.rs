@@ -321,7 +321,7 @@ impl Report {
             parts.push(count(expected.len() as u64, "expected failure"));
         }
         let untraced = self.failures().filter(|it| it.defect.is_none()).count() as u64;
-        parts.extend((untraced > 0).then(|| count(untraced, "untraced failure")));
+        parts.extend((untraced > 0).then(|| count(untraced, "other failure")));
         parts.push(count(self.open_doubts().count() as u64, "open doubt"));
         let incomplete = if self.complete { "" } else { " (incomplete)" };
         let extent = self.extent().map(|it| format!("; {it}")).unwrap_or_default();

@@ -164,8 +164,7 @@ impl Side {
         let is_loose = |it: &&Finding| it.defect.is_none() && it.level == Severity::Violation;
         let loose = self.report.findings.iter().filter(is_loose).count() as u64;
         clauses.extend(
-            (loose > 0)
-                .then(|| format!("{} went uncompared", count(loose, "unattributed failure"))),
+            (loose > 0).then(|| format!("{} went uncompared", count(loose, "other failure"))),
         );
         (!clauses.is_empty()).then(|| format!("On {}: {}.", self.name, clauses.join("; ")))
     }

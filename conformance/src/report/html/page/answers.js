@@ -36,7 +36,7 @@ export function verdictHeader({ report, conclusion, seed, scope, answers, caveat
     !verdict.includes("conform") && `JMS ${report.jms}`,
     count(report.traces, "trace"),
     report.probes > 0 && count(report.probes, "probe"),
-    report.crashes > 0 && `${report.crashes} ${report.crashes === 1 ? "crash" : "crashes"}`,
+    report.crashes > 0 && count(report.crashes, "broker kill"),
     `${report.seconds.toFixed(1)} s`,
     seed && `seed ${seed}`,
     report.strict && "strict",
