@@ -2,13 +2,15 @@
 
 mod parts;
 mod symptoms;
+mod trigger;
 
 use jms_model::coverage::{Features, particular};
 use jms_model::{Breach, Harm, Severity};
-pub(crate) use parts::most_telling_first;
 use parts::{core, core_in_any_mode, is_specific};
+pub(crate) use parts::{most_telling_first, scenery};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
+pub(crate) use trigger::Variations;
 
 /// A defect as far as it is known, or one failure that may belong to a defect.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,8 +44,7 @@ impl Cause {
 
     /// Whether it has been seen to show all that the other shows.
     pub fn has_shown(&self, other: &Self) -> bool {
-        let facts = BTreeSet::from_iter(self.symptoms.iter().map(|it| symptoms::fact(it)));
-        other.symptoms.iter().all(|it| facts.contains(symptoms::fact(it)))
+        other.symptoms.iter().all(|it| symptoms::is_among(it, &self.symptoms))
     }
 
     fn kinds(&self) -> BTreeSet<&str> {

@@ -9,6 +9,7 @@ enum Part {
     Acknowledgement,
     SeveralSources,
     Redelivery,
+    RepeatedRedelivery,
     Topics,
     Temporaries,
     Browsing,
@@ -44,18 +45,14 @@ fn part(feature: Feature) -> Option<Part> {
         | XaPrepare
         | XaCommit
         | XaRollback
-        | XaRecover
-        | SeveralBranches => Part::Transactions,
+        | XaRecover => Part::Transactions,
         ClientAck | DupsOk | DefaultSession | Acknowledge | Recover => Part::Acknowledgement,
         SeveralSources => Part::SeveralSources,
-        RepeatedRedelivery => Part::Redelivery,
+        Redelivery => Part::Redelivery,
+        RepeatedRedelivery => Part::RepeatedRedelivery,
         Topic | Durable | DurableConsumer | Shared | Unsubscribe | NoLocal | LocalPublication
-        | SeveralSubscriptions | InactiveSubscription => Part::Topics,
-        TemporaryQueue
-        | TemporaryTopic
-        | Delete
-        | OtherConnectionsTemporary
-        | SeveralTemporaries => Part::Temporaries,
+        | InactiveSubscription => Part::Topics,
+        TemporaryQueue | TemporaryTopic | Delete | SeveralTemporaries => Part::Temporaries,
         Browser => Part::Browsing,
         RivalConsumers => Part::Rivals,
         Listener | ListenerThrows => Part::Listeners,
@@ -68,7 +65,7 @@ fn part(feature: Feature) -> Option<Part> {
         }
         ForeignMessage => Part::Foreign,
         NoBody | BytesBody | MapBody | StreamBody | ObjectBody => Part::BodyKind,
-        LargeBody => Part::Size,
+        LargeBody | DeepBacklog => Part::Size,
         CorrelationId | TypeHeader | ReplyTo | PriorityHeader | DeliveryModeHeader
         | TimestampHeader | ExpirationHeader | DeliveryTimeHeader | MessageIdHeader => Part::Header,
         // An int or a string is what shrinking leaves where any value will do.
@@ -77,11 +74,26 @@ fn part(feature: Feature) -> Option<Part> {
         SetProperty | ClearProperties | SetHeader | ClearBody | GetBody | IsBodyAssignableTo
         | BodyLength | GetSelector => Part::Accessor,
         Forwarded | MessageReused => Part::Reuse,
-        Selector | Not | IsNull | NotEquals | Division | SelectorOnMissingProperty => {
-            Part::Selectors
-        }
+        Selector | IsNull | Division | SelectorOnMissingProperty => Part::Selectors,
         _ => return None,
     })
+}
+
+/// The features that come with whatever a trace must do to reach a failure and see it. They count
+/// towards a trigger only if a trace is seen to pass without them.
+pub fn scenery() -> Features {
+    use Feature::*;
+    let objects = ClientId | ClientIdReused | SiblingContext | LateStart | XaStart | XaEnd;
+    let several = SeveralConnections | SeveralDestinations | SeveralSubscriptions | SeveralBranches;
+    let closes = ConnectionClosed | SessionClosed | ConsumerClosed | ProducerClosed;
+    let means = ProducerSetting | UnidentifiedProducer | OtherConnectionsTemporary;
+    let writes = SetPayload | SetItem | WriteField | Property | IntValue | StringValue;
+    let reads = GetProperty | PropertyExists | PropertyNames | GetHeader | GetPayload | GetItem;
+    let more_reads = ItemExists | MapNames | ReadField | ReadBytes | ReadPastEnd | ReadAgain;
+    let comparisons = Equals | NotEquals | Less | LessOrEqual | Greater | GreaterOrEqual;
+    let conditions = And | Not | BooleanLiteral | StringLiteral;
+    let handling = CallFromListener | ReceivedMessage | writes | reads | more_reads;
+    objects | several | closes | means | handling | comparisons | conditions
 }
 
 /// The features that say what a trigger is about.
@@ -92,14 +104,16 @@ pub fn core(trigger: Features) -> Features {
 /// The core, less the session's mode and the calls that settle in it. One fault commonly shows in several.
 pub fn core_in_any_mode(trigger: Features) -> Features {
     use Feature::*;
-    core(trigger) - (ClientAck | Acknowledge | Recover | DupsOk | Transacted | Rollback)
+    core(trigger)
+        - (ClientAck | Acknowledge | Recover | DupsOk | Transacted | Rollback | Redelivery)
 }
 
 /// Whether two defects are unlikely to share the trigger by chance: it has a particular feature,
 /// or two parts of JMS meet in it, as when a transacted session browses.
 pub fn is_specific(trigger: Features) -> bool {
     let parts: enumset::EnumSet<Part> = trigger.iter().filter_map(part).collect();
-    parts.len() > 1 || !particular(trigger).is_empty()
+    // A redelivery always has a way that led to it.
+    (parts - Part::Redelivery).len() > 1 || !particular(trigger).is_empty()
 }
 
 pub fn most_telling_first(trigger: Features) -> impl Iterator<Item = Feature> {

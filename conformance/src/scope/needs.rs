@@ -28,13 +28,12 @@ fn direct(feature: Feature) -> Features {
         Restart | SendWhileStopped | ReceiveWhileStopped | SecondStop => Stop.into(),
 
         Xa | IgnoredMode | MixedTransaction | SeveralSendsInTransaction => Transacted.into(),
-        CommitOfSends | CommitOfReceipts | RollbackOfSends | RollbackOfReceipts => {
-            Transacted.into()
-        }
+        CommitOfSends | CommitOfReceipts | RollbackOfSends => Transacted.into(),
+        RollbackOfReceipts => Transacted | Redelivery,
         SpanningTransaction => SeveralSendsInTransaction | SeveralDestinations,
         RecoverInTransaction => Recover | Transacted,
         AcknowledgeInTransaction => Acknowledge | Transacted,
-        RecoverOfReceipts => Recover.into(),
+        RecoverOfReceipts => Recover | Redelivery,
         AcknowledgeAfterClose | AcknowledgeEarlierMessage | AcknowledgeAfterEmptyReceive => {
             Acknowledge.into()
         }
@@ -57,6 +56,8 @@ fn direct(feature: Feature) -> Features {
         SettleDuringAsyncSend => AsyncSend | Transacted,
 
         Backlog => SeveralMessages.into(),
+        DeepBacklog => Backlog.into(),
+        RepeatedRedelivery | ClosedWithReceipts | FailureWithReceipts => Redelivery.into(),
         Forwarded => ReceivedMessage.into(),
         ClearedMapSent => Forwarded | ClearBody | MapBody,
         ClearedBodySent => Forwarded | ClearBody,

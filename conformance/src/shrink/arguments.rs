@@ -17,7 +17,41 @@ pub fn arguments(script: &Script) -> Vec<Edit> {
     };
     let mut edits: Vec<Edit> = script.calls.iter().enumerate().flat_map(of_call).collect();
     edits.extend(shared_selectors(script.calls, &sent));
+    edits.extend(plainest_selections(script.calls, &sent));
     edits
+}
+
+/// `a = 1` in place of every selector, and an `a` that is 1 or 2 in place of all that the messages
+/// hold. That is enough for a failure that needs only some of them to match.
+fn plainest_selections(calls: &[Call], sent: &[Content]) -> Vec<Edit> {
+    const SELECTOR: &str = "a = 1";
+    const MOST_MESSAGES: usize = 4;
+    let content = |matches: bool| {
+        let value = Value::Int(if matches { 1 } else { 2 });
+        Content { properties: [("a".to_owned(), value)].into(), ..Content::default() }
+    };
+    let mut selectors =
+        calls.iter().filter_map(Call::selector).filter(|it| !selector::is_constant(it));
+    let Some(first) = selectors.next() else { return Vec::new() };
+    let is_plainest =
+        first == SELECTOR && sent.iter().all(|it| [true, false].map(content).contains(it));
+    if is_plainest || selectors.any(|it| it != first) || sent.len() > MOST_MESSAGES {
+        return Vec::new();
+    }
+    let with = |mut matching: u32| {
+        Edit::rewriting(calls, |call| {
+            let mut call = call.clone();
+            if let Call::Send(sending) = &mut call {
+                sending.content =
+                    sending.draft.is_none().then(|| content(matching % 2 == 1).into());
+                matching /= 2;
+            } else if call.selector() == Some(first) {
+                call.selector_mut()?.replace(SELECTOR.to_owned());
+            }
+            Some(vec![call])
+        })
+    };
+    (0..1 << sent.len()).map(with).collect()
 }
 
 /// One for each send.

@@ -1,5 +1,6 @@
 //! Cuts a failing trace down until no call can go, keeping only candidates that fail alike.
 
+mod alternatives;
 mod arguments;
 mod content;
 mod crowd;
@@ -10,18 +11,21 @@ mod passes;
 mod rehearsal;
 mod selector;
 mod substitutes;
+mod vary;
 mod without;
 
 pub use experiment::{Trial, fails_again, take_out};
 
+use crate::cause::Cause;
 use crate::evidence::Evidence;
-use crate::run::{Bench, Patience, telling_wait};
+use crate::run::{Bench, Patience, Recording, telling_wait};
 use edit::{Edit, apply};
+use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, Symptom, millis};
-use passes::{COARSE, FINE, Pass, Script};
+use passes::{COARSE, Pass, Script};
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -46,6 +50,24 @@ pub struct Shrunk {
     /// Absent if there was no time to run it again.
     pub reproduced: Option<Reproduction>,
     pub ending: Ending,
+    /// As measured, if it is minimal. That of a race is what the judge needs to see it.
+    pub trigger: Features,
+    /// Traces near the minimal one that fail alike, and lack some of its trigger.
+    pub variants: Vec<Evidence>,
+}
+
+impl Shrunk {
+    pub fn new(evidence: Evidence, reproduced: Option<Reproduction>, ending: Ending) -> Self {
+        let trigger = features(&evidence.steps);
+        Self { evidence, reproduced, ending, trigger, variants: Vec::new() }
+    }
+
+    pub fn cause(&self) -> Cause {
+        Cause {
+            race: self.ending == Ending::Race,
+            ..Cause::of(&self.evidence.breach, self.trigger)
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +98,7 @@ struct Shrinker<'a> {
     /// How often a candidate is run before it counts as passing.
     tries: usize,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
-    spent: HashSet<Vec<Call>>,
+    spent: HashMap<Vec<Call>, Option<Clean>>,
 }
 
 /// How one run of a candidate ended.
@@ -84,16 +106,25 @@ struct Shrinker<'a> {
 enum Attempt {
     /// It failed as the best trace does.
     Failed(Box<Evidence>),
-    Passed,
+    /// It did not. If it broke some other rule or left out a call, it is not clean.
+    Passed(Option<Clean>),
     #[default]
     CutOff,
+}
+
+/// A run that kept every rule.
+#[derive(Clone, Copy)]
+struct Clean {
+    features: Features,
+    /// It put the rule to the test that the best trace breaks.
+    is_telling: bool,
 }
 
 impl Attempt {
     fn failure(self) -> Option<Evidence> {
         match self {
             Self::Failed(evidence) => Some(*evidence),
-            Self::Passed | Self::CutOff => None,
+            Self::Passed(_) | Self::CutOff => None,
         }
     }
 }
@@ -109,12 +140,13 @@ pub fn shrink(
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     let elusive = |evidence: &Evidence, reproduced| {
         let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
-        Shrunk { evidence: evidence.clone(), reproduced, ending }
+        let trigger = rehearsal::bare_features(bench, evidence);
+        Shrunk { trigger, ..Shrunk::new(evidence.clone(), reproduced, ending) }
     };
     // The first cut usually works, which makes all that follows cheap.
     let sliced = original.asked().count() > SHORT && shrinker.improve(&[passes::slices]);
     if sliced && is_enough(&shrinker.best) {
-        return Shrunk { evidence: shrinker.best, reproduced: None, ending: Ending::Enough };
+        return Shrunk::new(shrinker.best, None, Ending::Enough);
     }
     let first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     if !failed(first) && !sliced {
@@ -124,14 +156,23 @@ pub fn shrink(
         };
     }
     if first.is_some_and(|first| first.times < first.of) {
-        (shrinker.tries, shrinker.spent) = (REPLAYS, HashSet::new());
+        (shrinker.tries, shrinker.spent) = (REPLAYS, HashMap::new());
     }
     let ending = shrinker.minimise(is_enough);
-    let needs_proof = original.rests_on_wait() && ending != Ending::Enough;
+    let varied = (ending == Ending::Minimal).then(|| shrinker.vary()).flatten();
+    let finished = |evidence, reproduced| {
+        let shrunk = Shrunk::new(evidence, reproduced, ending);
+        match varied {
+            Some((trigger, variants)) => {
+                Shrunk { trigger: trigger & shrunk.trigger, variants, ..shrunk }
+            }
+            None => shrunk,
+        }
+    };
     if !shrinker.has_improved && original.is_proven() {
-        return Shrunk { evidence: original.clone(), reproduced: first, ending };
+        return finished(original.clone(), first);
     }
-    if !needs_proof {
+    if !original.rests_on_wait() || ending == Ending::Enough {
         // Any outcome but a silence is proof as it was recorded.
         let last = (ending == Ending::Minimal)
             .then(|| shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS));
@@ -139,14 +180,14 @@ pub fn shrink(
             again if failed(again) => again,
             again => Some(Reproduction { times: 1, of: 1 + again.map_or(0, |it| it.of) }),
         };
-        return Shrunk { evidence: shrinker.best, reproduced, ending };
+        return finished(shrinker.best, reproduced);
     }
     // Brief waits are no evidence of a loss.
     let mut reproduced = None;
     for calls in shrinker.paused_first().into_iter().chain([shrinker.calls()]) {
         reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
         if failed(reproduced) {
-            return Shrunk { evidence: shrinker.best, reproduced, ending };
+            return finished(shrinker.best, reproduced);
         }
     }
     elusive(original, reproduced)
@@ -155,7 +196,7 @@ pub fn shrink(
 impl<'a> Shrinker<'a> {
     fn new(bench: &'a Bench<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
         let time_to_prove = bench.time_for_proof() * u32::from(original.rests_on_wait());
-        let (best, spent) = (original.clone(), HashSet::new());
+        let (best, spent) = (original.clone(), HashMap::new());
         let is_loss = original.is_proven() && original.breach.symptom.harm() == Harm::Loss;
         let least_harm = if is_loss { Harm::Loss } else { Harm::Api };
         Self {
@@ -246,10 +287,9 @@ impl<'a> Shrinker<'a> {
     fn minimise(&mut self, is_enough: &dyn Fn(&Evidence) -> bool) -> Ending {
         loop {
             let length = self.best.asked().count();
-            let every_pass = [&[passes::slices as Pass][..], &COARSE, &FINE].concat();
             let improved = (length > SHORT
                 && (self.improve(&[passes::slices]) || self.improve(&COARSE)))
-                || (length <= LONG && self.improve(&every_pass));
+                || (length <= LONG && self.improve(&passes::all()));
             match () {
                 () if improved && is_enough(&self.best) => return Ending::Enough,
                 () if self.is_out_of_time() => return Ending::OutOfTime,
@@ -296,7 +336,7 @@ impl<'a> Shrinker<'a> {
         let best =
             found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
         let Some((edits, best)) = best else { return false };
-        self.spent.extend(apply(calls, &edits));
+        self.spent.extend(apply(calls, &edits).map(|it| (it, None)));
         (self.best, self.has_improved) = (best, true);
         true
     }
@@ -330,15 +370,30 @@ impl<'a> Shrinker<'a> {
         let mut fresh = HashSet::from([calls.to_vec()]);
         let candidates: Vec<_> = groups
             .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
-            .filter(|(calls, _)| !self.spent.contains(calls) && fresh.insert(calls.clone()))
+            .filter(|(calls, _)| !self.spent.contains_key(calls) && fresh.insert(calls.clone()))
             .collect();
-        let try_once = |calls: &[Call]| {
+        let attempts = crowd::each(self.bench, &self.best, &candidates, |(calls, _)| {
+            self.try_candidate(calls, pace)
+        });
+        let mut failures = Vec::new();
+        for ((calls, edits), attempt) in candidates.into_iter().zip(attempts) {
+            match attempt {
+                Attempt::Failed(evidence) => failures.push((edits, *evidence)),
+                Attempt::Passed(clean) => _ = self.spent.insert(calls, clean),
+                Attempt::CutOff => {}
+            }
+        }
+        failures
+    }
+
+    fn try_candidate(&self, calls: &[Call], pace: &OnceLock<Duration>) -> Attempt {
+        let try_once = || {
             let began = self.bench.stopwatch();
             let outpaced = || Some(began? + *pace.get()? * 3 / 2 + SLACK);
             let cutoff = || self.deadline(self.reserve()).into_iter().chain(outpaced()).min();
             match self.attempt(Patience::Brief, calls, &cutoff) {
                 Attempt::Failed(failure) if self.is_another_selector_fault(&failure) => {
-                    Attempt::Passed
+                    Attempt::Passed(None)
                 }
                 failed @ Attempt::Failed(_) => {
                     if let Some(began) = began.filter(|_| !self.best.has_crash()) {
@@ -349,19 +404,8 @@ impl<'a> Shrinker<'a> {
                 other => other,
             }
         };
-        let attempts = crowd::each(self.bench, &self.best, &candidates, |(calls, _)| {
-            let mut tries = (0..self.tries).map(|_| try_once(calls));
-            tries.find(|it| !matches!(it, Attempt::Passed)).unwrap_or(Attempt::Passed)
-        });
-        let mut failures = Vec::new();
-        for ((calls, edits), attempt) in candidates.into_iter().zip(attempts) {
-            match attempt {
-                Attempt::Failed(evidence) => failures.push((edits, *evidence)),
-                Attempt::Passed => _ = self.spent.insert(calls),
-                Attempt::CutOff => {}
-            }
-        }
-        failures
+        let again = |last, _| if let Attempt::Passed(_) = last { try_once() } else { last };
+        (1..self.tries).fold(try_once(), again)
     }
 
     fn attempt(
@@ -378,8 +422,18 @@ impl<'a> Shrinker<'a> {
         match alike.filter(|it| it.breach.symptom.harm() >= self.least_harm) {
             Some(failure) => Attempt::Failed(Box::new(failure)),
             None if recording.cut_off => Attempt::CutOff,
-            None => Attempt::Passed,
+            None => Attempt::Passed(self.clean(calls, &recording)),
         }
+    }
+
+    fn clean(&self, calls: &[Call], recording: &Recording) -> Option<Clean> {
+        let (judgement, breach) = (&recording.judgement, &self.best.breach);
+        let is_whole = recording.steps.len() - recording.follow_ups.len() == calls.len();
+        let is_clean = judgement.breaches.iter().all(|it| it.severity < breach.severity);
+        (is_whole && is_clean && judgement.gaps.is_empty()).then(|| Clean {
+            features: features(&recording.steps),
+            is_telling: !judgement.exercised.is_disjoint(breach.basis | breach.rule),
+        })
     }
 
     /// When only `spare` will be left of the budget.

@@ -5,7 +5,7 @@ use super::edit::{Edit, placed, uses};
 use super::names::{Family, Name, name_of, names};
 use super::substitutes::substitutes;
 use crate::evidence::Evidence;
-use jms_model::coverage::{Features, features, particular};
+use jms_model::coverage::{Feature, Features, features, particular};
 use jms_model::vocabulary::*;
 use jms_model::{Context, Step};
 use std::collections::BTreeSet;
@@ -21,7 +21,11 @@ pub type Pass = fn(&Script) -> Vec<Edit>;
 
 pub const COARSE: [Pass; 2] = [objects, messages_and_chunks];
 /// The passes that try each call, which a backlog has too many of.
-pub const FINE: [Pass; 4] = [single_calls, merges, narrower_closes, plainer_forms];
+const FINE: [Pass; 4] = [single_calls, merges, narrower_closes, plainer_forms];
+
+pub fn all() -> Vec<Pass> {
+    [&[slices as Pass][..], &COARSE, &FINE].concat()
+}
 
 impl Script<'_> {
     /// The calls before the one that fails.
@@ -134,11 +138,15 @@ fn messages_and_chunks(script: &Script) -> Vec<Edit> {
     edits
 }
 
-/// A form that brings in a particular feature is no plainer, and could fail for another cause.
+/// A form that brings in a particular feature, or takes from a selector what it names, is no
+/// plainer, and could fail for another cause.
 fn plainer_forms(script: &Script) -> Vec<Edit> {
     let present = script.features_after(&Edit::default());
     let mut edits = [substitutes(script), arguments(script)].concat();
-    edits.retain(|edit| particular(script.features_after(edit) - present).is_empty());
+    edits.retain(|edit| {
+        let new = script.features_after(edit) - present;
+        particular(new).is_empty() && !new.contains(Feature::SelectorOnMissingProperty)
+    });
     edits
 }
 

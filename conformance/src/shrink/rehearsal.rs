@@ -1,7 +1,10 @@
 //! Shrinks against the recorded outcomes, which costs no call to the provider. The result is only
 //! a guess at what matters, since a provider may answer the shorter trace otherwise.
 
+use crate::cause::scenery;
 use crate::evidence::Evidence;
+use crate::run::Bench;
+use jms_model::coverage::{Features, features};
 use jms_model::{Breach, Certainty, Context, Judge};
 
 /// A long trace gets as many tries as add up to this many steps.
@@ -44,4 +47,11 @@ pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
         }
         size = size.div_ceil(2);
     }
+}
+
+/// The features of those steps, which is all that is known of a failure that does not replay.
+pub fn bare_features(bench: &Bench, evidence: &Evidence) -> Features {
+    let needed = needed_steps(bench.context(), evidence);
+    let steps = Vec::from_iter(needed.into_iter().map(|it| evidence.steps[it].clone()));
+    (features(&steps) & evidence.in_reach().trigger) - scenery()
 }

@@ -41,6 +41,10 @@ pub fn plainer(selector: &str, has_messages: bool) -> Vec<String> {
     kept
 }
 
+pub fn is_constant(selector: &str) -> bool {
+    CONSTANTS.contains(&selector)
+}
+
 /// As a name, a placeholder needs no value.
 fn as_names(selector: &str) -> String {
     selector.replace("${m", "$$m").replace(".timestamp}", "_timestamp$$").replace(".id}", "_id$$")

@@ -20,6 +20,8 @@ pub struct Case {
     pub occurrences: u64,
     /// The known causes that it outlived.
     pub ruled_out: Vec<usize>,
+    /// It has been seen to go away without its crashes.
+    needs_crash: bool,
     pub state: State,
 }
 
@@ -143,17 +145,8 @@ impl Cases {
                 }
             }
             None => {
-                let (reduced, ruled_out, state) = (None, Vec::new(), State::Open);
-                let occurrences = times;
-                self.cases.push(Case {
-                    proof,
-                    reduced,
-                    cause,
-                    origin,
-                    occurrences,
-                    ruled_out,
-                    state,
-                });
+                let case = Case::new(proof, cause, origin, State::Open);
+                self.cases.push(Case { occurrences: times, ..case });
             }
         }
         self.review(place);
@@ -162,9 +155,8 @@ impl Cases {
 
     /// Notes a failure whose trace needs no shrinking, since it is a listed one.
     pub fn note_listed(&mut self, shrunk: Shrunk, origin: Origin) {
-        let (proof, cause) = (shrunk.evidence.clone(), shrunk.evidence.in_whole());
-        let (reduced, ruled_out, state) = (None, Vec::new(), State::Shrunk(Box::new(shrunk)));
-        self.cases.push(Case { proof, reduced, cause, origin, occurrences: 1, ruled_out, state });
+        let (proof, cause) = (shrunk.evidence.clone(), shrunk.cause());
+        self.cases.push(Case::new(proof, cause, origin, State::Shrunk(Box::new(shrunk))));
     }
 
     /// A probe's features serve as a trigger at once, for steering and for attribution.
@@ -174,16 +166,7 @@ impl Cases {
         let state = explainer.map_or(State::Open, State::Attributed);
         // It is not to be traced to itself.
         let ruled_out = Vec::from_iter(explainer.is_none().then_some(self.known.len()));
-        let case = Case {
-            proof,
-            reduced: None,
-            cause: cause.clone(),
-            origin,
-            occurrences: 1,
-            ruled_out,
-            state,
-        };
-        self.cases.push(case);
+        self.cases.push(Case { ruled_out, ..Case::new(proof, cause.clone(), origin, state) });
         if explainer.is_none() {
             self.learn(cause, origin);
             self.review(place);
@@ -231,6 +214,10 @@ impl Cases {
         let evidence = case.evidence();
         let takes_out_crash = matches!(task, Task::TakeOut(known)
             if most_telling_first(self.known(known).trigger).next() == Some(Feature::Crash));
+        let has_crash = evidence.has_crash() && !takes_out_crash;
+        // A restart holds up every lane, and most failures near a crash do not need it.
+        let may_do_without = has_crash && !case.needs_crash && !case.origin.is_probe;
+        let task = if may_do_without && task != Task::Repeat { Task::TakeOutCrash } else { task };
         let lead = Lead {
             case: place,
             task,
@@ -243,7 +230,7 @@ impl Cases {
             steps: evidence.steps.len(),
             may_be_minimal: evidence.is_proven() && evidence.asked().count() <= SHORT,
             is_slow: evidence.rests_on_wait(),
-            has_crash: evidence.has_crash() && !takes_out_crash,
+            has_crash: has_crash && task != Task::TakeOutCrash,
         };
         self.leads.insert(place, lead);
     }
@@ -284,6 +271,20 @@ impl Cases {
         self.review(place);
     }
 
+    pub fn note_needs_crash(&mut self, place: usize) {
+        (self.cases[place].needs_crash, self.cases[place].state) = (true, State::Open);
+        self.review(place);
+    }
+
+    /// The known cause whose trigger touches a failure that does not replay.
+    pub fn behind_race(&self, race: &Evidence) -> Option<&Cause> {
+        let failure = Cause { race: true, ..race.in_reach() };
+        let causes =
+            self.known.iter().filter(|it| !it.is_void || it.cause.race).map(|it| &it.cause);
+        let suspects = causes.filter(|it| it.may_explain(&failure));
+        suspects.max_by_key(|it| (it.has_shown(&failure), it.trigger.len()))
+    }
+
     pub fn shrunk(&mut self, place: usize, mut shrunk: Shrunk) {
         let case = &mut self.cases[place];
         let came_back = shrunk.reproduced.is_some_and(|it| it.times > 0);
@@ -302,12 +303,13 @@ impl Cases {
             _ => {
                 let is_late = shrunk.ending == Ending::OutOfTime;
                 let ending = if is_late { Ending::OutOfTime } else { Ending::Race };
-                shrunk = Shrunk { evidence: case.proof.clone(), reproduced: None, ending };
+                let trigger = shrunk.trigger & case.proof.in_reach().trigger;
+                shrunk = Shrunk { trigger, ..Shrunk::new(case.proof.clone(), None, ending) };
             }
         }
         case.cause = match shrunk.ending {
-            Ending::Minimal | Ending::Long => shrunk.evidence.in_whole(),
-            ending => Cause { race: ending == Ending::Race, ..shrunk.evidence.in_reach() },
+            Ending::Minimal | Ending::Long | Ending::Race => shrunk.cause(),
+            Ending::Enough | Ending::OutOfTime => shrunk.evidence.in_reach(),
         };
         let (cause, origin) = (case.cause.clone(), case.origin);
         let is_measured = matches!(shrunk.ending, Ending::Minimal | Ending::Long);
@@ -335,6 +337,11 @@ impl Known {
 }
 
 impl Case {
+    fn new(proof: Evidence, cause: Cause, origin: Origin, state: State) -> Self {
+        let (reduced, ruled_out, needs_crash) = (None, Vec::new(), false);
+        Self { proof, reduced, cause, origin, occurrences: 1, ruled_out, needs_crash, state }
+    }
+
     fn evidence(&self) -> &Evidence {
         self.reduced.as_ref().unwrap_or(&self.proof)
     }

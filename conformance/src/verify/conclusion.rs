@@ -37,7 +37,9 @@ impl Campaign<'_> {
         let attribution = match &case.state {
             State::Shrunk(shrunk) => {
                 (evidence, reproduced) = (&shrunk.evidence, shrunk.reproduced);
-                cause.race = shrunk.ending == Ending::Race;
+                if let Some(known) = cases.behind_race(evidence).filter(|_| cause.race) {
+                    cause.trigger = known.trigger;
+                }
                 match shrunk.ending {
                     Ending::Minimal => Attribution::Minimal,
                     Ending::Long => Attribution::Reduced,

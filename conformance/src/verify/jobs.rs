@@ -11,6 +11,7 @@ use crate::run::{Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out};
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
+use jms_model::coverage::Feature;
 use jms_model::{Breach, Certainty, Severity, Step};
 use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
@@ -224,18 +225,27 @@ impl Campaign<'_> {
                     Trial::OutOfTime => cases.settle(lead.case, State::Left(None)),
                 }
             }
+            Task::TakeOutCrash => {
+                let trial = take_out(self.bench, evidence, Feature::Crash.into(), &time_left);
+                let cases = &mut self.knowledge().cases;
+                match trial {
+                    Trial::Stayed(reduced) => cases.reduce(lead.case, *reduced, None),
+                    Trial::WentAway | Trial::OutOfTime => cases.note_needs_crash(lead.case),
+                }
+            }
             Task::Shrink => {
                 let cause = self.knowledge().cases.all()[lead.case].cause.clone();
                 let is_enough = |best: &Evidence| {
                     let reduced = Cause { trigger: best.in_whole().trigger, ..cause.clone() };
                     self.knowledge().cases.is_explained(lead.case, &reduced)
                 };
-                let shrunk = shrink(self.bench, evidence, &time_left, &is_enough);
+                let mut shrunk = shrink(self.bench, evidence, &time_left, &is_enough);
                 let news = (shrunk.ending == Ending::Minimal).then(|| {
-                    let cause = shrunk.evidence.in_whole();
-                    self.finding(shrunk.evidence.clone(), &cause, Attribution::Minimal)
+                    self.finding(shrunk.evidence.clone(), &shrunk.cause(), Attribution::Minimal)
                 });
+                let variants = std::mem::take(&mut shrunk.variants);
                 self.knowledge().cases.shrunk(lead.case, shrunk);
+                variants.into_iter().for_each(|it| self.note_variant(lead.case, it));
                 news.iter().for_each(|it| (self.progress)(Progress::Shrunk(it)));
             }
         }
@@ -243,6 +253,17 @@ impl Campaign<'_> {
         let left = knowledge.policy.last_trace_begun().map(|_| knowledge.cases.leads().count());
         drop(knowledge);
         left.into_iter().for_each(|left| (self.progress)(Progress::Shrinking { left }));
+    }
+
+    /// A variant of a minimal trace is a failure like any other, if it is proven and was asked for.
+    fn note_variant(&self, of: usize, variant: Evidence) {
+        let (cause, cases) = (variant.in_whole(), &mut self.knowledge().cases);
+        let origin = Origin { is_probe: false, ..cases.all()[of].origin };
+        let is_hasty = variant.rests_on_wait() && !self.bench.time_for_proof().is_zero();
+        let is_wanted = origin.file.is_none() && self.options.scope.admits(cause.trigger);
+        if variant.is_proven() && !is_hasty && is_wanted {
+            cases.note(variant, cause, origin, 1);
+        }
     }
 
     pub(super) fn finding(&self, evidence: Evidence, cause: &Cause, by: Attribution) -> Finding {
@@ -258,5 +279,6 @@ fn as_listed(entry: &ExpectedFailure, mut evidence: Evidence) -> Shrunk {
         ExpectedFailure { minimal: true, .. } => Ending::Minimal,
         _ => Ending::Long,
     };
-    Shrunk { evidence, reproduced: Some(jms_model::Reproduction { times: 1, of: 1 }), ending }
+    let reproduced = Some(jms_model::Reproduction { times: 1, of: 1 });
+    Shrunk { trigger: entry.trigger, ..Shrunk::new(evidence, reproduced, ending) }
 }

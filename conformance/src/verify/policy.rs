@@ -75,6 +75,8 @@ pub enum Task {
     Shrink,
     /// Replay it without the trigger of the known cause with this place.
     TakeOut(usize),
+    /// Replay it with closes in place of its crashes.
+    TakeOutCrash,
     /// Replay it as it is.
     Repeat,
 }
@@ -121,7 +123,7 @@ impl Lead {
         match self.task {
             Task::Shrink if self.is_slow => SLOW,
             Task::Shrink => QUICK,
-            Task::TakeOut(_) | Task::Repeat => REPLAYS,
+            Task::TakeOut(_) | Task::TakeOutCrash | Task::Repeat => REPLAYS,
         }
     }
 }

@@ -165,7 +165,9 @@ impl Observer {
 
     pub(super) fn is_anothers(&self, session: SessionId, destination: Destination) -> bool {
         let temporary = self.temporaries.get(&destination);
-        temporary.is_some_and(|it| Some(it.connection) != self.connection_id(session))
+        // One that has gone is nobody's.
+        let owner = temporary.filter(|it| !it.deleted && !self.is_closed(it.connection.into()));
+        owner.is_some_and(|it| Some(it.connection) != self.connection_id(session))
     }
 
     fn of_delete(&self, destination: Destination) -> Features {

@@ -221,6 +221,7 @@ catalogue! {
         SeveralDestinations = "Messages are sent to more than one destination.";
         SeveralMessages = "More than one message is sent.";
         Backlog = "A message is sent while an earlier one has yet to be received.";
+        DeepBacklog = "A message is sent while a hundred others have yet to be received.";
         NotStarted = "A message waits for a consumer whose connection was never started.";
         LateStart = "A connection is started when messages already wait for its consumers.";
         Restart = "A stopped connection is started again.";
@@ -254,6 +255,7 @@ catalogue! {
         RollbackOfSends = "A transaction that has sends is rolled back.";
         RollbackOfReceipts = "A transaction that has receipts is rolled back.";
         RecoverOfReceipts = "A session that has receipts recovers.";
+        Redelivery = "A received message is given back, in whatever way.";
         RepeatedRedelivery = "A message is given back for the second time.";
         SeveralBranches = "More than one branch is started.";
         ListenerThrows = "A listener throws.";

@@ -88,7 +88,10 @@ impl Observer {
         let is_hit = |session| cut.is_none_or(|it| self.is_under(session, it.into()));
         let work = self.sessions.iter().filter(|it| is_hit(*it.0)).map(|(_, it)| {
             when(!it.work.sends.is_empty(), it.traits | F::FailureWithSends)
-                | when(!it.work.receipts.is_empty(), it.traits | F::FailureWithReceipts)
+                | when(
+                    !it.work.receipts.is_empty(),
+                    it.traits | F::FailureWithReceipts | F::Redelivery,
+                )
         });
         let mut prepared = self.branches.values().filter(|it| it.prepared && !it.complete);
         work.collect::<Features>()

@@ -136,5 +136,9 @@ pub(super) fn is_assignable(content: &Content, class: BodyClass) -> bool {
 }
 
 pub(super) fn can_be_received_as(content: &Content, class: BodyClass) -> bool {
-    content.body != Some(Body::None) && is_assignable(content, class)
+    let is_absent = matches!(
+        content.body,
+        Some(Body::None | Body::Text(Value::Null) | Body::Object(Value::Null))
+    );
+    !is_absent && is_assignable(content, class)
 }

@@ -5,6 +5,12 @@ use super::{Feature as F, Features, content, selectors, when};
 use crate::vocabulary::*;
 use std::sync::Arc;
 
+const DEEP: usize = 100;
+
+fn of_backlog(waiting: usize) -> Features {
+    when(waiting > 0, F::Backlog) | when(waiting >= DEEP, F::DeepBacklog)
+}
+
 pub(super) fn of_setting(setting: Setting) -> F {
     match setting {
         Setting::NonPersistent(_) => F::NonPersistent,
@@ -69,16 +75,20 @@ impl Observer {
     }
 
     fn of_route(&self, session: SessionId, to: Destination, content: &Content) -> Features {
+        let uncommitted = self.sessions.get(&session).into_iter().flat_map(|it| &it.work.sends);
+        let goes_there = |it: &&MessageId| self.messages[it].destination == to;
+        let ahead = uncommitted.rev().take(DEEP).filter(goes_there).count();
         let stores = self.stores_of(to).map(|(source, store)| {
             let own = store.subscription.iter().map(|it| &it.selector);
             let selectors = own.chain(self.consumers_of(*source).map(|it| &it.selector)).flatten();
             let inactive = !to.is_queue() && self.consumers_of(*source).next().is_none();
             selectors.map(|it| selectors::of_pair(it, content)).collect::<Features>()
-                | when(!store.waiting.is_empty(), F::Backlog)
+                | of_backlog(store.waiting.len() + ahead)
                 | when(inactive, store.history | F::InactiveSubscription)
                 | when(self.is_local(session, *source, store), F::LocalPublication)
         });
         stores.collect::<Features>()
+            | of_backlog(ahead)
             | self.of_destination(session, to)
             | when(self.is_anothers(session, to), F::OtherConnectionsTemporary)
             | when(self.messages.values().any(|it| it.destination != to), F::SeveralDestinations)

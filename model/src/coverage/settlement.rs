@@ -22,7 +22,9 @@ impl Observer {
 
     pub(super) fn of_giving_back(&self, work: &Work) -> Features {
         let mut received = work.receipts.iter().filter_map(|it| self.messages.get(&it.1));
-        self.of_work(work) | when(received.any(|it| it.given_back), F::RepeatedRedelivery)
+        self.of_work(work)
+            | when(!work.receipts.is_empty(), F::Redelivery)
+            | when(received.any(|it| it.given_back), F::RepeatedRedelivery)
     }
 
     fn of_end(&self, work: &Work, commits: bool) -> Features {

@@ -92,6 +92,7 @@ impl Symptom {
             | NotCopied
             | BytesLaidOutWrongly
             | FailedReadMoved
+            | ResetIgnored
             | ClearLeftProperty
             | ClearTookBody
             | ClearLeftBody
@@ -143,7 +144,6 @@ impl Symptom {
             | AccessWrongException(_)
             | AccessNotRefused(_)
             | BodyWriteOnly
-            | ResetIgnored
             | SendMadeReadOnly
             | ClearLeftPropertiesReadOnly
             | ClearLeftBodyReadOnly

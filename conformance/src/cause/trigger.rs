@@ -1,0 +1,61 @@
+//! Which features of a minimal trace its failure needs.
+
+use super::parts::scenery;
+use jms_model::coverage::Features;
+
+/// The features of a minimal trace, and those of each trace near it that was tried.
+pub struct Variations {
+    pub minimal: Features,
+    /// These failed alike.
+    pub failed: Vec<Features>,
+    /// These put the same thing to the test, and passed.
+    pub passed: Vec<Features>,
+}
+
+impl Variations {
+    /// What all the failing traces share, less the scenery, and then whatever it takes to keep
+    /// the trigger from covering a trace that passed.
+    pub fn trigger(&self) -> Features {
+        let mut trigger = self.failed.iter().fold(self.minimal - scenery(), |all, it| all & *it);
+        let mut differences = Vec::from_iter(self.passed.iter().map(|it| self.minimal - *it));
+        differences.sort_by_key(Features::len);
+        for lacking in differences {
+            if lacking.is_disjoint(trigger) {
+                trigger |= if lacking.is_subset(scenery()) { lacking } else { lacking - scenery() };
+            }
+        }
+        trigger
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jms_model::coverage::Feature::*;
+    use rstest::rstest;
+
+    const ROLLED_BACK: Features = enumset::enum_set!(Transacted | Rollback | Redelivery);
+    const RECOVERED: Features = enumset::enum_set!(ClientAck | Recover | Redelivery);
+    const CLOSED: Features = enumset::enum_set!(Transacted | SessionClosed | Redelivery);
+
+    #[rstest]
+    #[case::one_way(ROLLED_BACK, vec![], vec![RECOVERED, CLOSED], ROLLED_BACK)]
+    #[case::every_way(ROLLED_BACK, vec![RECOVERED, CLOSED], vec![], Redelivery.into())]
+    #[case::some_ways(ROLLED_BACK, vec![RECOVERED], vec![CLOSED], Rollback | Redelivery)]
+    #[case::scenery_alone(Selector | Equals | IntValue, vec![], vec![], Selector.into())]
+    #[case::scenery_that_matters(
+        Selector | Equals | IntValue, vec![], vec![Selector | NotEquals | IntValue], Selector | Equals
+    )]
+    #[case::scenery_that_goes_with_a_cause(
+        Xa | SeveralBranches | Topic, vec![], vec![Topic.into()], Xa | Topic
+    )]
+    fn a_trigger_covers_no_trace_that_passed(
+        #[case] minimal: Features,
+        #[case] failed: Vec<Features>,
+        #[case] passed: Vec<Features>,
+        #[case] trigger: Features,
+    ) {
+        assert!(passed.iter().all(|it| !trigger.is_subset(*it)));
+        assert_eq!(Variations { minimal, failed, passed }.trigger(), trigger);
+    }
+}
