@@ -21,6 +21,7 @@ mod report;
 mod run;
 mod saved;
 mod scope;
+#[cfg(feature = "cli")]
 mod search;
 mod shrink;
 mod suite;
@@ -36,18 +37,19 @@ pub use report::{
 };
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use scope::{BadScope, Scope};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;
-#[doc(hidden)]
-pub use verify::hunt;
+#[cfg(feature = "benchmark")]
+pub use verify::detection;
 pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progress};
 
 // So that a provider's tests need this crate alone.
 pub use jms_harness::{
-    Cure, Cured, Fault, Identity, JavaClient, Lane, Names, Provider, ProviderFile, RecordedCure,
-    Reference, Trouble,
+    Cure, Cured, Fault, Identity, JavaClient, Lane, Names, Namespace, Personality, Provider,
+    ProviderFile, RecordedCure, Reference, Trouble,
 };
-pub use jms_model::coverage::{Feature, Features};
-pub use jms_model::{Assumptions, Trace, vocabulary};
-pub use jms_model::{Harm, Severity};
-pub use jms_specs::{Rule, Rules, Version};
+pub use jms_model::coverage::{Feature, FeatureKind, Features, UnknownFeature};
+pub use jms_model::{Assumptions, Harm, Reason, Reproduction, Severity, Step, Trace, vocabulary};
+pub use jms_specs::{Coverage, Level, Rule, Rules, UnknownRule, Version};

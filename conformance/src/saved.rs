@@ -4,7 +4,7 @@ use crate::Options;
 use crate::evidence::Evidence;
 use crate::files::{BadFile, read};
 use crate::report::{Attribution, Doubt, Finding, Report, Tally, TracePage};
-use crate::run::{Bench, Patience, Recording};
+use crate::run::{Patience, Recording, Testbed};
 use crate::verify::{Inquiry, run_files};
 use jms_harness::{Identity, Provider, Reference};
 use jms_model::vocabulary::{Call, Outcome};
@@ -99,8 +99,8 @@ impl TraceFile {
             return Ok(());
         }
         let mut skipped = Vec::new();
-        Bench::with(&Reference::default(), &Default::default(), |bench| {
-            bench.record(Patience::Normal, |mut run| {
+        Testbed::with(&Reference::default(), &Default::default(), |testbed| {
+            testbed.record(Patience::Normal, |mut run| {
                 skipped = run.follow(&self.trace);
                 run
             })

@@ -1,4 +1,4 @@
-use crate::coverage::Feature;
+use crate::feature::Feature;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 

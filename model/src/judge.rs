@@ -234,13 +234,13 @@ impl Observers {
     }
 
     fn breach(&self, scene: &Scene, deviation: &Deviation) -> Breach {
-        let (mut breach, stake) =
-            (self.log.explain(scene, deviation), self.coverage.at_stake(scene, deviation));
+        let (mut breach, blame) =
+            (self.log.explain(scene, deviation), self.coverage.blame(scene, deviation));
         let applicable = scene.context.applicable;
         if breach.severity == Severity::Violation {
-            breach.rule = stake.most_specific(applicable).unwrap_or(breach.basis);
+            breach.rule = blame.most_specific(applicable).unwrap_or(breach.basis);
         }
-        breach.also = ((breach.also | breach.basis | stake.rules()) & applicable) - breach.rule;
+        breach.also = ((breach.also | breach.basis | blame.rules()) & applicable) - breach.rule;
         // A stall belongs to the step that waited in vain, which is the one before its retry.
         breach.step -= usize::from(breach.symptom == Symptom::DeliveredLate);
         breach

@@ -6,8 +6,10 @@
 mod admission;
 mod assumptions;
 pub mod conversion;
+mod copy_on_write;
 pub mod coverage;
 pub mod explain;
+mod feature;
 mod judge;
 pub mod machines;
 mod misreading;

@@ -18,10 +18,17 @@ const FOLDERS: [&str; 11] = [
     "threads",
 ];
 
-/// What the specification may take from the rest of the crate. The names of features are data that
-/// it shares with the provider's assumptions.
-const FOUNDATIONS: [&str; 7] =
-    ["spec", "vocabulary", "selector", "conversion", "Assumptions", "Step", "coverage::Feature;"];
+/// What the specification may take from the rest of the crate.
+const FOUNDATIONS: [&str; 8] = [
+    "spec",
+    "vocabulary",
+    "selector",
+    "conversion",
+    "Assumptions",
+    "Step",
+    "feature",
+    "copy_on_write",
+];
 
 /// The files of a folder under `src`, less their tests and comments.
 fn sources(folder: &str) -> Vec<(String, String)> {

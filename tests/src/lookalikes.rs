@@ -18,10 +18,31 @@ fn run(faults: &[Fault], options: &Options) -> Report {
     verify(&Reference::default().with_faults(faults.iter().copied()), options)
 }
 
-/// The list that a user would have after one run with `--update-expected`.
+/// The list that a user would have after `--update-expected` on up to three seeds, who stops at the
+/// first run that adds nothing.
 pub fn record(fault: Fault, seed: u64) -> ExpectedFailures {
-    let report = run(&[fault], &options(seed, &ExpectedFailures::default()));
-    ExpectedFailures::update(Folder::default().path().join("known.toml"), &report).expect("a list")
+    let (folder, mut list) = (Folder::default(), ExpectedFailures::default());
+    for round in 0..3 {
+        let report = run(&[fault], &options(seed + 100 * round, &list));
+        if report.verdict == Verdict::FailsAsExpected {
+            break;
+        }
+        list = ExpectedFailures::update(folder.path().join("known.toml"), &report).expect("a list");
+    }
+    list
+}
+
+/// Whether the fault by itself fails every trace of another's list, with the same symptoms. No
+/// replay of those traces can then tell that the other has come too.
+pub fn includes(fault: Fault, others: &ExpectedFailures) -> bool {
+    let provider = Reference::default().with_fault(fault);
+    others.iter().all(|entry| {
+        let report = replay(&provider, &[saved(&entry.evidence)], &Options::default());
+        report
+            .expect("a saved trace replays")
+            .failures()
+            .any(|it| entry.symptoms.contains(&it.symptom))
+    })
 }
 
 pub fn stays_green(fault: Fault, list: &ExpectedFailures, seed: u64) -> bool {

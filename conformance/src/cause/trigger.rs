@@ -14,10 +14,13 @@ pub struct Variations {
 
 impl Variations {
     /// What all the failing traces share, less the scenery, and then whatever it takes to keep
-    /// the trigger from covering a trace that passed.
+    /// the trigger from covering a trace that passed. Scenery that a failing trace lacks is one of
+    /// several ways to see the failure, and stays out.
     pub fn trigger(&self) -> Features {
-        let mut trigger = self.failed.iter().fold(self.minimal - scenery(), |all, it| all & *it);
-        let mut differences = Vec::from_iter(self.passed.iter().map(|it| self.minimal - *it));
+        let shared = self.failed.iter().fold(self.minimal, |all, it| all & *it);
+        let (mut trigger, needless) = (shared - scenery(), scenery() - shared);
+        let lacking = self.passed.iter().map(|it| self.minimal - *it - needless);
+        let mut differences = Vec::from_iter(lacking);
         differences.sort_by_key(Features::len);
         for lacking in differences {
             if lacking.is_disjoint(trigger) {

@@ -10,8 +10,8 @@ mod messages;
 mod objects;
 mod plan;
 mod refusals;
+mod rehearsal;
 mod scoped;
-mod scout;
 mod selectors;
 mod situations;
 mod temporaries;
@@ -19,9 +19,9 @@ mod timing;
 mod traffic;
 
 pub use plan::Plan;
-pub use scout::Scout;
+pub use rehearsal::Rehearser;
 
-use crate::run::{Bench, Patience, Recording, Run};
+use crate::run::{Patience, Recording, Run, Testbed};
 use jms_model::State;
 use jms_model::coverage::Features;
 use jms_model::vocabulary::*;
@@ -45,7 +45,7 @@ struct Generator<'r, 'a> {
 
 impl Plan {
     /// Carries the plan out and drains, on a provider that takes no time.
-    pub fn rehearse(&self, stage: &Bench, known: &[Features]) -> Recording {
+    pub fn rehearse(&self, stage: &Testbed, known: &[Features]) -> Recording {
         stage.record_with_crashes(Patience::Normal, self.crashes, |mut run| {
             self.clone().carry_out(&mut run, known, || false);
             run.drain();

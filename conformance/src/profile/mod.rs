@@ -4,7 +4,7 @@ mod client;
 mod questions;
 
 use crate::Scope;
-use crate::run::Bench;
+use crate::run::Testbed;
 use client::Client;
 use jms_model::coverage::{Feature, Features};
 use questions::{QUESTIONS, Question};
@@ -52,16 +52,16 @@ impl Behaviour {
 }
 
 /// Asks every question in scope, each in a lane of its own.
-pub(crate) fn measure(bench: &Bench, scope: &Scope) -> Vec<Behaviour> {
+pub(crate) fn measure(testbed: &Testbed, scope: &Scope) -> Vec<Behaviour> {
     let questions = QUESTIONS.iter().filter(|it| scope.admits(needs(it.id)));
     let ask = |it: &Question| Behaviour {
         id: it.id.to_owned(),
         question: it.question.to_owned(),
-        answer: bench.with_bare_lane(|lane| {
-            (it.measure)(&mut Client::new(lane, bench.context().assumptions()))
+        answer: testbed.with_bare_lane(|lane| {
+            (it.measure)(&mut Client::new(lane, testbed.context().assumptions()))
         }),
     };
-    if !bench.is_shared {
+    if !testbed.is_shared {
         return questions.map(ask).collect();
     }
     std::thread::scope(|scope| {

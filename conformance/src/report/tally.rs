@@ -3,7 +3,7 @@
 use super::trial::{Trial, fingerprint};
 use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::Options;
-use crate::run::{Bench, Recording};
+use crate::run::{Recording, Testbed};
 use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
 use jms_model::vocabulary::Outcome;
@@ -69,8 +69,13 @@ impl Tally {
     }
 
     /// Notes what a trace of a `verify` could not do. A refusal is a doubt unless it is declared.
-    pub fn doubt_about(&mut self, recording: &Recording, bench: &Bench, assumptions: &Assumptions) {
-        let trace = |steps: usize| bench.trace(recording.steps[..steps].to_vec());
+    pub fn doubt_about(
+        &mut self,
+        recording: &Recording,
+        testbed: &Testbed,
+        assumptions: &Assumptions,
+    ) {
+        let trace = |steps: usize| testbed.trace(recording.steps[..steps].to_vec());
         self.doubt_all(Doubt::about_ending(recording, || trace(recording.steps.len())));
         for gap in &recording.judgement.gaps {
             let limit = |feature: Option<Feature>, reason: &str| {

@@ -1,17 +1,17 @@
 //! Makes calls on a provider, and judges each outcome as it comes.
 
 mod barrier;
-mod bench;
 mod drain;
 mod events;
-mod gate;
 mod racing;
+mod rendezvous;
 mod script;
 mod second_look;
+mod testbed;
 mod waiting;
 mod watchdog;
 
-pub use bench::{Bench, Patience};
+pub use testbed::{Patience, Testbed};
 pub use waiting::telling_wait;
 
 use jms_harness::{Lane, Trouble};
@@ -29,11 +29,11 @@ pub type IsKnown<'a> = &'a dyn Fn(&[Step], &Breach) -> bool;
 
 /// One trace in progress, in a lane of its own.
 pub struct Run<'a> {
-    bench: &'a Bench<'a>,
+    testbed: &'a Testbed<'a>,
     context: &'a Context,
     lane: Box<dyn Lane + 'a>,
     /// After the lane, so that a crash waits for the lane to close.
-    pass: Option<gate::Pass<'a>>,
+    pass: Option<rendezvous::Pass<'a>>,
     judge: Judge<'a>,
     steps: Vec<Step>,
     follow_ups: Vec<usize>,
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
 
     /// Gives the trace up, rather than keep other lanes waiting long for a crash.
     pub fn dispensable(mut self) -> Self {
-        self.pass.iter_mut().for_each(gate::Pass::make_dispensable);
+        self.pass.iter_mut().for_each(rendezvous::Pass::make_dispensable);
         self
     }
 
@@ -141,10 +141,10 @@ impl<'a> Run<'a> {
 
     pub fn admits(&self, call: &Call) -> Result<(), Misuse> {
         match call {
-            Call::Connect { fragile: true, .. } if !self.bench.provider.can_cut() => {
+            Call::Connect { fragile: true, .. } if !self.testbed.provider.can_cut() => {
                 Err(Misuse::Undefined("this provider file gives no way to cut a connection"))
             }
-            Call::Crash {} if !self.bench.provider.can_crash() => {
+            Call::Crash {} if !self.testbed.provider.can_crash() => {
                 Err(Misuse::Undefined("this provider file gives no way to crash the broker"))
             }
             _ => self.state().admits(self.context, call),
@@ -186,7 +186,7 @@ impl<'a> Run<'a> {
 
     fn ask_provider(&mut self, call: &Call) -> Result<Outcome, Trouble> {
         if let (Call::Crash {}, Some(pass)) = (call, &mut self.pass) {
-            self.bench.meet_for_crash(pass)?;
+            self.testbed.meet_for_crash(pass)?;
         }
         let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {
             return self.lane.call(call);
@@ -198,7 +198,7 @@ impl<'a> Run<'a> {
 
     /// When a curt run gives the call up.
     fn hung_at(&self, call: &Call) -> Option<Instant> {
-        let began = self.bench.stopwatch().filter(|_| self.patience == Patience::Curt)?;
+        let began = self.testbed.stopwatch().filter(|_| self.patience == Patience::Curt)?;
         let patience = self.context.assumptions().loss_deadline * 5 / 4;
         Some(began + Duration::from_millis(call.wait()) + patience)
     }
@@ -213,8 +213,8 @@ impl<'a> Run<'a> {
         if is_late() {
             return self.cut_off = true;
         }
-        let (now, responsive) = (self.lane.now(), self.bench.watchdog.responsive_millis());
-        let began = self.bench.stopwatch();
+        let (now, responsive) = (self.lane.now(), self.testbed.watchdog.responsive_millis());
+        let began = self.testbed.stopwatch();
         let answer = self.ask_provider(&call);
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
             return self.cut_off = true;
@@ -233,7 +233,7 @@ impl<'a> Run<'a> {
         // A wall clock that is set back must not make a wait look short.
         let at_least = now + began.map_or(0, |it| millis(it.elapsed()));
         let (at, took) = self.race.time(now, self.lane.now().max(at_least));
-        let stalled = self.bench.watchdog.stalled(responsive, took);
+        let stalled = self.testbed.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);
         (step.at, step.took, step.stalled) = (Some(at), Some(took), stalled);
         match self.judge.step(&step) {

@@ -1,6 +1,6 @@
 //! Tells a lost message from a provider that has stopped answering anyone.
 
-use super::gate::Gate;
+use super::rendezvous::Rendezvous;
 use jms_harness::{Lane, Trouble};
 use jms_model::vocabulary::*;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -35,7 +35,7 @@ impl Watchdog {
 
     pub fn watching<'a, T>(
         &self,
-        gate: &Gate,
+        rendezvous: &Rendezvous,
         open_lane: impl Fn() -> Result<Box<dyn Lane + 'a>, Trouble> + Send,
         work: impl FnOnce() -> T,
     ) -> T {
@@ -46,10 +46,10 @@ impl Watchdog {
             let (_working, finished) = channel();
             scope.spawn(move || {
                 while goes_on(&finished) {
-                    let Some(_pass) = gate.slip_in() else { continue };
+                    let Some(_pass) = rendezvous.slip_in() else { continue };
                     // Trouble earns no credit, and the lanes that do the work will report it.
-                    let _ =
-                        open_lane().and_then(|mut lane| self.probe(&mut *lane, gate, &finished));
+                    let _ = open_lane()
+                        .and_then(|mut lane| self.probe(&mut *lane, rendezvous, &finished));
                 }
             });
             work()
@@ -60,7 +60,7 @@ impl Watchdog {
     fn probe(
         &self,
         lane: &mut dyn Lane,
-        gate: &Gate,
+        rendezvous: &Rendezvous,
         finished: &Receiver<()>,
     ) -> Result<(), Trouble> {
         let (connection, session) = (ConnectionId(1), SessionId(1));
@@ -79,7 +79,7 @@ impl Watchdog {
         }
         for message in (1..).map(MessageId) {
             let began = Instant::now();
-            if !goes_on(finished) || gate.is_wanted() {
+            if !goes_on(finished) || rendezvous.is_wanted() {
                 break;
             }
             if lane.call(&Call::send(producer, message, None))? != Outcome::Ok {
@@ -118,7 +118,7 @@ mod tests {
 
     fn credit_for(send: Outcome) -> u64 {
         let (watchdog, (_working, finished)) = (Watchdog::new(true), channel());
-        let _ = watchdog.probe(&mut OneSend(Some(send)), &Gate::new(None), &finished);
+        let _ = watchdog.probe(&mut OneSend(Some(send)), &Rendezvous::new(None), &finished);
         watchdog.responsive_millis()
     }
 

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 
 /// Each is no longer than a few calls more, and ends in the same call or its counterpart.
 pub fn alternatives(calls: &[Call]) -> Vec<Vec<Call>> {
-    let edits = [settled_by_hand(calls), settled_by_commit(calls), without_equals(calls)];
-    let edits = edits.into_iter().chain(with_other_numbers(calls));
+    let edits =
+        [settled_by_hand(calls), settled_by_commit(calls), started(calls), without_equals(calls)];
+    let edits = edits.into_iter().chain(with_other_numbers(calls)).chain(with_other_bodies(calls));
     let mut all =
         Vec::from_iter(edits.filter(|it| !it.is_empty()).filter_map(|it| apply(calls, &[&it])));
     all.extend([given_back_by_closes, given_back_first, with_wider_closes].map(|vary| {
@@ -122,7 +123,7 @@ fn given_back_by_closes(calls: &[Call]) -> Vec<Call> {
     })
 }
 
-/// A session recovers or rolls back before a close or failure would do that for it.
+/// A session recovers or rolls back before a failure would do that for it, or in place of a close.
 fn given_back_first(calls: &[Call]) -> Vec<Call> {
     from_the_end(calls, |calls, index| {
         let (earlier, parents) = (&calls[..index], parents(calls));
@@ -138,7 +139,18 @@ fn given_back_first(calls: &[Call]) -> Vec<Call> {
         };
         let recoveries = hit(SessionMode::Client).map(|session| Call::Recover { session });
         let rollbacks = hit(SessionMode::Transacted).map(|session| Call::Rollback { session });
-        Some(recoveries.chain(rollbacks).chain(calls[index..].iter().cloned()).collect())
+        let mut rest = Vec::from_iter(recoveries.chain(rollbacks));
+        match calls[index] {
+            // Its consumers still close, so that they are no rivals to those that follow.
+            Call::Close { object: session @ Object::Session(_) } if !rest.is_empty() => {
+                let is_its = |it: &Object| parents.get(it) == Some(&session);
+                let children = earlier.iter().filter_map(Call::creates).filter(is_its);
+                let open = children.map(Call::close).filter(|it| !earlier.contains(it));
+                rest.extend(open);
+            }
+            ref other => rest.push(other.clone()),
+        }
+        Some([&rest, &calls[index + 1..]].concat())
     })
 }
 
@@ -178,6 +190,21 @@ fn reopened(calls: &[Call], index: usize, closed: Object) -> Vec<Call> {
     }
     rest.insert(0, Call::close(closed));
     rest
+}
+
+/// Starts each connection that is never started, before its first session.
+fn started(calls: &[Call]) -> Edit {
+    let start = |call: &Call| match *call {
+        Call::CreateSession { connection, .. } => Some(Call::Start { connection }),
+        _ => None,
+    };
+    let mut starts = Vec::from_iter(calls.iter().map(Call::innermost).cloned());
+    let receives = calls.iter().any(|it| matches!(it.innermost(), Call::Receive { .. }));
+    Edit::rewriting(calls, |call| {
+        let start = start(call).filter(|it| receives && !starts.contains(it))?;
+        starts.push(start.clone());
+        Some(vec![start, call.clone()])
+    })
 }
 
 /// `NOT (a <> b)` in place of each `a = b`.
@@ -238,6 +265,26 @@ fn with_other_numbers(calls: &[Call]) -> [Edit; 3] {
                 }
             }
             _ => {}
+        })
+    })
+}
+
+/// Each other kind of body, in place of those that are no text.
+fn with_other_bodies(calls: &[Call]) -> [Edit; 4] {
+    let bodies = [
+        Body::Map([("a".to_owned(), Value::Int(1))].into()),
+        Body::Stream(vec![Value::Int(1)]),
+        Body::Bytes(Value::Bytes([1].into())),
+        Body::Object(Value::Int(1)),
+    ];
+    bodies.map(|other| {
+        Edit::changing(calls, |call| {
+            if let Call::Send(Sending { content: Some(content), .. }) = call
+                && let Some(body) = &mut content.body
+                && ![BodyKind::Text, other.kind()].contains(&body.kind())
+            {
+                body.clone_from(&other);
+            }
         })
     })
 }

@@ -3,10 +3,10 @@
 use super::edit::apply;
 use super::passes::Script;
 use super::without::without;
-use super::{Attempt, Budget, Shrinker, crowd};
+use super::{Attempt, Budget, Shrinker, parallel};
 use crate::cause::most_telling_first;
 use crate::evidence::Evidence;
-use crate::run::{Bench, Patience};
+use crate::run::{Patience, Testbed};
 use jms_model::coverage::Features;
 use std::time::Duration;
 
@@ -20,10 +20,15 @@ pub enum Trial {
 
 /// The second test of attribution. Taking one feature out is enough, so it takes the most telling
 /// one that can go. If none can, the failing step itself needs the trigger.
-pub fn take_out(bench: &Bench, failure: &Evidence, trigger: Features, time_left: Budget) -> Trial {
-    let shrinker = Shrinker::new(bench, failure, time_left);
+pub fn take_out(
+    testbed: &Testbed,
+    failure: &Evidence,
+    trigger: Features,
+    time_left: Budget,
+) -> Trial {
+    let shrinker = Shrinker::new(testbed, failure, time_left);
     let calls = shrinker.calls();
-    let script = Script { calls: &calls, evidence: failure, context: bench.context() };
+    let script = Script { calls: &calls, evidence: failure, context: testbed.context() };
     let edits = most_telling_first(trigger).map(|feature| without(&script, feature));
     let mut candidates =
         edits.map(|edits| Vec::from_iter(edits.iter().filter_map(|it| apply(&calls, &[it]))));
@@ -32,7 +37,7 @@ pub fn take_out(bench: &Bench, failure: &Evidence, trigger: Features, time_left:
     let cutoff = || shrinker.deadline(Duration::ZERO);
     let replay = |calls: &Vec<_>| shrinker.attempt(Patience::Brief, calls, &cutoff);
     let mut trial = Trial::WentAway;
-    for attempt in crowd::each(bench, failure, &candidates, replay) {
+    for attempt in parallel::each(testbed, failure, &candidates, replay) {
         match attempt {
             // What the provider answers can put the trigger back.
             Attempt::Failed(evidence) if !trigger.is_subset(evidence.in_reach().trigger) => {
@@ -46,7 +51,7 @@ pub fn take_out(bench: &Bench, failure: &Evidence, trigger: Features, time_left:
 }
 
 /// Whether the same calls, with the same waits, fail alike once more.
-pub fn fails_again(bench: &Bench, failure: &Evidence) -> bool {
+pub fn fails_again(testbed: &Testbed, failure: &Evidence) -> bool {
     let calls: Vec<_> = failure.asked().map(|(_, step)| step.call.clone()).collect();
-    Evidence::like(&failure.breach, &bench.replay(Patience::Normal, &calls, &|| None)).is_some()
+    Evidence::like(&failure.breach, &testbed.replay(Patience::Normal, &calls, &|| None)).is_some()
 }

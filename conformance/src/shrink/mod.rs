@@ -3,13 +3,13 @@
 mod alternatives;
 mod arguments;
 mod content;
-mod crowd;
 mod edit;
 mod experiment;
 mod names;
+mod parallel;
 mod passes;
-mod rehearsal;
 mod selector;
+mod slicing;
 mod substitutes;
 mod vary;
 mod without;
@@ -18,7 +18,7 @@ pub use experiment::{Trial, fails_again, take_out};
 
 use crate::cause::Cause;
 use crate::evidence::Evidence;
-use crate::run::{Bench, Patience, Recording, telling_wait};
+use crate::run::{Patience, Recording, Testbed, telling_wait};
 use edit::{Edit, apply};
 use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
@@ -87,7 +87,7 @@ pub enum Ending {
 pub type Budget<'a> = &'a (dyn Fn() -> Duration + Sync);
 
 struct Shrinker<'a> {
-    bench: &'a Bench<'a>,
+    testbed: &'a Testbed<'a>,
     time_left: Budget<'a>,
     /// The part of the budget that is kept for the last, patient replays.
     time_to_prove: Duration,
@@ -116,7 +116,7 @@ enum Attempt {
 #[derive(Clone, Copy)]
 struct Clean {
     features: Features,
-    /// It put the rule to the test that the best trace breaks.
+    /// Its last call could have failed as that of the best trace does.
     is_telling: bool,
 }
 
@@ -131,16 +131,16 @@ impl Attempt {
 
 /// Shrinks until the failure is minimal, or until what is left of it `is_enough`.
 pub fn shrink(
-    bench: &Bench,
+    testbed: &Testbed,
     original: &Evidence,
     time_left: Budget,
     is_enough: &dyn Fn(&Evidence) -> bool,
 ) -> Shrunk {
-    let mut shrinker = Shrinker::new(bench, original, time_left);
+    let mut shrinker = Shrinker::new(testbed, original, time_left);
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     let elusive = |evidence: &Evidence, reproduced| {
         let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
-        let trigger = rehearsal::bare_features(bench, evidence);
+        let trigger = slicing::bare_features(testbed, evidence);
         Shrunk { trigger, ..Shrunk::new(evidence.clone(), reproduced, ending) }
     };
     // The first cut usually works, which makes all that follows cheap.
@@ -194,13 +194,13 @@ pub fn shrink(
 }
 
 impl<'a> Shrinker<'a> {
-    fn new(bench: &'a Bench<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
-        let time_to_prove = bench.time_for_proof() * u32::from(original.rests_on_wait());
+    fn new(testbed: &'a Testbed<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
+        let time_to_prove = testbed.time_for_proof() * u32::from(original.rests_on_wait());
         let (best, spent) = (original.clone(), HashMap::new());
         let is_loss = original.is_proven() && original.breach.symptom.harm() == Harm::Loss;
         let least_harm = if is_loss { Harm::Loss } else { Harm::Api };
         Self {
-            bench,
+            testbed,
             least_harm,
             time_left,
             time_to_prove,
@@ -213,8 +213,8 @@ impl<'a> Shrinker<'a> {
 
     /// The calls of the best trace so far, with waits that suit a candidate.
     fn calls(&self) -> Vec<Call> {
-        let telling = telling_wait(self.bench.context().assumptions());
-        let deadline = millis(self.bench.context().assumptions().loss_deadline);
+        let telling = telling_wait(self.testbed.context().assumptions());
+        let deadline = millis(self.testbed.context().assumptions().loss_deadline);
         let call = |(index, step): (usize, &jms_model::Step)| {
             let mut call = step.call.clone();
             let (Call::Receive { wait: slot, .. }
@@ -247,7 +247,7 @@ impl<'a> Shrinker<'a> {
         let (last_asked, _) = self.best.asked().last()?;
         let retries = &self.best.steps[last_asked + 1..];
         retries.iter().find(|step| matches!(step.call, Call::Pause { .. }))?;
-        let deadline = self.bench.context().assumptions().loss_deadline;
+        let deadline = self.testbed.context().assumptions().loss_deadline;
         let mut calls = self.calls();
         calls.insert(calls.len() - 1, Call::Pause { wait: millis(deadline) });
         Some(calls)
@@ -259,7 +259,8 @@ impl<'a> Shrinker<'a> {
             return None;
         }
         let calls = self.calls();
-        let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
+        let script =
+            Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
         let core = apply(&calls, &[passes::slices(&script).first()?])?;
         (core.len() <= SHORT).then(|| self.reproduce(Patience::Brief, core, RACE_REPLAYS))?
     }
@@ -274,7 +275,7 @@ impl<'a> Shrinker<'a> {
     ) -> Option<Reproduction> {
         names::renumber(&mut calls);
         let replay = |_: &()| self.attempt(patience, &calls, &|| self.deadline(Duration::ZERO));
-        let attempts = crowd::each(self.bench, &self.best, &vec![(); runs], replay);
+        let attempts = parallel::each(self.testbed, &self.best, &vec![(); runs], replay);
         let of = attempts.iter().filter(|it| !matches!(it, Attempt::CutOff)).count() as u32;
         let failures: Vec<_> = attempts.into_iter().filter_map(Attempt::failure).collect();
         let times = failures.len() as u32;
@@ -302,7 +303,8 @@ impl<'a> Shrinker<'a> {
 
     fn improve(&mut self, passes: &[Pass]) -> bool {
         let calls = self.calls();
-        let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
+        let script =
+            Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
         let edits = passes.iter().flat_map(|pass| pass(&script));
         // Most edits take away something that the judge needs. They are tried when all else fails,
         // unless each round costs a restart.
@@ -372,7 +374,7 @@ impl<'a> Shrinker<'a> {
             .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
             .filter(|(calls, _)| !self.spent.contains_key(calls) && fresh.insert(calls.clone()))
             .collect();
-        let attempts = crowd::each(self.bench, &self.best, &candidates, |(calls, _)| {
+        let attempts = parallel::each(self.testbed, &self.best, &candidates, |(calls, _)| {
             self.try_candidate(calls, pace)
         });
         let mut failures = Vec::new();
@@ -388,7 +390,7 @@ impl<'a> Shrinker<'a> {
 
     fn try_candidate(&self, calls: &[Call], pace: &OnceLock<Duration>) -> Attempt {
         let try_once = || {
-            let began = self.bench.stopwatch();
+            let began = self.testbed.stopwatch();
             let outpaced = || Some(began? + *pace.get()? * 3 / 2 + SLACK);
             let cutoff = || self.deadline(self.reserve()).into_iter().chain(outpaced()).min();
             match self.attempt(Patience::Brief, calls, &cutoff) {
@@ -417,7 +419,7 @@ impl<'a> Shrinker<'a> {
         let hangs = matches!(self.best.breach.symptom, Symptom::NotReturned { .. });
         let is_curt = patience == Patience::Brief && hangs && !self.best.has_crash();
         let recording =
-            self.bench.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
+            self.testbed.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
         let alike = Evidence::like(&self.best.breach, &recording);
         match alike.filter(|it| it.breach.symptom.harm() >= self.least_harm) {
             Some(failure) => Attempt::Failed(Box::new(failure)),
@@ -432,7 +434,7 @@ impl<'a> Shrinker<'a> {
         let is_clean = judgement.breaches.iter().all(|it| it.severity < breach.severity);
         (is_whole && is_clean && judgement.gaps.is_empty()).then(|| Clean {
             features: features(&recording.steps),
-            is_telling: !judgement.exercised.is_disjoint(breach.basis | breach.rule),
+            is_telling: slicing::could_fail_alike(self.testbed.context(), recording, &self.best),
         })
     }
 

@@ -92,6 +92,7 @@ pub fn name_of(mut object: Object) -> Name {
     (family, *number)
 }
 
+#[warn(clippy::wildcard_enum_match_arm)]
 fn numbers(call: &mut Call) -> Vec<Number<'_>> {
     use Call::*;
     match call {
@@ -150,6 +151,7 @@ fn numbers(call: &mut Call) -> Vec<Number<'_>> {
             task.numbers().into_iter().chain(within.numbers()).chain(numbers(inner)).collect()
         }
         Xa { session, branch, .. } => all!(session, branch),
+        _ => unreachable!("every call has an arm"),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::alternatives::alternatives;
 use super::edit::apply;
 use super::passes::{self, Script};
-use super::{Attempt, Shrinker, crowd};
+use super::{Attempt, Shrinker, parallel};
 use crate::cause::Variations;
 use crate::evidence::Evidence;
 use jms_model::coverage::{Features, features};
@@ -13,7 +13,8 @@ impl Shrinker<'_> {
     /// The trigger, and the variants that fail without it. Nothing if the time ran out.
     pub(super) fn vary(&self) -> Option<(Features, Vec<Evidence>)> {
         let calls = self.calls();
-        let script = Script { calls: &calls, evidence: &self.best, context: self.bench.context() };
+        let script =
+            Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
         // The round that showed the trace to be minimal has tried all that is plainer.
         let plainer = passes::all().into_iter().flat_map(|pass| pass(&script));
         let clean = plainer.filter_map(|edit| *self.spent.get(&apply(&calls, &[&edit])?)?);
@@ -21,7 +22,7 @@ impl Shrinker<'_> {
 
         let mut variants = Vec::new();
         let replay = |calls: &Vec<_>| self.try_candidate(calls, &OnceLock::new());
-        for attempt in crowd::each(self.bench, &self.best, &alternatives(&calls), replay) {
+        for attempt in parallel::each(self.testbed, &self.best, &alternatives(&calls), replay) {
             match attempt {
                 Attempt::Failed(evidence) => variants.push(*evidence),
                 Attempt::Passed(clean) => passed.extend(clean.map(|it| it.features)),

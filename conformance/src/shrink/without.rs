@@ -101,35 +101,41 @@ mod tests {
     use super::*;
     use crate::evidence::Evidence;
     use crate::generate::Plan;
-    use crate::run::{Bench, Patience};
+    use crate::run::{Patience, Testbed};
     use jms_harness::{Fault, Reference};
     use jms_model::Assumptions;
     use jms_model::coverage::features;
 
     /// Runs the check on the first generated traces that the fault fails.
-    fn with_failures(fault: Fault, mut check: impl FnMut(&Bench, &Script)) {
-        Bench::with(&Reference::default().with_fault(fault), &Assumptions::default(), |bench| {
-            let recordings = (0..20_000).map(|index| Plan::draw(1, index).rehearse(bench, &[]));
-            let failures = recordings
-                .filter_map(|it| Some(Evidence::new(&it, it.judgement.breaches.first()?)));
-            for evidence in failures.take(12) {
-                let calls: Vec<_> = evidence.asked().map(|(_, step)| step.call.clone()).collect();
-                check(
-                    bench,
-                    &Script { calls: &calls, evidence: &evidence, context: bench.context() },
-                );
-            }
-        });
+    fn with_failures(fault: Fault, mut check: impl FnMut(&Testbed, &Script)) {
+        Testbed::with(
+            &Reference::default().with_fault(fault),
+            &Assumptions::default(),
+            |testbed| {
+                let recordings =
+                    (0..20_000).map(|index| Plan::draw(1, index).rehearse(testbed, &[]));
+                let failures = recordings
+                    .filter_map(|it| Some(Evidence::new(&it, it.judgement.breaches.first()?)));
+                for evidence in failures.take(12) {
+                    let calls: Vec<_> =
+                        evidence.asked().map(|(_, step)| step.call.clone()).collect();
+                    check(
+                        testbed,
+                        &Script { calls: &calls, evidence: &evidence, context: testbed.context() },
+                    );
+                }
+            },
+        );
     }
 
     #[test]
     fn nearly_every_feature_can_be_taken_out_of_a_generated_trace() {
         let (mut tried, mut stuck) = (0, Vec::new());
-        with_failures(Fault::RollbackLeavesUnmarked, |bench, script| {
+        with_failures(Fault::RollbackLeavesUnmarked, |testbed, script| {
             for feature in script.features_after(&Edit::default()) {
                 let is_gone = |edit: &Edit| {
                     let calls = apply(script.calls, &[edit]).unwrap();
-                    !features(&bench.replay(Patience::Brief, &calls, &|| None).steps)
+                    !features(&testbed.replay(Patience::Brief, &calls, &|| None).steps)
                         .contains(feature)
                 };
                 tried += 1;
@@ -144,10 +150,10 @@ mod tests {
     #[test]
     fn a_failure_goes_with_its_trigger() {
         let mut tried = 0;
-        with_failures(Fault::RecoverLeavesUnmarked, |bench, script| {
+        with_failures(Fault::RecoverLeavesUnmarked, |testbed, script| {
             let edit = &without(script, Feature::Recover)[0];
             let replay =
-                bench.replay(Patience::Brief, &apply(script.calls, &[edit]).unwrap(), &|| None);
+                testbed.replay(Patience::Brief, &apply(script.calls, &[edit]).unwrap(), &|| None);
             assert!(Evidence::like(&script.evidence.breach, &replay).is_none());
             tried += 1;
         });

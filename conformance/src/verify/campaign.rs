@@ -6,7 +6,7 @@ use super::policy::{Budget, Next, Policy};
 use super::{Options, Progress};
 use crate::evidence::crashes_in;
 use crate::report::{Report, Tally};
-use crate::run::Bench;
+use crate::run::Testbed;
 use crate::{Behaviour, ExpectedFailure, TraceFile};
 use jms_model::Trace;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -50,17 +50,17 @@ pub struct Work<'a> {
 }
 
 pub struct Campaign<'a> {
-    pub(super) bench: &'a Bench<'a>,
+    pub(super) testbed: &'a Testbed<'a>,
     pub(super) options: &'a Options,
     pub(super) progress: &'a (dyn Fn(Progress) + Sync),
     pub(super) work: Work<'a>,
     pub(super) budget: Budget,
     pub(super) began: Instant,
-    knowledge: Mutex<Knowledge>,
+    shared: Mutex<Shared>,
     changed: Condvar,
 }
 
-pub struct Knowledge {
+pub struct Shared {
     pub policy: Policy,
     pub cases: Cases,
     pub tally: Tally,
@@ -74,13 +74,13 @@ pub struct Knowledge {
 
 impl<'a> Campaign<'a> {
     pub fn new(
-        bench: &'a Bench<'a>,
+        testbed: &'a Testbed<'a>,
         options: &'a Options,
         progress: &'a (dyn Fn(Progress) + Sync),
         work: Work<'a>,
         budget: Budget,
     ) -> Self {
-        let knowledge = Mutex::new(Knowledge {
+        let shared = Mutex::new(Shared {
             policy: Policy::new(budget, work.scripts.iter().map(|it| it.crashes())),
             cases: Cases::new(options.expected.iter().map(|it| it.cause()), work.inquiry),
             tally: Tally::default(),
@@ -90,15 +90,15 @@ impl<'a> Campaign<'a> {
             aborted: false,
         });
         let (began, changed) = (Instant::now(), Condvar::new());
-        Self { bench, options, progress, work, budget, began, knowledge, changed }
+        Self { testbed, options, progress, work, budget, began, shared, changed }
     }
 
-    pub(super) fn knowledge(&self) -> MutexGuard<'_, Knowledge> {
-        self.knowledge.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn is_stopped(&self, knowledge: &Knowledge) -> bool {
-        self.options.is_interrupted() || knowledge.aborted
+    pub(super) fn is_stopped(&self, shared: &Shared) -> bool {
+        self.options.is_interrupted() || shared.aborted
     }
 
     pub fn run(self) -> Report {
@@ -111,24 +111,24 @@ impl<'a> Campaign<'a> {
     }
 
     fn serve(&self) {
-        let mut knowledge = self.knowledge();
+        let mut shared = self.shared();
         loop {
-            let is_stopped = self.is_stopped(&knowledge);
-            let Knowledge { policy, cases, .. } = &mut *knowledge;
-            match policy.next(cases.leads(), self.began.elapsed(), is_stopped) {
+            let is_stopped = self.is_stopped(&shared);
+            let Shared { policy, cases, .. } = &mut *shared;
+            match policy.next(cases.assignments(), self.began.elapsed(), is_stopped) {
                 Next::Do(job) => {
                     // There may be more to do than this.
                     self.changed.notify_one();
-                    let ended = catch_unwind(AssertUnwindSafe(|| self.carry_out(&job, knowledge)));
-                    knowledge = self.knowledge();
-                    knowledge.policy.finish(&job);
+                    let ended = catch_unwind(AssertUnwindSafe(|| self.carry_out(&job, shared)));
+                    shared = self.shared();
+                    shared.policy.finish(&job);
                     // A panic in the user's provider must not leave the other workers waiting.
-                    knowledge.aborted |= ended.is_err();
+                    shared.aborted |= ended.is_err();
                     ended.unwrap_or_else(|panic| resume_unwind(panic));
                 }
                 Next::Wait => {
-                    let woken = self.changed.wait_timeout(knowledge, IDLE);
-                    knowledge = woken.unwrap_or_else(PoisonError::into_inner).0;
+                    let woken = self.changed.wait_timeout(shared, IDLE);
+                    shared = woken.unwrap_or_else(PoisonError::into_inner).0;
                 }
                 Next::Done => return self.changed.notify_all(),
             }

@@ -1,6 +1,6 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
-use super::policy::{Lead, Task};
+use super::policy::{Assignment, Task};
 use crate::cause::{Cause, most_telling_first};
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
@@ -70,7 +70,7 @@ pub struct Cases {
     inquiry: Inquiry,
     cases: Vec<Case>,
     /// What each open case needs next.
-    leads: BTreeMap<usize, Lead>,
+    assignments: BTreeMap<usize, Assignment>,
     places: HashMap<(Cause, Origin, bool), usize>,
     /// The listed causes come first, in the order of their list.
     known: Vec<Known>,
@@ -79,8 +79,8 @@ pub struct Cases {
 impl Cases {
     pub fn new(listed: impl Iterator<Item = Cause>, inquiry: Inquiry) -> Self {
         let known = listed.map(|cause| Known { cause, is_avoided: true, is_void: false });
-        let (cases, leads, places) = Default::default();
-        Self { inquiry, cases, leads, places, known: known.collect() }
+        let (cases, assignments, places) = Default::default();
+        Self { inquiry, cases, assignments, places, known: known.collect() }
     }
 
     pub fn all(&self) -> &[Case] {
@@ -91,8 +91,8 @@ impl Cases {
         &self.known[place].cause
     }
 
-    pub fn leads(&self) -> impl Iterator<Item = &Lead> {
-        self.leads.values()
+    pub fn assignments(&self) -> impl Iterator<Item = &Assignment> {
+        self.assignments.values()
     }
 
     pub fn triggers_to_avoid(&self) -> Vec<Features> {
@@ -218,7 +218,7 @@ impl Cases {
         // A restart holds up every lane, and most failures near a crash do not need it.
         let may_do_without = has_crash && !case.needs_crash && !case.origin.is_probe;
         let task = if may_do_without && task != Task::Repeat { Task::TakeOutCrash } else { task };
-        let lead = Lead {
+        let assignment = Assignment {
             case: place,
             task,
             is_urgent: case.origin.counts && case.origin.selected,
@@ -232,17 +232,17 @@ impl Cases {
             is_slow: evidence.rests_on_wait(),
             has_crash: has_crash && task != Task::TakeOutCrash,
         };
-        self.leads.insert(place, lead);
+        self.assignments.insert(place, assignment);
     }
 
     fn review_open(&mut self) {
-        for place in self.leads.keys().copied().collect::<Vec<_>>() {
+        for place in self.assignments.keys().copied().collect::<Vec<_>>() {
             self.review(place);
         }
     }
 
     pub fn settle(&mut self, place: usize, state: State) {
-        self.leads.remove(&place);
+        self.assignments.remove(&place);
         let case = &mut self.cases[place];
         if let (true, State::Attributed(_), Some(&own)) =
             (case.origin.is_probe, &state, case.ruled_out.first())

@@ -1,6 +1,6 @@
 //! Turns the cases of a finished run into its report.
 
-use super::campaign::{Campaign, Knowledge, Script};
+use super::campaign::{Campaign, Script, Shared};
 use super::cases::{Case, Cases, Inquiry, State};
 use crate::cause::Cause;
 use crate::report::{Attribution, Doubt, Finding, Report};
@@ -8,7 +8,7 @@ use crate::shrink::Ending;
 
 impl Campaign<'_> {
     pub(super) fn conclude(&self) -> Report {
-        let Knowledge { tally, cases, behaviours, policy, .. } = &mut *self.knowledge();
+        let Shared { tally, cases, behaviours, policy, .. } = &mut *self.shared();
         let mut tally = std::mem::take(tally);
         for case in cases.all() {
             let file = case.origin.file.and_then(|place| match self.work.scripts[place] {
@@ -22,8 +22,8 @@ impl Campaign<'_> {
             }
         }
         tally.seed = self.work.plans.as_ref().map(|plans| plans.seed);
-        tally.incidents = self.bench.provider.incidents();
-        let mut report = tally.report(&self.bench.identity, self.options);
+        tally.incidents = self.testbed.provider.incidents();
+        let mut report = tally.report(&self.testbed.identity, self.options);
         report.behaviours = std::mem::take(behaviours);
         let elapsed = self.began.elapsed();
         report.seconds = elapsed.as_secs_f64();
@@ -61,7 +61,7 @@ impl Campaign<'_> {
         let attribution = if is_untried { Attribution::Probe } else { attribution };
         if !evidence.is_proven() {
             let mut doubt =
-                Doubt::suspicion(&evidence.breach, self.bench.trace(evidence.steps.clone()));
+                Doubt::suspicion(&evidence.breach, self.testbed.trace(evidence.steps.clone()));
             // One that outlived a known trigger is not that defect's.
             let is_known = attribution == Attribution::Experiment || case.ruled_out.is_empty();
             doubt.features = is_known.then_some(cause.trigger);

@@ -1,9 +1,9 @@
 //! What each kind of job does, and what the run learns from it.
 
 use super::Progress;
-use super::campaign::{Campaign, Knowledge, Script};
+use super::campaign::{Campaign, Script, Shared};
 use super::cases::{Origin, State};
-use super::policy::{Extra, Job, Lead, Task};
+use super::policy::{Assignment, Extra, Job, Task};
 use crate::cause::Cause;
 use crate::evidence::{Evidence, features_touching};
 use crate::report::{Attribution, Finding};
@@ -20,21 +20,21 @@ use std::time::{Duration, Instant};
 const LAST_STRETCH: Duration = Duration::from_secs(15);
 
 impl Campaign<'_> {
-    /// The job is taken up before the knowledge is let go, so that no other worker takes it too.
-    pub(super) fn carry_out(&self, job: &Job, mut knowledge: MutexGuard<Knowledge>) {
-        let evidence = if let Job::LookInto(lead) = job {
-            Some(knowledge.cases.begin(lead.case))
+    /// The job is taken up before the shared is let go, so that no other worker takes it too.
+    pub(super) fn carry_out(&self, job: &Job, mut shared: MutexGuard<Shared>) {
+        let evidence = if let Job::LookInto(assignment) = job {
+            Some(shared.cases.begin(assignment.case))
         } else {
             None
         };
-        drop(knowledge);
+        drop(shared);
         match (job, evidence) {
-            (Job::LookInto(lead), Some(evidence)) => self.look_into(lead, &evidence),
+            (Job::LookInto(assignment), Some(evidence)) => self.look_into(assignment, &evidence),
             (&Job::Script { place, round }, _) => self.follow(place, round),
             (&Job::Generate { index, fraction, extra }, _) => self.generate(index, fraction, extra),
             _ => {
-                let behaviours = profile::measure(self.bench, &self.options.scope);
-                self.knowledge().behaviours = behaviours;
+                let behaviours = profile::measure(self.testbed, &self.options.scope);
+                self.shared().behaviours = behaviours;
             }
         }
     }
@@ -43,7 +43,7 @@ impl Campaign<'_> {
         let (script, cutoff, mut skipped) =
             (self.work.scripts[place], || self.cutoff(), Vec::new());
         let recording =
-            self.bench.record_in_round(Patience::Normal, script.crashes(), round, |run| {
+            self.testbed.record_in_round(Patience::Normal, script.crashes(), round, |run| {
                 let mut run = run.until(&cutoff);
                 skipped = run.follow(script.trace());
                 run
@@ -51,13 +51,13 @@ impl Campaign<'_> {
         let mut failures = Evidence::all_in(&recording);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
-        let mut knowledge = self.knowledge();
-        let Knowledge { tally, cases, has_failed, .. } = &mut *knowledge;
+        let mut shared = self.shared();
+        let Shared { tally, cases, has_failed, .. } = &mut *shared;
         tally.note_trial(script.trace(), &recording, !skipped.is_empty());
         match script {
             Script::File(file) => {
                 tally.count_trace(&recording);
-                let trace = self.bench.trace(recording.steps.clone());
+                let trace = self.testbed.trace(recording.steps.clone());
                 tally.doubt_all(file.doubts_about(
                     &recording,
                     skipped.first(),
@@ -93,7 +93,7 @@ impl Campaign<'_> {
                 }
             }
         }
-        drop(knowledge);
+        drop(shared);
         self.learn(&recording, failures, matches!(script, Script::File(_)).then_some(place));
     }
 
@@ -102,7 +102,7 @@ impl Campaign<'_> {
         let is_probed = |(it, _): &mut (Evidence, u64)| {
             let may_repeat = it.breach.certainty == Certainty::IfRepeated && !it.has_crash();
             it.asked().count() == probe.trace().steps.len()
-                && (it.is_proven() || (may_repeat && fails_again(self.bench, it)))
+                && (it.is_proven() || (may_repeat && fails_again(self.testbed, it)))
         };
         let mut probed: Vec<_> = failures.extract_if(.., is_probed).map(|(it, _)| it).collect();
         for evidence in &mut probed {
@@ -123,14 +123,13 @@ impl Campaign<'_> {
 
     fn generate(&self, index: u64, fraction: f64, extra: Extra) {
         let Some(plans) = &self.work.plans else { return };
-        let mut knowledge = self.knowledge();
+        let mut shared = self.shared();
         let scenario =
-            self.work.scenarios.get(knowledge.scenarios_begun).filter(|_| extra == Extra::Nothing);
-        knowledge.scenarios_begun += usize::from(scenario.is_some());
-        let (known, end) =
-            (knowledge.cases.triggers_to_avoid(), knowledge.policy.end_of_generation());
-        let wanted = self.options.only - knowledge.tally.unsupported;
-        drop(knowledge);
+            self.work.scenarios.get(shared.scenarios_begun).filter(|_| extra == Extra::Nothing);
+        shared.scenarios_begun += usize::from(scenario.is_some());
+        let (known, end) = (shared.cases.triggers_to_avoid(), shared.policy.end_of_generation());
+        let wanted = self.options.only - shared.tally.unsupported;
+        drop(shared);
 
         let hurried = end.saturating_sub(self.began.elapsed()) < LAST_STRETCH;
         let plan = scenario.is_none().then(|| plans.draw(index, extra, hurried, &known, wanted));
@@ -138,9 +137,9 @@ impl Campaign<'_> {
         let cutoff = || self.cutoff();
         let is_known = |steps: &[Step], suspicion: &Breach| {
             let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
-            self.knowledge().cases.has_suspect(&suspected)
+            self.shared().cases.has_suspect(&suspected)
         };
-        let recording = self.bench.record_with_crashes(Patience::Normal, crashes, |run| {
+        let recording = self.testbed.record_with_crashes(Patience::Normal, crashes, |run| {
             let mut run = run.knowing(&is_known).dispensable().until(&cutoff);
             for step in scenario.iter().flat_map(|it| &it.steps) {
                 run.perform(step.call.clone());
@@ -151,17 +150,17 @@ impl Campaign<'_> {
             run.drain();
             run
         });
-        let traces = self.knowledge().tally.count_trace(&recording);
+        let traces = self.shared().tally.count_trace(&recording);
         self.learn(&recording, Evidence::all_in(&recording), None);
         (self.progress)(Progress::Ran { traces, fraction });
     }
 
     /// When a run drops its stragglers. It waits for them while they could change its verdict.
     fn cutoff(&self) -> Option<Instant> {
-        let knowledge = self.knowledge();
-        let end = knowledge.policy.end_of_generation().checked_add(self.options.shrink_time)?;
+        let shared = self.shared();
+        let end = shared.policy.end_of_generation().checked_add(self.options.shrink_time)?;
         let is_timed = self.budget.limits.time() < Duration::MAX;
-        self.began.checked_add(end).filter(|_| knowledge.has_failed && is_timed)
+        self.began.checked_add(end).filter(|_| shared.has_failed && is_timed)
     }
 
     fn origin(&self, evidence: &Evidence, recording: &Recording, file: Option<usize>) -> Origin {
@@ -178,88 +177,88 @@ impl Campaign<'_> {
         self.work.plans.iter().for_each(|plans| plans.credit(recording.judgement.exercised));
         for (evidence, times) in failures {
             let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
-            let mut knowledge = self.knowledge();
+            let mut shared = self.shared();
             // The defect that this is traced to may have a shortest proof under another rule.
             if origin.counts && evidence.is_proven() {
-                knowledge.tally.masked |= evidence.breach.rules();
+                shared.tally.masked |= evidence.breach.rules();
             }
             let is_news = origin.counts
                 && origin.selected
                 && evidence.is_proven()
-                && !knowledge.cases.has_suspect(&cause)
+                && !shared.cases.has_suspect(&cause)
                 && !self.may_be_listed(&cause);
             let news = is_news.then(|| self.finding(evidence.clone(), &cause, Attribution::Open));
-            knowledge.has_failed |= is_news;
-            let (_, is_new) = knowledge.cases.note(evidence, cause, origin, times);
-            drop(knowledge);
+            shared.has_failed |= is_news;
+            let (_, is_new) = shared.cases.note(evidence, cause, origin, times);
+            drop(shared);
             news.iter().filter(|_| is_new).for_each(|it| (self.progress)(Progress::Found(it)));
         }
-        let Knowledge { tally, aborted, .. } = &mut *self.knowledge();
+        let Shared { tally, aborted, .. } = &mut *self.shared();
         tally.count(recording);
-        tally.crashes = self.bench.gate.crashes();
+        tally.crashes = self.testbed.rendezvous.crashes();
         if file.is_none() && !*aborted {
-            tally.doubt_about(recording, self.bench, &self.options.assumptions);
+            tally.doubt_about(recording, self.testbed, &self.options.assumptions);
         }
         *aborted |=
             recording.trouble.as_ref().is_some_and(|it| !matches!(it, Trouble::LaneLost(_)));
     }
 
-    fn look_into(&self, lead: &Lead, evidence: &Evidence) {
+    fn look_into(&self, assignment: &Assignment, evidence: &Evidence) {
         let time_left = || {
-            let knowledge = self.knowledge();
-            let left = knowledge.policy.time_left(lead, self.began.elapsed());
-            if self.is_stopped(&knowledge) { Duration::ZERO } else { left }
+            let shared = self.shared();
+            let left = shared.policy.time_left(assignment, self.began.elapsed());
+            if self.is_stopped(&shared) { Duration::ZERO } else { left }
         };
-        match lead.task {
+        match assignment.task {
             Task::Repeat => {
-                let came_back = fails_again(self.bench, evidence);
-                self.knowledge().cases.confirm(lead.case, came_back);
+                let came_back = fails_again(self.testbed, evidence);
+                self.shared().cases.confirm(assignment.case, came_back);
             }
             Task::TakeOut(known) => {
-                let trigger = self.knowledge().cases.known(known).trigger;
-                let trial = take_out(self.bench, evidence, trigger, &time_left);
-                let cases = &mut self.knowledge().cases;
+                let trigger = self.shared().cases.known(known).trigger;
+                let trial = take_out(self.testbed, evidence, trigger, &time_left);
+                let cases = &mut self.shared().cases;
                 match trial {
-                    Trial::WentAway => cases.settle(lead.case, State::Attributed(known)),
-                    Trial::Stayed(reduced) => cases.reduce(lead.case, *reduced, Some(known)),
-                    Trial::OutOfTime => cases.settle(lead.case, State::Left(None)),
+                    Trial::WentAway => cases.settle(assignment.case, State::Attributed(known)),
+                    Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, Some(known)),
+                    Trial::OutOfTime => cases.settle(assignment.case, State::Left(None)),
                 }
             }
             Task::TakeOutCrash => {
-                let trial = take_out(self.bench, evidence, Feature::Crash.into(), &time_left);
-                let cases = &mut self.knowledge().cases;
+                let trial = take_out(self.testbed, evidence, Feature::Crash.into(), &time_left);
+                let cases = &mut self.shared().cases;
                 match trial {
-                    Trial::Stayed(reduced) => cases.reduce(lead.case, *reduced, None),
-                    Trial::WentAway | Trial::OutOfTime => cases.note_needs_crash(lead.case),
+                    Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, None),
+                    Trial::WentAway | Trial::OutOfTime => cases.note_needs_crash(assignment.case),
                 }
             }
             Task::Shrink => {
-                let cause = self.knowledge().cases.all()[lead.case].cause.clone();
+                let cause = self.shared().cases.all()[assignment.case].cause.clone();
                 let is_enough = |best: &Evidence| {
                     let reduced = Cause { trigger: best.in_whole().trigger, ..cause.clone() };
-                    self.knowledge().cases.is_explained(lead.case, &reduced)
+                    self.shared().cases.is_explained(assignment.case, &reduced)
                 };
-                let mut shrunk = shrink(self.bench, evidence, &time_left, &is_enough);
+                let mut shrunk = shrink(self.testbed, evidence, &time_left, &is_enough);
                 let news = (shrunk.ending == Ending::Minimal).then(|| {
                     self.finding(shrunk.evidence.clone(), &shrunk.cause(), Attribution::Minimal)
                 });
                 let variants = std::mem::take(&mut shrunk.variants);
-                self.knowledge().cases.shrunk(lead.case, shrunk);
-                variants.into_iter().for_each(|it| self.note_variant(lead.case, it));
+                self.shared().cases.shrunk(assignment.case, shrunk);
+                variants.into_iter().for_each(|it| self.note_variant(assignment.case, it));
                 news.iter().for_each(|it| (self.progress)(Progress::Shrunk(it)));
             }
         }
-        let knowledge = self.knowledge();
-        let left = knowledge.policy.last_trace_begun().map(|_| knowledge.cases.leads().count());
-        drop(knowledge);
+        let shared = self.shared();
+        let left = shared.policy.last_trace_begun().map(|_| shared.cases.assignments().count());
+        drop(shared);
         left.into_iter().for_each(|left| (self.progress)(Progress::Shrinking { left }));
     }
 
     /// A variant of a minimal trace is a failure like any other, if it is proven and was asked for.
     fn note_variant(&self, of: usize, variant: Evidence) {
-        let (cause, cases) = (variant.in_whole(), &mut self.knowledge().cases);
+        let (cause, cases) = (variant.in_whole(), &mut self.shared().cases);
         let origin = Origin { is_probe: false, ..cases.all()[of].origin };
-        let is_hasty = variant.rests_on_wait() && !self.bench.time_for_proof().is_zero();
+        let is_hasty = variant.rests_on_wait() && !self.testbed.time_for_proof().is_zero();
         let is_wanted = origin.file.is_none() && self.options.scope.admits(cause.trigger);
         if variant.is_proven() && !is_hasty && is_wanted {
             cases.note(variant, cause, origin, 1);
@@ -267,7 +266,7 @@ impl Campaign<'_> {
     }
 
     pub(super) fn finding(&self, evidence: Evidence, cause: &Cause, by: Attribution) -> Finding {
-        Finding::new(evidence, cause, by, |steps| self.bench.trace(steps))
+        Finding::new(evidence, cause, by, |steps| self.testbed.trace(steps))
     }
 }
 

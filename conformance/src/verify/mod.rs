@@ -3,7 +3,8 @@
 mod campaign;
 mod cases;
 mod conclusion;
-pub mod hunt;
+#[cfg(feature = "benchmark")]
+pub mod detection;
 mod jobs;
 mod options;
 mod plans;
@@ -15,9 +16,9 @@ pub use options::Options;
 pub use shard::{BadShard, Shard};
 
 use crate::evidence::crashes_in;
-use crate::generate::Scout;
+use crate::generate::Rehearser;
 use crate::report::{Finding, Report};
-use crate::run::Bench;
+use crate::run::Testbed;
 use crate::saved::TraceFile;
 use campaign::{Campaign, Script, Work};
 use jms_harness::{Provider, Reference};
@@ -63,16 +64,16 @@ pub fn verify_with_progress(
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Report {
-    let run = |bench: &Bench, stage: &Bench| {
-        let limits = options.limits(bench.is_shared);
+    let run = |testbed: &Testbed, stage: &Testbed| {
+        let limits = options.limits(testbed.is_shared);
         let budget = Budget {
             limits,
-            lanes: options.lanes(bench),
+            lanes: options.lanes(testbed),
             crashes: if provider.can_crash() { options.crashes(limits) } else { 0 },
-            shares_crashes: bench.is_shared,
+            shares_crashes: testbed.is_shared,
             shrink_time: options.shrink_time.min(DEFAULT_SHRINK_TIME),
             urgent_shrink_time: options.shrink_time,
-            time_for_proof: bench.time_for_proof(),
+            time_for_proof: testbed.time_for_proof(),
             measures_behaviour: options.only == Rules::all(),
         };
         let mut scripts = scripts(options);
@@ -80,21 +81,21 @@ pub fn verify_with_progress(
         // A real broker is crashed only in rounds.
         let suits = |it: &&Trace| {
             options.scenarios
-                && (!bench.is_shared || crashes_in(&it.steps) == 0)
+                && (!testbed.is_shared || crashes_in(&it.steps) == 0)
                 && options.scope.covers(it)
         };
         let scenarios = SCENARIO_TRACES.iter().filter(suits).collect();
         let plans = Plans {
             seed: options.seed,
             left_out: options.scope.left_out(),
-            scout: bench.is_shared.then(|| Scout::new(stage)),
+            rehearser: testbed.is_shared.then(|| Rehearser::new(stage)),
         };
         let work = Work { scripts, scenarios, plans: Some(plans), inquiry: Inquiry::Attribute };
-        Campaign::new(bench, options, progress, work, budget).run()
+        Campaign::new(testbed, options, progress, work, budget).run()
     };
-    Bench::with(provider, &options.assumptions, |bench| {
-        let reference = Reference::default().with_version(bench.identity.jms);
-        Bench::with(&reference, &Default::default(), |stage| run(bench, stage))
+    Testbed::with(provider, &options.assumptions, |testbed| {
+        let reference = Reference::default().with_version(testbed.identity.jms);
+        Testbed::with(&reference, &Default::default(), |stage| run(testbed, stage))
     })
 }
 
@@ -117,19 +118,19 @@ pub(crate) fn run_files(
     options: &Options,
     inquiry: Inquiry,
 ) -> Report {
-    Bench::with(provider, &options.assumptions, |bench| {
+    Testbed::with(provider, &options.assumptions, |testbed| {
         let budget = Budget {
-            limits: Options { traces: Some(0), ..Options::default() }.limits(bench.is_shared),
-            lanes: options.lanes(bench).min(REPLAY_LANES),
+            limits: Options { traces: Some(0), ..Options::default() }.limits(testbed.is_shared),
+            lanes: options.lanes(testbed).min(REPLAY_LANES),
             crashes: 0,
-            shares_crashes: bench.is_shared,
+            shares_crashes: testbed.is_shared,
             shrink_time: Duration::MAX,
             urgent_shrink_time: Duration::MAX,
-            time_for_proof: bench.time_for_proof(),
+            time_for_proof: testbed.time_for_proof(),
             measures_behaviour: false,
         };
         let scripts = files.iter().map(Script::File).collect();
         let work = Work { scripts, scenarios: Vec::new(), plans: None, inquiry };
-        Campaign::new(bench, options, &|_| {}, work, budget).run()
+        Campaign::new(testbed, options, &|_| {}, work, budget).run()
     })
 }

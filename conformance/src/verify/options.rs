@@ -1,5 +1,5 @@
 use super::Shard;
-use crate::run::Bench;
+use crate::run::Testbed;
 use crate::{ExpectedFailures, Scope};
 use jms_model::Assumptions;
 use jms_model::coverage::Feature;
@@ -106,8 +106,8 @@ impl Options {
         self.crashes.unwrap_or(if wanted { 2 * periods } else { 0 })
     }
 
-    pub(super) fn lanes(&self, bench: &Bench) -> usize {
-        bench.lanes(self.lanes.unwrap_or(if bench.is_shared { 96 } else { 1 }).max(1))
+    pub(super) fn lanes(&self, testbed: &Testbed) -> usize {
+        testbed.lanes(self.lanes.unwrap_or(if testbed.is_shared { 96 } else { 1 }).max(1))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which plan each generated trace follows.
 
 use super::policy::Extra;
-use crate::generate::{Plan, Scout};
+use crate::generate::{Plan, Rehearser};
 use jms_model::coverage::Features;
 use jms_specs::Rules;
 
@@ -19,7 +19,7 @@ pub struct Plans<'a> {
     /// The features that are out of scope.
     pub left_out: Features,
     /// Absent for a provider that is as quick as a rehearsal.
-    pub scout: Option<Scout<'a>>,
+    pub rehearser: Option<Rehearser<'a>>,
 }
 
 impl Plans<'_> {
@@ -42,7 +42,7 @@ impl Plans<'_> {
             plan.without(self.left_out)
         };
         // A chosen plan is slower than most, and every lane waits for a crash.
-        let Some(scout) = self.scout.as_ref().filter(|_| extra == Extra::Nothing) else {
+        let Some(rehearser) = self.rehearser.as_ref().filter(|_| extra == Extra::Nothing) else {
             let plan = draw(index);
             let gains = extra == Extra::Nothing && plan.builds_up_state();
             return if gains && index.is_multiple_of(PROLONG_EVERY) {
@@ -57,7 +57,7 @@ impl Plans<'_> {
             // A short first witness saves most of a shrink.
             if number % 2 == 1 { plan.halved() } else { plan }
         };
-        scout.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
+        rehearser.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
     }
 
     fn in_scope(&self, index: u64) -> Plan {
@@ -72,6 +72,6 @@ impl Plans<'_> {
 
     /// Notes what a trace exercised.
     pub fn credit(&self, exercised: Rules) {
-        self.scout.iter().for_each(|scout| scout.credit(exercised));
+        self.rehearser.iter().for_each(|rehearser| rehearser.credit(exercised));
     }
 }

@@ -36,7 +36,7 @@ pub enum Job {
         extra: Extra,
     },
     MeasureBehaviour,
-    LookInto(Lead),
+    LookInto(Assignment),
 }
 
 /// What a generated trace has beyond its plan.
@@ -49,7 +49,7 @@ pub enum Extra {
 
 /// What an open case needs next, and what that is worth and costs.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Lead {
+pub struct Assignment {
     pub case: usize,
     pub task: Task,
     /// It could change the verdict.
@@ -114,10 +114,10 @@ pub struct Policy {
     crash_traces: u64,
     last_trace_begun: Option<Duration>,
     traces_running: usize,
-    busy: Vec<Lead>,
+    busy: Vec<Assignment>,
 }
 
-impl Lead {
+impl Assignment {
     /// The limits that it counts against.
     fn pool(&self) -> [usize; 2] {
         match self.task {
@@ -160,27 +160,27 @@ impl Policy {
     /// Once the run `is_stopped`, nothing more begins.
     pub fn next<'a>(
         &mut self,
-        leads: impl Iterator<Item = &'a Lead>,
+        assignments: impl Iterator<Item = &'a Assignment>,
         now: Duration,
         is_stopped: bool,
     ) -> Next {
         if is_stopped {
             self.last_trace_begun.get_or_insert(now);
         }
-        let mut leads: Vec<_> = leads.filter(|_| !is_stopped).collect();
-        leads.sort_by_key(|it| {
+        let mut assignments: Vec<_> = assignments.filter(|_| !is_stopped).collect();
+        assignments.sort_by_key(|it| {
             (!it.is_urgent, !it.is_selected, it.can_wait, !it.is_new, Reverse(it.harm), it.steps)
         });
         let choose = |policy: &Self| {
-            let mut ready = leads.iter().filter(|it| policy.has_room_for(it, now));
+            let mut ready = assignments.iter().filter(|it| policy.has_room_for(it, now));
             ready.clone().find(|it| !policy.needs_restart(it)).or_else(|| ready.next())
         };
-        let job = choose(self).map(|&lead| Job::LookInto(lead.clone()));
+        let job = choose(self).map(|&assignment| Job::LookInto(assignment.clone()));
         // The end of generation makes room for more.
         let job = (job.or_else(|| self.next_trace(now)))
-            .or_else(|| choose(self).map(|&lead| Job::LookInto(lead.clone())));
+            .or_else(|| choose(self).map(|&assignment| Job::LookInto(assignment.clone())));
         match &job {
-            Some(Job::LookInto(lead)) => self.busy.push(lead.clone()),
+            Some(Job::LookInto(assignment)) => self.busy.push(assignment.clone()),
             Some(_) => self.traces_running += 1,
             None => {}
         }
@@ -190,7 +190,7 @@ impl Policy {
 
     pub fn finish(&mut self, job: &Job) {
         match job {
-            Job::LookInto(lead) => self.busy.retain(|it| it.case != lead.case),
+            Job::LookInto(assignment) => self.busy.retain(|it| it.case != assignment.case),
             _ => self.traces_running -= 1,
         }
     }
@@ -205,42 +205,46 @@ impl Policy {
         self.last_trace_begun.unwrap_or(time.max(self.last_script_begun.saturating_add(time / 2)))
     }
 
-    pub fn time_left(&self, lead: &Lead, now: Duration) -> Duration {
-        let afterwards = match lead {
-            Lead { is_urgent: true, .. } => self.budget.urgent_shrink_time,
-            Lead { is_selected: true, .. } => self.budget.shrink_time,
+    pub fn time_left(&self, assignment: &Assignment, now: Duration) -> Duration {
+        let afterwards = match assignment {
+            Assignment { is_urgent: true, .. } => self.budget.urgent_shrink_time,
+            Assignment { is_selected: true, .. } => self.budget.shrink_time,
             _ => Duration::ZERO,
         };
         self.end_of_generation().saturating_add(afterwards).saturating_sub(now)
     }
 
-    fn needs_restart(&self, lead: &Lead) -> bool {
-        lead.has_crash && self.budget.shares_crashes
+    fn needs_restart(&self, assignment: &Assignment) -> bool {
+        assignment.has_crash && self.budget.shares_crashes
     }
 
-    fn has_room_for(&self, lead: &Lead, now: Duration) -> bool {
-        let (left, is_over) = (self.time_left(lead, now), self.last_trace_begun.is_some());
-        let needs_proof = lead.is_slow && lead.task == Task::Shrink && !lead.may_be_minimal;
-        let is_alike = |it: &&Lead| it.task == Task::Shrink && it.symptom == lead.symptom;
-        let is_one_of_many = lead.task == Task::Shrink
-            && !lead.may_be_minimal
+    fn has_room_for(&self, assignment: &Assignment, now: Duration) -> bool {
+        let (left, is_over) = (self.time_left(assignment, now), self.last_trace_begun.is_some());
+        let needs_proof =
+            assignment.is_slow && assignment.task == Task::Shrink && !assignment.may_be_minimal;
+        let is_alike =
+            |it: &&Assignment| it.task == Task::Shrink && it.symptom == assignment.symptom;
+        let is_one_of_many = assignment.task == Task::Shrink
+            && !assignment.may_be_minimal
             && self.busy.iter().filter(is_alike).count() >= ALIKE;
         if left <= self.budget.time_for_proof * u32::from(needs_proof)
             || is_one_of_many
-            || (lead.can_wait && !is_over)
+            || (assignment.can_wait && !is_over)
         {
             return false;
         }
-        if self.needs_restart(lead) {
+        if self.needs_restart(assignment) {
             // A crash holds up every lane, so these wait for all that could change the verdict,
             // and then run side by side.
-            let is_worth_it = lead.is_urgent || lead.task == Task::Repeat;
+            let is_worth_it = assignment.is_urgent || assignment.task == Task::Repeat;
             let is_their_turn = self.traces_running == 0
                 && self.busy.iter().all(|it| it.has_crash || !it.is_urgent);
             return is_over && is_their_turn && is_worth_it && left > TIME_FOR_A_CRASH;
         }
-        let most = lead.pool()[usize::from(is_over)];
-        let is_beside = |it: &&Lead| it.pool() == lead.pool() && it.has_crash == lead.has_crash;
+        let most = assignment.pool()[usize::from(is_over)];
+        let is_beside = |it: &&Assignment| {
+            it.pool() == assignment.pool() && it.has_crash == assignment.has_crash
+        };
         self.busy.iter().filter(is_beside).count() < most
     }
 

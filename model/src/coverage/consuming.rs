@@ -126,13 +126,12 @@ impl Observer {
         let waiting = || self.waiting(reader.source);
         let selections = (reader.selector.iter())
             .flat_map(|it| waiting().map(|message| selectors::of_pair(it, &message.content)));
-        let is_owed = waiting().next().is_some();
         // A listener is commonly set before the start.
         let receives = id.kind() == ObjectKind::Consumer && !reader.listener;
         selections.collect::<Features>()
             | self.stores.get(&reader.source).map(|it| it.history).unwrap_or_default()
             | match self.flow(id) {
-                Some(Flow::NeverStarted) => when(receives && is_owed, F::NotStarted),
+                Some(Flow::NeverStarted) => when(receives, F::NotStarted),
                 Some(Flow::Stopped) => when(receives, F::Stop | F::ReceiveWhileStopped),
                 _ => Features::empty(),
             }

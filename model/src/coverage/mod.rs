@@ -5,12 +5,10 @@
 
 mod accesses;
 mod calls;
-mod catalogue;
 mod closing;
 mod consuming;
 mod content;
 mod effects;
-mod feature;
 mod observer;
 mod rules;
 mod selectors;
@@ -18,10 +16,11 @@ mod sending;
 mod settlement;
 mod threads;
 
-pub use catalogue::Feature;
-pub use feature::{FeatureKind, Features, UnknownFeature, particular};
+pub use crate::feature::{Feature, FeatureKind, Features, UnknownFeature, particular};
 pub use observer::{Observer, features};
 pub(crate) use rules::Coverage;
 pub use selectors::of_selector;
 
-use feature::when;
+fn when(condition: bool, features: impl Into<Features>) -> Features {
+    if condition { features.into() } else { Features::empty() }
+}

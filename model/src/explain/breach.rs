@@ -72,11 +72,7 @@ impl Breach {
 
     /// Whether one fault could explain both breaches. Shrinking holds on to this much.
     pub fn resembles(&self, other: &Self) -> bool {
-        let any_rule = self.symptom.family().is_some();
-        let same_rule = self.basis == other.basis || self.rule == other.rule;
-        self.symptom.is_like(&other.symptom)
-            && self.severity == other.severity
-            && (any_rule || same_rule)
+        self.symptom.is_like(&other.symptom) && self.severity == other.severity
     }
 
     /// Whether the two are one kind of failure, whatever else each step put to the test.

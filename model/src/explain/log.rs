@@ -3,8 +3,8 @@
 use crate::spec::state::*;
 use crate::spec::{Effect, Observer, Scene};
 use crate::vocabulary::*;
+use foldhash::HashMap;
 use jms_specs::Rule::{self, *};
-use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Fact {
@@ -101,7 +101,7 @@ impl Observer for Log {
                 due.for_each(|it| self.note(Fact::Due((store, it.message)), CRASHED));
             }
             Effect::Sent(id) => {
-                self.of_messages.record(id, Vec::new());
+                self.of_messages.record(id, Vec::with_capacity(4));
                 self.note(Fact::Sent(id), "sent");
             }
             Effect::Discarded(id, rule) => self.note(

@@ -2,18 +2,6 @@
 
 use super::Harm;
 use crate::spec::{Operation, Symptom};
-use crate::vocabulary::{ExceptionClass, ObjectKind};
-
-/// Symptoms that one fault shows under whichever rule the trace happens to put to the test.
-#[derive(PartialEq)]
-pub(super) enum Family {
-    Absence,
-    Repeat,
-    NoMark,
-    Refusal(&'static str, ExceptionClass),
-    SlowCall(&'static str, Option<ObjectKind>),
-    SlowCallback,
-}
 
 impl Symptom {
     /// A name for files and programs, which stays the same when the wording changes.
@@ -159,19 +147,10 @@ impl Symptom {
 
     /// Whether shrinking may turn one into the other.
     pub fn is_like(&self, other: &Self) -> bool {
-        self == other || self.family().is_some_and(|family| other.family() == Some(family))
-    }
-
-    pub(super) fn family(&self) -> Option<Family> {
         use Symptom::*;
-        Some(match *self {
-            NotDelivered | NotRedelivered | SelectorWithheld | DeliveredLate => Family::Absence,
-            AcknowledgedRepeated => Family::Repeat,
-            RedeliveredUnmarked => Family::NoMark,
-            Threw { call, class } => Family::Refusal(call, class),
-            NotReturned { call, on } => Family::SlowCall(call, on),
-            NoCallback => Family::SlowCallback,
-            _ => return None,
-        })
+        let is_absence = |it: &Self| {
+            matches!(it, NotDelivered | NotRedelivered | SelectorWithheld | DeliveredLate)
+        };
+        self == other || (is_absence(self) && is_absence(other))
     }
 }

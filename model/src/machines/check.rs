@@ -1,6 +1,6 @@
 //! Runs the search and says what it established.
 
-use super::{Machine, Property, liveness};
+use super::{Machine, Property, liveness, symmetry};
 use crate::{Step, Trace};
 use enumset::EnumSet;
 use stateright::{Checker, Model};
@@ -45,7 +45,8 @@ impl Machine {
     pub fn check(&self, threads: usize, limit: usize) -> Checked {
         let search = self.clone().checker().threads(threads).target_state_count(limit);
         if self.depth_first {
-            Checked { depth: None, ..self.conclude(&search.spawn_dfs().join(), limit) }
+            let search = search.symmetry_fn(symmetry::representative).spawn_dfs().join();
+            Checked { depth: None, ..self.conclude(&search, limit) }
         } else {
             self.conclude(&search.spawn_bfs().join(), limit)
         }

@@ -13,6 +13,7 @@ mod liveness;
 mod outcomes;
 mod property;
 mod scopes;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,7 @@ use crate::{Assumptions, Step};
 use enumset::EnumSet;
 use history::History;
 use jms_specs::Version;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 type Relation = dyn Fn(&mut State, &Context, &Step, &Outcome) -> Verdict + Send + Sync;
@@ -43,10 +45,18 @@ pub struct Machine {
     depth_first: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MachineState {
     model: State,
     history: History,
+}
+
+/// Both are many small fields, which this hasher takes several at a time.
+impl Hash for MachineState {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { model, history } = self;
+        state.write_u64(foldhash::quality::FixedState::default().hash_one((model, history)));
+    }
 }
 
 impl Machine {
@@ -67,7 +77,7 @@ impl Machine {
     }
 
     /// The same scope with room for so many messages, up to [`Self::MOST_MESSAGES`]. Each one
-    /// multiplies its states, so it is searched depth first.
+    /// multiplies its states, so it is searched depth first, with symmetry between messages.
     #[must_use]
     pub fn with_messages(mut self, messages: u32) -> Self {
         assert!(messages <= Self::MOST_MESSAGES, "a scope cannot have {messages} messages");
@@ -170,10 +180,11 @@ impl stateright::Model for Machine {
         let outcome = step.outcome.as_ref()?;
         let mut model = state.model.clone();
         let verdict = (self.relation)(&mut model, &self.context, &step, outcome);
-        abstraction::forget_time_and_objects(&mut model);
-        abstraction::forget_counts(&mut model);
-        is_allowed(&verdict)
-            .then(|| MachineState { model, history: state.history.after(&step.call, outcome) })
+        is_allowed(&verdict).then(|| {
+            abstraction::forget_time_and_objects(&mut model);
+            abstraction::forget_counts(&mut model);
+            MachineState { model, history: state.history.after(&step.call, outcome) }
+        })
     }
 
     fn properties(&self) -> Vec<stateright::Property<Self>> {

@@ -24,6 +24,7 @@ use serde_with::apply;
 )]
 #[serde(tag = "method", rename_all = "kebab-case", deny_unknown_fields)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Access {
     SetProperty {
         name: Option<String>,

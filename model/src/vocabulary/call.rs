@@ -22,6 +22,7 @@ use serde_with::apply;
 )]
 #[serde(tag = "call", rename_all = "kebab-case", deny_unknown_fields)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Call {
     /// `ConnectionFactory.createConnection()`.
     Connect {

@@ -1,6 +1,9 @@
 //! What a client can ask of a provider and what it can get back.
 //!
 //! Traces, the adapter protocol and the `Provider` trait all speak in these terms.
+//!
+//! The vocabulary grows. Answer a call that you do not know with [`Outcome::Unsupported`], end each
+//! pattern in `..`, and fill each struct in from its `default()` or `new`.
 
 mod access;
 mod call;

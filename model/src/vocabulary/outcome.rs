@@ -5,6 +5,7 @@ use serde_with::apply;
 /// What a call did, as far as the client can tell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Outcome {
     /// The call returned, with nothing to report.
     Ok,
@@ -68,6 +69,7 @@ pub struct Delivery {
 )]
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum Event {
     /// A listener's `onMessage` began, at this time in milliseconds since 1970.
     Entered { consumer: ConsumerId, delivery: Delivery, at: Option<u64> },
@@ -95,6 +97,7 @@ pub enum Event {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Exception {
     pub class: ExceptionClass,
     /// The provider's own class and message, for people. It is never judged.

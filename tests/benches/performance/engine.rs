@@ -3,7 +3,7 @@
 use crate::{cores, median, on_all_cores, one_queue, timed};
 use jms_harness::Personality;
 use jms_model::{Judge, Step};
-use jmscheck::hunt::{Generation, Hunt};
+use jmscheck::detection::{Detection, Generation};
 use jmscheck::vocabulary::*;
 use jmscheck::*;
 use jmscheck_tests::generated;
@@ -38,7 +38,7 @@ pub fn reference() {
 }
 
 pub fn judge() {
-    let traces = Hunt::new(Generation::Mixed, 1, 5000).traces();
+    let traces = Detection::new(Generation::Mixed, 1, 5000).traces();
     let judge_all =
         || traces.iter().map(|it| Judge::trace(it).expect("sound").steps).sum::<usize>();
     let (steps, seconds) = timed(judge_all);

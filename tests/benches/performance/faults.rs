@@ -2,7 +2,7 @@
 
 use crate::{median, on_all_cores, timed};
 use jms_model::machines::Machine;
-use jmscheck::hunt::{Generation, Hunt};
+use jmscheck::detection::{Detection, Generation};
 use jmscheck::{Fault, search_reference};
 use jmscheck_tests::proof_of;
 use std::ops::RangeInclusive;
@@ -13,7 +13,7 @@ type Seeds = RangeInclusive<u64>;
 /// About as many traces as a default run on ActiveMQ completes.
 const BROKER_BUDGET: u64 = 1000;
 
-/// Where the hunt for a deep fault is given up.
+/// Where the detection for a deep fault is given up.
 const MOST_TRACES: u64 = 20_000;
 
 /// The transitions that the checker may spend on one fault.
@@ -59,8 +59,8 @@ pub fn deep(seeds: Seeds) {
         let most = if generation == Generation::Rehearsed { MOST_TRACES / 4 } else { MOST_TRACES };
         let mut costs = Vec::new();
         for seed in seeds.clone() {
-            let hunt = Hunt::new(generation, seed, most);
-            costs.extend(on_all_cores(&faults, |fault| hunt.traces_to_catch(fault)));
+            let detection = Detection::new(generation, seed, most);
+            costs.extend(on_all_cores(&faults, |fault| detection.traces_to_catch(fault)));
         }
         let traces = || costs.iter().map(|(_, it)| it.map_or(most as f64, |it| it as f64));
         let missed: Vec<_> = costs.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
@@ -77,8 +77,8 @@ pub fn deep(seeds: Seeds) {
 
 pub fn within_budget(seeds: Seeds) {
     for seed in seeds {
-        let hunt = Hunt::new(Generation::Rehearsed, seed, BROKER_BUDGET);
-        let costs = on_all_cores(Fault::VARIANTS, |fault| hunt.traces_to_catch(fault));
+        let detection = Detection::new(Generation::Rehearsed, seed, BROKER_BUDGET);
+        let costs = on_all_cores(Fault::VARIANTS, |fault| detection.traces_to_catch(fault));
         let missed: Vec<_> = costs.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
         let share = 100.0 * (1.0 - missed.len() as f64 / costs.len() as f64);
         let traces = costs.iter().map(|it| it.1.unwrap_or(BROKER_BUDGET as usize) as f64);

@@ -133,6 +133,7 @@ impl Diagram {
             Event::Notified { connection, .. } => {
                 marked(Some(connection.to_string()), "onException")
             }
+            _ => marked(None, "event"),
         }
     }
 

@@ -76,7 +76,7 @@ fn headers_of(outcome: &Outcome) -> Option<&Headers> {
             Event::Entered { delivery, .. } => delivery.headers.as_deref(),
             Event::Returned { outcome, .. } => headers_of(outcome),
             Event::Completed { headers, .. } => headers.as_deref(),
-            Event::Notified { .. } => None,
+            _ => None,
         },
         _ => None,
     }

@@ -141,6 +141,7 @@ impl Script<'_> {
     }
 
     /// Writes what the call needs beforehand. A step that is no JMS call is written whole.
+    #[warn(clippy::wildcard_enum_match_arm)]
     pub fn invocation(&mut self, call: &Call) -> Option<Invocation> {
         let on = call.subject().map(|it| self.target(it)).unwrap_or_default();
         let plain = |method: &str| Invocation::of(format!("{on}.{method}"));
@@ -290,6 +291,7 @@ impl Script<'_> {
                 self.stage(call);
                 return None;
             }
+            _ => unreachable!("every call has an arm"),
         })
     }
 

@@ -273,6 +273,7 @@ impl Script<'_> {
             Access::ClearProperties {} => return Invocation::of(format!("{on}.clearProperties()")),
             Access::ClearBody {} => return Invocation::of(format!("{on}.clearBody()")),
             Access::Reset {} => return Invocation::of(format!("{on}.reset()")),
+            _ => unreachable!("every method has an arm"),
         };
         let lent = match value {
             Value::Bytes(_) => Some("byte[]"),

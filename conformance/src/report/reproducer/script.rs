@@ -444,6 +444,7 @@ impl Paragraph {
 }
 
 /// What the reproducer calls the event.
+#[warn(clippy::wildcard_enum_match_arm)]
 pub fn title(event: &Event) -> String {
     match event {
         Event::Entered { consumer, .. } => format!("{consumer} onMessage"),
@@ -451,6 +452,7 @@ pub fn title(event: &Event) -> String {
         Event::Completed { message, failure: None, .. } => format!("{message} onCompletion"),
         Event::Completed { message, .. } => format!("{message} onException"),
         Event::Notified { connection, .. } => format!("{connection} onException"),
+        _ => unreachable!("every event has an arm"),
     }
 }
 

@@ -189,6 +189,7 @@ impl Script<'_> {
                     _ => came,
                 })
             }
+            _ => None,
         }
     }
 

@@ -19,8 +19,8 @@ fn budget() -> Budget {
     }
 }
 
-fn lead(case: usize, harm: Harm) -> Lead {
-    Lead {
+fn assignment(case: usize, harm: Harm) -> Assignment {
+    Assignment {
         case,
         task: Task::Shrink,
         is_urgent: true,
@@ -37,10 +37,10 @@ fn lead(case: usize, harm: Harm) -> Lead {
 }
 
 /// Every job that can begin at this time.
-fn jobs(policy: &mut Policy, leads: &[Lead], now: u64) -> Vec<Job> {
+fn jobs(policy: &mut Policy, assignments: &[Assignment], now: u64) -> Vec<Job> {
     let next = || {
         let busy: Vec<_> = policy.busy.iter().map(|it| it.case).collect();
-        let open = leads.iter().filter(|it| !busy.contains(&it.case));
+        let open = assignments.iter().filter(|it| !busy.contains(&it.case));
         if let Next::Do(job) = policy.next(open, seconds(now), false) { Some(job) } else { None }
     };
     std::iter::from_fn(next).collect()
@@ -74,71 +74,83 @@ fn every_script_is_made_however_late_and_generation_still_gets_a_turn() {
 
 #[test]
 fn what_is_new_and_worst_is_looked_into_first() {
-    let leads = [
-        Lead { is_urgent: false, ..lead(0, Harm::Loss) },
-        Lead { is_new: false, ..lead(1, Harm::Loss) },
-        lead(2, Harm::Api),
-        lead(3, Harm::Loss),
+    let assignments = [
+        Assignment { is_urgent: false, ..assignment(0, Harm::Loss) },
+        Assignment { is_new: false, ..assignment(1, Harm::Loss) },
+        assignment(2, Harm::Api),
+        assignment(3, Harm::Loss),
     ];
-    assert_eq!(cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &leads, 1)), [3, 2, 1, 0]);
+    assert_eq!(
+        cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &assignments, 1)),
+        [3, 2, 1, 0]
+    );
 }
 
 #[test]
 fn only_a_few_cases_with_one_symptom_are_shrunk_at_once() {
-    let alike = |case| Lead { symptom: String::new(), ..lead(case, Harm::Api) };
-    let leads = Vec::from_iter((0..10).map(alike));
-    assert_eq!(cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &leads, 1)).len(), ALIKE);
+    let alike = |case| Assignment { symptom: String::new(), ..assignment(case, Harm::Api) };
+    let assignments = Vec::from_iter((0..10).map(alike));
+    assert_eq!(
+        cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &assignments, 1)).len(),
+        ALIKE
+    );
 }
 
 #[test]
 fn cases_with_a_crash_wait_for_the_traces_and_then_run_side_by_side() {
-    let leads = Vec::from_iter((0..20).map(|it| Lead { has_crash: true, ..lead(it, Harm::Loss) }));
+    let assignments = Vec::from_iter(
+        (0..20).map(|it| Assignment { has_crash: true, ..assignment(it, Harm::Loss) }),
+    );
     let mut policy = Policy::new(budget(), [].into_iter());
-    let traces = jobs(&mut policy, &leads, 1);
+    let traces = jobs(&mut policy, &assignments, 1);
     assert_eq!(cases(&traces), [0; 0]);
     policy.finish(&traces[0]);
-    assert_eq!(jobs(&mut policy, &leads, 50), []);
+    assert_eq!(jobs(&mut policy, &assignments, 50), []);
     policy.finish(&traces[1]);
-    assert_eq!(cases(&jobs(&mut policy, &leads, 55)).len(), 20);
+    assert_eq!(cases(&jobs(&mut policy, &assignments, 55)).len(), 20);
 }
 
 #[test]
 fn a_restart_holds_up_no_other_case() {
-    let leads = [Lead { has_crash: true, ..lead(0, Harm::Loss) }, lead(1, Harm::Api)];
+    let assignments =
+        [Assignment { has_crash: true, ..assignment(0, Harm::Loss) }, assignment(1, Harm::Api)];
     let mut policy = Policy::new(budget(), [].into_iter());
-    let first = jobs(&mut policy, &leads, 55);
+    let first = jobs(&mut policy, &assignments, 55);
     assert_eq!(cases(&first), [1]);
     policy.finish(&first[0]);
-    assert_eq!(cases(&jobs(&mut policy, &leads[..1], 56)), [0]);
+    assert_eq!(cases(&jobs(&mut policy, &assignments[..1], 56)), [0]);
 }
 
 #[test]
 fn only_what_could_change_the_verdict_gets_the_long_time() {
     let mut policy = Policy::new(budget(), [].into_iter());
     assert_eq!(policy.next([].iter(), seconds(50), false), Next::Done);
-    let note = |lead| Lead { is_urgent: false, ..lead };
-    let slow = Lead { is_slow: true, ..note(lead(2, Harm::Loss)) };
-    let leads = [lead(0, Harm::Api), note(lead(1, Harm::Api)), slow];
-    assert_eq!(cases(&jobs(&mut policy, &leads[1..], 55)), [1]);
-    policy.finish(&Job::LookInto(leads[1].clone()));
-    assert_eq!(cases(&jobs(&mut policy, &leads, 70)), [0]);
+    let note = |assignment| Assignment { is_urgent: false, ..assignment };
+    let slow = Assignment { is_slow: true, ..note(assignment(2, Harm::Loss)) };
+    let assignments = [assignment(0, Harm::Api), note(assignment(1, Harm::Api)), slow];
+    assert_eq!(cases(&jobs(&mut policy, &assignments[1..], 55)), [1]);
+    policy.finish(&Job::LookInto(assignments[1].clone()));
+    assert_eq!(cases(&jobs(&mut policy, &assignments, 70)), [0]);
 }
 
 #[test]
 fn a_stopped_run_begins_nothing_and_ends_with_its_last_job() {
-    let (mut policy, leads) = (Policy::new(budget(), [0].into_iter()), [lead(0, Harm::Loss)]);
+    let (mut policy, assignments) =
+        (Policy::new(budget(), [0].into_iter()), [assignment(0, Harm::Loss)]);
     let Next::Do(job) = policy.next([].iter(), seconds(0), false) else { panic!("no job") };
-    assert_eq!(policy.next(leads.iter(), seconds(1), true), Next::Wait);
+    assert_eq!(policy.next(assignments.iter(), seconds(1), true), Next::Wait);
     policy.finish(&job);
-    assert_eq!(policy.next(leads.iter(), seconds(2), true), Next::Done);
+    assert_eq!(policy.next(assignments.iter(), seconds(2), true), Next::Done);
 }
 
 #[test]
 fn what_can_wait_leaves_generation_its_time() {
-    let (mut policy, leads) =
-        (Policy::new(budget(), [].into_iter()), [Lead { can_wait: true, ..lead(0, Harm::Api) }]);
-    let traces = jobs(&mut policy, &leads, 1);
+    let (mut policy, assignments) = (
+        Policy::new(budget(), [].into_iter()),
+        [Assignment { can_wait: true, ..assignment(0, Harm::Api) }],
+    );
+    let traces = jobs(&mut policy, &assignments, 1);
     assert_eq!(cases(&traces), [0; 0]);
     policy.finish(&traces[0]);
-    assert_eq!(cases(&jobs(&mut policy, &leads, 50)), [0]);
+    assert_eq!(cases(&jobs(&mut policy, &assignments, 50)), [0]);
 }

@@ -184,6 +184,7 @@ impl MessageObject {
             Access::IsBodyAssignableTo { class } => {
                 return Ok(Outcome::Value(Value::Boolean(self.clone().get_body(*class).is_ok())));
             }
+            _ => unreachable!("the reference provider has every method"),
         }
         DONE
     }

@@ -183,6 +183,7 @@ impl Broker {
         reply
     }
 
+    #[warn(clippy::wildcard_enum_match_arm)]
     fn answer(&mut self, call: &Call) -> Reply {
         self.require_domain(call)?;
         match *call {
@@ -289,6 +290,7 @@ impl Broker {
                 self.wait_for(wait, |_| None::<()>);
                 DONE
             }
+            _ => unreachable!("the reference provider has every call"),
         }
     }
 

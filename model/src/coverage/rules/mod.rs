@@ -3,12 +3,12 @@
 //! Many rules are special cases of another. SESS-013 says that closing a consumer loses nothing,
 //! which the relation enforces simply by still expecting the message. So this observer notes each
 //! such *premise* as it arises, on the message, consumer or store concerned. When the step that
-//! decides it comes, the rule counts as exercised, or is [named in the breach](Coverage::at_stake).
+//! decides it comes, the rule counts as exercised, or is [named in the breach](Coverage::blame).
 
+mod blame;
 mod calls;
 mod copies;
 mod silence;
-mod stake;
 mod subscriptions;
 mod support;
 

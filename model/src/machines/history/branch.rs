@@ -8,7 +8,7 @@ pub(super) struct BranchFacts {
     pub session: u8,
     pub prepared: bool,
     /// What it sent, if it was prepared before a crash and committed after it.
-    outlived_crash: Copies,
+    pub outlived_crash: Copies,
 }
 
 impl History {

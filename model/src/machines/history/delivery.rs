@@ -12,8 +12,10 @@ impl History {
         let (again, acknowledged) = (self.seen & it != 0, self.acknowledged & it != 0);
         let together = self.committed_together & it != 0;
         let newest = self.sends[usize::from(consumer.newest_received)];
-        let ordered =
-            !self.disturbed && !self.is_rival_closing(id) && !again && !delivery.redelivered;
+        let ordered = !self.closed_or_recovered
+            && !self.is_rival_closing(id)
+            && !again
+            && !delivery.redelivered;
         let alike =
             (newest.producer, newest.non_persistent) == (send.producer, send.non_persistent);
         let follows = ordered && consumer.newest_received > 0 && alike;

@@ -7,11 +7,11 @@ pub(super) struct FailureFacts {
     happened: bool,
     pub crashed: bool,
     /// By session, the last receipt of an AUTO session, which a failure may bring back.
-    last_consumed: [Option<u8>; NAMES],
-    due_at_crash: Copies,
+    pub last_consumed: [Option<u8>; NAMES],
+    pub due_at_crash: Copies,
     /// The work of the commit in doubt that has yet to arrive.
-    sends: Copies,
-    receipts: Copies,
+    pub sends: Copies,
+    pub receipts: Copies,
     /// What has been seen of that commit.
     took_effect: bool,
     was_undone: bool,

@@ -62,7 +62,7 @@ pub(super) struct History {
     acknowledged: Copies,
     /// Sent or received by a transaction that committed both sends and receipts.
     committed_together: Copies,
-    disturbed: bool,
+    closed_or_recovered: bool,
     redelivered: bool,
 
     /// What the last step broke, and what it witnessed.
@@ -89,6 +89,29 @@ impl History {
             let source = bit / 8;
             ((source < DURABLE).then_some(QueueId(source + 1)), MessageId(bit % 8))
         })
+    }
+
+    pub fn rename_messages(&mut self, renamed: &impl Fn(MessageId) -> MessageId) {
+        let number = |old: u8| renamed(MessageId(old.into())).0 as u8;
+        let sends = std::mem::take(&mut self.sends);
+        for (old, send) in (0..).zip(sends).filter(|(_, it)| *it != SendFacts::default()) {
+            self.sends[usize::from(number(old))] = send;
+        }
+        self.consumers.iter_mut().for_each(|it| it.newest_received = number(it.newest_received));
+        let bit = |old: u8| old / 8 * 8 + number(old % 8);
+        self.failure.last_consumed.iter_mut().flatten().for_each(|it| *it = bit(*it));
+        let FailureFacts { due_at_crash, sends, receipts, .. } = &mut self.failure;
+        let own =
+            [&mut self.routed, &mut self.routed_while_inactive, &mut self.due, &mut self.seen];
+        let sets = (own.into_iter())
+            .chain([&mut self.acknowledged, &mut self.committed_together])
+            .chain([due_at_crash, sends, receipts, &mut self.branch.outlived_crash])
+            .chain(self.sends.iter_mut().map(|it| &mut it.sure_of))
+            .chain(self.sessions.iter_mut().map(|it| &mut it.recovered))
+            .chain(self.consumers.iter_mut().map(|it| &mut it.in_hand));
+        for copies in sets.filter(|it| **it != 0) {
+            *copies = (0..64).filter(|old| *copies >> old & 1 == 1).map(|old| 1 << bit(old)).sum();
+        }
     }
 
     fn observe(&mut self, call: &Call, outcome: &Outcome) {

@@ -107,7 +107,7 @@ impl History {
     }
 
     pub(super) fn close(&mut self, object: Object) {
-        self.disturbed = true;
+        self.closed_or_recovered = true;
         match object {
             Object::Connection(id) => {
                 self.connections[id.0 as usize].closed = true;

@@ -31,7 +31,7 @@ impl History {
     }
 
     pub(super) fn undo(&mut self, session: usize) {
-        self.disturbed = true;
+        self.closed_or_recovered = true;
         let reliable = all_in(0) | all_in(1) | all_in(DURABLE);
         let returned = self.empty_hands(session) & reliable;
         self.due |= self.persistent(returned);

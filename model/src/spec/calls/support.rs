@@ -1,7 +1,7 @@
 //! Calls that were not carried out (sections 2.5 and 11.1, L-15).
 
 use super::*;
-use crate::coverage::Feature;
+use crate::feature::Feature;
 
 impl State {
     /// What a provider does not offer if it cannot make this call, unless that is the call alone.

@@ -43,7 +43,7 @@ impl Turn<'_> {
     /// Nothing says when DUPS_OK acknowledges (L-23), so the message may come again.
     fn acknowledge_lazily(&mut self, id: SessionId, Receipt { store, mut copy, .. }: Receipt) {
         let message = copy.message;
-        copy.change(Transition::Excuse);
+        copy.change(Transition::MakeOptional);
         (copy.rule, copy.lazy_in, copy.orphaned) = (ACK_004, Some(id), false);
         if let Some(it) = self.state.stores.get_mut(&store) {
             it.waiting.push_back(copy);
@@ -57,7 +57,7 @@ impl Turn<'_> {
             self.must_return(ACK_005); // It is ignored.
         } else if self.must_return(ACK_002) {
             self.acknowledge_all(id, ACK_002);
-            self.excuse_recovered(id);
+            self.make_recovered_optional(id);
         }
     }
 
@@ -87,7 +87,7 @@ impl Turn<'_> {
             // Within an AUTO listener, the current message may return or not (L-30).
             let current = if self.state.is_automatic(id) { self.state.held_by(id) } else { vec![] };
             self.give_back(id, ACK_008, false);
-            self.state.change(&current, Transition::Excuse);
+            self.state.change(&current, Transition::MakeOptional);
         }
     }
 
@@ -106,10 +106,10 @@ impl Turn<'_> {
             }
         }
         self.release_prefetched(&receipts);
-        // A close disturbs the open consumers' stores when it closes those consumers.
+        // A close undoes the prefetch of the open consumers when it closes them.
         for consumer in if closing { Vec::new() } else { self.state.open_consumers_of(id) } {
             let (store, rivalled) = (self.state[consumer].store, self.state.has_rival(consumer));
-            self.state[store].disturb(self.context, rivalled);
+            self.state[store].undo_prefetch(self.context, rivalled);
         }
         self.tell(Effect::Recovered(id));
     }
@@ -136,7 +136,7 @@ impl Turn<'_> {
     }
 
     /// What the session recovered, and has yet to receive again, may count as acknowledged (L-31).
-    fn excuse_recovered(&mut self, id: SessionId) {
+    fn make_recovered_optional(&mut self, id: SessionId) {
         let State { stores, consumers, .. } = &mut *self.state;
         let copies = stores.iter_mut().flat_map(|(_, store)| {
             // What was given back is at the front, so this costs the same behind any backlog.
@@ -146,7 +146,7 @@ impl Turn<'_> {
         });
         let own =
             copies.filter(|it| it.recovered_from.is_some_and(|it| consumers[&it].session == id));
-        own.for_each(|copy| copy.change(Transition::Excuse));
+        own.for_each(|copy| copy.change(Transition::MakeOptional));
     }
 
     /// A closed consumer may have kept its prefetched messages as long as its receipts (L-02).
@@ -157,7 +157,7 @@ impl Turn<'_> {
         stores.dedup();
         for store in stores {
             if let Some(store) = self.state.stores.get_mut(&store) {
-                store.disturb(self.context, true);
+                store.undo_prefetch(self.context, true);
             }
         }
     }

@@ -4,8 +4,9 @@
 //! Absent ──create──> Active <──close its consumer, create──> Inactive ──unsubscribe──> Absent
 //! ```
 //!
-//! Whether active or not, it collects its topic's messages: see `routing.rs`. To change or delete
-//! one that has a consumer, or a message in hand, is a client error (DUR-012), which has no verdict.
+//! Whether active or not, it collects its topic's messages: see `routing.rs`. A second consumer
+//! is refused. To unsubscribe while it has a consumer or a message in hand, or to change it while a
+//! message is in hand, is a client error (DUR-012), which has no verdict.
 
 use super::*;
 

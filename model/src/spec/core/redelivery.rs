@@ -48,7 +48,7 @@ impl Turn<'_> {
                 self.report(unmarked.also(ACK_010));
             }
             // After a close or recovery, even a message that nobody saw may be marked (L-26).
-            (false, true) if !self.state[store].disturbed => {
+            (false, true) if !self.state[store].prefetch_undone => {
                 let rule = if copy.body_refused { CTX_012 } else { ACK_011 };
                 self.report(Deviation::new(
                     rule,

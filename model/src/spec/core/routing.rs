@@ -43,11 +43,11 @@ impl Turn<'_> {
     /// How firmly a message that enters the store must arrive.
     fn level(&self, id: MessageId, store: StoreId) -> Level {
         let (message, assumptions) = (&self.state[id], &self.context.assumptions);
-        let steady = store.is_queue()
+        let is_reached = store.is_queue()
             || assumptions.prompt_subscriptions
-            || self.state[store].steady_for.contains(&message.session);
+            || self.state[store].reached_by.contains(&message.session);
         match store {
-            _ if !steady || !assumptions.keeps_messages => May,
+            _ if !is_reached || !assumptions.keeps_messages => May,
             _ if message.persistent => Must,
             // An inactive subscription need not collect NON_PERSISTENT messages (DUR-004).
             StoreId::Durable(_) if !self.state.is_active(store) => May,
@@ -115,7 +115,7 @@ impl Turn<'_> {
         let store = &mut self.state[id];
         store.vaguely_local |= store.definition.no_local != new.no_local;
         store.definition = new;
-        store.excuse(|_| true);
+        store.make_optional(|_| true);
         self.state.forget_receipts_in_doubt(id);
         for copy in self.in_transit(self.state[id].destination()).into_iter().rev() {
             if let Entry::Excluded(SEL_001) = self.entry(copy.message, id) {

@@ -165,11 +165,12 @@ impl Turn<'_> {
             self.state.stores.remove(&store);
             return;
         }
-        self.state[store].disturb(self.context, true);
+        self.state[store].undo_prefetch(self.context, true);
         // An inactive subscription need not keep NON_PERSISTENT messages (DUR-004).
         if store.is_durable() && !(active && self.state[id].shared.is_some()) {
-            self.state[store]
-                .excuse(|it| matches!(it.stage(), Stage::Due(Should) | Stage::InDoubt(Should)));
+            self.state[store].make_optional(|it| {
+                matches!(it.stage(), Stage::Due(Should) | Stage::InDoubt(Should))
+            });
         }
         self.tell(Effect::ConsumerClosed(id));
     }

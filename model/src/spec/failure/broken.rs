@@ -48,9 +48,9 @@ impl Turn<'_> {
             by.and_then(|it| self.state[it].broken).map_or(Failure::Crash, |it| it.failure);
         let State { stores, messages, .. } = &mut *self.state;
         let Some(store) = stores.get_mut(&id) else { return };
-        (store.failure, store.disturbed) = (Some(failure), true);
+        (store.failure, store.prefetch_undone) = (Some(failure), true);
         store.waiting.iter_mut().for_each(|copy| copy.last_count = None);
-        store.excuse(|copy| copy.optional || !messages[copy.message].persistent);
+        store.make_optional(|copy| copy.optional || !messages[copy.message].persistent);
         self.tell(Effect::Interrupted(id, by));
     }
 
@@ -69,7 +69,7 @@ impl Turn<'_> {
                 let session = self.state[consumer].session;
                 let held = self.state.held_by(session);
                 self.give_back(session, FAULT_001, true);
-                self.state.change(&held, Transition::Excuse);
+                self.state.change(&held, Transition::MakeOptional);
             }
             Call::Acknowledge { consumer, .. } => self.acknowledge(self.state[consumer].session),
             _ => {}

@@ -42,7 +42,9 @@ impl Turn<'_> {
             self.release(message, Some(TX_003), &newer_subscriptions);
             sends.push(message);
             if was_in_doubt {
-                self.state.copies_of(message).for_each(|copy| copy.change(Transition::Excuse));
+                self.state
+                    .copies_of(message)
+                    .for_each(|copy| copy.change(Transition::MakeOptional));
                 unsure.push(message);
             }
         }

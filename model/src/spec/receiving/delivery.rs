@@ -50,8 +50,8 @@ impl Turn<'_> {
         // From now on the sender's messages reach even a subscription that is not prompt (L-10).
         let sender = self.state[message].session;
         let tracked = !self.context.assumptions.prompt_subscriptions && !store.is_queue();
-        if tracked && !self.state[store].steady_for.contains(&sender) {
-            self.state[store].steady_for.push(sender);
+        if tracked && !self.state[store].reached_by.contains(&sender) {
+            self.state[store].reached_by.push(sender);
         }
         self.consume(consumer, place);
         self.resolve_doubt((store, message));

@@ -67,12 +67,12 @@ impl Turn<'_> {
     ) -> Option<Deviation> {
         let released =
             || copy.released || self.state.rivals(consumer).any(|it| self.state.is_letting_go(it));
-        let excused = |it: &Overtaking| marked || (!it.passed_over && released());
+        let is_exempt = |it: &Overtaking| marked || (!it.passed_over && released());
         let overtaking = (copy.overtaken.iter())
             .filter(|it| it.at == consumer || it.passed_over)
-            .min_by_key(|it| excused(it) || !it.same_producer)?;
+            .min_by_key(|it| is_exempt(it) || !it.same_producer)?;
         let allowed = Allowed::Before(copy.message, overtaking.by);
-        Some(if excused(overtaking) {
+        Some(if is_exempt(overtaking) {
             Deviation::new(ORDER_009, Symptom::GivenBackReordered, allowed).contested()
         } else if !overtaking.same_producer {
             Deviation::new(ORDER_001, Symptom::ProducersReordered, allowed).contested()

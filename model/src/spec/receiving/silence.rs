@@ -128,7 +128,7 @@ impl Turn<'_> {
         self.state
             .suspicions
             .retain(|(it, _)| !matches!(it, Awaited::Message((its, _)) if *its == store));
-        self.state[store].excuse(|_| true);
+        self.state[store].make_optional(|_| true);
         self.state[id].silence = 0;
         if level == Must {
             let since = self.state.now.saturating_sub(wait);

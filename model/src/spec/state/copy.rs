@@ -34,7 +34,7 @@ pub enum Transition {
     /// It becomes deliverable again, and is due as firmly as this.
     GiveBack(Level),
     /// The provider need no longer have it, and still may.
-    Excuse,
+    MakeOptional,
     Doubt,
     Confirm,
 }
@@ -91,7 +91,7 @@ impl MessageCopy {
             (Deliver, _) => InHand,
             (Acknowledge, _) => Acknowledged,
             (GiveBack(level), _) => Stage::waiting(level),
-            (Excuse, _) => MaybeThere,
+            (MakeOptional, _) => MaybeThere,
             (Doubt, Due(level)) => InDoubt(level),
             (Confirm, InDoubt(level)) => Due(level),
             (Doubt | Confirm, unchanged) => unchanged,

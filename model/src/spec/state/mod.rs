@@ -23,22 +23,23 @@ pub(crate) use store::*;
 pub(crate) use threads::*;
 
 use super::verdict::Deviation;
+use crate::copy_on_write::CopyOnWrite;
 use crate::vocabulary::*;
 use litemap::LiteMap;
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct State {
-    pub(crate) connections: LiteMap<ConnectionId, Connection>,
-    pub(crate) sessions: LiteMap<SessionId, Session>,
-    pub(crate) producers: LiteMap<ProducerId, Producer>,
-    pub(crate) consumers: LiteMap<ConsumerId, Consumer>,
+    pub(crate) connections: CopyOnWrite<LiteMap<ConnectionId, Connection>>,
+    pub(crate) sessions: CopyOnWrite<LiteMap<SessionId, Session>>,
+    pub(crate) producers: CopyOnWrite<LiteMap<ProducerId, Producer>>,
+    pub(crate) consumers: CopyOnWrite<LiteMap<ConsumerId, Consumer>>,
     pub(crate) browsers: LiteMap<BrowserId, Browser>,
-    pub(crate) messages: Ledger<Message>,
+    pub(crate) messages: CopyOnWrite<Ledger<Message>>,
     /// How many messages have entered their destinations.
     pub(crate) released: u32,
     pub(crate) drafts: LiteMap<DraftId, Draft>,
-    pub(crate) stores: LiteMap<StoreId, Store>,
+    pub(crate) stores: CopyOnWrite<LiteMap<StoreId, Store>>,
     /// The keys of the durable subscriptions that have been deleted.
     pub(crate) unsubscribed: LiteMap<Key, ()>,
     pub(crate) temporaries: LiteMap<Destination, Temporary>,

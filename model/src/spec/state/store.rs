@@ -37,13 +37,13 @@ pub struct Store {
     /// For a durable subscription, the connection that opened it last.
     pub(crate) last_user: Option<ConnectionId>,
     /// A close or recovery has happened, which may mark messages that nobody saw (L-26).
-    pub(crate) disturbed: bool,
+    pub(crate) prefetch_undone: bool,
     /// The last cut or crash that touched it.
     pub(crate) failure: Option<Failure>,
     /// Its noLocal changed, which JMS 1.1 may or may not honour.
     pub(crate) vaguely_local: bool,
     /// Sending sessions that have reached it, tracked only if subscriptions are not prompt (L-10).
-    pub(crate) steady_for: Vec<SessionId>,
+    pub(crate) reached_by: Vec<SessionId>,
     pub(crate) has_had_expedited: bool,
 }
 
@@ -82,10 +82,10 @@ impl Store {
             acknowledged: BTreeMap::new(),
             excluded: Vec::new(),
             last_user: None,
-            disturbed: false,
+            prefetch_undone: false,
             failure: None,
             vaguely_local: false,
-            steady_for: Vec::new(),
+            reached_by: Vec::new(),
             has_had_expedited: false,
         }
     }
@@ -99,21 +99,21 @@ impl Store {
     }
 
     /// The waiting copies of which this is true need no longer arrive.
-    pub(crate) fn excuse(&mut self, excused: impl Fn(&MessageCopy) -> bool) {
-        let copies = self.waiting.iter_mut().filter(|copy| excused(copy));
-        copies.for_each(|copy| copy.change(Transition::Excuse));
+    pub(crate) fn make_optional(&mut self, is_exempt: impl Fn(&MessageCopy) -> bool) {
+        let copies = self.waiting.iter_mut().filter(|copy| is_exempt(copy));
+        copies.for_each(|copy| copy.change(Transition::MakeOptional));
     }
 
     /// A consumer closed or recovered, which undoes the delivery of whatever it had prefetched.
     /// If other consumers can then take those messages, they are `released`.
-    pub(crate) fn disturb(&mut self, context: &Context, released: bool) {
+    pub(crate) fn undo_prefetch(&mut self, context: &Context, released: bool) {
         let limit = context.assumptions.redelivery_limit;
-        self.disturbed = true;
+        self.prefetch_undone = true;
         for copy in &mut self.waiting {
             copy.released |= released || copy.seen;
             copy.undone += u32::from(limit < u32::MAX);
             if copy.undone >= limit {
-                copy.change(Transition::Excuse);
+                copy.change(Transition::MakeOptional);
             }
         }
     }

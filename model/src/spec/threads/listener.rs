@@ -26,6 +26,8 @@ impl Turn<'_> {
             Some(Object::Connection(_)) => (CONN_007, Symptom::ClosedListenerEntered),
             Some(Object::Session(_)) => (SESS_007, Symptom::ClosedListenerEntered),
             Some(_) => (SESS_012, Symptom::ClosedListenerEntered),
+            // It may have been entered before its removal, and then it is the stop that failed.
+            None if !consumer.listening && self.state.stopped_by(id).is_some() => return None,
             None if !consumer.listening => (LISTEN_001, Symptom::RemovedListenerEntered),
             None => self.state[consumer.session]
                 .holding
@@ -92,7 +94,7 @@ impl Turn<'_> {
             (true, true) => {
                 let current = if retry { self.state.held_by(session) } else { Vec::new() };
                 self.give_back(session, LISTEN_004, false);
-                self.state.change(&current, Transition::Excuse);
+                self.state.change(&current, Transition::MakeOptional);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What went wrong, as a value.
 
-use crate::coverage::Feature;
+use crate::feature::Feature;
 use crate::vocabulary::{BodyKind, ExceptionClass, ObjectKind};
 
 /// A call's [label](crate::vocabulary::Call::label).

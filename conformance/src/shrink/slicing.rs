@@ -3,9 +3,10 @@
 
 use crate::cause::scenery;
 use crate::evidence::Evidence;
-use crate::run::Bench;
+use crate::run::{Recording, Testbed};
 use jms_model::coverage::{Features, features};
-use jms_model::{Breach, Certainty, Context, Judge};
+use jms_model::vocabulary::{Call, Outcome};
+use jms_model::{Breach, Certainty, Context, Judge, millis};
 
 /// A long trace gets as many tries as add up to this many steps.
 const MOST_STEPS: usize = 100_000;
@@ -50,8 +51,26 @@ pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
 }
 
 /// The features of those steps, which is all that is known of a failure that does not replay.
-pub fn bare_features(bench: &Bench, evidence: &Evidence) -> Features {
-    let needed = needed_steps(bench.context(), evidence);
+pub fn bare_features(testbed: &Testbed, evidence: &Evidence) -> Features {
+    let needed = needed_steps(testbed.context(), evidence);
     let steps = Vec::from_iter(needed.into_iter().map(|it| evidence.steps[it].clone()));
     (features(&steps) & evidence.in_reach().trigger) - scenery()
+}
+
+/// Whether the judge would find the same failure, had the recording ended in the wrong outcome.
+pub fn could_fail_alike(context: &Context, recording: &Recording, failure: &Evidence) -> bool {
+    let last_asked = (0..recording.steps.len()).rfind(|it| !recording.follow_ups.contains(it));
+    let (Some(last), Some(wrong)) = (last_asked, failure.steps.last()) else { return false };
+    let mut ending = wrong.clone();
+    (ending.call, ending.at) = (recording.steps[last].call.clone(), recording.steps[last].at);
+    if failure.rests_on_wait()
+        && ending.outcome == Some(Outcome::Nothing)
+        && let Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } =
+            &mut ending.call
+    {
+        (*wait, ending.took) = (millis(context.assumptions().loss_deadline), None);
+    }
+    let mut judge = Judge::new(context);
+    recording.steps[..last].iter().chain([&ending]).all(|step| judge.step(step).is_ok())
+        && judge.finish().breaches.iter().any(|it| it.resembles(&failure.breach))
 }

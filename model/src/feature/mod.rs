@@ -1,6 +1,8 @@
-//! What is known of each feature, and how its name is read.
+//! The names of features. [`coverage`](crate::coverage) tells which a trace has.
 
-use super::Feature;
+mod catalogue;
+
+pub use catalogue::Feature;
 use enumset::EnumSet;
 use std::str::FromStr;
 
@@ -16,7 +18,7 @@ pub enum FeatureKind {
     Situation,
 }
 
-pub(super) struct Entry {
+struct Entry {
     pub kind: FeatureKind,
     pub everyday: bool,
     pub sentence: &'static str,
@@ -66,8 +68,4 @@ impl FromStr for Feature {
             nearest: jms_specs::nearest(name, all().map(Self::name)).unwrap_or_default(),
         })
     }
-}
-
-pub(super) fn when(condition: bool, features: impl Into<Features>) -> Features {
-    if condition { features.into() } else { Features::empty() }
 }

@@ -1,7 +1,7 @@
 //! Runs a round of candidates side by side, in as many lanes as their waiting calls for.
 
 use crate::evidence::Evidence;
-use crate::run::Bench;
+use crate::run::Testbed;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -17,12 +17,12 @@ const LANES_WITH_CRASH: usize = 128;
 
 /// The items stand for traces that are like `sample`.
 pub fn each<T: Sync, R: Default + Send>(
-    bench: &Bench,
+    testbed: &Testbed,
     sample: &Evidence,
     items: &[T],
     work: impl Fn(&T) -> R + Sync,
 ) -> Vec<R> {
-    if !bench.is_shared {
+    if !testbed.is_shared {
         return items.iter().map(work).collect();
     }
     let (first, most) = if sample.has_crash() {
@@ -34,7 +34,7 @@ pub fn each<T: Sync, R: Default + Send>(
     let queue = Mutex::new(items.iter().zip(&mut results));
     let next = || queue.lock().ok()?.next();
     std::thread::scope(|scope| {
-        for lane in 0..bench.lanes(most) {
+        for lane in 0..testbed.lanes(most) {
             if queue.lock().is_ok_and(|queue| queue.len() == 0) {
                 break;
             }

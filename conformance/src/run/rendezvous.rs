@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 const MUSTER: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
-pub struct Gate {
+pub struct Rendezvous {
     /// How many traces the provider has room for.
     seats: Option<NonZeroUsize>,
     lanes: Mutex<Lanes>,
@@ -26,11 +26,11 @@ struct Lanes {
 
 /// A lane's place among the open ones.
 pub struct Pass<'a> {
-    gate: &'a Gate,
+    rendezvous: &'a Rendezvous,
     ticket: Ticket,
 }
 
-impl Gate {
+impl Rendezvous {
     pub fn new(seats: Option<NonZeroUsize>) -> Self {
         Self { seats, ..Self::default() }
     }
@@ -54,13 +54,13 @@ impl Gate {
         let closed = |lanes: &mut Lanes| !lanes.barrier.admits(crashes_ahead, seats);
         let mut lanes =
             self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
-        Pass { gate: self, ticket: lanes.barrier.enter(crashes_ahead) }
+        Pass { rendezvous: self, ticket: lanes.barrier.enter(crashes_ahead) }
     }
 
     /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
     pub fn slip_in(&self) -> Option<Pass<'_>> {
         let ticket = self.lanes().barrier.slip_in()?;
-        Some(Pass { gate: self, ticket })
+        Some(Pass { rendezvous: self, ticket })
     }
 }
 
@@ -71,12 +71,12 @@ impl Pass<'_> {
 
     /// Lets the next crash go ahead without this lane, should it hold the others up.
     pub fn make_dispensable(&mut self) {
-        self.gate.lanes().barrier.make_dispensable(&mut self.ticket);
+        self.rendezvous.lanes().barrier.make_dispensable(&mut self.ticket);
     }
 
     /// Whether a crash has gone ahead without this lane, whose outcomes then mean nothing.
     pub fn was_overtaken(&self) -> bool {
-        self.ticket.dispensable && self.gate.lanes().barrier.has_crashed_since(&self.ticket)
+        self.ticket.dispensable && self.rendezvous.lanes().barrier.has_crashed_since(&self.ticket)
     }
 
     /// Waits until every open lane is here, and has one of them do the crash. Dispensable lanes
@@ -86,7 +86,7 @@ impl Pass<'_> {
         patience: Duration,
         crash: impl FnOnce() -> Result<(), Trouble>,
     ) -> Result<(), Trouble> {
-        let mut lanes = self.gate.lanes();
+        let mut lanes = self.rendezvous.lanes();
         if lanes.barrier.has_crashed_since(&self.ticket) {
             return Err(Trouble::LaneLost("a crash went ahead without this trace".to_owned()));
         }
@@ -99,7 +99,7 @@ impl Pass<'_> {
         let mut crash = Some(crash);
         while !lanes.barrier.has_crashed_since(&self.ticket) {
             let was_ready = is_ready(&lanes);
-            let woken = self.gate.changed.wait_timeout(lanes, MUSTER);
+            let woken = self.rendezvous.changed.wait_timeout(lanes, MUSTER);
             lanes = woken.unwrap_or_else(PoisonError::into_inner).0;
             if let Some(crash) = crash.take_if(|_| was_ready && is_ready(&lanes)) {
                 lanes.trouble = crash().err();
@@ -107,16 +107,16 @@ impl Pass<'_> {
             }
         }
         lanes.barrier.go_on(&mut self.ticket);
-        self.gate.changed.notify_all();
+        self.rendezvous.changed.notify_all();
         lanes.trouble.clone().map_or(Ok(()), Err)
     }
 }
 
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
-        self.gate.lanes().barrier.leave(&self.ticket);
-        if self.has_crash_ahead() || self.gate.seats.is_some() {
-            self.gate.changed.notify_all();
+        self.rendezvous.lanes().barrier.leave(&self.ticket);
+        if self.has_crash_ahead() || self.rendezvous.seats.is_some() {
+            self.rendezvous.changed.notify_all();
         }
     }
 }
@@ -128,9 +128,9 @@ mod tests {
 
     #[test]
     fn one_crash_serves_every_lane_and_waits_for_those_that_want_none() {
-        let (gate, bystander_left) = (Gate::default(), AtomicBool::new(false));
-        let bystander = gate.enter(0);
-        let passes: Vec<_> = (0..8).map(|_| gate.enter(2)).collect();
+        let (rendezvous, bystander_left) = (Rendezvous::default(), AtomicBool::new(false));
+        let bystander = rendezvous.enter(0);
+        let passes: Vec<_> = (0..8).map(|_| rendezvous.enter(2)).collect();
         std::thread::scope(|scope| {
             for mut pass in passes {
                 let crash = || {
@@ -146,40 +146,40 @@ mod tests {
             bystander_left.store(true, SeqCst);
             drop(bystander);
         });
-        assert_eq!(gate.crashes(), 2);
-        drop(gate.enter(0));
+        assert_eq!(rendezvous.crashes(), 2);
+        drop(rendezvous.enter(0));
     }
 
     #[test]
     fn the_watchdog_stays_for_as_long_as_a_crash_waits_for_another_trace() {
-        let gate = Gate::default();
-        let (confirming, mut early) = (gate.enter(0), gate.enter(1));
+        let rendezvous = Rendezvous::default();
+        let (confirming, mut early) = (rendezvous.enter(0), rendezvous.enter(1));
         std::thread::scope(|scope| {
             scope.spawn(|| early.meet(Duration::ZERO, || Ok(())).unwrap());
-            while gate.lanes().barrier.waiting == 0 {
+            while rendezvous.lanes().barrier.waiting == 0 {
                 std::thread::yield_now();
             }
-            let watchdog = gate.slip_in();
-            let stayed = watchdog.is_some() && !gate.is_wanted();
+            let watchdog = rendezvous.slip_in();
+            let stayed = watchdog.is_some() && !rendezvous.is_wanted();
             drop(confirming);
-            assert!(stayed && gate.is_wanted() && gate.slip_in().is_none());
+            assert!(stayed && rendezvous.is_wanted() && rendezvous.slip_in().is_none());
         });
-        assert_eq!(gate.crashes(), 1);
+        assert_eq!(rendezvous.crashes(), 1);
     }
 
     #[test]
     fn a_crash_goes_ahead_without_a_dispensable_lane_which_then_knows() {
-        let gate = Gate::default();
-        let (mut straggler, mut punctual) = (gate.enter(1), gate.enter(1));
+        let rendezvous = Rendezvous::default();
+        let (mut straggler, mut punctual) = (rendezvous.enter(1), rendezvous.enter(1));
         straggler.make_dispensable();
         punctual.make_dispensable();
         assert!(!straggler.was_overtaken());
         punctual.meet(MUSTER, || Ok(())).unwrap();
         assert!(straggler.was_overtaken() && !punctual.was_overtaken());
         assert!(straggler.meet(MUSTER, || Ok(())).is_err());
-        drop(gate.enter(0));
+        drop(rendezvous.enter(0));
         drop((straggler, punctual));
-        let lanes = gate.lanes().barrier.clone();
+        let lanes = rendezvous.lanes().barrier.clone();
         assert_eq!((lanes.crashes, lanes.open, lanes.bound, lanes.dispensable), (1, 0, 0, 0));
     }
 }

@@ -9,13 +9,13 @@ use crate::spec::{Allowed, Deviation, Symptom::*};
 use jms_specs::Area;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Stake {
+pub(crate) struct Blame {
     /// The special cases of the broken rule whose premises hold, most specific first.
     cases: [Rules; 4],
     also: Rules,
 }
 
-impl Stake {
+impl Blame {
     fn case(rules: impl Into<Rules>) -> Self {
         Self::default().narrower(rules)
     }
@@ -45,19 +45,19 @@ impl Stake {
 }
 
 impl Coverage {
-    pub fn at_stake(&self, scene: &Scene, deviation: &Deviation) -> Stake {
-        let stake =
+    pub fn blame(&self, scene: &Scene, deviation: &Deviation) -> Blame {
+        let blame =
             self.of_a_copy(scene, deviation).unwrap_or_else(|| self.of_a_call(scene, deviation));
-        let stake = match scene.call.subject() {
+        let blame = match scene.call.subject() {
             Some(it) if scene.state.is_simplified(it) && deviation.rule.area() != Area::CTX => {
-                on_a_context(scene, deviation, stake, scene.state.root_of(it))
+                on_a_context(scene, deviation, blame, scene.state.root_of(it))
             }
-            _ => stake,
+            _ => blame,
         };
-        stake.narrower(when(self.step.awaited, LISTEN_009))
+        blame.narrower(when(self.step.awaited, LISTEN_009))
     }
 
-    fn of_a_copy(&self, scene: &Scene, deviation: &Deviation) -> Option<Stake> {
+    fn of_a_copy(&self, scene: &Scene, deviation: &Deviation) -> Option<Blame> {
         let (state, consumer, (store, id)) =
             (scene.state, deviation.consumer?, scene.copy_in(deviation)?);
         let (message, of_copy, of_message) =
@@ -82,7 +82,7 @@ impl Coverage {
                 let of_consumer = when(state[consumer].filter.is_some(), QUEUE_004)
                     | when(it.definition.no_local, local)
                     | of(&self.consumers, consumer).premises;
-                Stake::case(when(is_stopped, of_message.if_it_arrives & CONN_002))
+                Blame::case(when(is_stopped, of_message.if_it_arrives & CONN_002))
                     .narrower(of_send | of_consumer)
                     .narrower(premises | namesakes(state, store))
                     .selecting(
@@ -93,38 +93,38 @@ impl Coverage {
             }
             AcknowledgedRepeated => {
                 // With no mark and no close or recovery, nothing suggests a redelivery.
-                let is_second_copy = !scene.delivery()?.redelivered && !it.disturbed;
+                let is_second_copy = !scene.delivery()?.redelivered && !it.prefetch_undone;
                 let cause = if is_second_copy { exactly_once } else { of_copy.acknowledged_by };
-                let stake = Stake::default().also(cause | when(it.is_shared(), SHARED_003));
+                let blame = Blame::default().also(cause | when(it.is_shared(), SHARED_003));
                 match (of_copy.interrupted_once_acknowledged, of_copy.ever_interrupted) {
-                    (true, _) => stake.also(once_only(message)),
-                    (_, true) => stake.narrower(once_only(message)),
-                    _ => stake.narrower(cause),
+                    (true, _) => blame.also(once_only(message)),
+                    (_, true) => blame.narrower(once_only(message)),
+                    _ => blame.narrower(cause),
                 }
             }
             HeldRepeated => {
                 let held = state.receipt_of((store, id))?;
-                Stake::case(premises & OF_A_RECEIPT).also(
+                Blame::case(premises & OF_A_RECEIPT).also(
                     when(held.consumer == consumer, exactly_once)
                         | when(held.branch.is_some(), XA_004),
                 )
             }
-            RedeliveredUnmarked if of_copy.interrupted => Stake::case(FAULT_004),
-            RedeliveredUnmarked => Stake::case(premises & (SESS_013 | CTX_013 | XA_004)),
-            UncommittedDelivered => Stake::case(
+            RedeliveredUnmarked if of_copy.interrupted => Blame::case(FAULT_004),
+            RedeliveredUnmarked => Blame::case(premises & (SESS_013 | CTX_013 | XA_004)),
+            UncommittedDelivered => Blame::case(
                 when(message.session == state[consumer].session, TX_010)
                     | when(of(&self.sessions, message.session).ended_a_transaction, TX_001)
                     | self.transaction_premises(state, message.session),
             ),
-            WithdrawnDelivered => Stake::case(of_message.premises).also(of_message.also),
-            OlderThanSubscription => Stake::case(of(&self.stores, store).premises)
+            WithdrawnDelivered => Blame::case(of_message.premises).also(of_message.also),
+            OlderThanSubscription => Blame::case(of(&self.stores, store).premises)
                 .narrower(when(message.delivery_time().is_some(), DELAY_003)),
             Misrouted => {
                 let (origin, of_store) =
                     (Rules::from_iter(it.origin) - TOPIC_003, of(&self.stores, store));
                 let is_older = message.place_in_line() < Some(of_store.released_before);
                 let is_temporary = message.destination.is_some_and(Destination::is_temporary);
-                Stake::case(when(is_older, origin)).narrower(
+                Blame::case(when(is_older, origin)).narrower(
                     (origin & (DUR_007 | SHARED_007))
                         | when(is_temporary, TEMP_001)
                         | namesakes(state, store),
@@ -133,13 +133,13 @@ impl Coverage {
             LocalDelivered => {
                 let is_own =
                     state.root_of(message.session.into()) == state.root_of(consumer.into());
-                Stake::default().also(when(deviation.rule == DUR_009 && is_own, DUR_014))
+                Blame::default().also(when(deviation.rule == DUR_009 && is_own, DUR_014))
             }
-            SelectorLetThrough => Stake::default().selecting(state.filter_of(consumer), message),
+            SelectorLetThrough => Blame::default().selecting(state.filter_of(consumer), message),
             Reordered => {
                 let Allowed::Before(_, later) = deviation.allowed else { return None };
                 let overtaking = copy?.overtaken.iter().find(|it| it.by == later)?;
-                Stake::case(
+                Blame::case(
                     self.committed_together(id, later)
                         | when(!overtaking.passed_over, ORDER_009)
                         | when(state[overtaking.at].filter.is_some(), QUEUE_004)
@@ -147,7 +147,7 @@ impl Coverage {
                 )
             }
             HeaderChanged(_) if deviation.rule == MSG_002 => {
-                Stake::case(of_content & (ACK_015 | MSG_012 | MSG_014))
+                Blame::case(of_content & (ACK_015 | MSG_012 | MSG_014))
             }
             HeaderChanged(_)
             | HeaderFilledIn(_)
@@ -159,31 +159,31 @@ impl Coverage {
             | NullBecameValue
                 if scene.delivery().is_some() =>
             {
-                Stake::case(of_content)
+                Blame::case(of_content)
             }
             _ => return None,
         })
     }
 
-    fn of_a_call(&self, scene: &Scene, deviation: &Deviation) -> Stake {
+    fn of_a_call(&self, scene: &Scene, deviation: &Deviation) -> Blame {
         let (state, message) = (scene.state, deviation.message.map(|id| &scene.state[id]));
         let called_back = when(message.is_some_and(|it| state.is_simplified(it.session)), CTX_010);
         match (&deviation.symptom, scene.call, self.step.closure) {
-            (NotReturned { .. }, Call::Await { .. }, _) => Stake::default()
+            (NotReturned { .. }, Call::Await { .. }, _) => Blame::default()
                 .also(state.task_due().map(|it| of(&self.tasks, it).waited_by).unwrap_or_default()),
             (NotReturned { .. } | Missing(_) | MissingCall { .. } | DeliveredLate, ..) => {
-                Stake::default()
+                Blame::default()
             }
-            (_, Call::Acknowledge { .. }, Some(_)) => Stake::case(acknowledging_context(scene)),
+            (_, Call::Acknowledge { .. }, Some(_)) => Blame::case(acknowledging_context(scene)),
             (_, _, Some(closure)) => {
-                Stake::default().also(when(scene.thrown().is_none(), cascade(scene, closure)))
+                Blame::default().also(when(scene.thrown().is_none(), cascade(scene, closure)))
             }
-            (Threw { .. }, ..) => Stake::case(
+            (Threw { .. }, ..) => Blame::case(
                 when(state.concerns_orphan(scene.call, deviation), SESS_013)
                     | self.of_a_refusal(scene, deviation),
             ),
             (StoppedDelivered, ..) => {
-                Stake::case(deviation.consumer.map_or(Rules::empty(), |id| {
+                Blame::case(deviation.consumer.map_or(Rules::empty(), |id| {
                     context_stopped(state, id)
                         | when(
                             of(&self.connections, state.root_of(id.into())).switched_again,
@@ -191,44 +191,44 @@ impl Coverage {
                         )
                 }))
             }
-            (ClientIdHeld, &Call::SetClientId { client_id, .. }, _) => Stake::case(when(
+            (ClientIdHeld, &Call::SetClientId { client_id, .. }, _) => Blame::case(when(
                 state.id_freed_by(client_id).is_some_and(|it| state.is_simplified(it.of)),
                 CTX_005,
             )),
             (SubscriptionHeld, ..) => {
                 let last_user = scene.subscription().and_then(|(_, store)| state[store?].last_user);
-                Stake::case(when(last_user.is_some_and(|it| state.is_simplified(it)), CTX_005))
+                Blame::case(when(last_user.is_some_and(|it| state.is_simplified(it)), CTX_005))
             }
             (SelectorRefused, call, _) => {
                 let selector =
                     call.selector().and_then(|it| state.parse_filter(it)?.ok()?.selector);
-                Stake::case(selector.map(|it| it.syntax_rules()).unwrap_or_default())
+                Blame::case(selector.map(|it| it.syntax_rules()).unwrap_or_default())
             }
             (SelectorLetThrough | NotBrowsed, &Call::Browse { browser }, _) => message
-                .map_or(Stake::default(), |it| {
-                    Stake::default().selecting(state[browser].filter.as_ref(), it)
+                .map_or(Blame::default(), |it| {
+                    Blame::default().selecting(state[browser].filter.as_ref(), it)
                 }),
             (WrongSettings, &Call::GetSettings { producer }, _) => {
                 // An argument of one send must not stick.
                 let mut sent = state.messages.values().filter(|it| it.producer == producer);
-                Stake::case(when(sent.any(|it| it.settings() != state[producer].settings), MSG_004))
+                Blame::case(when(sent.any(|it| it.settings() != state[producer].settings), MSG_004))
             }
             (HeaderWrong(_), Call::Await { .. }, _) if scene.delivery().is_none() => {
-                Stake::case(ASYNC_010)
+                Blame::case(ASYNC_010)
             }
-            (HeaderWrong(_), ..) => Stake::default().also(MSG_001),
-            (CallbackOnSendingThread | NoCallback, ..) => Stake::case(called_back),
-            (PreparedNotListed, ..) => Stake::case(when(
+            (HeaderWrong(_), ..) => Blame::default().also(MSG_001),
+            (CallbackOnSendingThread | NoCallback, ..) => Blame::case(called_back),
+            (PreparedNotListed, ..) => Blame::case(when(
                 matches!(deviation.allowed, Allowed::BranchListed(id) if state.is_left_to_manager(state[id].session)),
                 XA_005,
             )),
             (_, &Call::Access { draft, .. }, _) => {
-                Stake::case(when(state.is_closed(state[draft].session), CONN_014))
+                Blame::case(when(state.is_closed(state[draft].session), CONN_014))
             }
             (_, &Call::Unsubscribe { session, name }, _) => {
-                Stake::case(apart(state, state.key(session, name), false, true) & SHARED_009)
+                Blame::case(apart(state, state.key(session, name), false, true) & SHARED_009)
             }
-            _ => Stake::default(),
+            _ => Blame::default(),
         }
     }
 
@@ -278,13 +278,13 @@ impl Coverage {
 }
 
 /// A context throws the unchecked twin of each exception, and outlives the others on its connection.
-fn on_a_context(scene: &Scene, deviation: &Deviation, stake: Stake, id: ConnectionId) -> Stake {
+fn on_a_context(scene: &Scene, deviation: &Deviation, blame: Blame, id: ConnectionId) -> Blame {
     let state = scene.state;
     let has_outlived = !state.is_closed(id) && state.sessions_of(id).any(|it| state.is_closed(it));
     let is_refused =
         matches!(deviation.symptom, Threw { .. }) && state.closure_met_by(scene.call).is_none();
     let wants_twin = matches!(&deviation.allowed, Allowed::Exceptions(classes) if classes.iter().all(|it| it.is_jms()));
-    stake
+    blame
         .also(when(has_outlived, CTX_005))
         .narrower(when(has_outlived && is_refused, CTX_005))
         .narrower(when(wants_twin && context_threw(scene), CTX_001))

@@ -1,6 +1,6 @@
 //! A provider, with all that its lanes share.
 
-use super::gate::{Gate, Pass};
+use super::rendezvous::{Pass, Rendezvous};
 use super::watchdog::Watchdog;
 use super::{Cutoff, Recording, Run};
 use jms_harness::{Identity, Lane, Names, Provider, Trouble};
@@ -23,9 +23,9 @@ pub enum Patience {
     Full,
 }
 
-pub struct Bench<'a> {
+pub struct Testbed<'a> {
     pub provider: &'a dyn Provider,
-    pub gate: Gate,
+    pub rendezvous: Rendezvous,
     pub identity: Identity,
     pub watchdog: Watchdog,
     /// The lanes share one broker and the real clock. Otherwise each has its own of both, so that
@@ -38,12 +38,12 @@ pub struct Bench<'a> {
     lanes_opened: AtomicU64,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Testbed<'a> {
     /// Does the work while a watchdog keeps an eye on the provider.
     pub fn with<T>(
         provider: &'a dyn Provider,
         assumptions: &Assumptions,
-        work: impl FnOnce(&Bench) -> T,
+        work: impl FnOnce(&Testbed) -> T,
     ) -> T {
         let identity = provider.identity();
         let waiting = |deadline: Duration| {
@@ -53,9 +53,9 @@ impl<'a> Bench<'a> {
         };
         let brief = assumptions.redelivery_delay + assumptions.delivery_deadline / 5;
         let free = provider.has_virtual_clock();
-        let bench = Bench {
+        let testbed = Testbed {
             provider,
-            gate: Gate::new(provider.most_lanes()),
+            rendezvous: Rendezvous::new(provider.most_lanes()),
             watchdog: Watchdog::new(!free),
             is_shared: !free,
             normal: Context::new(identity.jms, assumptions.clone()),
@@ -65,8 +65,8 @@ impl<'a> Bench<'a> {
             run: RandomState::new().hash_one(()) as u32,
             lanes_opened: AtomicU64::new(0),
         };
-        let open_lane = || provider.open_watchdog_lane(bench.names());
-        bench.watchdog.watching(&bench.gate, open_lane, || work(&bench))
+        let open_lane = || provider.open_watchdog_lane(testbed.names());
+        testbed.watchdog.watching(&testbed.rendezvous, open_lane, || work(&testbed))
     }
 
     /// The present moment, if real time means anything to the provider.
@@ -96,7 +96,7 @@ impl<'a> Bench<'a> {
 
     /// Lends a fresh lane whose calls nobody judges.
     pub fn with_bare_lane<T>(&self, work: impl FnOnce(&mut dyn Lane) -> Option<T>) -> Option<T> {
-        let _pass = self.is_shared.then(|| self.gate.enter(0));
+        let _pass = self.is_shared.then(|| self.rendezvous.enter(0));
         let mut lane = self.provider.open_lane(self.names()).ok()?;
         work(&mut *lane)
     }
@@ -134,7 +134,7 @@ impl<'a> Bench<'a> {
             Patience::Brief | Patience::Curt => &self.brief,
             Patience::Full => &self.full,
         };
-        let mut pass = self.is_shared.then(|| self.gate.enter(of_round.max(crashes)));
+        let mut pass = self.is_shared.then(|| self.rendezvous.enter(of_round.max(crashes)));
         let sat_out = pass
             .iter_mut()
             .try_for_each(|pass| (crashes..of_round).try_for_each(|_| self.meet_for_crash(pass)));
@@ -143,7 +143,7 @@ impl<'a> Bench<'a> {
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
         };
         let run = Run {
-            bench: self,
+            testbed: self,
             context,
             lane,
             pass,

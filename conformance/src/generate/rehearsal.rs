@@ -3,7 +3,7 @@
 
 use super::Plan;
 use super::situations::situations;
-use crate::run::Bench;
+use crate::run::Testbed;
 use jms_model::coverage::Features;
 use jms_specs::{Rule, Rules};
 use std::collections::{BTreeMap, HashMap};
@@ -27,9 +27,9 @@ const BONUS: f64 = 0.5;
 const OFTEN: u32 = 10;
 const MOST_ATTEMPTS: u32 = 50;
 
-pub struct Scout<'a> {
+pub struct Rehearser<'a> {
     /// Its provider is the correct reference provider, so a plan is never chosen for a fault.
-    stage: &'a Bench<'a>,
+    stage: &'a Testbed<'a>,
     memory: Mutex<Memory>,
 }
 
@@ -57,8 +57,8 @@ struct Rehearsed {
     cost: f64,
 }
 
-impl<'a> Scout<'a> {
-    pub fn new(stage: &'a Bench<'a>) -> Self {
+impl<'a> Rehearser<'a> {
+    pub fn new(stage: &'a Testbed<'a>) -> Self {
         Self { stage, memory: Mutex::default() }
     }
 

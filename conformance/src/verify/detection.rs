@@ -2,8 +2,8 @@
 
 use super::plans::Plans;
 use super::policy::Extra;
-use crate::generate::{Plan, Scout};
-use crate::run::Bench;
+use crate::generate::{Plan, Rehearser};
+use crate::run::Testbed;
 use jms_harness::{Fault, Reference};
 use jms_model::{Breach, Certainty, Trace};
 use jms_specs::Rules;
@@ -19,13 +19,13 @@ pub enum Generation {
 }
 
 /// The plans of one run, which any number of faults can face.
-pub struct Hunt(Vec<Plan>);
+pub struct Detection(Vec<Plan>);
 
-impl Hunt {
+impl Detection {
     pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
-        Bench::with(&Reference::default(), &Default::default(), |stage| {
-            let scout = (generation == Generation::Rehearsed).then(|| Scout::new(stage));
-            let plans = Plans { seed, left_out: Default::default(), scout };
+        Testbed::with(&Reference::default(), &Default::default(), |stage| {
+            let rehearser = (generation == Generation::Rehearsed).then(|| Rehearser::new(stage));
+            let plans = Plans { seed, left_out: Default::default(), rehearser };
             let plan = |index| {
                 let extra = Extra::of_own_broker(index, 2);
                 let plan = plans.draw(index, extra, false, &[], Rules::all());
@@ -44,8 +44,8 @@ impl Hunt {
 
     /// What the correct reference provider makes of the plans.
     pub fn traces(&self) -> Vec<Trace> {
-        Bench::with(&Reference::default(), &Default::default(), |bench| {
-            self.0.iter().map(|plan| bench.trace(plan.rehearse(bench, &[]).steps)).collect()
+        Testbed::with(&Reference::default(), &Default::default(), |testbed| {
+            self.0.iter().map(|plan| testbed.trace(plan.rehearse(testbed, &[]).steps)).collect()
         })
     }
 
@@ -53,8 +53,9 @@ impl Hunt {
         let proves = |it: &Breach| {
             it.certainty != Certainty::Overdue && !it.rules().is_disjoint(fault.breaks())
         };
-        Bench::with(&Reference::default().with_fault(fault), &Default::default(), |bench| {
-            let catches = |it: &Plan| it.rehearse(bench, &[]).judgement.breaches.iter().any(proves);
+        Testbed::with(&Reference::default().with_fault(fault), &Default::default(), |testbed| {
+            let catches =
+                |it: &Plan| it.rehearse(testbed, &[]).judgement.breaches.iter().any(proves);
             Some(self.0.iter().position(catches)? + 1)
         })
     }

@@ -3,7 +3,7 @@
 //! The plainest use has none: the classic API, one started connection, AUTO_ACKNOWLEDGE sessions,
 //! one queue, a producer with a destination, a PERSISTENT text message and timed receives.
 
-use super::feature::{Entry, FeatureKind};
+use super::{Entry, FeatureKind};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 const EVERYDAY: bool = true;
@@ -222,7 +222,7 @@ catalogue! {
         SeveralMessages = "More than one message is sent.";
         Backlog = "A message is sent while an earlier one has yet to be received.";
         DeepBacklog = "A message is sent while a hundred others have yet to be received.";
-        NotStarted = "A message waits for a consumer whose connection was never started.";
+        NotStarted = "A connection that was never started receives.";
         LateStart = "A connection is started when messages already wait for its consumers.";
         Restart = "A stopped connection is started again.";
         SendWhileStopped = "A stopped connection sends.";
