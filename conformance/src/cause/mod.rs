@@ -7,7 +7,7 @@ mod trigger;
 use jms_model::coverage::{Features, particular};
 use jms_model::{Breach, Harm, Severity};
 use parts::{core, core_in_any_mode, is_specific};
-pub(crate) use parts::{most_telling_first, scenery};
+pub(crate) use parts::{most_telling_first, scenery, telling};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 pub(crate) use trigger::Variations;
@@ -40,6 +40,12 @@ impl Cause {
     /// Whether its trigger says nothing of its cause.
     fn is_loose(&self) -> bool {
         self.race || self.harm == Harm::Missing
+    }
+
+    /// Whether it is a race that would stand for any message that is lost, repeated or held up
+    /// now and then.
+    pub fn is_vague(&self) -> bool {
+        self.race && self.harm >= Harm::Stall && !is_specific(self.trigger)
     }
 
     /// Whether it has been seen to show all that the other shows.
@@ -84,7 +90,10 @@ impl Cause {
         let (own, others) = (particular(self.trigger), particular(other.trigger));
         match () {
             () if self.level != other.level || self.race != other.race => false,
-            () if self.is_loose() || other.is_loose() => self.symptoms == other.symptoms,
+            () if self.is_loose() || other.is_loose() => {
+                let shared = Self { trigger: self.trigger & other.trigger, ..self.clone() };
+                self.symptoms == other.symptoms && (self == other || !shared.is_vague())
+            }
             () if !own.is_disjoint(others) => own == others || look_alike,
             () if self.identity() == other.identity() => self.is_known_by_trigger() || look_alike,
             () => {
@@ -104,7 +113,8 @@ impl Cause {
     /// The most telling features of its trigger.
     fn identity(&self) -> Features {
         let choices = [particular(self.trigger), core(self.trigger), self.trigger];
-        choices.into_iter().find(|it| !it.is_empty() && !self.is_loose()).unwrap_or_default()
+        let is_told_by_symptom = self.is_loose() && self.harm < Harm::Stall;
+        choices.into_iter().find(|it| !it.is_empty() && !is_told_by_symptom).unwrap_or_default()
     }
 
     /// The same on any seed and provider.

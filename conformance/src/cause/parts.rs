@@ -19,6 +19,7 @@ enum Part {
     AsynchronousSend,
     Flow,
     Failure,
+    Closing,
     QualityOfService,
     Foreign,
     BodyKind,
@@ -60,6 +61,7 @@ fn part(feature: Feature) -> Option<Part> {
         AsyncSend | SeveralAsyncSends => Part::AsynchronousSend,
         Stop | Restart | NotStarted | SendWhileStopped | ReceiveWhileStopped => Part::Flow,
         Cut | Crash => Part::Failure,
+        CallAfterClose => Part::Closing,
         NonPersistent | Priority | TimeToLive | DeliveryDelay | DisableId | DisableTimestamp => {
             Part::QualityOfService
         }
@@ -114,6 +116,11 @@ pub fn is_specific(trigger: Features) -> bool {
     let parts: enumset::EnumSet<Part> = trigger.iter().filter_map(part).collect();
     // A redelivery always has a way that led to it.
     (parts - Part::Redelivery).len() > 1 || !particular(trigger).is_empty()
+}
+
+/// Those of a trigger's features that say what it is about, or else all of them.
+pub fn telling(trigger: Features) -> Features {
+    Some(core(trigger)).filter(|it| !it.is_empty()).unwrap_or(trigger)
 }
 
 pub fn most_telling_first(trigger: Features) -> impl Iterator<Item = Feature> {

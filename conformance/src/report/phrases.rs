@@ -216,6 +216,7 @@ pub(super) fn phrase(feature: Feature) -> &'static str {
         RollbackOfSends => "rolling back sends",
         RollbackOfReceipts => "rolling back receives",
         RecoverOfReceipts => "recovering received messages",
+        CallAfterClose => "using what is closed",
         Redelivery => "a redelivery",
         RepeatedRedelivery => "a second redelivery",
         SeveralBranches => "several XA branches",

@@ -34,9 +34,8 @@ fn direct(feature: Feature) -> Features {
         RecoverInTransaction => Recover | Transacted,
         AcknowledgeInTransaction => Acknowledge | Transacted,
         RecoverOfReceipts => Recover | Redelivery,
-        AcknowledgeAfterClose | AcknowledgeEarlierMessage | AcknowledgeAfterEmptyReceive => {
-            Acknowledge.into()
-        }
+        AcknowledgeAfterClose => Acknowledge | CallAfterClose,
+        AcknowledgeEarlierMessage | AcknowledgeAfterEmptyReceive => Acknowledge.into(),
         XaStart | XaEnd | XaPrepare | XaCommit | XaOnePhase | XaRollback | XaRecover
         | XaSuspend | SeveralBranches | BranchOnOtherSession | ClosedWithBranch => Xa.into(),
         FailureWithPreparedBranch => XaPrepare.into(),
@@ -56,6 +55,11 @@ fn direct(feature: Feature) -> Features {
         SettleDuringAsyncSend => AsyncSend | Transacted,
 
         Backlog => SeveralMessages.into(),
+        CallOnClosedConnection
+        | CallOnClosedSession
+        | CallOnClosedProducer
+        | CallOnClosedConsumer
+        | ReadAfterClose => CallAfterClose.into(),
         DeepBacklog => Backlog.into(),
         RepeatedRedelivery | ClosedWithReceipts | FailureWithReceipts => Redelivery.into(),
         Forwarded => ReceivedMessage.into(),

@@ -4,10 +4,9 @@ use super::edit::apply;
 use super::passes::Script;
 use super::without::without;
 use super::{Attempt, Budget, Shrinker, parallel};
-use crate::cause::most_telling_first;
+use crate::cause::{Cause, most_telling_first, telling};
 use crate::evidence::Evidence;
 use crate::run::{Patience, Testbed};
-use jms_model::coverage::Features;
 use std::time::Duration;
 
 /// What became of a failure when a trigger was taken out of its trace.
@@ -18,21 +17,21 @@ pub enum Trial {
     OutOfTime,
 }
 
-/// The second test of attribution. Taking one feature out is enough, so it takes the most telling
-/// one that can go. If none can, the failing step itself needs the trigger.
-pub fn take_out(
-    testbed: &Testbed,
-    failure: &Evidence,
-    trigger: Features,
-    time_left: Budget,
-) -> Trial {
-    let shrinker = Shrinker::new(testbed, failure, time_left);
+/// The second test of attribution. For a symptom that the defect is known to have, it takes out the
+/// most telling feature that can go, and for any other each of them in turn. If none can go, the
+/// failing step itself needs the trigger.
+pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left: Budget) -> Trial {
+    let (shrinker, trigger) = (Shrinker::new(testbed, failure, time_left), known.trigger);
     let calls = shrinker.calls();
     let script = Script { calls: &calls, evidence: failure, context: testbed.context() };
-    let edits = most_telling_first(trigger).map(|feature| without(&script, feature));
-    let mut candidates =
-        edits.map(|edits| Vec::from_iter(edits.iter().filter_map(|it| apply(&calls, &[it]))));
-    let candidates = candidates.find(|it| !it.is_empty()).unwrap_or_default();
+    let forms = |feature| {
+        Vec::from_iter(without(&script, feature).iter().filter_map(|it| apply(&calls, &[it])))
+    };
+    let candidates = if known.has_shown(&failure.in_whole()) {
+        most_telling_first(trigger).map(forms).find(|it| !it.is_empty()).unwrap_or_default()
+    } else {
+        telling(trigger).iter().flat_map(forms).collect()
+    };
 
     let cutoff = || shrinker.deadline(Duration::ZERO);
     let replay = |calls: &Vec<_>| shrinker.attempt(Patience::Brief, calls, &cutoff);

@@ -140,7 +140,7 @@ pub fn shrink(
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     let elusive = |evidence: &Evidence, reproduced| {
         let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
-        let trigger = slicing::bare_features(testbed, evidence);
+        let trigger = slicing::race_trigger(testbed.context(), evidence);
         Shrunk { trigger, ..Shrunk::new(evidence.clone(), reproduced, ending) }
     };
     // The first cut usually works, which makes all that follows cheap.

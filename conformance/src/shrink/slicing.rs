@@ -1,9 +1,9 @@
 //! Shrinks against the recorded outcomes, which costs no call to the provider. The result is only
 //! a guess at what matters, since a provider may answer the shorter trace otherwise.
 
-use crate::cause::scenery;
+use crate::cause::{Cause, scenery};
 use crate::evidence::Evidence;
-use crate::run::{Recording, Testbed};
+use crate::run::Recording;
 use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Breach, Certainty, Context, Judge, millis};
@@ -50,11 +50,14 @@ pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
     }
 }
 
-/// The features of those steps, which is all that is known of a failure that does not replay.
-pub fn bare_features(testbed: &Testbed, evidence: &Evidence) -> Features {
-    let needed = needed_steps(testbed.context(), evidence);
+/// The features of those steps, which is all that is known of a failure that does not replay. Where
+/// they say too little, those of all the steps that touch it.
+pub fn race_trigger(context: &Context, evidence: &Evidence) -> Features {
+    let needed = needed_steps(context, evidence);
     let steps = Vec::from_iter(needed.into_iter().map(|it| evidence.steps[it].clone()));
-    (features(&steps) & evidence.in_reach().trigger) - scenery()
+    let touching = evidence.in_reach().trigger - scenery();
+    let bare = Cause { race: true, ..Cause::of(&evidence.breach, features(&steps) & touching) };
+    if bare.is_vague() { touching } else { bare.trigger }
 }
 
 /// Whether the judge would find the same failure, had the recording ended in the wrong outcome.

@@ -213,7 +213,8 @@ impl Cases {
         };
         let evidence = case.evidence();
         let takes_out_crash = matches!(task, Task::TakeOut(known)
-            if most_telling_first(self.known(known).trigger).next() == Some(Feature::Crash));
+            if self.known(known).has_shown(&case.cause)
+                && most_telling_first(self.known(known).trigger).next() == Some(Feature::Crash));
         let has_crash = evidence.has_crash() && !takes_out_crash;
         // A restart holds up every lane, and most failures near a crash do not need it.
         let may_do_without = has_crash && !case.needs_crash && !case.origin.is_probe;
@@ -303,7 +304,7 @@ impl Cases {
             _ => {
                 let is_late = shrunk.ending == Ending::OutOfTime;
                 let ending = if is_late { Ending::OutOfTime } else { Ending::Race };
-                let trigger = shrunk.trigger & case.proof.in_reach().trigger;
+                let trigger = case.proof.in_reach().trigger;
                 shrunk = Shrunk { trigger, ..Shrunk::new(case.proof.clone(), None, ending) };
             }
         }

@@ -209,14 +209,15 @@ impl Campaign<'_> {
             let left = shared.policy.time_left(assignment, self.began.elapsed());
             if self.is_stopped(&shared) { Duration::ZERO } else { left }
         };
+        let dbg_began = self.began.elapsed(); // DBG
         match assignment.task {
             Task::Repeat => {
                 let came_back = fails_again(self.testbed, evidence);
                 self.shared().cases.confirm(assignment.case, came_back);
             }
             Task::TakeOut(known) => {
-                let trigger = self.shared().cases.known(known).trigger;
-                let trial = take_out(self.testbed, evidence, trigger, &time_left);
+                let suspect = self.shared().cases.known(known).clone();
+                let trial = take_out(self.testbed, evidence, &suspect, &time_left);
                 let cases = &mut self.shared().cases;
                 match trial {
                     Trial::WentAway => cases.settle(assignment.case, State::Attributed(known)),
@@ -225,7 +226,8 @@ impl Campaign<'_> {
                 }
             }
             Task::TakeOutCrash => {
-                let trial = take_out(self.testbed, evidence, Feature::Crash.into(), &time_left);
+                let suspect = Cause::of(&evidence.breach, Feature::Crash.into());
+                let trial = take_out(self.testbed, evidence, &suspect, &time_left);
                 let cases = &mut self.shared().cases;
                 match trial {
                     Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, None),

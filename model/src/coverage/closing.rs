@@ -71,6 +71,7 @@ impl Observer {
         let session_closed = self.session(object).is_some_and(|it| it.closed);
         let close = self.closed_by(object);
         close
+            | F::CallAfterClose
             | match (call, close) {
                 (Call::Acknowledge { .. }, _) => when(session_closed, F::AcknowledgeAfterClose),
                 (Call::Read { .. } | Call::Overwrite { .. }, _) => {

@@ -233,6 +233,7 @@ catalogue! {
         SessionClosed = "A session closes, and what it used is used again or at stake.";
         ConsumerClosed = "A consumer closes, and what it used is used again or at stake.";
         ProducerClosed = "A producer closes, and its session goes on.";
+        CallAfterClose = "Something is used after its own close, or that of its parent.";
         ClosedWithReceipts = "A session or connection closes with receipts unsettled.";
         ClosedWithSends = "A session or connection closes with sends uncommitted.";
         FailureWithReceipts = "A cut or crash finds receipts unsettled.";
