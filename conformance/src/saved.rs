@@ -155,7 +155,9 @@ impl TraceFile {
             _ => None,
         };
         doubts.extend(untested.map(|reason| Doubt::new(reason, trace.clone())));
-        doubts.into_iter().map(|it| Doubt { trace: Some(self.path.clone()), ..it }).collect()
+        // The user asked for this very trace, so whatever cut it short counts.
+        let own = |it| Doubt { trace: Some(self.path.clone()), level: None, ..it };
+        doubts.into_iter().map(own).collect()
     }
 }
 

@@ -36,7 +36,7 @@ fn a_finding_is_reported_saved_judged_and_replayed(folder: Folder) {
     assert_eq!((&defect["harm"], &defect["minimal"]), (&"wrong-data".into(), &true.into()));
     assert_eq!(
         defect["trigger"],
-        serde_json::json!(["transacted", "rollback", "rollback-of-receipts"])
+        serde_json::json!(["transacted", "rollback", "rollback-of-receipts", "redelivery"])
     );
 
     let printed =

@@ -3,11 +3,12 @@
 mod update;
 
 use crate::cause::Cause;
+use crate::evidence::Evidence;
 use crate::files::{BadFile, behind_links, read};
 use crate::report::{Attribution, Finding};
 use crate::saved::read_trace;
 use jms_model::coverage::{Feature, Features};
-use jms_model::{Harm, Severity, TomlText, Trace};
+use jms_model::{Certainty, Harm, Severity, TomlText, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -94,6 +95,13 @@ impl ExpectedFailure {
     /// That of the defect in a report.
     pub fn id(&self) -> String {
         self.cause().id()
+    }
+
+    /// Whether a failure in its own trace is this defect.
+    pub(crate) fn is_shown_by(&self, failure: &Evidence) -> bool {
+        failure.breach.certainty != Certainty::Overdue
+            && self.symptoms.contains(&failure.breach.symptom.key())
+            && self.cause().may_explain(&failure.in_whole())
     }
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {

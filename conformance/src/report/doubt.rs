@@ -5,7 +5,8 @@ use crate::cause::Cause;
 use crate::evidence::features_touching;
 use crate::run::Recording;
 use jms_harness::Trouble;
-use jms_model::coverage::{Features, features, particular};
+use jms_model::coverage::{Feature, Features, features, particular};
+use jms_model::vocabulary::Outcome;
 use jms_model::{Breach, Certainty, Harm, Severity, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
@@ -79,7 +80,11 @@ impl Doubt {
                 Some(features_touching(steps, None)),
             ),
         };
-        Some(Self { features, ..Self::new(reason, trace()) })
+        // A call may well wait for a timeout on a connection that the trace itself broke.
+        let is_own_doing = steps.last().is_some_and(|it| it.outcome == Some(Outcome::Hung))
+            && features.is_some_and(|it| !it.is_disjoint(Feature::Cut | Feature::Crash));
+        let level = (is_own_doing && recording.trouble.is_none()).then_some(Severity::Note);
+        Some(Self { features, level, ..Self::new(reason, trace()) })
     }
 
     /// A doubt with no symptom, such as a connection that broke, goes by a particular trigger alone.

@@ -30,6 +30,7 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         XaStart | XaEnd | ObjectSetter | Equals | CallFromListener | HeldCallback => true,
         WriteField | ReadField | Reset | GetHeader | GetProperty | GetItem | GetPayload => true,
         ProducerSetting | IntValue | ReceivedMessage | Backlog => true,
+        Redelivery => has(ListenerThrows.into()),
         ClientId => has(Durable.into()),
         Property => has(Selector | SetProperty | particular(trigger)),
         StringValue => has(particular(trigger)),

@@ -22,7 +22,7 @@ use crate::run::{Patience, Recording, Testbed, telling_wait};
 use edit::{Edit, apply};
 use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
-use jms_model::{Harm, Reproduction, Symptom, millis};
+use jms_model::{Harm, Reproduction, millis};
 use passes::{COARSE, Pass, Script};
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -305,12 +305,16 @@ impl<'a> Shrinker<'a> {
         let calls = self.calls();
         let script =
             Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
-        let edits = passes.iter().flat_map(|pass| pass(&script));
+        let mut edits = Vec::from_iter(passes.iter().flat_map(|pass| pass(&script)));
+        if self.testbed.is_shared {
+            edits.iter_mut().for_each(|edit| script.keep_head_starts(edit));
+        }
         // Most edits take away something that the judge needs. They are tried when all else fails,
         // unless each round costs a restart.
         let needed = script.needed_calls();
-        let (hopeful, others): (Vec<Edit>, _) =
-            edits.partition(|edit| self.best.has_crash() || !edit.only_removes_from(&needed));
+        let (hopeful, others): (Vec<Edit>, _) = edits
+            .into_iter()
+            .partition(|edit| self.best.has_crash() || !edit.only_removes_from(&needed));
         self.try_edits(&calls, &hopeful) || self.try_edits(&calls, &others)
     }
 
@@ -416,8 +420,8 @@ impl<'a> Shrinker<'a> {
         calls: &[Call],
         cutoff: &(dyn Fn() -> Option<Instant> + Sync),
     ) -> Attempt {
-        let hangs = matches!(self.best.breach.symptom, Symptom::NotReturned { .. });
-        let is_curt = patience == Patience::Brief && hangs && !self.best.has_crash();
+        // A candidate can hang for any reason, and would hold up its whole round.
+        let is_curt = patience == Patience::Brief && !self.best.has_crash() && !self.is_slowed();
         let recording =
             self.testbed.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
         let alike = Evidence::like(&self.best.breach, &recording);
@@ -426,6 +430,13 @@ impl<'a> Shrinker<'a> {
             None if recording.cut_off => Attempt::CutOff,
             None => Attempt::Passed(self.clean(calls, &recording)),
         }
+    }
+
+    /// Whether some call before the failing one was slow, which may be part of the failure.
+    fn is_slowed(&self) -> bool {
+        let limit = millis(self.testbed.context().assumptions().delivery_deadline);
+        let mut earlier = self.best.steps.iter().rev().skip(1);
+        earlier.any(|it| it.took.unwrap_or(0) > it.call.wait().saturating_add(limit))
     }
 
     fn clean(&self, calls: &[Call], recording: &Recording) -> Option<Clean> {

@@ -51,6 +51,19 @@ impl Script<'_> {
             .collect()
     }
 
+    /// Keeps the wait that lets a begun call get going. Without it a trace may still fail, but only
+    /// now and then.
+    pub fn keep_head_starts(&self, edit: &mut Edit) {
+        let (outcomes, removed) = (self.outcomes(), edit.remove.clone());
+        edit.remove.retain(|&index| {
+            let follows_begin = index.checked_sub(1).is_some_and(|begin| {
+                matches!(self.calls[begin], Call::Begin { .. }) && !removed.contains(&begin)
+            });
+            let is_wait = matches!(self.calls[index], Call::Await { .. });
+            !(follows_begin && is_wait && outcomes[index] == Some(&Outcome::Nothing))
+        });
+    }
+
     /// What each call gave.
     pub fn outcomes(&self) -> Vec<Option<&Outcome>> {
         self.evidence.asked().map(|(_, step)| step.outcome.as_ref()).collect()

@@ -181,6 +181,13 @@ fn fewer_nodes(expr: &Expr) -> Vec<Expr> {
             vec![compare(above, low), compare(below, high)]
         }
         Expr::Compare(..) => vec![],
+        Expr::Not(operand) if matches!(**operand, Expr::IsNull { .. }) => {
+            let mut opposite = (**operand).clone();
+            if let Expr::IsNull { negated, .. } = &mut opposite {
+                *negated = !*negated;
+            }
+            vec![opposite, (**operand).clone()]
+        }
         Expr::Not(operand) if matches!(**operand, Expr::Not(_)) => {
             operand.operands().into_iter().chain([&**operand]).cloned().collect()
         }

@@ -51,13 +51,17 @@ pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
 }
 
 /// The features of those steps, which is all that is known of a failure that does not replay. Where
-/// they say too little, those of all the steps that touch it.
+/// they say too little, or the trace has little else, those of all the steps that touch it.
 pub fn race_trigger(context: &Context, evidence: &Evidence) -> Features {
     let needed = needed_steps(context, evidence);
     let steps = Vec::from_iter(needed.into_iter().map(|it| evidence.steps[it].clone()));
     let touching = evidence.in_reach().trigger - scenery();
     let bare = Cause { race: true, ..Cause::of(&evidence.breach, features(&steps) & touching) };
-    if bare.is_vague() { touching } else { bare.trigger }
+    if bare.is_vague() || evidence.asked().count() <= super::SHORT {
+        touching
+    } else {
+        bare.trigger
+    }
 }
 
 /// Whether the judge would find the same failure, had the recording ended in the wrong outcome.

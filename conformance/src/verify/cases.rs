@@ -300,7 +300,11 @@ impl Cases {
             Certainty::IfRepeated if came_back => {
                 shrunk.evidence.breach.certainty = Certainty::Proven;
             }
-            _ if !case.proof.is_proven() => return self.settle(place, State::Left(None)),
+            _ if !case.proof.is_proven() => {
+                case.cause =
+                    Cause { race: shrunk.ending != Ending::OutOfTime, ..case.proof.in_reach() };
+                return self.settle(place, State::Left(None));
+            }
             _ => {
                 let is_late = shrunk.ending == Ending::OutOfTime;
                 let ending = if is_late { Ending::OutOfTime } else { Ending::Race };

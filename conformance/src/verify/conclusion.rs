@@ -62,8 +62,10 @@ impl Campaign<'_> {
         if !evidence.is_proven() {
             let mut doubt =
                 Doubt::suspicion(&evidence.breach, self.testbed.trace(evidence.steps.clone()));
-            // One that outlived a known trigger is not that defect's.
-            let is_known = attribution == Attribution::Experiment || case.ruled_out.is_empty();
+            // One that outlived a known trigger is not that defect's, unless it proved a race.
+            let is_known = attribution == Attribution::Experiment
+                || case.ruled_out.is_empty()
+                || case.cause.race;
             doubt.features = is_known.then_some(cause.trigger);
             return Err(Box::new(Doubt { occurrences: case.occurrences, ..doubt }));
         }

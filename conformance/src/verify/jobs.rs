@@ -5,7 +5,7 @@ use super::campaign::{Campaign, Script, Shared};
 use super::cases::{Origin, State};
 use super::policy::{Assignment, Extra, Job, Task};
 use crate::cause::Cause;
-use crate::evidence::{Evidence, features_touching};
+use crate::evidence::{Evidence, crashes_in, features_touching};
 use crate::report::{Attribution, Finding};
 use crate::run::{Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out};
@@ -18,6 +18,9 @@ use std::time::{Duration, Instant};
 
 /// In this last stretch of generation, no trace with a long pause is begun.
 const LAST_STRETCH: Duration = Duration::from_secs(15);
+
+/// How many more times a listed trace has to pass before its defect counts as mended.
+const RETRIES: usize = 2;
 
 impl Campaign<'_> {
     /// The job is taken up before the shared is let go, so that no other worker takes it too.
@@ -51,6 +54,8 @@ impl Campaign<'_> {
         let mut failures = Evidence::all_in(&recording);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
+        let is_mended = matches!(script, Script::Listed(_, entry)
+            if !recording.ended_early && skipped.is_empty() && self.is_mended(entry, &failures));
         let mut shared = self.shared();
         let Shared { tally, cases, has_failed, .. } = &mut *shared;
         tally.note_trial(script.trace(), &recording, !skipped.is_empty());
@@ -78,16 +83,11 @@ impl Campaign<'_> {
             }
             Script::Listed(listed, entry) => {
                 tally.probes += 1;
-                let is_it = |(it, _): &(Evidence, _)| {
-                    it.breach.certainty != Certainty::Overdue
-                        && entry.symptoms.contains(&it.breach.symptom.key())
-                        && entry.cause().may_explain(&it.in_whole())
-                };
-                if let Some(found) = failures.iter().rposition(is_it) {
+                if let Some(found) = failures.iter().rposition(|(it, _)| entry.is_shown_by(it)) {
                     let shrunk = as_listed(entry, failures.remove(found).0);
                     let origin = self.origin(&shrunk.evidence, &recording, None);
                     cases.note_listed(shrunk, origin);
-                } else if !recording.ended_early && skipped.is_empty() {
+                } else if is_mended {
                     cases.note_mended(listed);
                     tally.mended.push(entry.id());
                 }
@@ -95,6 +95,20 @@ impl Campaign<'_> {
         }
         drop(shared);
         self.learn(&recording, failures, matches!(script, Script::File(_)).then_some(place));
+    }
+
+    /// A defect that depends on timing gets more tries, unless each would cost a restart.
+    fn is_mended(&self, entry: &ExpectedFailure, failures: &[(Evidence, u64)]) -> bool {
+        let passes =
+            |failures: &[(Evidence, _)]| failures.iter().all(|(it, _)| !entry.is_shown_by(it));
+        let retries = if crashes_in(&entry.evidence.steps) > 0 { 0 } else { RETRIES };
+        passes(failures)
+            && (0..retries).all(|_| {
+                passes(&Evidence::all_in(&self.testbed.record(Patience::Normal, |mut run| {
+                    run.follow(&entry.evidence);
+                    run
+                })))
+            })
     }
 
     /// Takes out the failures of the probe's last call that are proven, or come again.
@@ -209,7 +223,6 @@ impl Campaign<'_> {
             let left = shared.policy.time_left(assignment, self.began.elapsed());
             if self.is_stopped(&shared) { Duration::ZERO } else { left }
         };
-        let dbg_began = self.began.elapsed(); // DBG
         match assignment.task {
             Task::Repeat => {
                 let came_back = fails_again(self.testbed, evidence);

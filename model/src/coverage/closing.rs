@@ -44,7 +44,8 @@ impl Observer {
         } else {
             let sessions = self.sessions.iter().filter(|it| self.is_under(*it.0, object));
             let mut branches = self.branches.values().filter(|it| !it.complete);
-            let work = sessions.map(|(_, it)| {
+            // A listener's message is acknowledged before such a session closes.
+            let work = sessions.filter(|(_, it)| !is_automatic(it.mode)).map(|(_, it)| {
                 when(!it.work.sends.is_empty(), it.traits | F::ClosedWithSends)
                     | when(!it.work.receipts.is_empty(), it.traits | F::ClosedWithReceipts)
                     | self.of_giving_back(&it.work)

@@ -172,14 +172,12 @@ impl Observer {
     /// What this step did. One with no outcome is taken to have succeeded.
     pub fn observe(&mut self, step: &Step) -> Features {
         let mut features = self.of_call(&step.call);
-        self.apply(&step.call, step.outcome.as_ref());
         if let Some(Outcome::Event(event)) = &step.outcome
             && let Event::Entered { consumer, .. } = **event
         {
-            // A stop or close may have begun before the listener was seen to run.
-            let overlaps = self.tasks.values().map(|call| self.of_threads(call, None));
-            features |= self.traits(consumer.into()) | overlaps.collect::<Features>();
+            features |= self.traits(consumer.into());
         }
+        self.apply(&step.call, step.outcome.as_ref());
         features
     }
 

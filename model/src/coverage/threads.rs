@@ -2,6 +2,7 @@
 
 use super::closing::closing;
 use super::observer::Observer;
+use super::settlement::is_automatic;
 use super::{Feature as F, Features, when};
 use crate::vocabulary::*;
 
@@ -12,17 +13,25 @@ impl Observer {
             None if it.in_callback => F::AsyncSend | F::CallFromCallback,
             _ => F::Listener | F::CallFromListener,
         });
+        // A stop or close may have begun before the listener was seen to run.
+        let is_listeners = within.is_some() || matches!(call, Call::Return { .. });
+        let pending = self.tasks.values().filter(|_| is_listeners);
         caller.unwrap_or_default()
-            | match *call {
-                Call::Stop { connection } => self.of_listeners(connection.into(), within, |own| {
-                    if own { F::ListenerStopsOwnConnection } else { F::StopDuringListener }
-                }),
-                Call::Close { object } if !self.is_closed(object) => {
-                    let overlaps = self.of_overlapping_close(object, within);
-                    when(!overlaps.is_empty(), overlaps | closing(object))
-                }
-                _ => Features::empty(),
+            | pending.map(|it| self.of_halt(it, None)).collect::<Features>()
+            | self.of_halt(call, within)
+    }
+
+    fn of_halt(&self, call: &Call, within: Option<SessionId>) -> Features {
+        match *call {
+            Call::Stop { connection } => self.of_listeners(connection.into(), within, |own| {
+                if own { F::ListenerStopsOwnConnection } else { F::StopDuringListener }
+            }),
+            Call::Close { object } if !self.is_closed(object) => {
+                let overlaps = self.of_overlapping_close(object, within);
+                when(!overlaps.is_empty(), overlaps | closing(object))
             }
+            _ => Features::empty(),
+        }
     }
 
     fn of_overlapping_close(&self, object: Object, within: Option<SessionId>) -> Features {
@@ -46,7 +55,15 @@ impl Observer {
             (it.in_callback || !it.incomplete.is_empty())
                 && (is_its_producer || self.is_under(*id, object))
         });
-        listeners | when(receives, F::CloseDuringReceive) | when(sends, F::CloseDuringAsyncSend)
+        // The receive may have taken its message, and not yet been seen to return.
+        let holds = self.readers.get(&object).is_some_and(|it| {
+            let by_hand = self.session(object).is_some_and(|it| !is_automatic(it.mode));
+            receives && by_hand && self.waiting(it.source).next().is_some()
+        });
+        listeners
+            | when(receives, F::CloseDuringReceive)
+            | when(holds, F::ConsumerClosedWithReceipts)
+            | when(sends, F::CloseDuringAsyncSend)
     }
 
     /// A feature for each listener that runs under the object, by whether it is the caller.

@@ -10,10 +10,8 @@ use crate::vocabulary::MessageId;
 pub(super) fn representative(state: &MachineState) -> MachineState {
     let mut state = state.clone();
     let model = &mut state.model;
-    // What is overdue names messages too, and no allowed step leaves any.
-    if !model.suspicions.is_empty() || model.missed.is_some() {
-        return state;
-    }
+    // Every wait of a scope lasts to the deadline, so no message is left under suspicion.
+    debug_assert!(model.suspicions.iter().all(|(_, it)| it.message.is_none()));
     let mut order = Vec::from_iter(model.messages.iter().map(|(id, _)| id));
     order.sort_by_key(|&id| model[id].destination);
     let renamed =

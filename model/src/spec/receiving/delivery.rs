@@ -88,7 +88,8 @@ impl Turn<'_> {
     /// A delivery elsewhere can show a pending call's effect before the call is seen to end.
     fn anticipate_tasks(&mut self) {
         for task in self.state.tasks.values().cloned().collect::<Vec<_>>() {
-            match task.call {
+            // A close that ends a receive has let go of the other sessions' messages meanwhile.
+            match task.ended_by.map_or(task.call, Call::close) {
                 Call::Commit { session } => self.apply(session, TX_003),
                 Call::Rollback { session } => self.undo(session, TX_006, false),
                 Call::Close { object } => {

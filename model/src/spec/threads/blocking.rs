@@ -121,7 +121,16 @@ impl Turn<'_> {
     fn end_receive(&mut self, consumer: ConsumerId, ended_by: Option<Object>, at: Option<u64>) {
         let (wait, ended) = (self.call.wait(), at.unwrap_or(self.state.now));
         match (self.outcome, ended_by) {
-            (Outcome::Received(delivery), _) => self.deliver(consumer, delivery, ended),
+            (Outcome::Received(delivery), _) => {
+                // The close may have given it what another session had in hand.
+                if let Some(closed @ Object::Connection(id)) = ended_by {
+                    let own = self.state[consumer].session;
+                    let others =
+                        self.state.open_sessions_of(id).into_iter().filter(|it| *it != own);
+                    others.for_each(|session| self.abandon_work(session, closed));
+                }
+                self.deliver(consumer, delivery, ended)
+            }
             (Outcome::Nothing, Some(closed)) => self.kept(ends_receives(closed)),
             // It may have begun only after the close (L-08).
             (_, Some(_)) if self.threw(IllegalStateException) => {}
