@@ -1,10 +1,11 @@
 //! A breach, with the steps that led to it.
 
 use crate::cause::Cause;
-use crate::run::Recording;
+use crate::run::{Crashes, Recording};
 use jms_model::coverage::{Features, Observer, features};
+use jms_model::load::Load;
 use jms_model::vocabulary::*;
-use jms_model::{Assumption, Breach, Certainty, Step};
+use jms_model::{Assumption, Breach, Certainty, Judge, Step, Trace};
 use jms_specs::Rule;
 use std::collections::{BTreeSet, HashMap};
 
@@ -18,10 +19,26 @@ pub struct Evidence {
     pub breach: Breach,
     /// Where the provider's threads were, if a call hung.
     pub threads: Option<String>,
+    /// The load in which it came, with its features. The steps are then cut out of its history.
+    pub load: Option<(Load, Features)>,
 }
 
-pub fn crashes_in(steps: &[Step]) -> usize {
-    steps.iter().filter(|step| step.call == Call::Crash {}).count()
+/// Those that a replay has.
+pub fn crashes_in(trace: &Trace) -> Crashes {
+    match &trace.load {
+        Some(load) => Crashes::among(&load.failing_call()),
+        None => Crashes::among(trace.steps.iter().map(|it| &it.call)),
+    }
+}
+
+/// Each failure in a load's history as a recording of its own, with how often it came.
+fn cut_out_of(whole: &Recording) -> impl Iterator<Item = (Recording, u64)> {
+    let failures = whole.loaded.iter().flat_map(|it| &it.review.failures);
+    failures.filter_map(|(trace, times)| {
+        let (steps, judgement) = (trace.steps.clone(), Judge::trace(trace).ok()?);
+        let threads = whole.threads.clone();
+        Some((Recording { steps, judgement, threads, ..Recording::default() }, *times))
+    })
 }
 
 fn features_of_each(steps: &[Step]) -> Vec<Features> {
@@ -45,11 +62,36 @@ impl Evidence {
             follow_ups: follow_ups.collect(),
             breach: breach.clone(),
             threads: recording.threads.clone().filter(|_| is_last),
+            load: None,
         }
     }
 
+    fn within(self, whole: &Recording) -> Self {
+        Self { load: whole.loaded.as_ref().map(|it| (it.load.clone(), it.features)), ..self }
+    }
+
     /// The first of each kind of failure in the recording, with how often that kind came.
-    pub fn all_in(recording: &Recording) -> Vec<(Self, u64)> {
+    pub fn all_in(whole: &Recording) -> Vec<(Self, u64)> {
+        let mut all = Self::among_steps(whole);
+        for (recording, times) in cut_out_of(whole) {
+            for (evidence, _) in Self::among_steps(&recording) {
+                let kind =
+                    |it: &Self| (it.breach.symptom.key(), it.breach.severity, it.is_proven());
+                match all.iter_mut().find(|(it, _)| kind(it) == kind(&evidence)) {
+                    Some((first, count)) => {
+                        *count += times;
+                        if evidence.steps.len() < first.steps.len() {
+                            *first = evidence;
+                        }
+                    }
+                    None => all.push((evidence, times)),
+                }
+            }
+        }
+        all.into_iter().map(|(it, times)| (it.within(whole), times)).collect()
+    }
+
+    fn among_steps(recording: &Recording) -> Vec<(Self, u64)> {
         if recording.judgement.breaches.is_empty() {
             return Vec::new();
         }
@@ -74,15 +116,18 @@ impl Evidence {
     }
 
     /// The recording's first failure that resembles the breach.
-    pub fn like(breach: &Breach, recording: &Recording) -> Option<Self> {
-        let mut breaches = recording.judgement.breaches.iter();
-        let found =
-            breaches.find(|it| it.resembles(breach) && it.certainty != Certainty::Overdue)?;
-        Some(Self::new(recording, found))
+    pub fn like(breach: &Breach, whole: &Recording) -> Option<Self> {
+        let first_in = |recording: &Recording| {
+            let is_like = |it: &&Breach| it.resembles(breach) && it.certainty != Certainty::Overdue;
+            Some(Self::new(recording, recording.judgement.breaches.iter().find(is_like)?))
+        };
+        let found = first_in(whole).or_else(|| cut_out_of(whole).find_map(|it| first_in(&it.0)));
+        Some(found?.within(whole))
     }
 
     pub fn has_crash(&self) -> bool {
-        crashes_in(&self.steps) > 0
+        let failure = self.load.as_ref().and_then(|it| it.0.failing_call());
+        self.steps.iter().map(|it| &it.call).chain(&failure).any(Call::restarts_broker)
     }
 
     pub fn is_proven(&self) -> bool {
@@ -107,18 +152,29 @@ impl Evidence {
     }
 
     /// All that a reader, or the judge, needs to see.
-    pub fn into_steps(self) -> Vec<Step> {
-        [self.steps, self.sequel].concat()
+    pub fn into_trace(self, trace_of: impl FnOnce(Vec<Step>) -> Trace) -> Trace {
+        let mut trace = trace_of([self.steps, self.sequel].concat());
+        if let Some((load, _)) = self.load {
+            // Its threads went on until a call told them of the failure, and were judged so.
+            trace.assumptions.reconnects |= load.failure.is_some();
+            trace.load = Some(load);
+        }
+        trace
+    }
+
+    fn features_of_load(&self) -> Features {
+        self.load.as_ref().map(|it| it.1).unwrap_or_default()
     }
 
     /// The failure with every feature of its trace. Those of a minimal trace are its trigger.
     pub fn in_whole(&self) -> Cause {
-        Cause::of(&self.breach, features(&self.steps))
+        Cause::of(&self.breach, features(&self.steps) | self.features_of_load())
     }
 
     /// The failure with the features of the steps that touch it.
     pub fn in_reach(&self) -> Cause {
-        Cause::of(&self.breach, features_touching(&self.steps, self.breach.message))
+        let touching = features_touching(&self.steps, self.breach.message);
+        Cause::of(&self.breach, touching | self.features_of_load())
     }
 }
 

@@ -95,11 +95,11 @@ impl TraceFile {
 
     /// Refuses a step that is wrong in itself, and not because of what a provider may answer.
     fn check(&self) -> Result<(), BadFile> {
-        if Judge::trace(&self.trace).is_ok() {
+        if self.trace.load.is_some() || Judge::trace(&self.trace).is_ok() {
             return Ok(());
         }
         let mut skipped = Vec::new();
-        Testbed::with(&Reference::default(), &Default::default(), |testbed| {
+        Testbed::stage(Default::default(), self.trace.assumptions.reconnects, |testbed| {
             testbed.record(Patience::Normal, |mut run| {
                 skipped = run.follow(&self.trace);
                 run
@@ -143,6 +143,9 @@ impl TraceFile {
                 gap.step, gap.call, gap.outcome
             )),
             _ if has_failed || is_open || !doubts.is_empty() => None,
+            (_, Some((_, misuse))) if self.trace.load.is_some() => {
+                Some(format!("the load was skipped: {misuse}"))
+            }
             (_, Some((index, misuse))) => {
                 Some(format!("a step was skipped: {}", self.at_step(*index, misuse)))
             }
@@ -179,7 +182,7 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
                 let mut trace = Trace::new(file.trace.jms, file.trace.assumptions.clone(), steps);
                 (trace.provider, trace.reproduced) =
                     (file.trace.provider.clone(), file.trace.reproduced);
-                trace.drain = file.trace.drain;
+                (trace.drain, trace.load) = (file.trace.drain, file.trace.load.clone());
                 trace
             };
             if evidence.is_proven() {

@@ -4,7 +4,7 @@
 //! the scopes, and their opening calls count as steps, so the first failure is a shortest one.
 
 use crate::{Options, Report, TraceFile, replay};
-use jms_harness::{Fault, FrozenLane, Reference, Trouble};
+use jms_harness::{Fault, FrozenLane, Personality, Reference, Trouble};
 use jms_model::machines::Machine;
 use jms_model::vocabulary::*;
 use jms_model::{State, Step, Trace};
@@ -57,8 +57,9 @@ pub fn search_reference(
 ) -> Result<Search, Trouble> {
     let scopes = vec![Searched::default(); machines.len()];
     let mut search = Search { scopes, failure: None, exhausted: true };
-    let root = |machine| {
-        let (lane, model) = (FrozenLane::new(fault), State::default());
+    let root = |machine: usize| {
+        let lane = FrozenLane::new(fault, machines[machine].context().assumptions().reconnects);
+        let model = State::default();
         Node { machine, lane, model, opened: 0, last: None }
     };
     let mut queue: VecDeque<_> = (0..machines.len()).map(root).collect();
@@ -83,7 +84,7 @@ pub fn search_reference(
             let verdict = machine.advance(&mut model, &step, outcome);
             if !verdict.deviations.is_empty() || model.has_suspicions() {
                 search.exhausted = false;
-                search.failure = confirm(fault, path(&trail, node.last, step.call));
+                search.failure = confirm(fault, machine, path(&trail, node.last, step.call));
                 if search.failure.is_some() {
                     return Ok(search);
                 }
@@ -123,9 +124,15 @@ fn path(trail: &Trail, before: Option<usize>, last: Call) -> Vec<Step> {
 }
 
 /// Runs the calls with a clock that moves, and the waits that settle a suspicion.
-fn confirm(fault: Option<Fault>, steps: Vec<Step>) -> Option<Report> {
-    let provider = fault.into_iter().fold(Reference::default(), Reference::with_fault);
-    let options = Options { strict: true, ..Options::default() };
+fn confirm(fault: Option<Fault>, machine: &Machine, steps: Vec<Step>) -> Option<Report> {
+    let personality = if machine.context().assumptions().reconnects {
+        Personality::Reconnecting
+    } else {
+        Personality::default()
+    };
+    let provider = Reference::default().with_personality(personality).with_faults(fault);
+    let options =
+        Options { strict: true, assumptions: provider.assumptions(), ..Options::default() };
     let mut trace = Trace::default();
     (trace.steps, trace.drain) = (steps, false);
     let report = replay(&provider, &[TraceFile::unsaved(trace)], &options).ok()?;

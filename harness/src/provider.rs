@@ -1,6 +1,7 @@
 //! What a provider implements in order to be verified.
 
 use crate::{Names, RecordedCure};
+use jms_model::load::{Order, Progress};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
 use std::num::NonZeroUsize;
@@ -34,6 +35,16 @@ pub trait Provider: Send + Sync {
         false
     }
 
+    /// Whether its lanes can also make [`Call::Silence`].
+    fn can_silence(&self) -> bool {
+        false
+    }
+
+    /// Whether its lanes can run [loads](Lane::load).
+    fn can_load(&self) -> bool {
+        false
+    }
+
     /// Whether the broker may be crashed.
     fn can_crash(&self) -> bool {
         false
@@ -45,6 +56,16 @@ pub trait Provider: Send + Sync {
     /// The runner calls this once while every open lane waits, and then gives each of those lanes
     /// [`Call::Crash`]. The default suits a provider whose lanes each have a broker of their own.
     fn crash(&self) -> Result<(), Trouble> {
+        Ok(())
+    }
+
+    /// Whether the broker may also be shut down in order.
+    fn can_restart(&self) -> bool {
+        false
+    }
+
+    /// As [`crash`](Self::crash), with an orderly shutdown and for [`Call::RestartBroker`].
+    fn restart(&self) -> Result<(), Trouble> {
         Ok(())
     }
 
@@ -62,6 +83,16 @@ pub trait Lane {
     ///
     /// The call names only objects that earlier calls created, though they may be closed.
     fn call(&mut self, call: &Call) -> Result<Outcome, Trouble>;
+
+    /// Carries out one order of a load, with objects that earlier calls created.
+    fn load(&mut self, _order: &Order) -> Result<Progress, Trouble> {
+        Err(Trouble::BadInput("this provider runs no loads".into()))
+    }
+
+    /// Whether a client has tried to connect again after a cut, as far as the lane can tell.
+    fn saw_reconnect(&self) -> bool {
+        false
+    }
 
     /// Tells the lane which call will follow the next one, if that creates what this one names.
     /// A lane whose calls travel may send both at once, since a round trip hides most races.

@@ -37,6 +37,9 @@ pub struct Assumptions {
     /// A provider that delivers a message this long after it expired disregards expiry (L-39).
     #[serde(with = "humantime_serde")]
     pub expiry_tolerance: Duration,
+    /// The client reconnects by itself, so a trace goes on with its objects after a failure (L-57).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reconnects: bool,
     /// The set-up forbids these features, so a refusal of one is a limit and no doubt (L-15).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub forbidden: Vec<Feature>,
@@ -73,6 +76,7 @@ impl Default for Assumptions {
             selector_depth: 100,
             clock_tolerance: Duration::from_millis(50),
             expiry_tolerance: Duration::from_secs(5),
+            reconnects: false,
             forbidden: Vec::new(),
         }
     }

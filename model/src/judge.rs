@@ -144,7 +144,18 @@ impl<'a> Judge<'a> {
 
     fn look_again(&mut self, step: &Step) {
         let Some(place) = self.loss.take() else { return };
+        let waiter = self.state.missed_by().filter(|&it| !self.state.is_closed(it));
         let Ok(verdict) = self.advance(step) else { return };
+        // The application had been told that the connection failed, and only the trace had not asked.
+        if let Some(Outcome::Event(event)) = &step.outcome
+            && let Event::Notified { connection, .. } = **event
+            && waiter.is_some_and(|it| self.state.root_of(it.into()) == connection)
+        {
+            self.judgement.breaches.remove(place);
+            self.judgement.undecided =
+                Some("a message did not come to a connection that had reported a failure".into());
+            return;
+        }
         let loss = &mut self.judgement.breaches[place];
         if let Some(length) = verdict.came_late {
             return loss.become_stall(length);

@@ -1,5 +1,6 @@
 //! Traces: calls with their outcomes, and the TOML that holds them.
 
+use crate::load::{BadLoad, Load};
 use crate::vocabulary::{Call, Outcome, is_default};
 use crate::{Assumptions, TomlError, TomlText};
 use jms_specs::Version;
@@ -60,6 +61,8 @@ pub struct Trace {
     pub drain: bool,
     pub reproduced: Option<Reproduction>,
     pub steps: Vec<Step>,
+    /// If there is one, a replay runs it, and the steps are what it once came to.
+    pub load: Option<Load>,
     pub assumptions: Assumptions,
     /// The line of each step, if the trace was read from a file.
     pub lines: Vec<usize>,
@@ -87,8 +90,10 @@ struct File {
     jms: Version,
     drain: Option<bool>,
     reproduced: Option<Reproduction>,
+    #[serde(default)]
     #[schemars(with = "Vec<Step>")]
     steps: Vec<Spanned<toml::Table>>,
+    load: Option<Load>,
     #[serde(default)]
     assumptions: Assumptions,
 }
@@ -104,12 +109,19 @@ pub enum TraceError {
     TooLarge(usize),
     #[error("this trace has no steps")]
     Empty,
+    #[error("[load]: {0}")]
+    Load(#[from] BadLoad),
 }
 
 impl Trace {
     pub fn new(jms: Version, assumptions: Assumptions, steps: Vec<Step>) -> Self {
-        let lines = Vec::new();
-        Self { provider: None, jms, drain: true, reproduced: None, steps, assumptions, lines }
+        Self { jms, drain: true, steps, assumptions, ..Self::default() }
+    }
+
+    /// All that its steps and its load do.
+    pub fn features(&self) -> crate::coverage::Features {
+        crate::coverage::features(&self.steps)
+            | self.load.as_ref().map(Load::features).unwrap_or_default()
     }
 
     /// The JSON Schema of a trace file.
@@ -139,12 +151,13 @@ impl std::str::FromStr for Trace {
             steps.push(step.try_into().map_err(|error| TomlError::at(line, &error, &own_keys))?);
             lines.push(line);
         }
-        if steps.is_empty() {
+        file.load.iter().try_for_each(Load::check)?;
+        if steps.is_empty() && file.load.is_none() {
             return Err(TraceError::Empty);
         }
-        let File { provider, jms, reproduced, assumptions, .. } = file;
+        let File { provider, jms, reproduced, load, assumptions, .. } = file;
         let drain = file.drain.unwrap_or(true);
-        Ok(Self { provider, jms, drain, reproduced, steps, assumptions, lines })
+        Ok(Self { provider, jms, drain, reproduced, steps, load, assumptions, lines })
     }
 }
 
@@ -185,8 +198,16 @@ impl fmt::Display for Trace {
         for step in &self.steps {
             writeln!(f, "  {},", inline(step)?)?;
         }
+        writeln!(f, "]")?;
+        if let Some(Load { failure, scripts }) = &self.load {
+            writeln!(f, "\n[load]")?;
+            failure.iter().try_for_each(|it| writeln!(f, "failure = {}", inline(it)?))?;
+            writeln!(f, "scripts = [")?;
+            scripts.iter().try_for_each(|it| writeln!(f, "  {},", inline(it)?))?;
+            writeln!(f, "]")?;
+        }
         let assumptions = toml::to_string(&self.assumptions).map_err(|_| fmt::Error)?;
-        write!(f, "]\n\n[assumptions]\n{assumptions}")
+        write!(f, "\n[assumptions]\n{assumptions}")
     }
 }
 

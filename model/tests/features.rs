@@ -53,7 +53,11 @@ fn each_example_has_just_its_features() {
 fn some_trace_has_each_feature() {
     let traces = histories().into_iter().chain(examples().into_iter().map(|it| it.steps));
     let seen: Features = traces.map(|it| features(&it)).collect();
-    assert_eq!(!seen, Features::empty());
+    let load = "[load]\nscripts = [
+        { connection = 'conn1', mode = 'transacted', destination = 'q1', sends = 1000, batch = 100 },
+        { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 1 },
+    ]";
+    assert_eq!(!(seen | load.parse::<jms_model::Trace>().unwrap().features()), Features::empty());
 }
 
 #[test]

@@ -22,7 +22,10 @@ fn scenarios_are_the_current_witnesses() {
             }
             let (name, text) = (format!("{}-{property}", machine.name()), trace.to_string());
             let (calls, _assumptions) = text.split_once("\n[assumptions]").unwrap();
-            generated::assert_current(&format!("specs/scenarios/{name}.toml"), calls);
+            let reconnects = "\n[assumptions]\nreconnects = true\n";
+            let text =
+                calls.to_owned() + if trace.assumptions.reconnects { reconnects } else { "" };
+            generated::assert_current(&format!("specs/scenarios/{name}.toml"), &text);
             names.push(name);
         }
     }

@@ -19,6 +19,7 @@ enum Part {
     AsynchronousSend,
     Flow,
     Failure,
+    Load,
     Closing,
     QualityOfService,
     Foreign,
@@ -61,6 +62,7 @@ fn part(feature: Feature) -> Option<Part> {
         AsyncSend | SeveralAsyncSends => Part::AsynchronousSend,
         Stop | Restart | NotStarted | SendWhileStopped | ReceiveWhileStopped => Part::Flow,
         Cut | Crash => Part::Failure,
+        Load => Part::Load,
         CallAfterClose => Part::Closing,
         NonPersistent | Priority | TimeToLive | DeliveryDelay | DisableId | DisableTimestamp => {
             Part::QualityOfService

@@ -13,12 +13,18 @@ use jms_model::Assumptions;
 use jms_model::coverage::{Feature, features};
 use jms_model::vocabulary::*;
 use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
 
 const CONNECTION: ConnectionId = ConnectionId(1);
 const SESSION: SessionId = SessionId(1);
 const PRODUCER: ProducerId = ProducerId(1);
 const CONSUMER: ConsumerId = ConsumerId(1);
 const MESSAGE: MessageId = MessageId(1);
+
+/// Above those of the round trips and the clock.
+const LAST_LANE: u64 = 100;
+/// Clients that reconnect try for the first time within this long, as their vendors ship them.
+const FIRST_RETRY: Duration = Duration::from_millis(2500);
 
 #[derive(clap::Args)]
 pub struct Doctor {
@@ -61,6 +67,9 @@ impl Doctor {
         }
         if exit == Exit::Conforms {
             exit = check_clock(&*provider, run, &usable, &assumptions)?;
+        }
+        if exit == Exit::Conforms && provider.can_cut() && !provider.has_virtual_clock() {
+            exit = check_reconnecting(&*provider, run, &assumptions)?;
         }
         if let Some(lanes) = provider.most_lanes() {
             note(&format!("traces run {lanes} at a time, as [pool] or `client_id` allows"));
@@ -111,6 +120,42 @@ fn check_clock(
         Reading::Differs(how) => return Ok(fail("the broker's clock", &how, clock::ADVICE)),
     }
     Ok(Exit::Conforms)
+}
+
+/// Cuts a connection, and watches whether its client comes back.
+fn check_reconnecting(
+    provider: &dyn Provider,
+    run: u32,
+    assumptions: &Assumptions,
+) -> Result<Exit, Trouble> {
+    let (mut lane, connection) = (provider.open_lane(Names::new(run, LAST_LANE))?, CONNECTION);
+    for call in [
+        Call::Connect { connection, administered: false, api: Api::Classic, fragile: true },
+        Call::session(connection, SESSION, SessionMode::Auto),
+        Call::Start { connection },
+        Call::Cut { connection, before_reply: false },
+    ] {
+        let outcome = lane.call(&call)?;
+        if outcome != Outcome::Ok {
+            note(&format!("reconnecting cannot be checked: `{call}` gave {outcome}"));
+            return Ok(Exit::Conforms);
+        }
+    }
+    let patience = if assumptions.reconnects { assumptions.loss_deadline } else { FIRST_RETRY };
+    let began = Instant::now();
+    while !lane.saw_reconnect() && began.elapsed() < patience {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    let (problem, advice) = match (lane.saw_reconnect(), assumptions.reconnects) {
+        (true, false) => ("the client came back after a cut", "Add `reconnects = true`"),
+        (false, true) => ("the client did not come back after a cut", "Remove `reconnects`"),
+        (true, true) => {
+            found("the client reconnects");
+            return Ok(Exit::Conforms);
+        }
+        (false, false) => return Ok(Exit::Conforms),
+    };
+    Ok(fail("reconnecting", problem, &format!("{advice} under [assumptions].")))
 }
 
 fn fail(what: &str, problem: &str, advice: &str) -> Exit {

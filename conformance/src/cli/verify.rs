@@ -6,7 +6,7 @@ use super::provider::{REFERENCE, Variant};
 use super::scope::Usage;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use jms_specs::{Rule, Rules};
+use jms_specs::{Rule, Rules, UnknownRule};
 use jmscheck::{Feature, Options, Progress, Report, Shard, verify_with_progress};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -17,7 +17,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Verify {
-    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, NAME+cures, or the path of a provider file.
+    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, NAME+cures, NAME+reconnect, NAME+pair, NAME+spring, or the path of a provider file.
     #[arg(default_value = REFERENCE)]
     provider: String,
     /// Decides the generated traces [default: random].
@@ -38,9 +38,9 @@ pub struct Verify {
     /// Crash the broker this many times, if the provider file allows it [default: 2 in each 50s, and 0 if --only names no FAULT or XA rule].
     #[arg(long, value_name = "N")]
     crashes: Option<u64>,
-    /// Aim at these rules or areas, and let only them fail the run. May be repeated.
-    #[arg(long, value_name = "ID-OR-AREA", value_delimiter = ',', value_parser = Rule::select)]
-    only: Vec<Rules>,
+    /// Aim at these rules or areas, and let only them fail the run. `load` runs nothing but loads. May be repeated.
+    #[arg(long, value_name = "ID-OR-AREA", value_delimiter = ',', value_parser = Only::parse)]
+    only: Vec<Only>,
     /// Fail on warnings and notes too.
     #[arg(long)]
     strict: bool,
@@ -61,6 +61,26 @@ pub struct Verify {
     variant: Variant,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Only {
+    Loads,
+    Rules(Rules),
+}
+
+impl Only {
+    fn parse(name: &str) -> Result<Self, UnknownRule> {
+        if name.eq_ignore_ascii_case("load") {
+            Ok(Self::Loads)
+        } else {
+            Rule::select(name).map(Self::Rules)
+        }
+    }
+
+    fn rules(self) -> Option<Rules> {
+        if let Self::Rules(rules) = self { Some(rules) } else { None }
+    }
+}
+
 impl Verify {
     fn options(&self) -> Result<Options> {
         let mut options = Options::default();
@@ -78,7 +98,13 @@ impl Verify {
         );
         options.lanes = self.lanes.map(usize::from);
         (options.strict, options.scenarios) = (self.strict, !self.no_scenarios);
-        for rules in &self.only {
+        options.only_loads = self.only.contains(&Only::Loads);
+        ensure!(
+            !options.only_loads || options.scope.admits(Feature::Load.into()),
+            "--only load asks for what the scope leaves out"
+        );
+        let only = Vec::from_iter(self.only.iter().filter_map(|it| it.rules()));
+        for rules in &only {
             let judged = rules.iter().any(Rule::is_judged);
             ensure!(
                 judged,
@@ -87,8 +113,8 @@ impl Verify {
             let is_in_scope = rules.iter().any(|it| options.scope.reaches(it.area()));
             ensure!(is_in_scope, "--only names rules that the scope leaves out");
         }
-        if !self.only.is_empty() {
-            options.only = self.only.iter().copied().collect();
+        if !only.is_empty() {
+            options.only = only.into_iter().collect();
         }
         Ok(options)
     }
@@ -104,6 +130,10 @@ impl Verify {
         let (provider, assumptions) =
             self.variant.start(&self.provider, &|news| display.tell(news))?;
         options.assumptions = assumptions;
+        ensure!(
+            !options.only_loads || provider.can_load(),
+            "--only load needs an adapter that runs loads, and this provider's does not"
+        );
 
         stop_on_signal(&options)?;
         display.bar.reset_elapsed();

@@ -1,4 +1,4 @@
-//! Cuts, crashes, and the XA branches that outlive them.
+//! Cuts, crashes, work after a reconnect, and the XA branches that outlive them.
 
 use super::{Generator, Theme};
 use jms_model::vocabulary::*;
@@ -20,40 +20,151 @@ impl Generator<'_, '_> {
         Some((consumer, producer))
     }
 
+    fn reconnects(&self) -> bool {
+        self.run.context().assumptions().reconnects
+    }
+
+    /// Now and then leaves the consumer's listener running, and says so.
+    fn leave_listening(&mut self, consumer: ConsumerId) -> Option<()> {
+        self.dice.one_in(5).then_some(())?;
+        self.call(Call::SetListener { consumer, remove: false })?;
+        self.feed(self.state().read_by(consumer)?, 2, |_, _| {})?;
+        self.call(Call::Await { wait: 0 })?;
+        self.state().holders().next().map(drop)
+    }
+
+    /// Now and then leaves a receive waiting on the connection, and gives its consumer.
+    fn leave_waiting(&mut self, connection: ConnectionId) -> Option<ConsumerId> {
+        (self.reconnects() && self.mix.api != Api::Topic && self.dice.one_in(5)).then_some(())?;
+        let session = self.new_session(connection)?;
+        let consumer = self.consume(session, QueueId(4).into(), None)?;
+        let inner = Box::new(Call::ReceiveForEver { consumer });
+        self.call(Call::Begin { task: self.state().next_task(), within: None, inner })?;
+        Some(consumer)
+    }
+
+    /// Ends that receive with a message, or else a close.
+    fn end_waiting(&mut self, consumer: ConsumerId) {
+        self.feed(QueueId(4).into(), 1, |_, _| {});
+        self.run.flush(Expectation::Possible);
+        if self.state().pending().next().is_some() {
+            self.run.perform(Call::close(self.connection_of(consumer)));
+            self.run.flush(Expectation::Owed);
+        }
+    }
+
+    /// Takes the session's branch to any of its phases, and gives the call that would come next.
+    fn leave_branch(&mut self, session: SessionId) -> Option<Call> {
+        use XaAction::*;
+        let is_its = |&(_, of, phase): &(_, _, _)| of == session && phase == Phase::Active;
+        let (branch, ..) = self.state().branches().find(is_its)?;
+        let actions = self.dice.pick(&[
+            &[End][..],
+            &[End, Prepare],
+            &[End, CommitOnePhase],
+            &[End, Prepare, Commit],
+            &[End, Prepare, Commit],
+            &[End, Prepare, Rollback],
+        ])?;
+        let (&action, earlier) = actions.split_last()?;
+        earlier.iter().try_for_each(|&it| self.xa(session, it, branch))?;
+        Some(Call::Xa { session, action, branch })
+    }
+
+    /// A call that settles the session's work, or else adds to it.
+    fn next_call(&mut self, consumer: ConsumerId, producer: ProducerId) -> Call {
+        let session = self.state().session_behind(consumer);
+        match self.state().mode(session) {
+            SessionMode::Transacted if !self.dice.one_in(4) => Call::Commit { session },
+            SessionMode::Client if self.dice.one_in(2) => {
+                Call::Acknowledge { consumer, first: false }
+            }
+            _ => {
+                let mut sending = self.sending(producer, None);
+                let is_asynchronous = self.has_jms2() && self.dice.one_in(3);
+                sending.callback = is_asynchronous.then_some(Callback::Returns);
+                Call::Send(sending)
+            }
+        }
+    }
+
+    /// Makes the call, within the session's listener if that is running.
+    fn call_on(&mut self, session: SessionId, call: Call) -> Option<()> {
+        let holds = self.state().holders().any(|(it, _)| it == session);
+        if holds { self.within(session, call) } else { self.call(call) }
+    }
+
     pub(super) fn cut(&mut self) -> Option<()> {
         let (consumer, producer) = self.leave_work()?;
         self.attend_to_events();
         let (session, connection) =
             (self.state().session_behind(consumer), self.connection_of(consumer));
-        let before_reply = self.dice.one_in(2);
-        self.call(Call::Cut { connection, before_reply })?;
+        self.state().is_fragile(connection).then_some(())?;
+        let in_branch = self.leave_branch(session);
+        let waiting = self.leave_waiting(connection);
+        self.leave_listening(consumer);
+        if self.has_jms2() && self.dice.one_in(8) {
+            let sending =
+                Sending { callback: Some(Callback::Returns), ..self.sending(producer, None) };
+            self.call(Call::Send(sending));
+        }
 
-        let assumptions = self.run.context().assumptions();
-        let listens = !before_reply && self.dice.one_in(2);
-        if listens
-            && !self.hurried
-            && !self.run.perform(Call::Await { wait: millis(assumptions.delivery_deadline) })
-        {
-            self.run.perform(Call::Await { wait: millis(assumptions.loss_deadline) });
-        }
-        let mut sending = self.sending(producer, None);
-        sending.callback = (self.has_jms2() && self.dice.one_in(3)).then_some(Callback::Returns);
-        let call = match self.state().mode(session) {
-            _ if listens => Call::Send(sending),
-            SessionMode::Transacted if !self.dice.one_in(5) => Call::Commit { session },
-            SessionMode::Client if self.dice.one_in(2) => {
-                Call::Acknowledge { consumer, first: false }
+        let before_reply = self.dice.one_in(2);
+        let is_silent = !before_reply && self.dice.one_in(3);
+        let failed = (is_silent.then(|| self.call(Call::Silence { connection })).flatten())
+            .or_else(|| self.call(Call::Cut { connection, before_reply }));
+        if failed.is_some() {
+            let listens = !before_reply && !self.reconnects() && self.dice.one_in(2);
+            if listens && !self.hurried {
+                self.await_notice();
             }
-            _ => Call::Send(sending),
-        };
-        if before_reply || !self.dice.one_in(4) {
-            self.call(call);
+            let call = match in_branch {
+                _ if listens => Call::Send(self.sending(producer, None)),
+                Some(call) => call,
+                None => self.next_call(consumer, producer),
+            };
+            if before_reply || self.dice.below(4) < if self.reconnects() { 2 } else { 3 } {
+                self.call_on(session, call);
+            }
+            self.go_on(consumer, producer);
         }
-        self.close_broken();
+        waiting.into_iter().for_each(|it| self.end_waiting(it));
         Some(())
     }
 
-    pub(super) fn crash(&mut self) {
+    fn await_notice(&mut self) {
+        let assumptions = self.run.context().assumptions();
+        if !self.run.perform(Call::Await { wait: millis(assumptions.delivery_deadline) }) {
+            self.run.perform(Call::Await { wait: millis(assumptions.loss_deadline) });
+        }
+    }
+
+    /// Works on with the same objects if their client reconnects, and closes what is broken for good.
+    fn go_on(&mut self, consumer: ConsumerId, producer: ProducerId) {
+        let session = self.state().session_behind(consumer);
+        for _ in 0..2 * self.burst() {
+            if !self.state().is_reconnected(session) || self.state().broken().next().is_some() {
+                break;
+            }
+            match self.dice.below(6) {
+                0 => self.send_with(producer, None),
+                1 => self.state().read_by(consumer).and_then(|it| self.feed(it, 1, |_, _| {})),
+                2 | 3 => self.receive_on(consumer, 2),
+                _ if self.state().api(self.connection_of(session)) == Api::Xa => {
+                    self.commit_branch_of(session)
+                }
+                _ => {
+                    let call = self.next_call(consumer, producer);
+                    self.call_on(session, call)
+                }
+            };
+            self.attend_to_events();
+        }
+        self.run.flush(Expectation::Possible);
+        self.run.close_broken();
+    }
+
+    pub(super) fn crash(&mut self, in_order: bool) {
         let work = self.leave_work();
         if self.has(Theme::Xa) {
             let session = work.map(|(consumer, _)| self.state().session_behind(consumer));
@@ -62,28 +173,24 @@ impl Generator<'_, '_> {
                 .and_then(|(session, branch)| self.xa(session, XaAction::Prepare, branch));
         }
         self.run.flush(Expectation::Possible);
-        // A listener that could still be entered would hold through the crash.
-        for consumer in self.state().listeners().collect::<Vec<_>>() {
-            if self.run.admits(&Call::Crash {}).is_err() {
-                self.run.perform(
-                    self.run.unblocking(Call::Stop { connection: self.connection_of(consumer) }),
-                );
-                self.run.flush(Expectation::Owed);
-            }
-        }
-        if self.run.perform(Call::Crash {}) {
-            self.close_broken();
-        } else {
+        self.run.close_broken();
+        let waiting = work.and_then(|(consumer, _)| {
+            let waiting = self.leave_waiting(self.connection_of(consumer));
+            self.leave_listening(consumer);
+            waiting
+        });
+        let restart = Call::RestartBroker {};
+        let is_orderly =
+            in_order && self.run.admits(&restart).is_ok() && !self.run.leaves_out(&restart);
+        if !self.run.perform(if is_orderly { restart } else { Call::Crash {} }) {
             // Every other lane would wait for it to drain.
-            self.run.abandon();
+            return self.run.abandon();
         }
-    }
-
-    fn close_broken(&mut self) {
-        self.run.flush(Expectation::Possible);
-        for connection in self.state().broken().collect::<Vec<_>>() {
-            self.run.perform(Call::close(connection));
+        match work {
+            Some((consumer, producer)) => self.go_on(consumer, producer),
+            None => self.run.close_broken(),
         }
+        waiting.into_iter().for_each(|it| self.end_waiting(it));
     }
 
     fn xa(&mut self, session: SessionId, action: XaAction, branch: BranchId) -> Option<()> {

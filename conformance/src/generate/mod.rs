@@ -6,8 +6,10 @@ mod consumers;
 mod contents;
 mod failures;
 mod listeners;
+mod loads;
 mod messages;
 mod objects;
+pub mod plainer_loads;
 mod plan;
 mod refusals;
 mod rehearsal;
@@ -18,10 +20,11 @@ mod temporaries;
 mod timing;
 mod traffic;
 
+pub use loads::{Wish, draw_load};
 pub use plan::Plan;
 pub use rehearsal::Rehearser;
 
-use crate::run::{Patience, Recording, Run, Testbed};
+use crate::run::{Crashes, Patience, Recording, Run, Testbed};
 use jms_model::State;
 use jms_model::coverage::Features;
 use jms_model::vocabulary::*;
@@ -46,7 +49,7 @@ struct Generator<'r, 'a> {
 impl Plan {
     /// Carries the plan out and drains, on a provider that takes no time.
     pub fn rehearse(&self, stage: &Testbed, known: &[Features]) -> Recording {
-        stage.record_with_crashes(Patience::Normal, self.crashes, |mut run| {
+        stage.record_with_crashes(Patience::Normal, Crashes::kills(self.crashes), |mut run| {
             self.clone().carry_out(&mut run, known, || false);
             run.drain();
             run
@@ -82,9 +85,11 @@ impl Plan {
                 generator.dice = dice;
                 generator.resolve(operation);
                 generator.attend_to_events();
+                generator.run.close_broken();
             }
             if part < crashes {
-                generator.crash();
+                // The last is a kill, which is what saved traces share.
+                generator.crash(part + 1 < crashes);
             }
         }
         // No intent found anything to work on.

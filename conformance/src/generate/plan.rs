@@ -111,6 +111,10 @@ operations! {
 pub struct Dice(fastrand::Rng);
 
 impl Dice {
+    pub fn of(seed: u64, index: u64) -> Self {
+        Self(fastrand::Rng::with_seed(sample(any::<u64>(), seed, index)))
+    }
+
     pub fn below(&mut self, sides: usize) -> usize {
         self.0.usize(..sides.max(1))
     }
@@ -272,6 +276,21 @@ impl Plan {
         });
         self.intents.truncate(10);
         Self { crashes, ..self }
+    }
+
+    /// The plan with a cut or two in its first half, so that the rest goes on after them.
+    pub fn with_cuts(mut self) -> Self {
+        use Theme::*;
+        self.mix.themes &= Callbacks | Xa | Listeners | Blocking | NoLocal | Browsers;
+        self.mix.themes |= if self.dice.one_in(4) { Cuts | Xa } else { Cuts.into() };
+        let themes = self.mix.themes;
+        self.intents.retain(|(it, _)| it.theme().is_none_or(|it| themes.contains(it)));
+        self.intents.truncate(12);
+        for _ in 0..=self.dice.below(2) {
+            let place = self.dice.below(self.intents.len() / 2);
+            self.intents.insert(place, (Operation::Cut, Dice(self.dice.0.fork())));
+        }
+        self
     }
 
     /// The plan with no mix of its own, as a yardstick: any operation is as likely as any other.

@@ -85,7 +85,9 @@ fn is_upsetting(call: &Call) -> bool {
             | SetListener { .. }
             | Return { throws: true, .. }
             | Cut { .. }
+            | Silence { .. }
             | Crash {}
+            | RestartBroker {}
             | Xa { .. }
     )
 }

@@ -72,6 +72,7 @@ pub enum Caveat<'a> {
     /// The run aimed at some rules only.
     SomeRulesOnly,
     NoCrash,
+    NoLoad,
     /// Areas that were asked for and are in scope, of which no rule was put to the test.
     UntestedAreas(Vec<Area>),
     /// The names of what the provider or its set-up does not offer in full.
@@ -155,6 +156,7 @@ impl Report {
             (!self.scope.is_whole()).then_some(Caveat::Scoped(&self.scope)),
             (is_generated && self.is_selective()).then_some(Caveat::SomeRulesOnly),
             (is_generated && !self.testing().crashed).then_some(Caveat::NoCrash),
+            (is_generated && self.loads == 0).then_some(Caveat::NoLoad),
             (!areas.is_empty()).then_some(Caveat::UntestedAreas(areas)),
             (!limits.is_empty()).then_some(Caveat::Limits(limits)),
             (doubts > 0).then_some(Caveat::Doubts(doubts)),
@@ -261,6 +263,7 @@ impl Display for Caveat<'_> {
             Self::Scoped(scope) => write!(f, "left out of scope: {}", listed(scope.omissions())),
             Self::SomeRulesOnly => f.write_str("the run aimed at some rules only"),
             Self::NoCrash => f.write_str("the broker was never crashed"),
+            Self::NoLoad => f.write_str("no load was run"),
             Self::UntestedAreas(areas) => {
                 write!(f, "no rule was tested in {}", listed(areas.iter().map(|it| it.id())))
             }

@@ -3,7 +3,7 @@
 use crate::ExpectedFailure;
 use crate::cause::Cause;
 use crate::evidence::features_touching;
-use crate::run::Recording;
+use crate::run::{Loaded, Recording};
 use jms_harness::Trouble;
 use jms_model::coverage::{Feature, Features, features, particular};
 use jms_model::vocabulary::Outcome;
@@ -63,6 +63,9 @@ impl Doubt {
         trace: impl FnOnce() -> Trace,
     ) -> Option<Self> {
         let steps = &recording.steps;
+        if let Some(loaded) = &recording.loaded {
+            return Self::about_load(loaded, recording, trace);
+        }
         let (reason, features) = match (&recording.trouble, &recording.judgement.undecided) {
             (Some(trouble @ Trouble::LaneLost(_)), _) => {
                 let call = recording.unanswered.clone().map(Into::into);
@@ -85,6 +88,27 @@ impl Doubt {
             && features.is_some_and(|it| !it.is_disjoint(Feature::Cut | Feature::Crash));
         let level = (is_own_doing && recording.trouble.is_none()).then_some(Severity::Note);
         Some(Self { features, level, ..Self::new(reason, trace()) })
+    }
+
+    fn about_load(
+        loaded: &Loaded,
+        recording: &Recording,
+        trace: impl FnOnce() -> Trace,
+    ) -> Option<Self> {
+        let around =
+            || Self::about_ending(&Recording { loaded: None, ..recording.clone() }, Trace::default);
+        // A call may well wait for a timeout on a connection that the load itself broke.
+        let level = loaded.load.failure.map(|_| Severity::Note);
+        let own = |reason: &str| Self {
+            features: Some(loaded.features),
+            level,
+            ..Self::new(reason.into(), Trace::default())
+        };
+        let mut doubt = loaded.doubt.map(own).or_else(around)?;
+        doubt.features = doubt.features.map(|it| it | loaded.features);
+        doubt.evidence = trace();
+        doubt.evidence.load = Some(loaded.load.clone());
+        Some(doubt)
     }
 
     /// A doubt with no symptom, such as a connection that broke, goes by a particular trigger alone.

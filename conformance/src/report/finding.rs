@@ -98,7 +98,7 @@ impl Finding {
         trace_of: impl FnOnce(Vec<Step>) -> Trace,
     ) -> Self {
         let (breach, thread_dump) = (evidence.breach.clone(), evidence.threads.clone());
-        let mut evidence = trace_of(evidence.into_steps());
+        let mut evidence = evidence.into_trace(trace_of);
         Self {
             rule: breach.rule,
             also: breach.also.iter().collect(),

@@ -42,6 +42,7 @@ impl Report {
             tally.steps += report.steps;
             tally.unfinished += report.unfinished;
             tally.crashes += report.crashes;
+            tally.loads += report.loads;
             for rule in &report.rules {
                 *tally.exercised.entry(rule.id).or_default() += rule.exercised;
                 match rule.status {

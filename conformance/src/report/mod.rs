@@ -100,6 +100,9 @@ pub struct Report {
     /// How often a broker that all lanes share was crashed, not counting shrinking.
     #[serde(default)]
     pub crashes: u64,
+    /// How many of the traces and probes were loads. Their calls are among the `steps`.
+    #[serde(default)]
+    pub loads: u64,
     pub seconds: f64,
     /// The part of `seconds` after the last trace began, which is mostly shrinking.
     pub shrink_seconds: f64,

@@ -20,6 +20,7 @@ pub(crate) struct Tally {
     pub(super) steps: u64,
     pub(super) round_trips: u64,
     pub crashes: u64,
+    pub(super) loads: u64,
     pub(super) unfinished: u64,
     pub(super) exercised: BTreeMap<Rule, u64>,
     pub(super) features: Features,
@@ -55,7 +56,15 @@ impl Tally {
                 self.features |= features;
             }
         }
-        for rule in judgement.exercised {
+        let mut exercised = judgement.exercised;
+        if let Some(loaded) = recording.loaded.as_ref().filter(|it| it.review.judged > 0) {
+            self.loads += 1;
+            self.steps += loaded.calls;
+            self.round_trips += loaded.review.deliveries;
+            self.features |= loaded.load.features();
+            exercised |= loaded.review.exercised;
+        }
+        for rule in exercised {
             *self.exercised.entry(rule).or_default() += 1;
         }
     }
@@ -100,6 +109,11 @@ impl Tally {
         if self.limits.iter().all(|it| it.name != limit.name) {
             self.limits.push(limit);
         }
+    }
+
+    /// The features that the provider or its set-up has been seen not to offer.
+    pub fn lacking(&self) -> Features {
+        self.limits.iter().filter_map(|it| it.feature).collect()
     }
 
     pub fn find(&mut self, finding: Finding) {
@@ -218,6 +232,7 @@ impl Tally {
             steps: self.steps,
             round_trips: self.round_trips,
             crashes: self.crashes,
+            loads: self.loads,
             unfinished: self.unfinished,
             seconds: 0.0,
             shrink_seconds: 0.0,

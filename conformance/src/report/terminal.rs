@@ -256,12 +256,16 @@ impl Report {
             1 => ", 1 crash".to_owned(),
             many => format!(", {many} crashes"),
         };
+        let loads = match self.loads {
+            0 => String::new(),
+            some => format!(", {}", count(some, "load")),
+        };
         let unfinished = match self.unfinished {
             0 => String::new(),
             some => format!(" ({some} unfinished)"),
         };
         let run = format!(
-            "{traces}{unfinished}{}, {steps}{crashes}, {:.1} s{seed}{shard}",
+            "{traces}{unfinished}{}{loads}, {steps}{crashes}, {:.1} s{seed}{shard}",
             probes.unwrap_or_default(),
             self.seconds
         );

@@ -25,7 +25,10 @@ enum Weight {
 fn weight(feature: Feature, trigger: Features) -> Weight {
     let has = |others: Features| !trigger.is_disjoint(others);
     let is_incidental = match feature {
-        Crash | Cut | CutBeforeReply | Xa => return Weight::Setting,
+        Crash if has(OrderlyRestart.into()) => true,
+        Crash | Cut | CutBeforeReply | SilentCut | OrderlyRestart | Load | Xa => {
+            return Weight::Setting;
+        }
         SeveralConnections | SeveralMessages | SeveralDestinations | SeveralUnsettled => true,
         XaStart | XaEnd | ObjectSetter | Equals | CallFromListener | HeldCallback => true,
         WriteField | ReadField | Reset | GetHeader | GetProperty | GetItem | GetPayload => true,

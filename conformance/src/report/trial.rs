@@ -1,6 +1,7 @@
 //! What became of each given trace, so that a comparison knows which were run on a provider.
 
 use super::Finding;
+use crate::evidence::Evidence;
 use crate::run::Recording;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Certainty, Harm, Severity, Step, Trace, millis};
@@ -31,8 +32,10 @@ impl Trial {
     pub fn of(recording: &Recording, skipped_a_step: bool) -> Self {
         let judgement = &recording.judgement;
         let whole = !recording.ended_early && !skipped_a_step && judgement.gaps.is_empty();
+        let in_load = recording.loaded.iter().flat_map(|_| Evidence::all_in(recording));
+        let in_load = Vec::from_iter(in_load.map(|(it, _)| it.breach));
         let mut trial = Self { whole, failures: Vec::new() };
-        trial.add(judgement.breaches.iter().map(|it| Failure {
+        trial.add(judgement.breaches.iter().chain(&in_load).map(|it| Failure {
             symptom: it.symptom.key(),
             shape: it.symptom.to_string(),
             harm: it.symptom.harm(),
@@ -60,7 +63,8 @@ impl Trial {
 /// The same for traces that make the same calls, however long they wait for what is due.
 pub(crate) fn fingerprint(trace: &Trace) -> String {
     let mut digest = Sha256::new();
-    for step in &trace.steps {
+    digest.update(trace.load.iter().flat_map(serde_json::to_vec).next().unwrap_or_default());
+    for step in trace.steps.iter().filter(|_| trace.load.is_none()) {
         let mut call = step.call.clone();
         if let Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } =
             &mut call

@@ -31,6 +31,10 @@ impl Barrier {
         self.waiting > 0 && self.waiting + self.dispensable + self.guests == self.open
     }
 
+    pub fn lacks_one(&self) -> bool {
+        self.waiting + self.guests + 1 >= self.open
+    }
+
     /// A lane with no crash ahead stays out until those that have one are through.
     pub fn admits(&self, crashes_ahead: usize, seats: usize) -> bool {
         (crashes_ahead > 0 || self.bound + self.waiting == 0) && self.seated < seats

@@ -8,9 +8,7 @@ use std::collections::BTreeSet;
 impl Run<'_> {
     pub fn drain(&mut self) {
         self.flush(Expectation::Owed);
-        for connection in self.state().broken().collect::<Vec<_>>() {
-            self.perform(Call::close(connection));
-        }
+        self.close_broken();
         self.wait_out_delays();
         self.read_what_closing_would_destroy();
         self.close_connections();
@@ -75,6 +73,7 @@ impl Run<'_> {
 
     pub(super) fn close_connections(&mut self) {
         for connection in self.state().connections().collect::<Vec<_>>() {
+            self.close_broken();
             if !self.state().is_closed(connection) {
                 self.close_fully(connection.into());
             }
@@ -96,10 +95,12 @@ impl Run<'_> {
         });
         self.perform(Call::session(connection, session, SessionMode::Transacted));
         self.perform(Call::XaRecover { session });
-        for (branch, _, phase) in open {
-            let action =
-                if phase == Phase::Prepared { XaAction::Commit } else { XaAction::CommitOnePhase };
-            self.perform(Call::Xa { session, action, branch });
+        for (branch, ..) in open {
+            // The scan has told which of those that a failure left in doubt are prepared.
+            let actions = [XaAction::Commit, XaAction::CommitOnePhase, XaAction::Rollback];
+            let calls = actions.map(|action| Call::Xa { session, action, branch });
+            let call = calls.into_iter().find(|it| self.admits(it).is_ok());
+            call.map(|it| self.perform(it));
         }
         self.wait_out_delays();
     }

@@ -71,6 +71,14 @@ impl Run<'_> {
         Call::Begin { task: self.state().next_task(), within: None, inner: Box::new(call) }
     }
 
+    /// Closes the connections that will not mend, since nothing else may be done until then.
+    pub fn close_broken(&mut self) {
+        for connection in self.state().broken().collect::<Vec<_>>() {
+            self.perform(self.unblocking(Call::close(connection)));
+            self.flush(Expectation::Owed);
+        }
+    }
+
     pub(super) fn close_fully(&mut self, object: Object) {
         self.end_branches(object);
         self.look_before(&Call::Close { object });

@@ -3,15 +3,20 @@
 mod barrier;
 mod drain;
 mod events;
+mod load;
 mod racing;
 mod rendezvous;
 mod script;
 mod second_look;
 mod testbed;
+mod turns;
 mod waiting;
 mod watchdog;
 
+pub use load::Loaded;
+pub use rendezvous::Crashes;
 pub use testbed::{Patience, Testbed};
+pub use turns::features_of_load;
 pub use waiting::telling_wait;
 
 use jms_harness::{Lane, Trouble};
@@ -55,6 +60,7 @@ pub struct Run<'a> {
     unanswered: Option<Call>,
     threads: Option<String>,
     race: Race,
+    loaded: Option<Loaded>,
 }
 
 /// A finished run.
@@ -73,6 +79,8 @@ pub struct Recording {
     pub unanswered: Option<Call>,
     /// Where the provider's threads were when a call hung.
     pub threads: Option<String>,
+    /// If it ran a load, the steps are only those around it.
+    pub loaded: Option<Loaded>,
 }
 
 impl<'a> Run<'a> {
@@ -147,6 +155,12 @@ impl<'a> Run<'a> {
             Call::Crash {} if !self.testbed.provider.can_crash() => {
                 Err(Misuse::Undefined("this provider file gives no way to crash the broker"))
             }
+            Call::Silence { .. } if !self.testbed.provider.can_silence() => {
+                Err(Misuse::Undefined("this provider has no way to silence a connection"))
+            }
+            Call::RestartBroker {} if !self.testbed.provider.can_restart() => {
+                Err(Misuse::Undefined("this provider file gives no way to shut the broker down"))
+            }
             _ => self.state().admits(self.context, call),
         }
     }
@@ -184,9 +198,12 @@ impl<'a> Run<'a> {
         self.lane.now()
     }
 
-    fn ask_provider(&mut self, call: &Call) -> Result<Outcome, Trouble> {
-        if let (Call::Crash {}, Some(pass)) = (call, &mut self.pass) {
-            self.testbed.meet_for_crash(pass)?;
+    /// An orderly restart becomes a kill if another lane needs that.
+    fn ask_provider(&mut self, call: &mut Call) -> Result<Outcome, Trouble> {
+        if let Some(pass) = self.pass.as_mut().filter(|_| call.restarts_broker())
+            && !self.testbed.meet_for_crash(pass, *call == Call::RestartBroker {})?
+        {
+            *call = Call::Crash {};
         }
         let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {
             return self.lane.call(call);
@@ -203,7 +220,7 @@ impl<'a> Run<'a> {
         Some(began + Duration::from_millis(call.wait()) + patience)
     }
 
-    fn step(&mut self, call: Call) {
+    fn step(&mut self, mut call: Call) {
         if self.is_over() {
             return;
         }
@@ -215,7 +232,7 @@ impl<'a> Run<'a> {
         }
         let (now, responsive) = (self.lane.now(), self.testbed.watchdog.responsive_millis());
         let began = self.testbed.stopwatch();
-        let answer = self.ask_provider(&call);
+        let answer = self.ask_provider(&mut call);
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
             return self.cut_off = true;
         }
@@ -268,6 +285,7 @@ impl<'a> Run<'a> {
             cut_off,
             lane,
             pass,
+            loaded,
             ..
         } = self;
         drop((lane, pass));
@@ -280,6 +298,7 @@ impl<'a> Run<'a> {
             trouble,
             unanswered,
             threads,
+            loaded,
         }
     }
 }

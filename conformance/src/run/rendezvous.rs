@@ -2,12 +2,34 @@
 
 use super::barrier::{Barrier, Ticket};
 use jms_harness::Trouble;
+use jms_model::vocabulary::Call;
 use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Lanes that were started together all arrive within this long.
 const MUSTER: Duration = Duration::from_millis(150);
+
+/// The crashes of one trace, among which an orderly restart counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Crashes {
+    pub count: usize,
+    pub last_is_orderly: bool,
+}
+
+impl Crashes {
+    pub fn kills(count: usize) -> Self {
+        Self { count, last_is_orderly: false }
+    }
+
+    pub fn among<'a>(calls: impl IntoIterator<Item = &'a Call>) -> Self {
+        let restarts = calls.into_iter().filter(|it| it.restarts_broker());
+        restarts.fold(Self::default(), |so_far, call| Self {
+            count: so_far.count + 1,
+            last_is_orderly: *call == Call::RestartBroker {},
+        })
+    }
+}
 
 #[derive(Default)]
 pub struct Rendezvous {
@@ -21,7 +43,12 @@ pub struct Rendezvous {
 struct Lanes {
     barrier: Barrier,
     last_arrival: Option<Instant>,
-    trouble: Option<Trouble>,
+    /// Of the lanes that have a crash ahead.
+    last_is_orderly: bool,
+    /// One that waits has asked for a kill.
+    wants_kill: bool,
+    /// What came of the last crash: whether it was orderly.
+    outcome: Option<Result<bool, Trouble>>,
 }
 
 /// A lane's place among the open ones.
@@ -49,12 +76,17 @@ impl Rendezvous {
         self.lanes().barrier.is_crash_near()
     }
 
-    pub fn enter(&self, crashes_ahead: usize) -> Pass<'_> {
+    /// A trace whose last crash is of another kind than the others' waits for a round of its own.
+    pub fn enter(&self, Crashes { count, last_is_orderly }: Crashes) -> Pass<'_> {
         let seats = self.seats.map_or(usize::MAX, NonZeroUsize::get);
-        let closed = |lanes: &mut Lanes| !lanes.barrier.admits(crashes_ahead, seats);
+        let closed = |lanes: &mut Lanes| {
+            let differs = lanes.barrier.bound > 0 && lanes.last_is_orderly != last_is_orderly;
+            differs || !lanes.barrier.admits(count, seats)
+        };
         let mut lanes =
             self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
-        Pass { rendezvous: self, ticket: lanes.barrier.enter(crashes_ahead) }
+        lanes.last_is_orderly = last_is_orderly;
+        Pass { rendezvous: self, ticket: lanes.barrier.enter(count) }
     }
 
     /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
@@ -79,19 +111,30 @@ impl Pass<'_> {
         self.ticket.dispensable && self.rendezvous.lanes().barrier.has_crashed_since(&self.ticket)
     }
 
+    /// Waits, for so long at most, until the next crash has only this lane to wait for.
+    pub fn come_last(&self, patience: Duration) {
+        let began = Instant::now();
+        while began.elapsed() < patience && !self.rendezvous.lanes().barrier.lacks_one() {
+            std::thread::sleep(MUSTER);
+        }
+    }
+
     /// Waits until every open lane is here, and has one of them do the crash. Dispensable lanes
-    /// are waited for only until none has come for the time of `patience`.
+    /// are waited for only until none has come for the time of `patience`. The crash is orderly
+    /// unless some lane wants a kill, and this says whether it was.
     pub fn meet(
         &mut self,
         patience: Duration,
-        crash: impl FnOnce() -> Result<(), Trouble>,
-    ) -> Result<(), Trouble> {
+        wants_kill: bool,
+        crash: impl FnOnce(bool) -> Result<(), Trouble>,
+    ) -> Result<bool, Trouble> {
         let mut lanes = self.rendezvous.lanes();
         if lanes.barrier.has_crashed_since(&self.ticket) {
             return Err(Trouble::LaneLost("a crash went ahead without this trace".to_owned()));
         }
         lanes.barrier.arrive(&self.ticket);
         lanes.last_arrival = Some(Instant::now());
+        lanes.wants_kill |= wants_kill;
         let is_ready = |lanes: &Lanes| {
             let overdue = lanes.last_arrival.is_some_and(|it| it.elapsed() > patience);
             lanes.barrier.is_ready(overdue) && !lanes.barrier.has_crashed_since(&self.ticket)
@@ -102,13 +145,14 @@ impl Pass<'_> {
             let woken = self.rendezvous.changed.wait_timeout(lanes, MUSTER);
             lanes = woken.unwrap_or_else(PoisonError::into_inner).0;
             if let Some(crash) = crash.take_if(|_| was_ready && is_ready(&lanes)) {
-                lanes.trouble = crash().err();
+                let is_orderly = !std::mem::take(&mut lanes.wants_kill);
+                lanes.outcome = Some(crash(is_orderly).map(|()| is_orderly));
                 lanes.barrier.crash();
             }
         }
         lanes.barrier.go_on(&mut self.ticket);
         self.rendezvous.changed.notify_all();
-        lanes.trouble.clone().map_or(Ok(()), Err)
+        lanes.outcome.clone().expect("there has been a crash")
     }
 }
 
@@ -129,33 +173,36 @@ mod tests {
     #[test]
     fn one_crash_serves_every_lane_and_waits_for_those_that_want_none() {
         let (rendezvous, bystander_left) = (Rendezvous::default(), AtomicBool::new(false));
-        let bystander = rendezvous.enter(0);
-        let passes: Vec<_> = (0..8).map(|_| rendezvous.enter(2)).collect();
+        let bystander = rendezvous.enter(Crashes::kills(0));
+        let passes: Vec<_> = (0..8).map(|_| rendezvous.enter(Crashes::kills(2))).collect();
         std::thread::scope(|scope| {
             for mut pass in passes {
-                let crash = || {
+                let crash = |_| {
                     if bystander_left.load(SeqCst) {
                         Ok(())
                     } else {
                         Err(Trouble::LaneLost("early".into()))
                     }
                 };
-                scope.spawn(move || (0..2).for_each(|_| pass.meet(Duration::ZERO, crash).unwrap()));
+                scope.spawn(move || {
+                    (0..2).for_each(|_| _ = pass.meet(Duration::ZERO, true, crash).unwrap())
+                });
             }
             std::thread::sleep(3 * MUSTER);
             bystander_left.store(true, SeqCst);
             drop(bystander);
         });
         assert_eq!(rendezvous.crashes(), 2);
-        drop(rendezvous.enter(0));
+        drop(rendezvous.enter(Crashes::kills(0)));
     }
 
     #[test]
     fn the_watchdog_stays_for_as_long_as_a_crash_waits_for_another_trace() {
         let rendezvous = Rendezvous::default();
-        let (confirming, mut early) = (rendezvous.enter(0), rendezvous.enter(1));
+        let (confirming, mut early) =
+            (rendezvous.enter(Crashes::kills(0)), rendezvous.enter(Crashes::kills(1)));
         std::thread::scope(|scope| {
-            scope.spawn(|| early.meet(Duration::ZERO, || Ok(())).unwrap());
+            scope.spawn(|| early.meet(Duration::ZERO, true, |_| Ok(())).unwrap());
             while rendezvous.lanes().barrier.waiting == 0 {
                 std::thread::yield_now();
             }
@@ -170,16 +217,32 @@ mod tests {
     #[test]
     fn a_crash_goes_ahead_without_a_dispensable_lane_which_then_knows() {
         let rendezvous = Rendezvous::default();
-        let (mut straggler, mut punctual) = (rendezvous.enter(1), rendezvous.enter(1));
+        let (mut straggler, mut punctual) =
+            (rendezvous.enter(Crashes::kills(1)), rendezvous.enter(Crashes::kills(1)));
         straggler.make_dispensable();
         punctual.make_dispensable();
         assert!(!straggler.was_overtaken());
-        punctual.meet(MUSTER, || Ok(())).unwrap();
+        punctual.meet(MUSTER, true, |_| Ok(())).unwrap();
         assert!(straggler.was_overtaken() && !punctual.was_overtaken());
-        assert!(straggler.meet(MUSTER, || Ok(())).is_err());
-        drop(rendezvous.enter(0));
+        assert!(straggler.meet(MUSTER, true, |_| Ok(())).is_err());
+        drop(rendezvous.enter(Crashes::kills(0)));
         drop((straggler, punctual));
         let lanes = rendezvous.lanes().barrier.clone();
         assert_eq!((lanes.crashes, lanes.open, lanes.bound, lanes.dispensable), (1, 0, 0, 0));
+    }
+
+    #[test]
+    fn a_trace_that_ends_in_an_orderly_restart_gets_one() {
+        let rendezvous = Rendezvous::default();
+        let mut killed = rendezvous.enter(Crashes::kills(1));
+        std::thread::scope(|scope| {
+            let restarted = scope.spawn(|| {
+                let mut pass = rendezvous.enter(Crashes::among([&Call::RestartBroker {}]));
+                pass.meet(Duration::ZERO, false, |_| Ok(()))
+            });
+            assert_eq!(killed.meet(Duration::ZERO, true, |_| Ok(())), Ok(false));
+            drop(killed);
+            assert_eq!(restarted.join().unwrap(), Ok(true));
+        });
     }
 }

@@ -8,6 +8,9 @@ impl Run<'_> {
     /// Gives the place of each step that had no defined result after what the provider answered.
     pub fn follow(&mut self, trace: &Trace) -> Vec<(usize, Misuse)> {
         let mut skipped = Vec::new();
+        if let Some(load) = &trace.load {
+            return Vec::from_iter(self.bear(load).err().map(|misuse| (0, misuse)));
+        }
         for (index, step) in trace.steps.iter().enumerate() {
             if self.is_over() {
                 break;

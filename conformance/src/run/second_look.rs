@@ -21,6 +21,10 @@ impl Run<'_> {
             _ if outlives || selects => millis(assumptions.delivery_deadline),
             _ => millis(assumptions.loss_deadline),
         };
+        // A connection that has reported its failure meanwhile owed nothing.
+        if self.state().is_reconnected(consumer) {
+            self.take_all(&Call::Await { wait: 1 });
+        }
         match call {
             Call::Await { .. } => self.take_all(&Call::Await { wait }),
             _ => self.take_all(&Call::Receive { consumer, wait }),

@@ -1,11 +1,12 @@
 //! A provider, with all that its lanes share.
 
-use super::rendezvous::{Pass, Rendezvous};
+use super::rendezvous::{Crashes, Pass, Rendezvous};
 use super::watchdog::Watchdog;
 use super::{Cutoff, Recording, Run};
-use jms_harness::{Identity, Lane, Names, Provider, Trouble};
+use jms_harness::{Identity, Lane, Names, Personality, Provider, Reference, Trouble};
 use jms_model::vocabulary::Call;
 use jms_model::{Assumptions, Context, Judge, Step, Trace};
+use jms_specs::Version;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -69,6 +70,14 @@ impl<'a> Testbed<'a> {
         testbed.watchdog.watching(&testbed.rendezvous, open_lane, || work(&testbed))
     }
 
+    /// Does the work on the correct reference provider, whose client reconnects or not.
+    pub fn stage<T>(jms: Version, reconnects: bool, work: impl FnOnce(&Testbed) -> T) -> T {
+        let personality =
+            if reconnects { Personality::Reconnecting } else { Personality::default() };
+        let reference = Reference::default().with_version(jms).with_personality(personality);
+        Testbed::with(&reference, &reference.assumptions(), work)
+    }
+
     /// The present moment, if real time means anything to the provider.
     pub fn stopwatch(&self) -> Option<Instant> {
         self.is_shared.then(Instant::now)
@@ -96,7 +105,7 @@ impl<'a> Testbed<'a> {
 
     /// Lends a fresh lane whose calls nobody judges.
     pub fn with_bare_lane<T>(&self, work: impl FnOnce(&mut dyn Lane) -> Option<T>) -> Option<T> {
-        let _pass = self.is_shared.then(|| self.rendezvous.enter(0));
+        let _pass = self.is_shared.then(|| self.rendezvous.enter(Crashes::default()));
         let mut lane = self.provider.open_lane(self.names()).ok()?;
         work(&mut *lane)
     }
@@ -107,17 +116,17 @@ impl<'a> Testbed<'a> {
         patience: Patience,
         drive: impl FnOnce(Run<'b>) -> Run<'b>,
     ) -> Recording {
-        self.record_with_crashes(patience, 0, drive)
+        self.record_with_crashes(patience, Crashes::default(), drive)
     }
 
-    /// Likewise, for a trace that has this many crashes to share with other lanes.
+    /// Likewise, for a trace that has crashes to share with other lanes.
     pub fn record_with_crashes<'b>(
         &'b self,
         patience: Patience,
-        crashes: usize,
+        crashes: Crashes,
         drive: impl FnOnce(Run<'b>) -> Run<'b>,
     ) -> Recording {
-        self.record_in_round(patience, crashes, crashes, drive)
+        self.record_in_round(patience, crashes, 0, drive)
     }
 
     /// Likewise, beside lanes that have more crashes. It sits the first ones out, since a later
@@ -125,7 +134,7 @@ impl<'a> Testbed<'a> {
     pub fn record_in_round<'b>(
         &'b self,
         patience: Patience,
-        crashes: usize,
+        crashes: Crashes,
         of_round: usize,
         drive: impl FnOnce(Run<'b>) -> Run<'b>,
     ) -> Recording {
@@ -134,10 +143,11 @@ impl<'a> Testbed<'a> {
             Patience::Brief | Patience::Curt => &self.brief,
             Patience::Full => &self.full,
         };
-        let mut pass = self.is_shared.then(|| self.rendezvous.enter(of_round.max(crashes)));
-        let sat_out = pass
-            .iter_mut()
-            .try_for_each(|pass| (crashes..of_round).try_for_each(|_| self.meet_for_crash(pass)));
+        let count = if crashes.last_is_orderly { 0 } else { of_round }.max(crashes.count);
+        let mut pass = self.is_shared.then(|| self.rendezvous.enter(Crashes { count, ..crashes }));
+        let sat_out = pass.iter_mut().try_for_each(|pass| {
+            (crashes.count..count).try_for_each(|_| self.meet_for_crash(pass, true).map(drop))
+        });
         let lane = match sat_out.and_then(|()| self.provider.open_lane(self.names())) {
             Ok(lane) => lane,
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
@@ -164,19 +174,24 @@ impl<'a> Testbed<'a> {
             abandoned: false,
             trouble: None,
             unanswered: None,
+            loaded: None,
         };
         drive(run).finish()
     }
 
-    pub(super) fn meet_for_crash(&self, pass: &mut Pass) -> Result<(), Trouble> {
-        pass.meet(self.normal.assumptions().delivery_deadline / 2, || self.provider.crash())
+    /// Says whether the crash was orderly.
+    pub(super) fn meet_for_crash(&self, pass: &mut Pass, orderly: bool) -> Result<bool, Trouble> {
+        let patience = self.normal.assumptions().delivery_deadline / 2;
+        pass.meet(patience, !orderly || !self.provider.can_restart(), |orderly| match orderly {
+            true => self.provider.restart(),
+            false => self.provider.crash(),
+        })
     }
 
     /// Makes those of the calls that have a defined result when their turn comes, to see whether
     /// the last one fails.
     pub fn replay(&self, patience: Patience, calls: &[Call], cutoff: Cutoff) -> Recording {
-        let crashes = calls.iter().filter(|call| **call == Call::Crash {}).count();
-        self.record_with_crashes(patience, crashes, |run| {
+        self.record_with_crashes(patience, Crashes::among(calls), |run| {
             let mut run = run.until(cutoff);
             for (index, call) in calls.iter().enumerate() {
                 let hurried = index + 1 < calls.len();

@@ -80,6 +80,13 @@ impl Run<'_> {
         };
         if let Some(longer) = longer {
             self.abandoned = self.is_known(suspicion);
+            // A connection that has reported its failure owes nothing more.
+            if call.subject().is_some_and(|it| self.state().is_reconnected(it)) {
+                self.step(Call::Await { wait: 1 });
+                if self.last_outcome() == Some(&Outcome::Nothing) && self.admits(&longer).is_ok() {
+                    self.step(longer.clone());
+                }
+            }
             for _ in 0..CONFIRMATIONS {
                 if self.fresh_suspicion().is_some() && self.admits(&longer).is_ok() {
                     self.step(longer.clone());

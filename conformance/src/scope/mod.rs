@@ -156,7 +156,7 @@ impl Scope {
     }
 
     pub(crate) fn covers(&self, trace: &jms_model::Trace) -> bool {
-        self.is_whole() || self.admits(jms_model::coverage::features(&trace.steps))
+        self.is_whole() || self.admits(trace.features())
     }
 
     /// Whether the area's rules can be put to the test at all.

@@ -39,6 +39,12 @@ fn direct(feature: Feature) -> Features {
         XaStart | XaEnd | XaPrepare | XaCommit | XaOnePhase | XaRollback | XaRecover
         | XaSuspend | SeveralBranches | BranchOnOtherSession | ClosedWithBranch => Xa.into(),
         FailureWithPreparedBranch => XaPrepare.into(),
+        SilentCut => Cut.into(),
+        OrderlyRestart => Crash.into(),
+        SendAfterFailure | ReceiveAfterFailure | SettleAfterFailure => CallAfterFailure.into(),
+        FailureDuringListener => Listener.into(),
+        FailureDuringReceive => BlockingReceive.into(),
+        ParallelSenders | ParallelSessions | OldSession | LargeBatch => Load.into(),
 
         ListenerRemoved | ListenerThrows | CallFromListener | TwoListenersOnASession => {
             Listener.into()

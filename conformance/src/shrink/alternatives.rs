@@ -129,8 +129,8 @@ fn given_back_first(calls: &[Call]) -> Vec<Call> {
         let (earlier, parents) = (&calls[..index], parents(calls));
         let ended = match calls[index] {
             Call::Close { object } => Some(object),
-            Call::Cut { connection, .. } => Some(connection.into()),
-            Call::Crash {} => None,
+            Call::Cut { connection, .. } | Call::Silence { connection } => Some(connection.into()),
+            Call::Crash {} | Call::RestartBroker {} => None,
             _ => return None,
         };
         let hit = |mode| {

@@ -158,6 +158,8 @@ pub fn without_option(call: &mut Call) {
         | Call::Cut { before_reply: flag, .. }
         | Call::Acknowledge { first: flag, .. } => *flag = false,
         Call::CreateSession { ignored_mode, .. } => *ignored_mode = None,
+        &mut Call::Silence { connection } => *call = Call::Cut { connection, before_reply: false },
+        Call::RestartBroker {} => *call = Call::Crash {},
         _ => {}
     }
 }

@@ -21,6 +21,9 @@ pub enum Trial {
 /// most telling feature that can go, and for any other each of them in turn. If none can go, the
 /// failing step itself needs the trigger.
 pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left: Budget) -> Trial {
+    if let Some((load, _)) = &failure.load {
+        return super::load::take_out(testbed, failure, load, known, time_left);
+    }
     let (shrinker, trigger) = (Shrinker::new(testbed, failure, time_left), known.trigger);
     let calls = shrinker.calls();
     let script = Script { calls: &calls, evidence: failure, context: testbed.context() };
@@ -52,5 +55,9 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
 /// Whether the same calls, with the same waits, fail alike once more.
 pub fn fails_again(testbed: &Testbed, failure: &Evidence) -> bool {
     let calls: Vec<_> = failure.asked().map(|(_, step)| step.call.clone()).collect();
-    Evidence::like(&failure.breach, &testbed.replay(Patience::Normal, &calls, &|| None)).is_some()
+    let again = match &failure.load {
+        Some((load, _)) => testbed.bear(Patience::Normal, load, &|| None),
+        None => testbed.replay(Patience::Normal, &calls, &|| None),
+    };
+    Evidence::like(&failure.breach, &again).is_some()
 }

@@ -5,6 +5,7 @@ mod arguments;
 mod content;
 mod edit;
 mod experiment;
+mod load;
 mod names;
 mod parallel;
 mod passes;
@@ -15,6 +16,7 @@ mod vary;
 mod without;
 
 pub use experiment::{Trial, fails_again, take_out};
+pub use load::take_out_load;
 
 use crate::cause::Cause;
 use crate::evidence::Evidence;
@@ -136,6 +138,9 @@ pub fn shrink(
     time_left: Budget,
     is_enough: &dyn Fn(&Evidence) -> bool,
 ) -> Shrunk {
+    if let Some((load, _)) = &original.load {
+        return load::shrink(testbed, original, load, time_left);
+    }
     let mut shrinker = Shrinker::new(testbed, original, time_left);
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     let elusive = |evidence: &Evidence, reproduced| {

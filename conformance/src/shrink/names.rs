@@ -96,10 +96,13 @@ pub fn name_of(mut object: Object) -> Name {
 fn numbers(call: &mut Call) -> Vec<Number<'_>> {
     use Call::*;
     match call {
-        ConnectAsStranger {} | Await { .. } | Crash {} | Pause { .. } => Vec::new(),
+        ConnectAsStranger {} | Await { .. } | Crash {} | RestartBroker {} | Pause { .. } => {
+            Vec::new()
+        }
         Connect { connection, .. }
         | Start { connection }
         | Stop { connection }
+        | Silence { connection }
         | Cut { connection, .. } => all!(connection),
         SetClientId { connection, client_id } => all!(connection, client_id),
         Close { object } | Invoke { object, .. } => all!(object),

@@ -6,7 +6,7 @@ use super::policy::{Budget, Next, Policy};
 use super::{Options, Progress};
 use crate::evidence::crashes_in;
 use crate::report::{Report, Tally};
-use crate::run::Testbed;
+use crate::run::{Crashes, Testbed};
 use crate::{Behaviour, ExpectedFailure, TraceFile};
 use jms_model::Trace;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -34,8 +34,8 @@ impl<'a> Script<'a> {
         }
     }
 
-    pub fn crashes(self) -> usize {
-        crashes_in(&self.trace().steps)
+    pub fn crashes(self) -> Crashes {
+        crashes_in(self.trace())
     }
 }
 
@@ -81,7 +81,7 @@ impl<'a> Campaign<'a> {
         budget: Budget,
     ) -> Self {
         let shared = Mutex::new(Shared {
-            policy: Policy::new(budget, work.scripts.iter().map(|it| it.crashes())),
+            policy: Policy::new(budget, work.scripts.iter().map(|it| it.crashes().count)),
             cases: Cases::new(options.expected.iter().map(|it| it.cause()), work.inquiry),
             tally: Tally::default(),
             behaviours: Vec::new(),

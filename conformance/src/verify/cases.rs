@@ -22,6 +22,8 @@ pub struct Case {
     pub ruled_out: Vec<usize>,
     /// It has been seen to go away without its crashes.
     needs_crash: bool,
+    /// Likewise without its load.
+    needs_load: bool,
     pub state: State,
 }
 
@@ -215,23 +217,33 @@ impl Cases {
         let takes_out_crash = matches!(task, Task::TakeOut(known)
             if self.known(known).has_shown(&case.cause)
                 && most_telling_first(self.known(known).trigger).next() == Some(Feature::Crash));
-        let has_crash = evidence.has_crash() && !takes_out_crash;
+        // Most of what fails under load fails without, and is then far easier to look into.
+        let is_loaded = evidence.load.is_some();
+        let takes_out_load = is_loaded && !case.needs_load && task != Task::Repeat;
+        let has_crash = evidence.has_crash() && (takes_out_load || !takes_out_crash);
         // A restart holds up every lane, and most failures near a crash do not need it.
         let may_do_without = has_crash && !case.needs_crash && !case.origin.is_probe;
-        let task = if may_do_without && task != Task::Repeat { Task::TakeOutCrash } else { task };
+        let task = match task {
+            _ if takes_out_load => Task::TakeOutLoad,
+            _ if may_do_without && task != Task::Repeat => Task::TakeOutCrash,
+            _ => task,
+        };
+        let runs_loads = is_loaded && !takes_out_load;
         let assignment = Assignment {
             case: place,
             task,
             is_urgent: case.origin.counts && case.origin.selected,
             is_selected: case.origin.selected,
             is_new: suspect.is_none() && !case.origin.is_probe,
-            can_wait: case.origin.is_probe && case.cause.harm < Harm::Stall,
+            can_wait: (case.origin.is_probe && case.cause.harm < Harm::Stall)
+                || (runs_loads && !case.origin.counts),
             harm: case.cause.harm,
             symptom: case.proof.breach.symptom.key(),
             steps: evidence.steps.len(),
             may_be_minimal: evidence.is_proven() && evidence.asked().count() <= SHORT,
             is_slow: evidence.rests_on_wait(),
             has_crash: has_crash && task != Task::TakeOutCrash,
+            runs_loads,
         };
         self.assignments.insert(place, assignment);
     }
@@ -274,6 +286,11 @@ impl Cases {
 
     pub fn note_needs_crash(&mut self, place: usize) {
         (self.cases[place].needs_crash, self.cases[place].state) = (true, State::Open);
+        self.review(place);
+    }
+
+    pub fn note_needs_load(&mut self, place: usize) {
+        (self.cases[place].needs_load, self.cases[place].state) = (true, State::Open);
         self.review(place);
     }
 
@@ -343,8 +360,19 @@ impl Known {
 
 impl Case {
     fn new(proof: Evidence, cause: Cause, origin: Origin, state: State) -> Self {
-        let (reduced, ruled_out, needs_crash) = (None, Vec::new(), false);
-        Self { proof, reduced, cause, origin, occurrences: 1, ruled_out, needs_crash, state }
+        let (reduced, ruled_out, needs_crash, needs_load) = Default::default();
+        let occurrences = 1;
+        Self {
+            proof,
+            reduced,
+            cause,
+            origin,
+            occurrences,
+            ruled_out,
+            needs_crash,
+            needs_load,
+            state,
+        }
     }
 
     fn evidence(&self) -> &Evidence {

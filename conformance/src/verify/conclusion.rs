@@ -3,6 +3,7 @@
 use super::campaign::{Campaign, Script, Shared};
 use super::cases::{Case, Cases, Inquiry, State};
 use crate::cause::Cause;
+use crate::evidence::Evidence;
 use crate::report::{Attribution, Doubt, Finding, Report};
 use crate::shrink::Ending;
 
@@ -60,8 +61,9 @@ impl Campaign<'_> {
         let is_untried = attribution == Attribution::Open && case.origin.is_probe;
         let attribution = if is_untried { Attribution::Probe } else { attribution };
         if !evidence.is_proven() {
-            let mut doubt =
-                Doubt::suspicion(&evidence.breach, self.testbed.trace(evidence.steps.clone()));
+            let unconfirmed = Evidence { sequel: Vec::new(), ..evidence.clone() };
+            let trace = unconfirmed.into_trace(|steps| self.testbed.trace(steps));
+            let mut doubt = Doubt::suspicion(&evidence.breach, trace);
             // One that outlived a known trigger is not that defect's, unless it proved a race.
             let is_known = attribution == Attribution::Experiment
                 || case.ruled_out.is_empty()

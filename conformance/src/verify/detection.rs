@@ -25,7 +25,7 @@ impl Detection {
     pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
         Testbed::with(&Reference::default(), &Default::default(), |stage| {
             let rehearser = (generation == Generation::Rehearsed).then(|| Rehearser::new(stage));
-            let plans = Plans { seed, left_out: Default::default(), rehearser };
+            let plans = Plans { seed, left_out: Default::default(), reconnects: false, rehearser };
             let plan = |index| {
                 let extra = Extra::of_own_broker(index, 2);
                 let plan = plans.draw(index, extra, false, &[], Rules::all());

@@ -6,13 +6,15 @@ use super::cases::{Origin, State};
 use super::policy::{Assignment, Extra, Job, Task};
 use crate::cause::Cause;
 use crate::evidence::{Evidence, crashes_in, features_touching};
+use crate::generate::{Wish, draw_load};
 use crate::report::{Attribution, Finding};
-use crate::run::{Patience, Recording};
-use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out};
+use crate::run::{Crashes, Patience, Recording};
+use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_out_load};
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
 use jms_model::coverage::Feature;
 use jms_model::{Breach, Certainty, Severity, Step};
+use jms_specs::Version;
 use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 
@@ -35,6 +37,9 @@ impl Campaign<'_> {
             (Job::LookInto(assignment), Some(evidence)) => self.look_into(assignment, &evidence),
             (&Job::Script { place, round }, _) => self.follow(place, round),
             (&Job::Generate { index, fraction, extra }, _) => self.generate(index, fraction, extra),
+            (&Job::Load { index, fraction, number, crashes }, _) => {
+                self.generate_load(index, fraction, number, crashes as usize);
+            }
             _ => {
                 let behaviours = profile::measure(self.testbed, &self.options.scope);
                 self.shared().behaviours = behaviours;
@@ -101,7 +106,7 @@ impl Campaign<'_> {
     fn is_mended(&self, entry: &ExpectedFailure, failures: &[(Evidence, u64)]) -> bool {
         let passes =
             |failures: &[(Evidence, _)]| failures.iter().all(|(it, _)| !entry.is_shown_by(it));
-        let retries = if crashes_in(&entry.evidence.steps) > 0 { 0 } else { RETRIES };
+        let retries = if crashes_in(&entry.evidence).count > 0 { 0 } else { RETRIES };
         passes(failures)
             && (0..retries).all(|_| {
                 passes(&Evidence::all_in(&self.testbed.record(Patience::Normal, |mut run| {
@@ -147,7 +152,7 @@ impl Campaign<'_> {
 
         let hurried = end.saturating_sub(self.began.elapsed()) < LAST_STRETCH;
         let plan = scenario.is_none().then(|| plans.draw(index, extra, hurried, &known, wanted));
-        let crashes = plan.as_ref().map_or(0, |plan| plan.crashes);
+        let crashes = Crashes::kills(plan.as_ref().map_or(0, |plan| plan.crashes));
         let cutoff = || self.cutoff();
         let is_known = |steps: &[Step], suspicion: &Breach| {
             let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
@@ -164,8 +169,30 @@ impl Campaign<'_> {
             run.drain();
             run
         });
-        let traces = self.shared().tally.count_trace(&recording);
-        self.learn(&recording, Evidence::all_in(&recording), None);
+        self.learn_from_generated(&recording, fraction);
+    }
+
+    fn generate_load(&self, index: u64, fraction: f64, number: u64, round: usize) {
+        let Some(plans) = &self.work.plans else { return };
+        let (provider, known) = (self.testbed.provider, self.shared().cases.triggers_to_avoid());
+        let mut left_out = plans.left_out | self.shared().tally.lacking();
+        left_out.extend(self.options.assumptions.forbidden.iter().copied());
+        left_out.extend((!provider.can_cut()).then_some(Feature::Cut));
+        left_out.extend((self.testbed.identity.jms < Version::V2_0).then_some(Feature::Shared));
+        let wish = Wish { number, crashes: round > 0, left_out, known: &known };
+        let Some(load) = draw_load(plans.seed, index, &wish) else { return };
+        let (crashes, cutoff) = (Crashes::among(&load.failing_call()), || self.cutoff());
+        let recording = self.testbed.record_in_round(Patience::Normal, crashes, round, |run| {
+            let mut run = run.until(&cutoff);
+            _ = run.bear(&load);
+            run
+        });
+        self.learn_from_generated(&recording, fraction);
+    }
+
+    fn learn_from_generated(&self, recording: &Recording, fraction: f64) {
+        let traces = self.shared().tally.count_trace(recording);
+        self.learn(recording, Evidence::all_in(recording), None);
         (self.progress)(Progress::Ran { traces, fraction });
     }
 
@@ -245,6 +272,14 @@ impl Campaign<'_> {
                 match trial {
                     Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, None),
                     Trial::WentAway | Trial::OutOfTime => cases.note_needs_crash(assignment.case),
+                }
+            }
+            Task::TakeOutLoad => {
+                let trial = take_out_load(self.testbed, evidence, &time_left);
+                let cases = &mut self.shared().cases;
+                match trial {
+                    Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, None),
+                    Trial::WentAway | Trial::OutOfTime => cases.note_needs_load(assignment.case),
                 }
             }
             Task::Shrink => {

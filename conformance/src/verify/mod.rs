@@ -21,12 +21,13 @@ use crate::report::{Finding, Report};
 use crate::run::Testbed;
 use crate::saved::TraceFile;
 use campaign::{Campaign, Script, Work};
-use jms_harness::{Provider, Reference};
+use jms_harness::Provider;
 use jms_model::Trace;
+use jms_model::coverage::Feature;
 use jms_specs::{PROBES, Rules, SCENARIOS};
 use options::DEFAULT_SHRINK_TIME;
 use plans::Plans;
-use policy::Budget;
+use policy::{Budget, Loads};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -65,37 +66,46 @@ pub fn verify_with_progress(
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Report {
     let run = |testbed: &Testbed, stage: &Testbed| {
-        let limits = options.limits(testbed.is_shared);
+        let mut limits = options.limits(testbed.is_shared);
+        if options.only_loads && !(provider.can_load() && options.wants_loads()) {
+            limits = Options { traces: Some(0), ..Options::default() }.limits(testbed.is_shared);
+        }
         let budget = Budget {
             limits,
             lanes: options.lanes(testbed),
             crashes: if provider.can_crash() { options.crashes(limits) } else { 0 },
+            loads: match provider.can_load() && options.wants_loads() {
+                true if options.only_loads => Loads::Only,
+                true => Loads::Some,
+                false => Loads::None,
+            },
             shares_crashes: testbed.is_shared,
             shrink_time: options.shrink_time.min(DEFAULT_SHRINK_TIME),
             urgent_shrink_time: options.shrink_time,
             time_for_proof: testbed.time_for_proof(),
-            measures_behaviour: options.only == Rules::all(),
+            measures_behaviour: options.only == Rules::all() && !options.only_loads,
         };
         let mut scripts = scripts(options);
-        scripts.retain(|it| limits.traces() > 0 && (budget.crashes > 0 || it.crashes() == 0));
+        scripts.retain(|it| limits.traces() > 0 && (budget.crashes > 0 || it.crashes().count == 0));
         // A real broker is crashed only in rounds.
-        let suits = |it: &&Trace| {
+        let is_wanted = |it: &&Trace| {
             options.scenarios
-                && (!testbed.is_shared || crashes_in(&it.steps) == 0)
-                && options.scope.covers(it)
+                && (!testbed.is_shared || crashes_in(it).count == 0)
+                && suits(it, options)
         };
-        let scenarios = SCENARIO_TRACES.iter().filter(suits).collect();
+        let scenarios = SCENARIO_TRACES.iter().filter(is_wanted).collect();
         let plans = Plans {
             seed: options.seed,
             left_out: options.scope.left_out(),
+            reconnects: options.assumptions.reconnects,
             rehearser: testbed.is_shared.then(|| Rehearser::new(stage)),
         };
         let work = Work { scripts, scenarios, plans: Some(plans), inquiry: Inquiry::Attribute };
         Campaign::new(testbed, options, progress, work, budget).run()
     };
     Testbed::with(provider, &options.assumptions, |testbed| {
-        let reference = Reference::default().with_version(testbed.identity.jms);
-        Testbed::with(&reference, &Default::default(), |stage| run(testbed, stage))
+        let reconnects = options.assumptions.reconnects;
+        Testbed::stage(testbed.identity.jms, reconnects, |stage| run(testbed, stage))
     })
 }
 
@@ -107,8 +117,17 @@ fn scripts(options: &Options) -> Vec<Script<'_>> {
     let listed = Vec::from_iter(scripts.iter().map(|it| calls(it.trace())));
     let probes = PROBE_TRACES.iter().filter(|it| options.scenarios && !listed.contains(&calls(it)));
     scripts.extend(probes.map(Script::Probe));
-    scripts.retain(|it| options.scope.covers(it.trace()));
+    scripts.retain(|it| suits(it.trace(), options));
     scripts
+}
+
+/// Whether the run has a place for the trace. The threads of a load go on with any client.
+fn suits(trace: &Trace, options: &Options) -> bool {
+    let needs_reconnect = trace.assumptions.reconnects
+        && !options.assumptions.reconnects
+        && !trace.features().is_disjoint(Feature::Cut | Feature::Crash);
+    options.scope.covers(trace)
+        && (trace.load.is_some() || !(options.only_loads || needs_reconnect))
 }
 
 /// Makes the user's own traces, and nothing else.
@@ -123,6 +142,7 @@ pub(crate) fn run_files(
             limits: Options { traces: Some(0), ..Options::default() }.limits(testbed.is_shared),
             lanes: options.lanes(testbed).min(REPLAY_LANES),
             crashes: 0,
+            loads: Loads::None,
             shares_crashes: testbed.is_shared,
             shrink_time: Duration::MAX,
             urgent_shrink_time: Duration::MAX,

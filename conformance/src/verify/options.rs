@@ -31,6 +31,8 @@ pub struct Options {
     pub crashes: Option<u64>,
     /// The rules to report on.
     pub only: Rules,
+    /// Whether to run nothing but loads. Otherwise they get about a fifth of the time.
+    pub only_loads: bool,
     /// The features to keep to.
     pub scope: Scope,
     /// Whether warnings and notes fail the run.
@@ -56,6 +58,7 @@ impl Default for Options {
             lanes: None,
             crashes: None,
             only: Rules::all(),
+            only_loads: false,
             scope: Scope::default(),
             strict: false,
             scenarios: true,
@@ -87,7 +90,8 @@ impl Options {
     pub(super) fn limits(&self, takes_real_time: bool) -> Limits {
         let unset = self.time.is_none() && self.traces.is_none();
         let time = self.time.or(unset.then_some(DEFAULT_TIME)).unwrap_or(Duration::MAX);
-        let traces = self.traces.or((unset && !takes_real_time).then_some(20_000));
+        let all = if self.only_loads { 200 } else { 20_000 };
+        let traces = self.traces.or((unset && !takes_real_time).then_some(all));
         Limits { time, traces: traces.unwrap_or(u64::MAX), shard: self.shard }
     }
 
@@ -104,6 +108,14 @@ impl Options {
             (limits.time.as_secs() / DEFAULT_TIME.as_secs()).max(1)
         };
         self.crashes.unwrap_or(if wanted { 2 * periods } else { 0 })
+    }
+
+    /// Whether a load is in scope, and could break any rule that is asked for.
+    pub(super) fn wants_loads(&self) -> bool {
+        use Area::*;
+        let areas = [QUEUE, TOPIC, DUR, SHARED, ACK, TX, ORDER, FAULT];
+        self.scope.admits(Feature::Load.into())
+            && (self.only_loads || self.only.iter().any(|rule| areas.contains(&rule.area())))
     }
 
     pub(super) fn lanes(&self, testbed: &Testbed) -> usize {

@@ -2,7 +2,7 @@
 
 use super::policy::Extra;
 use crate::generate::{Plan, Rehearser};
-use jms_model::coverage::Features;
+use jms_model::coverage::{Feature, Features};
 use jms_specs::Rules;
 
 /// Of the plans that build up state, one in this many is prolonged, if steps take no time.
@@ -14,10 +14,14 @@ const REHEARSALS: u64 = 6;
 /// How many plans are drawn in search of one whose themes are all in scope.
 const TRIES: u64 = 4;
 
+/// One plan in so many is given cuts, without and with a client that reconnects.
+const CUT_EVERY: [u64; 2] = [40, 3];
+
 pub struct Plans<'a> {
     pub seed: u64,
     /// The features that are out of scope.
     pub left_out: Features,
+    pub reconnects: bool,
     /// Absent for a provider that is as quick as a rehearsal.
     pub rehearser: Option<Rehearser<'a>>,
 }
@@ -32,9 +36,12 @@ impl Plans<'_> {
         known: &[Features],
         wanted: Rules,
     ) -> Plan {
+        let gets_cuts = index % CUT_EVERY[usize::from(self.reconnects)] == 1
+            && !self.left_out.contains(Feature::Cut);
         let draw = |index| {
             let plan = self.in_scope(index);
             let plan = match extra {
+                Extra::Nothing if gets_cuts => plan.with_cuts(),
                 Extra::Nothing => plan,
                 Extra::Backlog => plan.with_backlog(),
                 Extra::Crashes(crashes) => plan.with_crashes(crashes as usize),

@@ -11,6 +11,8 @@ const QUICK: [usize; 2] = [5, 12];
 const SLOW: [usize; 2] = [16, 32];
 /// Likewise for those that take one replay.
 const REPLAYS: [usize; 2] = [12, 24];
+/// Likewise for those that run loads, each of which can fill the machine.
+const HEAVY: [usize; 2] = [1, 3];
 /// Cases with one symptom often have one cause, which the first to be shrunk then explains.
 const ALIKE: usize = 3;
 
@@ -21,6 +23,18 @@ const TIME_FOR_A_CRASH: Duration = Duration::from_secs(8);
 const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
+/// One trace in this many is a load, if a run is not measured in real time.
+const LOAD_EVERY: u64 = 400;
+
+/// A shared broker gets a load for each such part of the run's time. They come in rounds, a few at
+/// once, and no other trace begins meanwhile. That takes about a fifth of the time.
+const TIME_FOR_A_LOAD: Duration = Duration::from_millis(5600);
+const LOADS_IN_A_ROUND: u64 = 9;
+const LOADS_AT_ONCE: usize = 3;
+/// How far into its period a round comes.
+const ROUND_OF_LOADS_AT: f64 = 0.45;
+/// A load that has lasted this long is waiting for a deadline, and need not hold others up.
+const LONGEST_TURN: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Job {
@@ -34,6 +48,13 @@ pub enum Job {
         index: u64,
         fraction: f64,
         extra: Extra,
+    },
+    /// Make a generated load, after `number` others. It has the last of its round's `crashes`.
+    Load {
+        index: u64,
+        fraction: f64,
+        number: u64,
+        crashes: u64,
     },
     MeasureBehaviour,
     LookInto(Assignment),
@@ -68,6 +89,7 @@ pub struct Assignment {
     pub is_slow: bool,
     /// Its replays have a crash.
     pub has_crash: bool,
+    pub runs_loads: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +99,8 @@ pub enum Task {
     TakeOut(usize),
     /// Replay it with closes in place of its crashes.
     TakeOutCrash,
+    /// Replay the calls of its load one at a time.
+    TakeOutLoad,
     /// Replay it as it is.
     Repeat,
 }
@@ -88,12 +112,21 @@ pub enum Next {
     Done,
 }
 
+/// How many of the generated traces are loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loads {
+    None,
+    Some,
+    Only,
+}
+
 /// What a run may spend.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     pub limits: Limits,
     pub lanes: usize,
     pub crashes: u64,
+    pub loads: Loads,
     /// Whether a crash hits every lane, and so has to be shared.
     pub shares_crashes: bool,
     /// How long cases may be looked into once the last trace has begun: any, and the urgent ones.
@@ -112,6 +145,11 @@ pub struct Policy {
     last_script_begun: Duration,
     generated: u64,
     crash_traces: u64,
+    /// How many loads have begun, and how many of those in a round of crashes.
+    loads: u64,
+    crash_loads: u64,
+    /// The index of each that is running, and when it began.
+    loads_running: Vec<(u64, Duration)>,
     last_trace_begun: Option<Duration>,
     traces_running: usize,
     busy: Vec<Assignment>,
@@ -121,9 +159,10 @@ impl Assignment {
     /// The limits that it counts against.
     fn pool(&self) -> [usize; 2] {
         match self.task {
+            _ if self.runs_loads => HEAVY,
             Task::Shrink if self.is_slow => SLOW,
             Task::Shrink => QUICK,
-            Task::TakeOut(_) | Task::TakeOutCrash | Task::Repeat => REPLAYS,
+            Task::TakeOut(_) | Task::TakeOutCrash | Task::TakeOutLoad | Task::Repeat => REPLAYS,
         }
     }
 }
@@ -132,7 +171,7 @@ impl Budget {
     /// One worker makes a run repeat exactly, and is enough where nothing waits.
     pub fn workers(&self) -> usize {
         match self.shares_crashes {
-            true => self.lanes + QUICK[1] + SLOW[1] + REPLAYS[1],
+            true => self.lanes + QUICK[1] + SLOW[1] + REPLAYS[1] + HEAVY[1],
             false => self.lanes,
         }
     }
@@ -151,6 +190,9 @@ impl Policy {
             last_script_begun: Duration::ZERO,
             generated: 0,
             crash_traces: 0,
+            loads: 0,
+            crash_loads: 0,
+            loads_running: Vec::new(),
             last_trace_begun: None,
             traces_running: 0,
             busy: Vec::new(),
@@ -192,6 +234,9 @@ impl Policy {
         match job {
             Job::LookInto(assignment) => self.busy.retain(|it| it.case != assignment.case),
             _ => self.traces_running -= 1,
+        }
+        if let Job::Load { index, .. } = job {
+            self.loads_running.retain(|it| it.0 != *index);
         }
     }
 
@@ -270,9 +315,27 @@ impl Policy {
             // This comes last, when the provider has room and its timing shows.
             return self.budget.measures_behaviour.then_some(Job::MeasureBehaviour);
         }
+        let own = !self.budget.shares_crashes;
+        let is_load = self.is_load_due(index, fraction, shared);
+        let is_busy = |it: &&(u64, Duration)| now < it.1 + LONGEST_TURN || shared > 0;
+        if is_load && !own && self.loads_running.iter().filter(is_busy).count() >= LOADS_AT_ONCE {
+            return None;
+        }
         self.generated += 1;
         self.crash_traces += u64::from(shared > 0);
-        let own = !self.budget.shares_crashes;
+        if is_load {
+            let number = self.budget.limits.place(self.loads);
+            let own_crash = own && self.budget.crashes > 0 && number % 6 == 3;
+            (self.loads, self.crash_loads) =
+                (self.loads + 1, self.crash_loads + u64::from(shared > 0));
+            self.loads_running.push((index, now));
+            return Some(Job::Load {
+                index,
+                fraction,
+                number,
+                crashes: shared.max(own_crash.into()),
+            });
+        }
         let extra = if own {
             Extra::of_own_broker(index, self.budget.crashes)
         } else {
@@ -281,10 +344,34 @@ impl Policy {
         Some(Job::Generate { index, fraction, extra })
     }
 
+    /// `shared` is how many crashes the next trace is to share.
+    fn is_load_due(&self, index: u64, fraction: f64, shared: u64) -> bool {
+        let Budget { loads, limits, shares_crashes, .. } = self.budget;
+        if loads != Loads::Some {
+            return loads == Loads::Only;
+        }
+        if shared > 0 {
+            return self.crash_traces % self.round_size() == self.round_size() - 1 && index > 0;
+        }
+        if !shares_crashes || limits.time() == Duration::MAX {
+            return index % LOAD_EVERY == LOAD_EVERY / 4;
+        }
+        let all = limits.time().div_duration_f64(TIME_FOR_A_LOAD).ceil() as u64;
+        let rounds = all.div_ceil(LOADS_IN_A_ROUND);
+        let rounds_due = (fraction * rounds as f64 + 1.0 - ROUND_OF_LOADS_AT) as u64;
+        self.loads - self.crash_loads < all * rounds_due / rounds.max(1)
+    }
+
+    /// How many traces share a round of crashes.
+    fn round_size(&self) -> u64 {
+        let Budget { lanes, limits, loads, .. } = self.budget;
+        (if loads == Loads::Only { 1 } else { lanes as u64 }).min(limits.traces() / 2)
+    }
+
     /// Rounds of two crashes are spread evenly, and the first opens the run.
     fn shared_crashes(&self, fraction: f64) -> u64 {
-        let Budget { crashes, lanes, limits, shares_crashes, .. } = self.budget;
-        let (rounds, size) = (crashes.div_ceil(2), (lanes as u64).min(limits.traces() / 2));
+        let Budget { crashes, shares_crashes, .. } = self.budget;
+        let (rounds, size) = (crashes.div_ceil(2), self.round_size());
         let due = rounds.min((fraction * rounds as f64) as u64 + 1) * size;
         match shares_crashes && self.crash_traces < due {
             true => (crashes - 2 * (self.crash_traces / size)).min(2),

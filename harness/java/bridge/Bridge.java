@@ -125,6 +125,10 @@ public final class Bridge {
                     return Map.of("type", "outcome", "outcome", outcome);
                 });
                 break;
+            case "load":
+                Lane loaded = lanes.get(request.number("lane"));
+                answer(id, loaded.thread, () -> Loads.obey(calls, loaded, request));
+                break;
             case "close-lane":
                 Lane closing = lanes.remove(request.number("lane"));
                 // The lane's own thread may be stuck in a call.
@@ -146,6 +150,7 @@ public final class Bridge {
         reply.put("type", "hello");
         reply.put("protocol", PROTOCOL);
         reply.put("pipelining", true);
+        reply.put("load", true);
         return reply;
     }
 

@@ -57,15 +57,16 @@ final class ConnectionCalls {
         Provider provider = step.lane.provider;
         boolean xa = face == XAConnectionFactory.class;
         Object factory = xa ? provider.xaFactory : step.lane.factory;
-        if (!face.isInstance(factory)) {
-            throw new Unsupported(factory.getClass().getName() + " is no " + face.getSimpleName());
+        if (!face.isInstance(Provider.wrapped(factory))) {
+            String name = Wrapper.CLASS == null ? factory.getClass().getName() : Wrapper.CLASS;
+            throw new Unsupported(name + " is no " + face.getSimpleName());
         }
         String clientId = provider.presetId == null ? step.real.text("client_id", null) : null;
         if (clientId != null || step.real.has("port")) {
             factory = provider.variant(
                     xa, step.real.number("port", 0), clientId, step.lane.leftovers.factories);
         }
-        Link link = connector.connect(face.cast(factory));
+        Link link = connector.connect(face.cast(Provider.wrapped(factory)));
         link.clientId = clientId;
         if (provider.presetId != null) {
             provider.presetId.holder = link;

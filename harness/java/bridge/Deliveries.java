@@ -18,7 +18,7 @@ import java.util.Map;
 
 /** What a message holds, in the protocol's terms. */
 final class Deliveries {
-    static final String TAG = "jmscheck_tag";
+    static final String TAG = Workload.TAG;
     static final String COUNT = "JMSXDeliveryCount";
     /** An enumeration or stream that is this long is taken never to end. */
     static final int ENDLESS = 1_000_000;

@@ -45,6 +45,11 @@ final class Fields {
         return has(key) ? object(key) : new Fields(Map.of());
     }
 
+    List<Fields> objects(String key) {
+        return ((List<?>) get(key)).stream().map(it -> new Fields((Map<?, ?>) it))
+                .collect(Collectors.toList());
+    }
+
     List<String> texts(String key) {
         return ((List<?>) get(key)).stream().map(String.class::cast).collect(Collectors.toList());
     }

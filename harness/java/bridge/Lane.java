@@ -45,6 +45,8 @@ final class Lane {
     final AtomicLong longestDelay = new AtomicLong();
     volatile long lastSendAt;
     volatile boolean closed;
+    /** Null unless the lane runs a load. */
+    volatile Workload workload;
 
     private final ExecutorService own;
     private final ExecutorService others;
@@ -161,6 +163,9 @@ final class Lane {
         boolean cutShort = links.stream().anyMatch(link -> !link.closed || link.doomed);
         closed = true;
         holds.forEach(Holds::releaseAll);
+        if (workload != null) {
+            workload.stop(0);
+        }
         CompletableFuture<Void> discarded =
                 CompletableFuture.runAsync(() -> links.forEach(Link::discard), others);
         Exceptions.ignoring(() -> discarded.get(CLOSE_PATIENCE_SECONDS, TimeUnit.SECONDS));

@@ -26,15 +26,24 @@ final class Product {
         ConnectionMetaData data = connection.getMetaData();
         String name = NAMES.get(data.getClass().getPackageName());
         String client = named(name == null ? data.getJMSProviderName() : name, release(data));
-        String pool = named("pooled-jms", recorded(connection, "org.messaginghub/pooled-jms"));
-        return isPooled(connection.getClass()) ? pool + " over " + client : client;
+        Class<?> outer = connection.getClass();
+        try {
+            outer = Wrapper.CLASS == null ? outer : Class.forName(Wrapper.CLASS);
+        } catch (ClassNotFoundException e) {
+            return Wrapper.CLASS + " over " + client;
+        }
+        if (isPooled(outer)) {
+            return named("pooled-jms", recorded(outer, "org.messaginghub/pooled-jms")) + " over " + client;
+        }
+        String release = outer.getPackage().getImplementationVersion();
+        return Wrapper.CLASS == null ? client : named(outer.getSimpleName(), release) + " over " + client;
     }
 
     /** RabbitMQ's metadata has the release of its AMQP library, and OpenMQ's only a series. */
     private static String release(ConnectionMetaData data) throws JMSException {
         String home = data.getClass().getPackageName();
         if (home.equals(RABBITMQ)) {
-            return recorded(data, "com.rabbitmq.jms/rabbitmq-jms");
+            return recorded(data.getClass(), "com.rabbitmq.jms/rabbitmq-jms");
         } else if (!home.equals(OPENMQ)) {
             return data.getProviderVersion();
         }
@@ -57,9 +66,9 @@ final class Product {
     }
 
     /** What Maven recorded in the jar of this group and artifact, or null. */
-    private static String recorded(Object from, String artifact) {
+    private static String recorded(Class<?> from, String artifact) {
         String path = "/META-INF/maven/" + artifact + "/pom.properties";
-        try (InputStream stream = from.getClass().getResourceAsStream(path)) {
+        try (InputStream stream = from.getResourceAsStream(path)) {
             Properties properties = new Properties();
             if (stream != null) {
                 properties.load(stream);

@@ -91,6 +91,7 @@ final class Provider {
     /** Logs in, checks the set-up and the request's pool, and says what the provider is. */
     synchronized Map<String, Object> greet(Fields request) throws JMSException {
         openSpare();
+        tryWrapper();
         if (presetId == null) {
             PresetId.ruleOut(this, spare);
         } else if (!presetId.id.equals(spare.getClientID())) {
@@ -110,6 +111,28 @@ final class Provider {
         }
         yieldPresetId();
         return reply;
+    }
+
+    /** Only the traces' connections are wrapped. */
+    static Object wrapped(Object factory) {
+        try {
+            return Wrapper.around(factory);
+        } catch (ClassNotFoundException | LinkageError e) {
+            throw Trouble.badInput("the `factory` of [java.wrapper] cannot be loaded: " + e);
+        }
+    }
+
+    private void tryWrapper() {
+        if (Wrapper.CLASS == null || presetId != null) {
+            return;
+        }
+        try {
+            connect((ConnectionFactory) wrapped(factory)).close();
+        } catch (Trouble trouble) {
+            throw trouble;
+        } catch (JMSException | RuntimeException e) {
+            throw Trouble.badInput("check [java.wrapper]: " + Exceptions.describe(e));
+        }
     }
 
     Connection connect(ConnectionFactory from) throws JMSException {

@@ -1,11 +1,13 @@
 package jmscheck;
 
 import java.io.File;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import org.apache.activemq.ActiveMQConnectionMetaData;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.broker.region.policy.ConstantPendingMessageLimitStrategy;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
@@ -18,6 +20,7 @@ public final class ActiveMqLauncher {
     /** Far longer than a trace lasts. */
     private static final int IDLE_MILLIS = 5 * 60_000;
     private static final int PURGE_PERIOD_MILLIS = 30_000;
+    private static final int LOCK_POLL_MILLIS = 200;
 
     private ActiveMqLauncher() {}
 
@@ -35,8 +38,11 @@ public final class ActiveMqLauncher {
         broker.setDataDirectoryFile(store);
         broker.setUseShutdownHook(false);
         int frameMib = Launcher.isAtLeast(RELEASE, 6, 3) ? 10 : 100;
-        broker.addConnector("tcp://" + Launcher.HOST + ":" + port
-                + "?maximumConnections=1000&wireFormat.maxFrameSize=" + (frameMib << 20));
+        // As activemq.xml does it. addConnector would listen at once, even in a backup.
+        TransportConnector connector = new TransportConnector();
+        connector.setUri(new URI("tcp://" + Launcher.HOST + ":" + port
+                + "?maximumConnections=1000&wireFormat.maxFrameSize=" + (frameMib << 20)));
+        broker.setTransportConnectors(List.of(connector));
 
         Launcher.departure("The broker has no JMX and no web console.");
         broker.setUseJmx(false);
@@ -73,7 +79,12 @@ public final class ActiveMqLauncher {
         }
         // Any earlier, this would create a default store.
         broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
+        Launcher.shutdown = broker::stop;
+        if (Launcher.PRIMARY != null) {
+            Launcher.standBy(port);
+        }
         try {
+            // A backup waits in here for the store's lock, and listens only once it has that.
             broker.start();
         } catch (Exception e) {
             if (Launcher.cameFrom("org.apache.activemq.store.kahadb.", e)) {
@@ -101,6 +112,10 @@ public final class ActiveMqLauncher {
                 + " had it, not from those of all topics.");
         KahaDBPersistenceAdapter kahaDb = new ManyTopicsStore();
         kahaDb.setDirectory(folder);
+        if (Launcher.BACKUP != null || Launcher.PRIMARY != null) {
+            Launcher.departure("The backup tries the store's lock five times a second.");
+            kahaDb.getLocker().setLockAcquireSleepInterval(LOCK_POLL_MILLIS);
+        }
         return kahaDb;
     }
 }

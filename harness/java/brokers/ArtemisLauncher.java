@@ -37,6 +37,7 @@ public final class ArtemisLauncher {
 
     private static final String RELEASE = VersionLoader.getVersion().getFullVersion();
     private static final String ACCEPTOR = "artemis";
+    private static final int POLL_MILLIS = 50;
     /** Begins the name of a setting that goes in the address-setting for all addresses. */
     private static final String EVERY_ADDRESS = "address-setting.";
     /** XML Schema's code for an element that may not stand where it does. */
@@ -65,13 +66,58 @@ public final class ArtemisLauncher {
         // It throws no failure to start.
         AtomicReference<Exception> failure = new AtomicReference<>();
         broker.registerActivationFailureListener(failure::set);
+        Launcher.shutdown = broker::stop;
         broker.start();
+        if (Launcher.PRIMARY != null) {
+            awaitTakeover(broker, failure, port);
+        }
         if (!broker.isActive() || !broker.getRemotingService().getAcceptor(ACCEPTOR).isStarted()) {
             // This throws if somebody has taken the port meanwhile.
             Launcher.choose(failure.get() == null ? port : 0);
             throw new IllegalStateException("Artemis did not start", failure.get());
         }
         return port;
+    }
+
+    private static void awaitTakeover(ActiveMQServer broker, AtomicReference<Exception> failure, int port)
+            throws InterruptedException {
+        // Until it has announced itself, clients do not know where to fail over to.
+        while (failure.get() == null && !broker.isActive()
+                && (broker.getBackupManager() == null || !broker.getBackupManager().isBackupAnnounced())) {
+            Thread.sleep(POLL_MILLIS);
+        }
+        Launcher.standBy(port);
+        while (failure.get() == null && !(broker.isActive()
+                && broker.getRemotingService().getAcceptor(ACCEPTOR) != null
+                && broker.getRemotingService().getAcceptor(ACCEPTOR).isStarted())) {
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    /** What makes it one of a pair on a shared store, with static connectors and no discovery. */
+    private static String pairing(File store, int port) {
+        Integer other = Launcher.PRIMARY == null ? Launcher.BACKUP : Launcher.PRIMARY;
+        if (other == null) {
+            return "";
+        }
+        boolean isNew = Launcher.isAtLeast(RELEASE, 2, 32);
+        String role = Launcher.PRIMARY == null
+                ? (isNew ? "primary" : "master") : (isNew ? "backup" : "slave");
+        return "<connectors>" + connector("own", port) + connector("other", other) + "</connectors>"
+                + "<cluster-user>pair</cluster-user>"
+                + "<cluster-password>" + store.getName() + "</cluster-password>"
+                + "<cluster-connections><cluster-connection name='pair'>"
+                + "<connector-ref>own</connector-ref>"
+                + "<static-connectors><connector-ref>other</connector-ref></static-connectors>"
+                + "</cluster-connection></cluster-connections>"
+                + "<ha-policy><shared-store><" + role + ">"
+                + "<failover-on-shutdown>true</failover-on-shutdown>"
+                + (Launcher.PRIMARY == null ? "" : "<allow-failback>false</allow-failback>")
+                + "</" + role + "></shared-store></ha-policy>";
+    }
+
+    private static String connector(String name, int port) {
+        return "<connector name='" + name + "'>tcp://" + Launcher.HOST + ":" + port + "</connector>";
     }
 
     /** What differs from an embedded broker's defaults. The XML has changed less than the API. */
@@ -105,11 +151,11 @@ public final class ArtemisLauncher {
         settings.put("max-disk-usage", "-1");
 
         // One at a time, so that a refusal can name its setting.
-        Configuration configuration = read(store, acceptor, settings);
+        Configuration configuration = read(store, port, acceptor, settings);
         for (Map.Entry<String, String> setting : Launcher.SETTINGS.entrySet()) {
             settings.put(setting.getKey(), setting.getValue());
             try {
-                configuration = read(store, acceptor, settings);
+                configuration = read(store, port, acceptor, settings);
             } catch (Exception e) {
                 throw refusal(setting.getKey(), e);
             }
@@ -118,9 +164,9 @@ public final class ArtemisLauncher {
     }
 
     /** This checks the XML against the release's schema. */
-    private static Configuration read(File store, String acceptor, Map<String, String> settings)
-            throws Exception {
-        StringBuilder core = new StringBuilder();
+    private static Configuration read(
+            File store, int port, String acceptor, Map<String, String> settings) throws Exception {
+        StringBuilder core = new StringBuilder(pairing(store, port));
         StringBuilder everyAddress = new StringBuilder();
         settings.forEach((name, value) -> {
             boolean isOfAddress = name.startsWith(EVERY_ADDRESS);
@@ -135,7 +181,7 @@ public final class ArtemisLauncher {
                 + "<addresses>" + queue("DLQ") + queue("ExpiryQueue") + "</addresses>"
                 + "</core></configuration>";
 
-        Path file = Files.writeString(store.toPath().resolve("broker.xml"), xml);
+        Path file = Files.writeString(store.toPath().resolve("broker-" + port + ".xml"), xml);
         FileConfiguration configuration = new FileConfiguration();
         new FileDeploymentManager(file.toUri().toString()).addDeployable(configuration)
                 .readConfiguration();

@@ -18,7 +18,7 @@ import java.util.concurrent.Semaphore;
  *
  * <p>Each line of output is a word and a text: any of {@code product}, {@code departure} and
  * {@code incident}, and then one of {@code ready}, {@code busy}, {@code refused} and
- * {@code failed}.
+ * {@code failed}. A backup says {@code standby} first, and is ready once it has taken over.
  */
 final class Launcher {
     interface Broker {
@@ -39,6 +39,12 @@ final class Launcher {
     /** The user's. Their names and values are plain words, which need no escaping anywhere. */
     static final Map<String, String> SETTINGS = new TreeMap<>();
 
+    /** In a pair, one of these is the other broker's port. */
+    static final Integer BACKUP = Integer.getInteger("jmscheck.backup");
+    static final Integer PRIMARY = Integer.getInteger("jmscheck.primary");
+    /** What shuts the broker down in order. */
+    static volatile AutoCloseable shutdown = () -> {};
+
     private static final int REMOVAL_TRIES = 20;
     private static final PrintStream OUT = System.out;
 
@@ -46,7 +52,8 @@ final class Launcher {
 
     /**
      * The arguments are the store's folder, the port or 0 for any, whether to persist, and any
-     * settings as {@code name=value}. The broker starts at the first byte of input.
+     * settings as {@code name=value}. The broker starts at a line break in the input. At an {@code s}
+     * it shuts down, and leaves its store.
      */
     static void run(String[] arguments, Broker broker) {
         File store = new File(arguments[0]);
@@ -55,7 +62,10 @@ final class Launcher {
         Semaphore go = new Semaphore(0);
         new Thread(() -> {
             try {
-                while (System.in.read() >= 0) {
+                for (int next = System.in.read(); next >= 0; next = System.in.read()) {
+                    if (next == 's') {
+                        new Thread(Launcher::shutDown).start();
+                    }
                     go.release();
                 }
             } catch (IOException e) {
@@ -70,6 +80,10 @@ final class Launcher {
                 departure("The broker's store is switched off (persistent = false).");
             }
             departure("The broker listens on one free port of " + HOST + ", and on no other.");
+            if (BACKUP != null) {
+                departure("A backup waits on the same store. Whichever broker is ended comes back as"
+                        + " the backup.");
+            }
             for (String setting : List.of(arguments).subList(3, arguments.length)) {
                 String[] parts = setting.split("=", 2);
                 SETTINGS.put(parts[0], parts[1]);
@@ -85,6 +99,19 @@ final class Launcher {
             say(busy ? "busy" : "failed", causes.get(causes.size() - 1));
             fail();
         }
+    }
+
+    private static void shutDown() {
+        try {
+            shutdown.close();
+        } catch (Exception e) {
+            e.printStackTrace();
+        }
+        fail();
+    }
+
+    static void standBy(int port) {
+        say("standby", port);
     }
 
     static void product(String name, String release) {

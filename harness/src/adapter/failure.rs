@@ -16,6 +16,24 @@ pub struct Failure {
     pub address: Option<String>,
     /// What crashes the broker, and what then restarts it.
     pub commands: Option<[Tool; 2]>,
+    /// What shuts it down in order.
+    pub stop: Option<Tool>,
+}
+
+/// How a broker is taken down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Ending {
+    Kill,
+    Shutdown,
+}
+
+impl Failure {
+    /// What takes the broker down in this way, and what then restarts it.
+    pub fn commands_for(&self, ending: Ending) -> Option<[&Tool; 2]> {
+        let [crash, restart] = self.commands.as_ref()?;
+        Some([if ending == Ending::Kill { crash } else { self.stop.as_ref()? }, restart])
+    }
 }
 
 /// A program that a provider file names.

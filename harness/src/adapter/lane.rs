@@ -7,12 +7,17 @@ use super::proxy::Proxy;
 use super::strangers::Readers;
 use super::{Adapter, given_up};
 use crate::{Lane, Names, Provider, Trouble};
+use jms_model::load::{Order, Progress};
 use jms_model::vocabulary::{Call, ConnectionId, Destination, Object, Outcome};
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 /// Closing a lane waits this long at most: enough that clean-ups do not pile up behind new traces.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// No order of a load takes this much longer than its own waits, unless the adapter is stuck.
+const LOAD_PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct AdapterLane<'a> {
     adapter: &'a Adapter,
@@ -98,22 +103,25 @@ impl<'a> AdapterLane<'a> {
                 return if wait <= time_left { Ok(Outcome::Ok) } else { Err(given_up(call)) };
             }
             Call::Connect { connection, fragile: true, .. } => {
-                let Some(address) = self.adapter.broker_address() else {
+                let addresses = self.adapter.broker_addresses();
+                if addresses.is_empty() {
                     return Ok(Outcome::Unsupported("[failure] gives no `address`".into()));
-                };
-                let proxy = Proxy::open(address)
+                }
+                let proxy = Proxy::open(addresses, self.adapter.setup.reconnects)
                     .map_err(|error| Trouble::LaneLost(format!("cannot open a proxy: {error}")))?;
                 real.port = Some(proxy.port());
                 self.proxies.insert(connection, proxy);
             }
             Call::Connect { connection, .. } => drop(self.proxies.remove(&connection)),
-            Call::Cut { connection, .. } if !self.proxies.contains_key(&connection) => {
+            Call::Cut { connection, .. } | Call::Silence { connection }
+                if !self.proxies.contains_key(&connection) =>
+            {
                 return Ok(Outcome::Unsupported(format!("{connection} is not fragile")));
             }
             _ => {}
         }
         // The adapter hears of a cut first, so that it does not take it for an accident.
-        let request = self.post(call, real)?;
+        let request = self.post(&as_told(call), real)?;
         let outcome = self.adapter.outcome(self.id, call, request, self.time_left())?;
         if let Some(stranger) = self.lease.as_ref().and_then(|_| self.readers.note(call, &outcome))
             && let problem = self.close()
@@ -127,7 +135,8 @@ impl<'a> AdapterLane<'a> {
         self.hung = outcome == Outcome::Hung;
         if let Some(proxy) = self.note_connection(call).and_then(|it| self.proxies.get(&it)) {
             match call {
-                Call::Cut { .. } if outcome != Outcome::Ok => {}
+                Call::Cut { .. } | Call::Silence { .. } if outcome != Outcome::Ok => {}
+                Call::Silence { .. } => proxy.silence(),
                 Call::Cut { before_reply: true, .. } => proxy.cut_before_reply(),
                 Call::Cut { .. } => proxy.cut(),
                 _ => proxy.finish_cut(),
@@ -166,6 +175,15 @@ impl<'a> AdapterLane<'a> {
     }
 }
 
+/// jmscheck does the breaking, so an adapter need know only that a connection, or all, will break.
+fn as_told(call: &Call) -> Cow<'_, Call> {
+    match *call {
+        Call::Silence { connection } => Cow::Owned(Call::Cut { connection, before_reply: false }),
+        Call::RestartBroker {} => Cow::Owned(Call::Crash {}),
+        _ => Cow::Borrowed(call),
+    }
+}
+
 impl Lane for AdapterLane<'_> {
     fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
         self.closed.clone().map_or(Ok(()), Err)?;
@@ -173,6 +191,28 @@ impl Lane for AdapterLane<'_> {
             return Err(Trouble::LaneLost(format!("`{call}` follows a call that never returned")));
         }
         self.make(call).map_err(|trouble| self.adapter.broker_death().unwrap_or(trouble))
+    }
+
+    fn load(&mut self, order: &Order) -> Result<Progress, Trouble> {
+        let threads = if let Order::Start { threads, .. } = order { &threads[..] } else { &[] };
+        let real = threads.iter().map(|it| self.real_names(&it.opening)).collect::<Result<_, _>>();
+        let request = Request::Load {
+            lane: self.id,
+            order: order.clone(),
+            real: real.map_err(Trouble::LaneLost)?,
+            tag_prefix: self.names.tag_prefix(),
+        };
+        let channel = &self.adapter.launched.channel;
+        match channel.ask(request, LOAD_PATIENCE.min(self.time_left())) {
+            Ok(Some(Reply::Progress(progress))) => Ok(progress),
+            Ok(Some(_)) => Err(channel.fail("did not answer `load` with `progress`")),
+            Ok(None) => Err(Trouble::LaneLost("a load did not end in time".into())),
+            Err(trouble) => Err(self.adapter.broker_death().unwrap_or(trouble)),
+        }
+    }
+
+    fn saw_reconnect(&self) -> bool {
+        self.proxies.values().any(Proxy::was_redialled)
     }
 
     fn foresee(&mut self, later: &Call) {

@@ -12,7 +12,7 @@ mod strangers;
 mod tests;
 
 pub(crate) use channel::Channel;
-pub(crate) use failure::{Failure, Tool};
+pub(crate) use failure::{Ending, Failure, Tool};
 pub(crate) use pool::Pool;
 pub(crate) use protocol::Settings;
 
@@ -55,6 +55,8 @@ pub(crate) struct Setup {
     pub pool: Option<Pool>,
     /// A preset client identifier allows no more.
     pub one_connection: bool,
+    /// Its client does, and so is let back in after a cut.
+    pub reconnects: bool,
     /// How a built-in client is not as its vendor ships it.
     pub departures: Vec<String>,
     pub cures: Vec<RecordedCure>,
@@ -66,6 +68,7 @@ pub(crate) struct Adapter {
     setup: Setup,
     shares: Option<Shares>,
     pipelining: bool,
+    load: bool,
     lanes_opened: AtomicU64,
     /// Those that a managed broker does not keep itself.
     incidents: Mutex<Vec<String>>,
@@ -80,7 +83,7 @@ impl Adapter {
             settings: launched.settings.clone(),
             pool: setup.pool.clone(),
         };
-        let (product, claimed, pipelining) = match channel.ask(hello, call_timeout)? {
+        let (product, claimed, pipelining, load) = match channel.ask(hello, call_timeout)? {
             Some(Reply::Hello { protocol, .. }) if protocol != VERSION => {
                 let what = format!("speaks protocol {protocol}, and jmscheck speaks {VERSION}");
                 return Err(channel.fail(&what));
@@ -89,9 +92,9 @@ impl Adapter {
                 let problem = format!("the adapter of {name} cannot look after a [pool]");
                 return Err(Trouble::BadInput(problem));
             }
-            Some(Reply::Hello { product: Some(product), jms: Some(jms), pipelining, .. }) => {
-                (product, jms, pipelining)
-            }
+            Some(Reply::Hello {
+                product: Some(product), jms: Some(jms), pipelining, load, ..
+            }) => (product, jms, pipelining, load),
             Some(_) => return Err(channel.fail("did not answer hello with `product` and `jms`")),
             None => {
                 let what = format!("did not answer hello within {call_timeout:?} (call_timeout)");
@@ -112,7 +115,7 @@ impl Adapter {
         identity.cures.clone_from(&setup.cures);
         let shares = setup.pool.as_ref().map(|pool| Shares::new(pool, setup.one_connection));
         let (lanes_opened, incidents) = Default::default();
-        Ok(Self { launched, identity, setup, shares, pipelining, lanes_opened, incidents })
+        Ok(Self { launched, identity, setup, shares, pipelining, load, lanes_opened, incidents })
     }
 
     fn lane<'a>(&'a self, names: Names, lease: Option<pool::Lease<'a>>) -> Box<dyn Lane + 'a> {
@@ -158,10 +161,25 @@ impl Adapter {
         self.launched.broker.as_ref().and_then(Broker::death)
     }
 
-    /// The `host:port` that a proxy forwards to.
-    fn broker_address(&self) -> Option<String> {
-        let managed = self.launched.broker.as_ref().map(Broker::address);
-        managed.or_else(|| self.setup.failure.address.clone())
+    /// Each `host:port` that a proxy may forward to.
+    fn broker_addresses(&self) -> Vec<String> {
+        let managed = self.launched.broker.iter().flat_map(Broker::addresses);
+        managed.chain(self.setup.failure.address.clone()).collect()
+    }
+
+    fn take_down(&self, ending: Ending) -> Result<(), Trouble> {
+        self.tell(Request::Crashing, "crashing")?;
+        let secrets = self.launched.channel.secrets();
+        let restarted = match (&self.launched.broker, self.setup.failure.commands_for(ending)) {
+            (Some(broker), _) => Ok(broker.restart(ending)?),
+            (None, Some([end, restart])) => end.run(secrets).map(|()| restart.run(secrets))?,
+            (None, None) => Ok(()),
+        };
+        restarted.and_then(|()| self.await_restart()).inspect_err(|trouble| {
+            let cause = excerpt(&trouble.to_string());
+            let incident = format!("After a {ending}, the broker did not come back: {cause}");
+            self.incidents.lock().unwrap().push(incident);
+        })
     }
 
     /// Makes a request whose only answer is `done`.
@@ -221,7 +239,25 @@ impl Provider for Adapter {
     }
 
     fn can_cut(&self) -> bool {
-        self.broker_address().is_some()
+        !self.broker_addresses().is_empty()
+    }
+
+    fn can_silence(&self) -> bool {
+        self.can_cut()
+    }
+
+    /// A load needs connections and destinations of its own.
+    fn can_load(&self) -> bool {
+        self.load && self.most_lanes().is_none()
+    }
+
+    fn can_restart(&self) -> bool {
+        let is_managed = self.launched.broker.as_ref().is_some_and(Broker::can_shut_down);
+        is_managed || self.setup.failure.commands_for(Ending::Shutdown).is_some()
+    }
+
+    fn restart(&self) -> Result<(), Trouble> {
+        self.take_down(Ending::Shutdown)
     }
 
     fn can_crash(&self) -> bool {
@@ -234,18 +270,7 @@ impl Provider for Adapter {
             let problem = format!("{name} cannot be crashed: [failure] gives no `crash` command");
             return Err(Trouble::BadInput(problem));
         }
-        self.tell(Request::Crashing, "crashing")?;
-        let secrets = self.launched.channel.secrets();
-        let restarted = match (&self.launched.broker, &self.setup.failure.commands) {
-            (Some(broker), _) => Ok(broker.crash()?),
-            (None, Some([crash, restart])) => crash.run(secrets).map(|()| restart.run(secrets))?,
-            (None, None) => Ok(()),
-        };
-        restarted.and_then(|()| self.await_restart()).inspect_err(|trouble| {
-            let cause = excerpt(&trouble.to_string());
-            let incident = format!("After a kill, the broker did not come back: {cause}");
-            self.incidents.lock().unwrap().push(incident);
-        })
+        self.take_down(Ending::Kill)
     }
 
     fn incidents(&self) -> Vec<String> {

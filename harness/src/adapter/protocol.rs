@@ -3,6 +3,7 @@
 use super::Pool;
 use crate::process::excerpt;
 use crate::{Names, Trouble};
+use jms_model::load::{Order, Progress};
 use jms_model::vocabulary::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -36,6 +37,15 @@ pub enum Request {
         call: Call,
         real: RealNames,
     },
+    Load {
+        lane: u64,
+        #[serde(flatten)]
+        order: Order,
+        /// For each thread that is started, those of its `opening`.
+        real: Vec<RealNames>,
+        /// A message's tag is this and its number.
+        tag_prefix: String,
+    },
     CloseLane {
         lane: u64,
     },
@@ -63,7 +73,11 @@ pub enum Reply {
         /// The adapter makes a lane's calls in order, even if their requests overlap.
         #[serde(default)]
         pipelining: bool,
+        /// The adapter takes `load` requests.
+        #[serde(default)]
+        load: bool,
     },
+    Progress(Progress),
     Outcome {
         outcome: Outcome,
     },

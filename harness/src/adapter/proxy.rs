@@ -9,6 +9,8 @@ use std::time::Duration;
 
 /// How long a request that awaits no reply is given to get through.
 const GRACE: Duration = Duration::from_millis(30);
+/// How long a silence lasts before the socket is reset.
+const SILENCE: Duration = Duration::from_millis(800);
 /// How often a write to a peer that does not read looks whether it should give up.
 const WRITE_SLICE: Duration = Duration::from_millis(50);
 
@@ -18,6 +20,7 @@ enum Phase {
     Forwarding,
     AwaitingRequest,
     AwaitingReply,
+    Silent,
     Reset,
 }
 
@@ -26,6 +29,10 @@ struct State {
     phase: Phase,
     /// Until then the port is kept, so that a client that reconnects cannot reach another lane's.
     dropped: bool,
+    /// A client that reconnects is let back in, once its old sockets have closed.
+    reopens: bool,
+    was_reset: bool,
+    was_redialled: bool,
     /// The client's and the broker's end of each socket that is being relayed.
     relays: Vec<Arc<[TcpStream; 2]>>,
 }
@@ -42,11 +49,12 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// Listens on a free port of 127.0.0.1, for the broker at this `host:port`.
-    pub fn open(broker: String) -> io::Result<Self> {
+    /// Listens on a free port of 127.0.0.1, for the first `host:port` at which a broker answers.
+    pub fn open(broker: Vec<String>, reopens: bool) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let port = listener.local_addr()?.port();
         let shared = Arc::<Shared>::default();
+        shared.state.lock().unwrap().reopens = reopens;
         let relays = Arc::clone(&shared);
         thread::spawn(move || {
             let clients = listener.incoming().take_while(|_| !relays.state.lock().unwrap().dropped);
@@ -63,10 +71,27 @@ impl Proxy {
         self.port
     }
 
-    /// Resets the connection, and any that is tried later.
+    pub fn was_redialled(&self) -> bool {
+        self.shared.state.lock().unwrap().was_redialled
+    }
+
+    /// Resets the connection, and unless the proxy reopens any that is tried later.
     pub fn cut(&self) {
-        let state = self.shared.reset();
-        drop(self.shared.relay_ended.wait_while(state, |state| !state.relays.is_empty()));
+        let is_closing =
+            |state: &mut State| state.phase == Phase::Reset && !state.relays.is_empty();
+        drop(self.shared.relay_ended.wait_while(self.shared.reset(), is_closing));
+    }
+
+    /// Drops whatever either end sends, and resets the connection a little later.
+    pub fn silence(&self) {
+        self.shared.advance(Phase::Forwarding, Phase::Silent);
+        let shared = Arc::clone(&self.shared);
+        thread::spawn(move || {
+            thread::sleep(SILENCE);
+            if shared.phase() == Phase::Silent {
+                drop(shared.reset());
+            }
+        });
     }
 
     /// Lets the next request through, and resets the connection in place of the reply.
@@ -76,17 +101,32 @@ impl Proxy {
 
     /// Ends a [`Self::cut_before_reply`] whose call has returned, with or without a reply.
     pub fn finish_cut(&self) {
+        let is_armed = |state: &mut State| {
+            matches!(state.phase, Phase::AwaitingRequest | Phase::AwaitingReply)
+        };
         let state = self.shared.state.lock().unwrap();
-        if matches!(state.phase, Phase::AwaitingRequest | Phase::AwaitingReply) {
-            let relaying = |state: &mut State| !state.relays.is_empty();
-            drop(self.shared.relay_ended.wait_timeout_while(state, GRACE, relaying));
+        if self.shared.relay_ended.wait_timeout_while(state, GRACE, is_armed).unwrap().1.timed_out()
+        {
             self.cut();
         }
     }
 }
 
+impl State {
+    fn reopen_if_clear(&mut self) {
+        if self.reopens && self.phase == Phase::Reset && self.relays.is_empty() {
+            self.phase = Phase::Forwarding;
+        }
+    }
+
+    fn is_shut(&self) -> bool {
+        matches!(self.phase, Phase::Silent | Phase::Reset)
+    }
+}
+
 impl Drop for Proxy {
     fn drop(&mut self) {
+        self.shared.state.lock().unwrap().reopens = false;
         self.shared.reset().dropped = true;
         // Wakes the thread that accepts.
         let _ = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port));
@@ -108,27 +148,33 @@ impl Shared {
     /// Wakes the readers without a word to the peers. Their sockets then close with a reset.
     fn reset(&self) -> MutexGuard<'_, State> {
         let mut state = self.state.lock().unwrap();
-        state.phase = Phase::Reset;
+        (state.phase, state.was_reset) = (Phase::Reset, true);
         for socket in state.relays.iter().flat_map(|ends| ends.iter()) {
             // These fail only if the peer has gone already.
             let _ = SockRef::from(socket).set_linger(Some(Duration::ZERO));
             let _ = socket.shutdown(Shutdown::Read);
         }
+        state.reopen_if_clear();
         state
     }
 
-    fn relay(&self, client: TcpStream, broker: &str) -> io::Result<()> {
-        if self.phase() == Phase::Reset {
-            return Ok(());
+    fn relay(&self, client: TcpStream, broker: &[String]) -> io::Result<()> {
+        {
+            let mut state = self.state.lock().unwrap();
+            state.was_redialled |= state.was_reset;
+            if state.is_shut() {
+                return Ok(());
+            }
         }
-        let ends = Arc::new([client, TcpStream::connect(broker)?]);
+        let broker = broker.iter().find_map(|it| TcpStream::connect(it).ok());
+        let ends = Arc::new([client, broker.ok_or(ErrorKind::ConnectionRefused)?]);
         for socket in ends.iter() {
             socket.set_nodelay(true)?;
             socket.set_write_timeout(Some(WRITE_SLICE))?;
         }
         {
             let mut state = self.state.lock().unwrap();
-            if state.phase == Phase::Reset {
+            if state.is_shut() {
                 return Ok(());
             }
             state.relays.push(Arc::clone(&ends));
@@ -142,6 +188,7 @@ impl Shared {
         state.relays.retain(|other| !Arc::ptr_eq(other, &ends));
         // The sockets close before anybody is told that they have.
         drop(ends);
+        state.reopen_if_clear();
         self.relay_ended.notify_all();
         Ok(())
     }
@@ -157,11 +204,11 @@ impl Shared {
                     drop(self.reset());
                 }
             }
-            if self.forward(bytes, to).is_err() {
+            if self.phase() != Phase::Silent && self.forward(bytes, to).is_err() {
                 break;
             }
         }
-        if self.phase() != Phase::Reset {
+        if !self.state.lock().unwrap().is_shut() {
             let _ = to.shutdown(Shutdown::Write);
         }
     }
@@ -198,7 +245,7 @@ mod tests {
     /// A proxy with the client's and the broker's end of a connection through it.
     fn connected() -> (Proxy, TcpStream, TcpStream) {
         let broker = TcpListener::bind("127.0.0.1:0").unwrap();
-        let proxy = Proxy::open(broker.local_addr().unwrap().to_string()).unwrap();
+        let proxy = Proxy::open(vec![broker.local_addr().unwrap().to_string()], false).unwrap();
         let client = TcpStream::connect(("127.0.0.1", proxy.port())).unwrap();
         let server = broker.accept().unwrap().0;
         pass(&client, &server, b"hello");
@@ -223,6 +270,30 @@ mod tests {
         proxy.cut();
         assert_reset(&client);
         assert_reset(&server);
+    }
+
+    #[test]
+    fn a_silence_drops_what_is_sent_and_ends_in_a_reset() {
+        let (proxy, mut client, mut server) = connected();
+        proxy.silence();
+        client.write_all(b"request").unwrap();
+        server.write_all(b"delivery").unwrap();
+        assert_reset(&client);
+        assert_reset(&server);
+    }
+
+    #[test]
+    fn a_client_that_reconnects_is_let_back_in_to_the_broker_that_answers() {
+        let [gone, broker] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let addresses = [&gone, &broker].map(|it| it.local_addr().unwrap().to_string());
+        let proxy = Proxy::open(addresses.to_vec(), true).unwrap();
+        drop(gone);
+        for is_again in [false, true] {
+            let client = TcpStream::connect(("127.0.0.1", proxy.port())).unwrap();
+            pass(&client, &broker.accept().unwrap().0, b"hello");
+            assert_eq!(proxy.was_redialled(), is_again);
+            proxy.cut();
+        }
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! A broker that jmscheck starts and stops: a process on 127.0.0.1 with a temporary store.
 
-use super::{Artifact, jdk, maven, sources};
+use super::{Artifact, BACKUP_PORT, PORT, jdk, maven, sources};
 use crate::Trouble;
-use crate::adapter::Settings;
-use crate::process::{Process, cannot_run, excerpt};
+use crate::adapter::{Ending, Settings};
+use crate::process::{Process, cannot_run, excerpt, poll};
 use std::io::{BufRead, BufReader, Write};
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::process::ChildStdin;
 use std::sync::mpsc::{self, Receiver};
@@ -17,6 +18,10 @@ const START_PATIENCE: Duration = Duration::from_secs(120);
 /// Another program may hold the port for a moment, and a launcher may repair the store.
 const RESTART_TRIES: usize = 3;
 const BUSY_PAUSE: Duration = Duration::from_millis(500);
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(60);
+
+/// A backup listens only once it takes over, so a pair's ports are below those that systems hand out.
+const PAIR_PORTS: std::ops::Range<u16> = 20_000..32_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +35,11 @@ pub enum Launcher {
 impl Launcher {
     pub fn always_persists(self) -> bool {
         matches!(self, Self::Openmq | Self::Rabbitmq)
+    }
+
+    /// Whether it can shut its broker down in order, and run a backup on the same store.
+    pub fn has_failover(self) -> bool {
+        matches!(self, Self::Activemq | Self::Artemis)
     }
 
     /// Where the product listens when people start it.
@@ -47,6 +57,8 @@ impl Launcher {
 pub struct Managed {
     pub launcher: Launcher,
     pub persistent: bool,
+    /// A backup waits on the same store, and takes over when the active broker goes.
+    pub pair: bool,
     /// If there are none, the broker runs on the client's classpath.
     pub maven: Vec<Artifact>,
     /// The broker's own, each of which its launcher [admits](Launcher::admit).
@@ -56,8 +68,10 @@ pub struct Managed {
 pub struct Broker {
     // The order of the fields lets the process end before its store goes.
     running: RwLock<Incarnation>,
+    backup: Mutex<Option<Incarnation>>,
     recipe: Recipe,
-    port: u16,
+    /// That of the broker that is active at first, and then that of any backup.
+    ports: Vec<u16>,
     product: String,
     departures: Vec<String>,
     history: Mutex<History>,
@@ -81,7 +95,9 @@ struct Recipe {
 /// One of the broker's processes.
 struct Incarnation {
     process: Process,
-    /// A byte starts the broker, and closing this stops it.
+    /// The one that it was asked to listen on, or 0 for any.
+    port: u16,
+    /// Launcher.java has what it takes. Closing this ends the broker and its store.
     stdin: Option<ChildStdin>,
     lines: Mutex<Receiver<String>>,
 }
@@ -109,16 +125,22 @@ impl Broker {
         let archive = jdk::class_archive(&classes, classpath, |option| {
             progress("archiving the broker's classes");
             let recipe = Recipe::new(managed, &classes, classpath, Some(option))?;
-            recipe.spawn(0)?.start(&mut Account::default()).map(drop)
+            recipe.spawn(0, None)?.start(&mut Account::default()).map(drop)
         })?;
         progress("starting the broker");
         let recipe = Recipe::new(managed, &classes, classpath, archive)?;
-        let mut running = recipe.spawn(0)?;
+        let pair = managed.pair.then(free_pair).transpose()?;
+        let mut running = match pair {
+            Some([own, other]) => recipe.spawn(own, Some(Role::Primary(other)))?,
+            None => recipe.spawn(0, None)?,
+        };
         let mut account = Account::default();
-        let port = running.start(&mut account)?;
-        let Account { product, departures, .. } = account;
-        let (running, history) = (RwLock::new(running), Mutex::default());
-        Ok(Self { running, recipe, port, product, departures, history })
+        let ports = vec![running.start(&mut account)?];
+        let backup = pair.map(|[other, own]| recipe.stand_by(own, other)).transpose()?;
+        let (Account { product, departures, .. }, ports) = (account, pair.map_or(ports, Vec::from));
+        let (running, backup, history) =
+            (RwLock::new(running), Mutex::new(backup), Mutex::default());
+        Ok(Self { running, backup, recipe, ports, product, departures, history })
     }
 
     /// Its name and release.
@@ -139,12 +161,18 @@ impl Broker {
         self.recipe.store.path()
     }
 
-    pub fn port(&self) -> u16 {
-        self.port
+    /// The text with its ports in their places.
+    pub fn fill_in(&self, text: &str) -> String {
+        let places = [PORT, BACKUP_PORT].into_iter().zip(&self.ports);
+        places.fold(text.to_owned(), |text, (place, port)| text.replace(place, &port.to_string()))
     }
 
-    pub fn address(&self) -> String {
-        format!("127.0.0.1:{}", self.port)
+    pub fn addresses(&self) -> impl Iterator<Item = String> {
+        self.ports.iter().map(|port| format!("127.0.0.1:{port}"))
+    }
+
+    pub fn can_shut_down(&self) -> bool {
+        self.recipe.managed.launcher.has_failover()
     }
 
     /// The trouble, if the broker has died.
@@ -152,15 +180,24 @@ impl Broker {
         self.running.read().unwrap().death()
     }
 
-    /// Kills the process, and starts another on the same store and port.
-    pub fn crash(&self) -> Result<(), Trouble> {
+    /// Ends the active process. Its backup takes over, or else another starts on its store and port.
+    pub fn restart(&self, ending: Ending) -> Result<(), Trouble> {
         let mut running = self.running.write().unwrap();
         self.history.lock().unwrap().kills += 1;
+        if let Some(backup) = &mut *self.backup.lock().unwrap() {
+            running.end(ending);
+            std::mem::swap(&mut *running, backup);
+            let mut account = Account::default();
+            let result = running.await_word("ready", &mut account);
+            self.history.lock().unwrap().record(1, &account, result.as_ref().err());
+            *backup = self.recipe.stand_by(backup.port, result?)?;
+            return Ok(());
+        }
         let mut tries = 0;
         loop {
             // The successor comes first, so that there is always one to remove the store.
-            let successor = self.recipe.spawn(self.port)?;
-            running.process.kill();
+            let successor = self.recipe.spawn(self.ports[0], None)?;
+            running.end(if tries == 0 { ending } else { Ending::Kill });
             *running = successor;
             tries += 1;
             let mut account = Account::default();
@@ -178,6 +215,20 @@ impl Broker {
             }
         }
     }
+}
+
+fn free_pair() -> Result<[u16; 2], Trouble> {
+    let ports = std::iter::repeat_with(|| fastrand::u16(PAIR_PORTS)).take(100);
+    let is_free = |port: u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
+    let pair = ports.map(|it| [it, it + 1]).find(|it| it.iter().copied().all(is_free));
+    pair.ok_or(Trouble::Unavailable("no two ports of 127.0.0.1 are free for a pair".into()))
+}
+
+/// A broker's part in a pair, with the other's port.
+#[derive(Clone, Copy)]
+enum Role {
+    Primary(u16),
+    Backup(u16),
 }
 
 impl History {
@@ -210,15 +261,26 @@ impl Recipe {
         Ok(Self { managed, classes: classes.into(), classpath: classpath.into(), option, store })
     }
 
-    fn spawn(&self, port: u16) -> Result<Incarnation, Trouble> {
+    fn stand_by(&self, port: u16, other: u16) -> Result<Incarnation, Trouble> {
+        let mut backup = self.spawn(port, Some(Role::Backup(other)))?;
+        backup.tell(b'\n');
+        backup.await_word("standby", &mut Account::default())?;
+        Ok(backup)
+    }
+
+    fn spawn(&self, port: u16, role: Option<Role>) -> Result<Incarnation, Trouble> {
         let main = match self.managed.launcher {
             Launcher::Activemq => "ActiveMqLauncher",
             Launcher::Artemis => "ArtemisLauncher",
             Launcher::Openmq => "OpenMqLauncher",
             Launcher::Rabbitmq => "RabbitMqLauncher",
         };
-        let mut command =
-            jdk::java(self.classes.clone(), &self.classpath, self.option.as_slice(), main)?;
+        let role = role.map(|role| match role {
+            Role::Primary(other) => format!("-Djmscheck.backup={other}"),
+            Role::Backup(other) => format!("-Djmscheck.primary={other}"),
+        });
+        let options = Vec::from_iter(self.option.iter().cloned().chain(role));
+        let mut command = jdk::java(self.classes.clone(), &self.classpath, &options, main)?;
         command.arg(self.store.path()).arg(port.to_string());
         command.arg(self.managed.persistent.to_string());
         command.args(self.managed.settings.iter().map(|(name, value)| format!("{name}={value}")));
@@ -229,15 +291,33 @@ impl Recipe {
             let mut lines = BufReader::new(stdout).split(b'\n').map_while(Result::ok);
             lines.try_for_each(|line| sender.send(excerpt(&String::from_utf8_lossy(&line))))
         });
-        Ok(Incarnation { process, stdin: Some(stdin), lines: Mutex::new(lines) })
+        Ok(Incarnation { process, port, stdin: Some(stdin), lines: Mutex::new(lines) })
     }
 }
 
 impl Incarnation {
     /// Returns the port once the broker listens on it.
     fn start(&mut self, account: &mut Account) -> Result<u16, Trouble> {
-        // A write fails when the process has gone, which the wait reports.
-        let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(b"\n"));
+        self.tell(b'\n');
+        self.await_word("ready", account)
+    }
+
+    fn tell(&mut self, byte: u8) {
+        // A write fails when the process has gone, which the next wait reports.
+        let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(&[byte]));
+    }
+
+    /// The store stays.
+    fn end(&mut self, ending: Ending) {
+        if ending == Ending::Shutdown {
+            self.tell(b's');
+            poll(SHUTDOWN_PATIENCE, || self.process.exit_status());
+        }
+        self.process.kill();
+    }
+
+    /// Gives the port that comes with the word.
+    fn await_word(&mut self, wanted: &str, account: &mut Account) -> Result<u16, Trouble> {
         let (lines, deadline) = (self.lines.get_mut().unwrap(), Instant::now() + START_PATIENCE);
         while let Ok(line) = lines.recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
@@ -250,7 +330,9 @@ impl Incarnation {
                 ("refused", text) => {
                     return Err(Trouble::BadInput(format!("[broker.settings]: {text}")));
                 }
-                ("ready", port) => return Ok(port.parse().expect("a launcher gives a port")),
+                (word, port) if word == wanted => {
+                    return Ok(port.parse().expect("a launcher gives a port"));
+                }
                 // The JVM's options can make it write here too.
                 _ => {}
             }

@@ -15,7 +15,7 @@ pub(crate) use jdk::version;
 pub(crate) use maven::Artifact;
 pub(crate) use reproducer::Written;
 pub use reproducer::{JavaClient, Namespace};
-pub use sources::FOREIGN_MESSAGE;
+pub use sources::{FOREIGN_MESSAGE, WORKLOAD, WRAPPER};
 
 use crate::Trouble;
 use crate::adapter::{Channel, Failure, Launched, Settings};
@@ -26,6 +26,8 @@ use std::path::PathBuf;
 
 /// In a url, stands for the managed broker's port.
 pub(crate) const PORT: &str = "{port}";
+/// Likewise for its backup's.
+pub(crate) const BACKUP_PORT: &str = "{backup_port}";
 /// How `Probe.java` exits when the class is wrong.
 const PROBE_BAD_INPUT: i32 = 2;
 
@@ -85,11 +87,14 @@ impl Client {
 
         let mut settings = self.settings.clone();
         for (key, text) in &self.recipe {
-            let direct = broker.as_ref().map(|it| text.replace(PORT, &it.port().to_string()));
+            let direct = broker.as_ref().map(|it| it.fill_in(text));
             let proxy = format!("127.0.0.1:{PORT}");
             let proxied = failure.address.as_ref().map(|address| text.replace(address, &proxy));
             settings.insert(key.clone(), direct.unwrap_or_else(|| text.clone()));
-            settings.insert(format!("proxy.{key}"), proxied.unwrap_or_else(|| text.clone()));
+            settings.insert(
+                format!("proxy.{key}"),
+                proxied.unwrap_or_else(|| text.replace(BACKUP_PORT, PORT)),
+            );
         }
         if broker.is_none() {
             settings.insert("restricted".into(), true.to_string());

@@ -1,9 +1,9 @@
 //! What a reproducer needs to know of a Java client, and running them against it.
 
 use super::sources::{self, Api, Sources};
-use super::{Broker, Client, PORT, jdk};
+use super::{BACKUP_PORT, Broker, Client, PORT, jdk};
 use crate::Trouble;
-use crate::adapter::Failure;
+use crate::adapter::{Ending, Failure};
 use crate::process::{Process, cannot_run, poll};
 use crate::secrets::{Secrets, pattern};
 use serde::{Deserialize, Serialize};
@@ -14,8 +14,9 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
 
-/// How a reproducer asks for a crash.
-const CRASH_REQUEST: &str = "Kill the broker";
+/// How a reproducer asks for each.
+const REQUESTS: [(&str, Ending); 2] =
+    [("Kill the broker", Ending::Kill), ("Shut the broker down", Ending::Shutdown)];
 
 /// How many reproducers run at once. They mostly wait.
 const SIDE_BY_SIDE: usize = 6;
@@ -48,6 +49,11 @@ pub struct JavaClient {
 }
 
 impl JavaClient {
+    /// Whether its factory is wrapped in a pool or a cache.
+    pub fn is_wrapped(&self) -> bool {
+        self.system_properties.contains_key("jmscheck.wrapper")
+    }
+
     /// The source of its factory, if that is one that jmscheck supplies.
     pub fn factory_source(&self) -> Option<String> {
         Some(sources::factory(self.factory.as_ref()?)?.files.pop()?.1)
@@ -100,12 +106,18 @@ impl Client {
         // Such an option may be a system property, but its name is the variable's to tell.
         left_out.extend(options.iter().filter(|it| it.starts_with("${")).cloned());
         let xa_factory = self.settings.get("xa_factory").filter(|_| self.factory_class.is_some());
-        let port = self.broker.as_ref().map(|it| it.launcher.usual_port().to_string());
+        let port = self.broker.as_ref().map(|it| it.launcher.usual_port());
+        let at_usual_ports = |url: &String| match port {
+            Some(port) => {
+                url.replace(PORT, &port.to_string()).replace(BACKUP_PORT, &(port + 1).to_string())
+            }
+            None => url.clone(),
+        };
         Ok(JavaClient {
             namespace: self.build(&|_| {})?.2.into(),
             factory: self.factory_class.clone(),
             xa_factory: xa_factory.cloned(),
-            url: url.as_ref().map(|url| port.map_or(url.clone(), |port| url.replace(PORT, &port))),
+            url: url.as_ref().map(at_usual_ports),
             system_properties,
             left_out,
             maven: self.maven.iter().map(ToString::to_string).collect(),
@@ -152,34 +164,31 @@ impl Client {
 
         let broker =
             self.broker.as_ref().map(|it| Broker::start(it, &classpath, progress)).transpose()?;
-        let url = match &broker {
-            Some(broker) => url.replace(PORT, &broker.port().to_string()),
-            None => url.to_owned(),
-        };
-        let crash = || {
+        let url = broker.as_ref().map_or(url.to_owned(), |it| it.fill_in(url));
+        let crash = |ending| {
             progress("crashing the broker");
-            match (&broker, &failure.commands) {
-                (Some(broker), _) => broker.crash(),
+            match (&broker, failure.commands_for(ending)) {
+                (Some(broker), _) => broker.restart(ending),
                 (None, Some(commands)) => commands.iter().try_for_each(|it| it.run(secrets)),
-                (None, None) => Err(Trouble::BadInput(
-                    "a reproducer needs a crash, and [failure] gives no `crash` command".to_owned(),
-                )),
+                (None, None) => Err(Trouble::BadInput(format!(
+                    "a reproducer needs a {ending} of the broker, and [failure] gives no command for it"
+                ))),
             }
         };
         let mut options = self.options.clone();
         options.extend(self.settings.get("xa_factory").map(|class| format!("-DxaFactory={class}")));
-        let run = |index: usize, crash: &dyn Fn() -> Result<(), Trouble>| {
+        let run = |index: usize, crash: &dyn Fn(Ending) -> Result<(), Trouble>| {
             let main = format!("r{index}.{}", mains[index]);
             let mut command = jdk::java(classes.clone(), &classpath, &options, &main)?;
             command.args([&url, factory]).current_dir(&self.directory);
             verdict_of(&mut command, secrets, crash, &|line| output(index, line))
         };
         // A crash would take the others by surprise, so those that ask for one run alone.
-        let (crashing, others): (Vec<_>, Vec<_>) =
-            (0..sources.len()).partition(|&index| sources[index].contains(CRASH_REQUEST));
+        let (crashing, others): (Vec<_>, Vec<_>) = (0..sources.len())
+            .partition(|&index| REQUESTS.iter().any(|it| sources[index].contains(it.0)));
         let queue = Mutex::new(others.into_iter());
         let next = || queue.lock().ok()?.next();
-        let work = || Vec::from_iter(from_fn(next).map(|index| (index, run(index, &|| Ok(())))));
+        let work = || Vec::from_iter(from_fn(next).map(|index| (index, run(index, &|_| Ok(())))));
         let mut verdicts: BTreeMap<_, _> = std::thread::scope(|scope| {
             let workers: Vec<_> = (0..SIDE_BY_SIDE).map(|_| scope.spawn(work)).collect();
             workers.into_iter().flat_map(|it| it.join().expect("a worker does not panic")).collect()
@@ -192,7 +201,7 @@ impl Client {
 fn verdict_of(
     reproducer: &mut Command,
     secrets: &Secrets,
-    crash: &dyn Fn() -> Result<(), Trouble>,
+    crash: &dyn Fn(Ending) -> Result<(), Trouble>,
     output: &dyn Fn(&str),
 ) -> Result<Option<bool>, Trouble> {
     let (process, mut stdin, stdout) = Process::spawn(reproducer, secrets.clone())
@@ -202,8 +211,8 @@ fn verdict_of(
     for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
         accused |= line.starts_with("FAULT: ");
-        if line.starts_with(CRASH_REQUEST) {
-            crash()?;
+        if let Some(&(_, ending)) = REQUESTS.iter().find(|it| line.starts_with(it.0)) {
+            crash(ending)?;
             // A write fails when the process has gone, which its status reports.
             let _ = stdin.write_all(b"\n");
         } else {

@@ -31,6 +31,10 @@ macro_rules! embedded {
 /// The source of the class `Foreign`: a message that belongs to no provider.
 pub const FOREIGN_MESSAGE: &str = include_str!("../../java/bridge/Foreign.java");
 
+/// Likewise `Workload`, the threads of a load, and `Wrapper`, which puts one factory around another.
+pub const WORKLOAD: &str = include_str!("../../java/bridge/Workload.java");
+pub const WRAPPER: &str = include_str!("../../java/bridge/Wrapper.java");
+
 pub fn probe() -> Sources<'static> {
     Sources { title: "the class probe", files: embedded!("": "Probe") }
 }
@@ -42,7 +46,7 @@ pub fn bridge(api: Api) -> Sources<'static> {
         "Holds", "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link",
         "MessageCalls", "Pool", "PresetId", "ProducerCalls", "Product", "Provider", "Reflection",
         "Sending", "SessionCalls", "Step", "Strangers", "ThreadCalls", "ThreadDump", "Trouble",
-        "Type", "Unsupported", "Values", "XaCalls"
+        "Type", "Unsupported", "Values", "XaCalls", "Loads", "Workload", "Wrapper"
     );
     if api != Api::Javax1 {
         files.extend(embedded!("bridge/":
@@ -60,7 +64,7 @@ pub fn bridge(api: Api) -> Sources<'static> {
 /// The source of this class, if it is one of the factories that jmscheck supplies.
 pub fn factory(class: &str) -> Option<Sources<'static>> {
     let wanted = format!("{}.java", class.strip_prefix("jmscheck.")?);
-    let all = embedded!("factories/": "OpenMqFactory", "PooledArtemisFactory", "RabbitMqFactory");
+    let all = embedded!("factories/": "OpenMqFactory", "RabbitMqFactory");
     let file = all.into_iter().find(|(name, _)| *name == wanted)?;
     Some(Sources { title: "the connection factory", files: vec![file] })
 }

@@ -1,6 +1,7 @@
 use super::sources::{self, Api};
 use super::{Broker, Launcher, Managed, jdk, maven};
 use crate::Trouble;
+use crate::adapter::Ending;
 use crate::process::{poll, run_tool};
 use rstest::rstest;
 use std::fs;
@@ -12,8 +13,6 @@ const ARTEMIS: &str = "org.apache.artemis:artemis-server:2.57.0";
 const ACTIVEMQ: &str = "org.apache.activemq:activemq-kahadb-store:6.3.3";
 const OPENMQ: &str = "org.glassfish.mq:mq-distribution:6.5.1:zip";
 const RABBITMQ: &str = "com.rabbitmq.jms:rabbitmq-jms:3.7.0";
-const POOLED: &str =
-    "org.messaginghub:pooled-jms:3.2.6 org.apache.artemis:artemis-jakarta-client:2.57.0";
 
 fn factory(class: &str) -> sources::Sources<'static> {
     sources::factory(&format!("jmscheck.{class}")).unwrap()
@@ -32,7 +31,6 @@ fn factory(class: &str) -> sources::Sources<'static> {
 #[case::openmq(sources::launcher(Launcher::Openmq), Some(OPENMQ))]
 #[case::rabbitmq(sources::launcher(Launcher::Rabbitmq), None)]
 #[case::openmq_factory(factory("OpenMqFactory"), Some(OPENMQ))]
-#[case::pooled_factory(factory("PooledArtemisFactory"), Some(POOLED))]
 #[case::rabbitmq_factory(factory("RabbitMqFactory"), Some(RABBITMQ))]
 #[ignore = "needs Java and Maven"]
 fn compiles_without_a_warning(#[case] sources: sources::Sources, #[case] api: Option<&str>) {
@@ -65,9 +63,9 @@ fn a_foreign_message_keeps_the_specification() {
 
 fn broker(launcher: Launcher, artifact: &str) -> Broker {
     let (maven, settings) = (vec![artifact.parse().unwrap()], Default::default());
-    let managed = Managed { launcher, persistent: true, maven, settings };
+    let managed = Managed { launcher, persistent: true, pair: false, maven, settings };
     let broker = Broker::start(&managed, &[], &|_| {}).unwrap();
-    broker.crash().unwrap();
+    broker.restart(Ending::Kill).unwrap();
     assert_eq!(broker.incidents(), [""; 0]);
     broker
 }
@@ -85,7 +83,7 @@ fn spoil(path: &Path) {
 fn a_rebuilt_index_is_an_incident(#[case] artifact: &str) {
     let broker = broker(Launcher::Activemq, artifact);
     spoil(&broker.store().join("kahadb/db.data"));
-    broker.crash().unwrap();
+    broker.restart(Ending::Kill).unwrap();
     let [incident] = &broker.incidents()[..] else { panic!("{:?}", broker.incidents()) };
     assert!(incident.starts_with("After kill 2, on try 1, the broker rebuilt its index"));
     assert!(incident.contains("Exception"), "{incident}");
@@ -96,7 +94,7 @@ fn a_rebuilt_index_is_an_incident(#[case] artifact: &str) {
 fn a_second_try_is_an_incident() {
     let broker = broker(Launcher::Openmq, OPENMQ);
     spoil(&broker.store().join("instances/imqbroker/fs370/txnlog"));
-    broker.crash().unwrap();
+    broker.restart(Ending::Kill).unwrap();
     let [failure, repair] = &broker.incidents()[..] else { panic!("{:?}", broker.incidents()) };
     assert!(failure.contains("could not start") && failure.contains("Exception"), "{failure}");
     assert!(repair.contains("removed the transaction log"), "{repair}");
@@ -107,7 +105,7 @@ fn a_second_try_is_an_incident() {
 fn a_broker_that_stays_down_says_why() {
     let broker = broker(Launcher::Artemis, ARTEMIS);
     spoil(&broker.store().join("data/bindings"));
-    let trouble = broker.crash().unwrap_err().to_string();
+    let trouble = broker.restart(Ending::Kill).unwrap_err().to_string();
     assert!(trouble.contains("did not start again after a kill, in 3 tries"), "{trouble}");
     let incidents = broker.incidents();
     assert!(incidents.len() == 3 && incidents[2].contains("Exception"), "{incidents:?}");
@@ -118,12 +116,12 @@ fn a_broker_that_stays_down_says_why() {
 fn a_busy_port_is_no_incident() {
     let broker = broker(Launcher::Activemq, ACTIVEMQ);
     std::thread::scope(|scope| {
-        let bind = || TcpListener::bind(broker.address()).ok();
+        let bind = || TcpListener::bind(broker.addresses().next()?).ok();
         let squatter = scope.spawn(move || poll(Duration::from_secs(60), bind));
-        assert!(broker.crash().is_err());
+        assert!(broker.restart(Ending::Kill).is_err());
         drop(squatter.join());
     });
-    broker.crash().unwrap();
+    broker.restart(Ending::Kill).unwrap();
     assert_eq!(broker.incidents(), [""; 0]);
 }
 

@@ -4,6 +4,9 @@ use super::{Driver, ProviderFile, cures, syntax};
 use crate::Trouble;
 use crate::java::Artifact;
 use std::path::Path;
+use toml::{Table, Value};
+
+const VARIANTS: &str = include_str!("../../providers/variants.toml");
 
 /// Begins a comment that tells reports how the client is not as its vendor ships it.
 const DEPARTURE: &str = "# Departure: ";
@@ -58,20 +61,39 @@ pub fn find(provider: &str) -> Option<Result<ProviderFile, Trouble>> {
 
 impl BuiltIn {
     fn with(&self, version: Option<&str>, switches: &[&str]) -> Result<ProviderFile, Trouble> {
-        let mut file = self.read()?;
+        let mut variants = self.variants();
+        let names = Vec::from_iter(variants.keys().cloned());
+        let (chosen, switches): (Vec<&str>, Vec<_>) =
+            switches.iter().partition(|it| variants.contains_key(**it));
+        let mut file = self.read(chosen.iter().filter_map(|it| variants.remove(*it)))?;
         if let Some(version) = version {
             file = self.at_version(file, version)?;
         }
-        cures::apply(self.cures, switches, &mut file)?;
-        // They are confirmed on one release only.
-        file.setup.cures.retain(|_| version.is_none());
+        file.setup.name.extend(chosen.iter().map(|name| format!("+{name}")));
+        cures::apply(self.cures, &switches, &names, &mut file)?;
+        // They are confirmed on one release and set-up only.
+        file.setup.cures.retain(|_| version.is_none() && chosen.is_empty());
         Ok(file)
     }
 
-    fn read(&self) -> Result<ProviderFile, Trouble> {
-        let mut file = syntax::parse(self.name, self.text, Path::new("."))?;
-        let departures = self.text.lines().filter_map(|it| it.trim().strip_prefix(DEPARTURE));
-        file.setup.departures = departures.map(str::to_owned).collect();
+    /// Each is a part of a provider file, by its name.
+    fn variants(&self) -> Table {
+        let mut all: Table = VARIANTS.parse().expect("a built-in file is valid");
+        all.remove(self.name).and_then(|it| it.try_into().ok()).unwrap_or_default()
+    }
+
+    fn read(&self, variants: impl Iterator<Item = Value>) -> Result<ProviderFile, Trouble> {
+        let comments = self.text.lines().filter_map(|it| it.trim().strip_prefix(DEPARTURE));
+        let mut departures = Vec::from_iter(comments.map(str::to_owned));
+        let mut whole = Value::Table(self.text.parse().expect("a built-in file is valid"));
+        for mut variant in variants {
+            let own = variant.as_table_mut().and_then(|it| it.remove("departure"));
+            departures.extend(own.as_ref().and_then(Value::as_str).map(str::to_owned));
+            merge(&mut whole, variant);
+        }
+        let text = toml::to_string(&whole).expect("a table is TOML");
+        let mut file = syntax::parse(self.name, &text, Path::new("."))?;
+        file.setup.departures = departures;
         Ok(file)
     }
 
@@ -99,6 +121,23 @@ impl BuiltIn {
         }
         file.setup.name = format!("{name}@{version}");
         Ok(file)
+    }
+}
+
+/// Tables and lists grow. Any other value is replaced, and an empty string removes its key.
+fn merge(whole: &mut Value, part: Value) {
+    match (whole, part) {
+        (Value::Table(whole), Value::Table(part)) => {
+            for (key, value) in part {
+                match whole.get_mut(&key) {
+                    _ if value.as_str() == Some("") => _ = whole.remove(&key),
+                    Some(old) => merge(old, value),
+                    None => _ = whole.insert(key, value),
+                }
+            }
+        }
+        (Value::Array(whole), Value::Array(part)) => whole.extend(part),
+        (whole, part) => *whole = part,
     }
 }
 

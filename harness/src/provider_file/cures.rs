@@ -1,5 +1,6 @@
 //! The switches in `providers/cures`, and turning them on.
 
+use super::syntax::wrapper_property;
 use super::{Driver, ProviderFile};
 use crate::{Cure, Cured, RecordedCure, Trouble};
 use serde::Deserialize;
@@ -27,6 +28,9 @@ struct Switch {
     /// Bean properties of the connection factory.
     #[serde(default)]
     properties: Values,
+    /// Bean properties of the factory that wraps it.
+    #[serde(default)]
+    wrapper: Values,
     /// As in `[broker.settings]`.
     #[serde(default)]
     broker: Values,
@@ -43,6 +47,7 @@ impl Switch {
         let places = [
             (&self.url, "in the client's URL"),
             (&self.properties, "on the connection factory"),
+            (&self.wrapper, "on the pool's connection factory"),
             (&self.broker, "in the broker"),
         ];
         let parts = places.iter().filter(|it| !it.0.is_empty()).map(|(values, place)| {
@@ -69,8 +74,12 @@ impl Switch {
         for (name, value) in &self.properties {
             client.recipe.insert(format!("property.{name}"), value.clone());
         }
+        for (name, value) in &self.wrapper {
+            client.options.push(wrapper_property(name, value));
+            client.written.options.push(wrapper_property(name, value));
+        }
         // The launcher tells of the broker's settings itself.
-        let of_client = self.url.iter().chain(&self.properties);
+        let of_client = self.url.iter().chain(&self.properties).chain(&self.wrapper);
         let departure = |(name, value)| format!("The client has {name}={value}.");
         file.setup.departures.extend(of_client.map(departure));
         if let Some(broker) = &mut client.broker {
@@ -83,16 +92,23 @@ impl Switch {
 }
 
 /// Turns the wanted switches of the text on, and leaves the others for reports to suggest.
-pub fn apply(text: &str, wanted: &[&str], file: &mut ProviderFile) -> Result<(), Trouble> {
+pub fn apply(
+    text: &str,
+    wanted: &[&str],
+    variants: &[String],
+    file: &mut ProviderFile,
+) -> Result<(), Trouble> {
     let switches = toml::from_str::<File>(text).expect("a built-in file is valid").cure;
     let is_named = |switch: &Switch, name: &str| name == ALL || name == switch.name;
     if let Some(name) = wanted.iter().find(|name| !switches.iter().any(|it| is_named(it, name))) {
         let (provider, names) = (file.name(), Vec::from_iter(switches.iter().map(|it| &*it.name)));
-        return Err(Trouble::BadInput(match names.is_empty() {
+        let mut choices = variants.to_vec();
+        choices.extend(names.first().map(|_| format!("{ALL}, for all of {}", names.join(", "))));
+        return Err(Trouble::BadInput(match choices.is_empty() {
             true => format!("no switch is known to cure a defect of {provider}"),
             false => format!(
-                "{provider} has no switch {name:?}; after the + give {ALL}, for all, or one of {}",
-                names.join(", ")
+                "{provider} has no switch {name:?}; after the + give {}",
+                choices.join(", ")
             ),
         }));
     }

@@ -42,7 +42,7 @@ enum Driver {
 
 impl ProviderFile {
     /// Takes a built-in name, `NAME@VERSION` or the path of a file. After a built-in one,
-    /// `+SWITCH` turns one of its cures on, and `+cures` all of them.
+    /// `+SWITCH` chooses a variant or turns one of its cures on, and `+cures` all of those.
     pub fn find(provider: &str) -> Result<Self, Trouble> {
         if let Some(built_in) = built_in::find(provider) {
             return built_in;

@@ -5,7 +5,7 @@ use super::text::Text;
 use super::{Driver, ProviderFile};
 use crate::Trouble;
 use crate::adapter::{Failure, Pool, Settings, Setup, Tool};
-use crate::java::{self, Managed, PORT};
+use crate::java::{self, BACKUP_PORT, Managed, PORT};
 use crate::secrets::{Secrets, names_a_password, passwords_in};
 use jms_model::{Assumptions, TomlError, TomlText};
 use std::collections::HashSet;
@@ -16,6 +16,12 @@ use toml::Spanned;
 
 const FORMAT: u32 = 1;
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
+
+const WRAPPER: &str = "-Djmscheck.wrapper";
+
+pub(super) fn wrapper_property(name: &str, value: &str) -> String {
+    format!("{WRAPPER}.property.{name}={value}")
+}
 
 /// `label` names the file in messages, and its paths are relative to `directory`.
 pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, Trouble> {
@@ -54,6 +60,7 @@ pub fn parse(label: &str, text: &str, directory: &Path) -> Result<ProviderFile, 
         failure: failure.unwrap_or_default(),
         pool: file.pool.map(|table| source.pool(&table, &file.assumptions)).transpose()?,
         one_connection: matches!(&driver, Driver::Java(client) if client.has_preset_id()),
+        reconnects: file.assumptions.reconnects,
         departures: Vec::new(),
         cures: Vec::new(),
     };
@@ -126,18 +133,24 @@ impl Source<'_> {
             let problem = "[java] needs `classpath` or `maven` to find this class";
             return Err(self.refuse(java.factory.span(), problem));
         }
-        let recipe = self.recipe(&java, broker.is_some())?;
+        let recipe = self.recipe(&java, broker.as_ref())?;
         settings.insert("factory".into(), java.factory.get_ref().clone());
+        let wrapping = java
+            .wrapper
+            .as_ref()
+            .map(|it| self.wrapper(it, &java))
+            .transpose()?
+            .unwrap_or_default();
         settings.extend(java.xa_factory.map(|name| ("xa_factory".into(), name)));
         if let Some(client_id) = &java.client_id {
             settings.insert("client_id".into(), self.resolve("client_id", client_id)?);
         }
-        let options = self.options(&java.options, &mut settings)?;
+        let options = [self.options(&java.options, &mut settings)?, wrapping.clone()].concat();
         // Last, when every password is known.
         let as_written = |text: &Spanned<Text>| text.get_ref().as_written(&self.secrets);
         let written = java::Written {
             url: java.url.as_ref().and_then(as_written),
-            options: java.options.iter().filter_map(as_written).collect(),
+            options: java.options.iter().filter_map(as_written).chain(wrapping).collect(),
         };
         let classpath = java.classpath.iter().map(|entry| self.expand(entry));
         Ok(java::Client {
@@ -155,11 +168,38 @@ impl Source<'_> {
         })
     }
 
+    /// As system properties, which reach reproducers too. Wrapper.java reads them.
+    fn wrapper(
+        &self,
+        table: &Spanned<WrapperTable>,
+        java: &JavaTable,
+    ) -> Result<Vec<String>, Trouble> {
+        let WrapperTable { factory, target, properties } = table.get_ref();
+        if java.xa_factory.is_some() {
+            return Err(self
+                .refuse(table.span(), "XA connections cannot be wrapped; leave `xa_factory` out"));
+        }
+        let mut options =
+            vec![format!("{WRAPPER}={factory}"), format!("{WRAPPER}.target={target}")];
+        for (name, text) in properties {
+            if names_a_password(name) {
+                return Err(self
+                    .refuse(text.span(), "a password belongs in [login], where it stays hidden"));
+            }
+            options.push(wrapper_property(name, text.get_ref().literally()));
+        }
+        Ok(options)
+    }
+
     fn managed(&self, broker: BrokerTable) -> Result<Managed, Trouble> {
         let (launcher, persistent) =
             (*broker.launcher.get_ref(), broker.persistent.unwrap_or(true));
         if !persistent && launcher.always_persists() {
             let problem = "this broker's store cannot be switched off; leave `persistent` out";
+            return Err(self.refuse(broker.launcher.span(), problem));
+        }
+        if broker.pair && !(persistent && launcher.has_failover()) {
+            let problem = "a pair needs a persistent store, and the launcher activemq or artemis";
             return Err(self.refuse(broker.launcher.span(), problem));
         }
         let admit = |(name, text): (&String, &Spanned<Text>)| {
@@ -168,17 +208,22 @@ impl Source<'_> {
             Ok((name.clone(), value.to_owned()))
         };
         let settings = broker.settings.iter().map(admit).collect::<Result<_, _>>()?;
-        Ok(Managed { launcher, persistent, maven: broker.maven, settings })
+        Ok(Managed { launcher, persistent, pair: broker.pair, maven: broker.maven, settings })
     }
 
-    fn recipe(&mut self, java: &JavaTable, managed: bool) -> Result<Settings, Trouble> {
+    fn recipe(
+        &mut self,
+        java: &JavaTable,
+        broker: Option<&BrokerTable>,
+    ) -> Result<Settings, Trouble> {
         let mut recipe = self.resolve_all("property.", &java.properties)?;
         recipe.extend(self.resolve_all("jndi.", &java.jndi)?);
         let span = java.url.as_ref().map_or(java.factory.span(), Spanned::span);
         if let Some(url) = &java.url {
             recipe.insert("url".into(), self.resolve("url", url)?);
         }
-        let problem = match (managed, recipe.values().any(|text| text.contains(PORT))) {
+        let has = |place| recipe.values().any(|text| text.contains(place));
+        let problem = match (broker.is_some(), has(PORT)) {
             _ if java.url.is_some() && !java.jndi.is_empty() => {
                 "`url` is for a constructor; with [java.jndi], the address goes there".into()
             }
@@ -189,6 +234,9 @@ impl Source<'_> {
             (true, false) => format!("the url needs {PORT}, where the broker's port will go"),
             (false, true) => {
                 format!("{PORT} stands for a managed broker's port, but there is no [broker]")
+            }
+            _ if broker.is_some_and(|it| it.pair) != has(BACKUP_PORT) => {
+                format!("the url has {BACKUP_PORT} if [broker] has `pair = true`, and only then")
             }
             _ => return Ok(recipe),
         };
@@ -265,7 +313,7 @@ impl Source<'_> {
                 "[failure] is for a broker of your own; jmscheck breaks a [broker] itself";
             return Err(self.refuse(table.span(), problem));
         }
-        let FailureTable { address, crash, restart } = table.into_inner();
+        let FailureTable { address, crash, stop, restart } = table.into_inner();
         if let Some(address) = &address {
             let text = address.get_ref();
             let (host, port) = text.rsplit_once(':').unwrap_or_default();
@@ -284,7 +332,11 @@ impl Source<'_> {
             }
             (None, None) => None,
         };
-        Ok(Failure { address: address.map(Spanned::into_inner), commands })
+        if let Some(stop) = stop.as_ref().filter(|_| commands.is_none()) {
+            return Err(self.refuse(stop.span(), "`stop` needs `crash` and `restart`"));
+        }
+        let stop = stop.map(|it| self.tool(&it)).transpose()?;
+        Ok(Failure { address: address.map(Spanned::into_inner), commands, stop })
     }
 
     fn tool(&self, command: &Spanned<Vec<String>>) -> Result<Tool, Trouble> {

@@ -75,6 +75,22 @@ pub struct JavaTable {
     #[serde(default)]
     #[schemars(with = "Vec<Text>")]
     pub options: Vec<Spanned<Text>>,
+    #[schemars(with = "Option<WrapperTable>")]
+    pub wrapper: Option<Spanned<WrapperTable>>,
+}
+
+/// A factory to put around the client's own, such as a pool or a cache.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WrapperTable {
+    /// Its class, which has a constructor with no arguments.
+    pub factory: String,
+    /// Its bean property that takes the client's factory.
+    pub target: String,
+    /// Its other bean properties.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Text>")]
+    pub properties: Texts,
 }
 
 /// A program that speaks the adapter protocol.
@@ -120,6 +136,9 @@ pub struct BrokerTable {
     #[schemars(with = "Launcher")]
     pub launcher: Spanned<Launcher>,
     pub persistent: Option<bool>,
+    /// Whether a backup waits on the same store, at `{backup_port}`, to take over after a crash.
+    #[serde(default)]
+    pub pair: bool,
     /// The broker's own artifacts. Without any, it runs on the client's classpath.
     #[serde(default)]
     pub maven: Vec<Artifact>,
@@ -139,6 +158,9 @@ pub struct FailureTable {
     /// A command that kills the broker.
     #[schemars(with = "Option<Vec<String>>")]
     pub crash: Option<Spanned<Vec<String>>>,
+    /// A command that shuts it down in order.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub stop: Option<Spanned<Vec<String>>>,
     /// A command that starts it again.
     #[schemars(with = "Option<Vec<String>>")]
     pub restart: Option<Spanned<Vec<String>>>,

@@ -1,6 +1,6 @@
 //! The reference provider as a value, for an exhaustive search.
 
-use super::{Fault, Reference, ReferenceLane};
+use super::{Fault, Personality, Reference, ReferenceLane};
 use crate::{Lane, Trouble};
 use jms_model::Step;
 use jms_model::vocabulary::Call;
@@ -11,8 +11,9 @@ use jms_model::vocabulary::Call;
 pub struct FrozenLane(ReferenceLane);
 
 impl FrozenLane {
-    pub fn new(fault: Option<Fault>) -> Self {
-        Self(Reference::default().with_faults(fault).lane())
+    pub fn new(fault: Option<Fault>, reconnects: bool) -> Self {
+        let personality = if reconnects { Personality::Reconnecting } else { Personality::Plain };
+        Self(Reference::default().with_faults(fault).with_personality(personality).lane())
     }
 
     /// Makes the call on a copy of this lane.

@@ -4,6 +4,7 @@
 mod broker;
 mod faults;
 mod frozen;
+mod load;
 mod personality;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use faults::Saboteur;
 use jms_model::Assumptions;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
+use personality::{Policy, Reconnection};
 
 /// The reference provider. Each lane is a fresh, deterministic broker with a virtual clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,11 +56,22 @@ impl Reference {
 
     /// The default assumptions, relaxed only as far as the personality needs.
     pub fn assumptions(&self) -> Assumptions {
-        self.personality.policy().assumptions()
+        self.policy().assumptions()
+    }
+
+    /// A fault of reconnecting brings a client that reconnects with it.
+    fn policy(&self) -> Policy {
+        let mut policy = self.personality.policy();
+        if policy.reconnection == Reconnection::None
+            && self.faults.iter().any(Fault::needs_reconnect)
+        {
+            policy.reconnection = Reconnection::GivesUpWork;
+        }
+        policy
     }
 
     fn lane(&self) -> ReferenceLane {
-        let mut broker = Broker::new(self.version, self.personality.policy());
+        let mut broker = Broker::new(self.version, self.policy());
         let saboteurs = Saboteur::seed(self.faults, &mut broker);
         ReferenceLane { broker, saboteurs }
     }
@@ -71,7 +84,7 @@ impl Provider for Reference {
     }
 
     fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        Ok(Box::new(self.lane()))
+        Ok(Box::new(load::LoadedLane::new(self.lane())))
     }
 
     fn has_virtual_clock(&self) -> bool {
@@ -82,7 +95,19 @@ impl Provider for Reference {
         true
     }
 
+    fn can_silence(&self) -> bool {
+        true
+    }
+
+    fn can_load(&self) -> bool {
+        true
+    }
+
     fn can_crash(&self) -> bool {
+        true
+    }
+
+    fn can_restart(&self) -> bool {
         true
     }
 }

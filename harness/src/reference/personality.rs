@@ -44,6 +44,23 @@ pub enum Personality {
     Lenient,
     /// Refuses what it may, pins message groups, ignores hints and adds properties of its own.
     Officious,
+    /// Reconnects unseen, and carries every transaction and receipt through the failure.
+    Reattaching,
+    /// Reconnects without a word, and gives up what its sessions held. Their next commit or
+    /// acknowledge then throws, and so does a call whose reply was lost.
+    Reconnecting,
+    /// Likewise, but it tells the exception listener, prefetches, is slow, repeats the last AUTO
+    /// message, and drops a request whose reply was lost.
+    FailingOver,
+}
+
+/// What a client does when its connection fails (L-57).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Reconnection {
+    #[default]
+    None,
+    KeepsWork,
+    GivesUpWork,
 }
 
 /// How far priority decides the order of delivery (L-18).
@@ -122,6 +139,9 @@ pub(super) struct Policy {
     pub repeated_notices: u8,
     /// `prepare` finishes a branch that did no work.
     pub votes_read_only: bool,
+    pub reconnection: Reconnection,
+    /// The ExceptionListener hears of a failure even though the client reconnects.
+    pub announces_reconnects: bool,
 }
 
 impl Personality {
@@ -181,6 +201,18 @@ impl Personality {
                 votes_read_only: true,
                 ..plain
             },
+            Self::Reattaching => Policy { reconnection: Reconnection::KeepsWork, ..plain },
+            Self::Reconnecting => Policy { reconnection: Reconnection::GivesUpWork, ..plain },
+            Self::FailingOver => Policy {
+                reconnection: Reconnection::GivesUpWork,
+                announces_reconnects: true,
+                prefetch: 3,
+                marks_prefetched: true,
+                latency: 200,
+                acknowledges_late: true,
+                drops_interrupted_requests: true,
+                ..plain
+            },
         }
     }
 }
@@ -204,6 +236,7 @@ impl Policy {
             assumed.redelivery_delay.max(Duration::from_millis(self.back_off));
         assumed.redelivery_limit = self.redelivery_limit.unwrap_or(assumed.redelivery_limit);
         assumed.prompt_subscriptions = self.subscription_blur == 0;
+        assumed.reconnects = self.reconnection != Reconnection::None;
         assumed
     }
 }

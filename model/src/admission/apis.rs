@@ -10,7 +10,7 @@ impl State {
     pub(super) fn admits_in_api(&self, context: &Context, call: &Call) -> Admission {
         if let Call::Connect { api, administered, fragile, .. } = *call {
             require(api == Api::Classic || !administered, NO_SUCH_METHOD)?;
-            require(!(fragile && (administered || api == Api::Xa)), NO_SUCH_METHOD)?;
+            require(!(fragile && administered), NO_SUCH_METHOD)?;
             return context.jms2_if(api == Api::Simplified);
         }
         let Some(subject) = call.subject() else { return Ok(()) };
@@ -93,6 +93,7 @@ impl State {
                     "an XA session works only within a branch",
                 )
             }
+            Call::Close { object: Object::Connection(id) } if self.is_broken(id) => Ok(()),
             Call::Close { object } => {
                 let mut under_way = self
                     .branches()

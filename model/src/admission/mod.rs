@@ -2,6 +2,7 @@
 
 mod accesses;
 mod apis;
+mod failures;
 mod messages;
 mod subscriptions;
 mod threads;
@@ -81,6 +82,7 @@ impl State {
         }
         self.admits_arguments(context, inner)?;
         self.admits_in_api(context, inner)?;
+        self.admits_after_reconnect(inner)?;
         self.admits_on_thread(context, call)
     }
 
@@ -212,6 +214,8 @@ impl State {
         };
         let own = branch.session == session;
         let in_order = match (action, branch.phase) {
+            // See `failure/xa_doubt.rs`.
+            (_, phase) if branch.failed.is_some() => action == Rollback && phase != Prepared,
             (End | Suspend, Active) => own,
             (End, Suspended) | (Resume, Suspended) => own && idle,
             (Prepare | CommitOnePhase | Rollback, Ended) | (Commit | Rollback, Prepared) => true,

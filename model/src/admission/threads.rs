@@ -37,7 +37,7 @@ impl State {
         }
     }
 
-    fn is_free_to_act(&self, session: SessionId) -> Admission {
+    pub(super) fn is_free_to_act(&self, session: SessionId) -> Admission {
         exists(self.has(session.into()), session)?;
         require(self[session].holding.is_some(), "no listener or callback of the session holds")?;
         require(
@@ -131,18 +131,9 @@ impl State {
             Call::Within { .. } | Call::Begin { .. } | Call::ReceiveForEver { .. } => {
                 return require(false, "this call is only made in a `begin`");
             }
-            Call::Crash {} => return self.is_quiet(),
-            Call::Cut { connection, .. } => {
-                require(
-                    self[connection].fragile && self.is_open(connection),
-                    "only an open, fragile connection is cut",
-                )?;
-                let foreign = |it: &Session| it.dedicated && it.connection != connection;
-                require(
-                    !self.sessions.values().any(foreign),
-                    "a listener could see the cut before its connection is closed",
-                )?;
-                return self.is_quiet();
+            Call::Crash {} | Call::RestartBroker {} => return self.admits_failure(context, None),
+            Call::Cut { connection, .. } | Call::Silence { connection } => {
+                return self.admits_failure(context, Some(connection));
             }
             Call::Delete { destination } => self.owner_of(destination).map(Object::from),
             Call::Access { .. } => return Ok(()),
@@ -227,18 +218,6 @@ impl State {
         }
     }
 
-    /// Whether a listener of the session is running, or could be without our knowing yet. It could
-    /// with a message that its selector or noLocal should have kept out.
-    fn may_be_in_listener(&self, session: SessionId) -> bool {
-        let was_offered = |id: ConsumerId| {
-            self.stores
-                .get(&self[id].store)
-                .is_some_and(|it| !it.waiting.is_empty() || !it.excluded.is_empty())
-        };
-        self[session].holding.is_some()
-            || (self[session].dedicated && self.listeners_of(session).any(was_offered))
-    }
-
     fn is_plain_send(&self, call: &Call) -> bool {
         matches!(*call, Call::Send(Sending { producer, destination, callback: None, .. })
             if !destination.or(self[producer].destination).is_some_and(Destination::is_temporary))
@@ -272,53 +251,5 @@ impl State {
                 "the session is in a receive",
             ),
         }
-    }
-
-    fn is_quiet(&self) -> Admission {
-        let holds = |id: SessionId| {
-            self.may_be_in_listener(id)
-                || self[id].outstanding.iter().any(|(_, it)| *it == Callback::Holds)
-        };
-        require(
-            self.tasks.is_empty() && !self.sessions().any(holds),
-            "no task, listener or holding callback may be under way at a failure",
-        )
-    }
-
-    fn admits_while_broken(&self, call: &Call) -> Admission {
-        let breakage = call
-            .subject()
-            .filter(|&it| self.is_open(it) || it.kind() == ObjectKind::Connection)
-            .and_then(|it| self[self.root_of(it)].broken);
-        let first = breakage.is_some_and(|it| it.failure == Failure::Cut && !it.tried);
-        let usable = |session: SessionId, mode: Option<SessionMode>| {
-            first && !self[session].dedicated && mode.is_none_or(|mode| self[session].mode == mode)
-        };
-        let admitted = match *call {
-            Call::Close { object: Object::Connection(_) } => breakage.is_some(),
-            Call::Commit { session } => {
-                usable(session, Some(SessionMode::Transacted))
-                    && self[session].outstanding.is_empty()
-            }
-            Call::Acknowledge { consumer, .. } => {
-                usable(self[consumer].session, Some(SessionMode::Client))
-            }
-            Call::Send(ref sending) => {
-                let (producer, holds) = (
-                    &self[sending.producer],
-                    matches!(sending.callback, Some(Callback::Holds | Callback::Null)),
-                );
-                let destination = producer.destination.xor(sending.destination);
-                usable(producer.session, None)
-                    && !holds
-                    && sending.draft.is_none()
-                    && destination.is_some_and(|it| !it.is_temporary())
-            }
-            _ => false,
-        };
-        require(
-            admitted,
-            "a broken connection takes one send, commit or acknowledge, and is then closed",
-        )
     }
 }

@@ -38,7 +38,7 @@ impl Observer {
         traits
             | connection.map(|it| it.history).unwrap_or_default()
             | self.session(object).map(|it| it.history).unwrap_or_default()
-            | when(connection.is_some_and(|it| it.broken), F::CallAfterFailure)
+            | when(connection.is_some_and(|it| it.broken), super::closing::after_failure(call))
     }
 
     fn of_method(&self, call: &Call) -> Features {
@@ -107,7 +107,11 @@ impl Observer {
             Call::Cut { connection, before_reply } => {
                 F::Cut | when(before_reply, F::CutBeforeReply) | self.of_failure(Some(connection))
             }
+            Call::Silence { connection } => {
+                F::Cut | F::SilentCut | self.of_failure(Some(connection))
+            }
             Call::Crash {} => F::Crash | self.of_failure(None),
+            Call::RestartBroker {} => F::Crash | F::OrderlyRestart | self.of_failure(None),
             Call::Xa { session, action, branch } => self.of_xa(session, action, branch),
             Call::XaRecover { .. } => F::XaRecover.into(),
             Call::Within { .. } | Call::Begin { .. } => self.of_call(call),

@@ -18,6 +18,22 @@ pub(super) fn closing(object: Object) -> F {
     }
 }
 
+/// Of a call on a connection that has failed.
+pub(super) fn after_failure(call: &Call) -> Features {
+    F::CallAfterFailure
+        | match call {
+            Call::Send(_) => F::SendAfterFailure.into(),
+            Call::Receive { .. } | Call::ReceiveNoWait { .. } | Call::ReceiveForEver { .. } => {
+                F::ReceiveAfterFailure.into()
+            }
+            Call::Commit { .. } | Call::Acknowledge { .. } | Call::Xa { .. } => {
+                F::SettleAfterFailure.into()
+            }
+            Call::Cut { .. } | Call::Silence { .. } => F::SecondFailure.into(),
+            _ => Features::empty(),
+        }
+}
+
 impl Observer {
     pub(super) fn of_close(&self, object: Object) -> Features {
         if self.is_closed(object) {
@@ -94,9 +110,14 @@ impl Observer {
                     !it.work.receipts.is_empty(),
                     it.traits | F::FailureWithReceipts | F::Redelivery,
                 )
+                | when(it.listening.is_some(), F::Listener | F::FailureDuringListener)
         });
         let mut prepared = self.branches.values().filter(|it| it.prepared && !it.complete);
+        let mut pending = self.tasks.values().filter_map(|it| self.session_id(it.subject()?));
+        let mut open = self.connections.values().filter(|it| !it.closed && cut.is_none());
         work.collect::<Features>()
+            | when(pending.any(is_hit), F::BlockingReceive | F::FailureDuringReceive)
+            | when(open.any(|it| it.broken), F::SecondFailure)
             | when(prepared.any(|it| is_hit(it.session)), F::FailureWithPreparedBranch)
     }
 

@@ -116,8 +116,10 @@ impl Observer {
                 self.readers.entry(consumer.into()).and_modify(|it| it.listener = !remove);
             }
             Call::Return { session, throws } => self.leave(session, throws),
-            Call::Cut { connection, .. } => self.fail(Some(connection)),
-            Call::Crash {} => self.fail(None),
+            Call::Cut { connection, .. } | Call::Silence { connection } => {
+                self.fail(Some(connection))
+            }
+            Call::Crash {} | Call::RestartBroker {} => self.fail(None),
             Call::Xa { session, action, branch } => self.xa(session, action, branch),
             _ => {}
         }

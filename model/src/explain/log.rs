@@ -52,7 +52,6 @@ pub(crate) struct Log {
     of_messages: Ledger<Vec<(Fact, Entry)>>,
 }
 
-const CRASHED: &str = "crashed the broker, which must not cost or repeat";
 const LEFT_IN_DOUBT: &str = "left in doubt the commit of";
 
 impl Observer for Log {
@@ -88,7 +87,9 @@ impl Observer for Log {
                     },
                 );
             }
-            Effect::Broken(id) if *call == (Call::Crash {}) => self.note(Fact::Broken(id), CRASHED),
+            Effect::Broken(id) if call.restarts_broker() => {
+                self.note(Fact::Broken(id), restarted(call))
+            }
             Effect::Broken(id) => {
                 self.note(Fact::Broken(id), "cut a connection, which must not cost or repeat")
             }
@@ -96,9 +97,9 @@ impl Observer for Log {
                 self.repeat(Fact::Broken(id), Fact::Interrupted(store))
             }
             Effect::Interrupted(store, None) => {
-                self.note(Fact::Interrupted(store), CRASHED);
+                self.note(Fact::Interrupted(store), restarted(call));
                 let due = state[store].waiting.iter().filter(|it| it.is_due());
-                due.for_each(|it| self.note(Fact::Due((store, it.message)), CRASHED));
+                due.for_each(|it| self.note(Fact::Due((store, it.message)), restarted(call)));
             }
             Effect::Sent(id) => {
                 self.of_messages.record(id, Vec::with_capacity(4));
@@ -151,6 +152,9 @@ impl Observer for Log {
                 );
             }
             Effect::GivenBack(copy, rule) => self.give_back(call, copy, rule),
+            Effect::Shadowed(copy, of) => {
+                self.repeat(Fact::Broken(state[of].connection), Fact::Due(copy))
+            }
             Effect::Began(id) => self.note(Fact::Began(id), "began"),
             Effect::Held(id) if state.is_in_callback(id) => {
                 self.note(Fact::Held(id), "entered, and nothing returned from, the callback of");
@@ -161,6 +165,13 @@ impl Observer for Log {
             Effect::Judged if !scene.verdict.ends_trace => self.note_call(scene),
             _ => {}
         }
+    }
+}
+
+fn restarted(call: &Call) -> &'static str {
+    match call {
+        Call::Crash {} => "crashed the broker, which must not cost or repeat",
+        _ => "restarted the broker, which must not cost or repeat",
     }
 }
 
@@ -203,7 +214,7 @@ impl Log {
 
     fn give_back(&mut self, call: &Call, copy: CopyId, rule: Rule) {
         let did = match (rule, call) {
-            (FAULT_001 | FAULT_005, &Call::Close { object: Object::Connection(id) }) => {
+            (FAULT_001, &Call::Close { object: Object::Connection(id) }) => {
                 return self.repeat(Fact::Broken(id), Fact::Due(copy));
             }
             (FAULT_001, Call::Commit { .. }) => LEFT_IN_DOUBT,
@@ -233,6 +244,9 @@ impl Log {
                 let Consumer { store, ref last_received, .. } = scene.state[consumer];
                 let received = last_received.iter().map(|it| Fact::Delivered((store, it.message)));
                 received.for_each(|it| self.repeat(it, Fact::Drafted(draft)));
+            }
+            Call::Xa { branch, .. } if scene.state[branch].failed.is_some() => {
+                self.note(Fact::Advanced(branch), "left in doubt")
             }
             Call::Xa { action, branch, .. } => self.note(
                 Fact::Advanced(branch),

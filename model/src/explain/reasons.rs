@@ -94,6 +94,7 @@ impl Log {
         };
         let subscribed = || self.cite(Fact::Subscribed(store?), id);
         Some(match (&deviation.symptom, &deviation.allowed) {
+            (CommittedAnothersReceipt, _) => vec![cite(Fact::Delivered, id)],
             (
                 NotDelivered | NotRedelivered | SelectorWithheld | DeliveredLate | CommitVanished,
                 _,

@@ -42,9 +42,11 @@ impl Symptom {
             AccessWrongResult(Operation::IsBodyAssignableTo) => Harm::Api,
             NotDelivered | NotRedelivered | CommitVanished | WorkCalledReadOnly
             | PreparedNotListed => Harm::Loss,
-            AcknowledgedRepeated | HeldRepeated | LazyRepeated | GivenToNamesakes => {
-                Harm::Duplicate
-            }
+            AcknowledgedRepeated
+            | HeldRepeated
+            | LazyRepeated
+            | GivenToNamesakes
+            | CommittedAnothersReceipt => Harm::Duplicate,
             NotReturned { .. } | DeliveredLate | NoCallback | NoNotice => Harm::Stall,
             UnsentDelivered
             | UncommittedDelivered

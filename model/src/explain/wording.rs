@@ -35,6 +35,9 @@ impl Display for Symptom {
             NotRedelivered => "an unacknowledged message did not come back",
             DeliveredLate => "a message that was due came late",
             CommitVanished => "a commit in doubt left neither its sends nor its receipts",
+            CommittedAnothersReceipt => {
+                "a transaction committed although a message that it had received went to another"
+            }
             AcknowledgedRepeated => "an acknowledged message was delivered again",
             HeldRepeated => "a message was delivered while an earlier delivery stood",
             LazyRepeated => "a DUPS_OK message was repeated for no visible cause",

@@ -103,7 +103,8 @@ catalogue! {
         XaStart = "A branch is started.";
         XaRecover = "The prepared branches are listed.";
         Cut = "A connection's socket is reset.";
-        Crash = "The broker is killed and started again.";
+        Crash = "The broker goes down and is started again.";
+        Load = "Sessions work side by side at full speed, each on a thread of its own.";
     }
     Call PARTICULAR {
         Stranger = "A user that does not exist logs in.";
@@ -113,6 +114,8 @@ catalogue! {
         Overwrite = "The body of a received message is overwritten before it is settled.";
         XaSuspend = "A branch is suspended or resumed.";
         CutBeforeReply = "A socket is reset between a request and its reply.";
+        SilentCut = "A socket lets nothing through for a while before it is reset.";
+        OrderlyRestart = "The broker is shut down in order, and not killed.";
     }
     Argument EVERYDAY {
         UnidentifiedProducer = "A producer has no destination of its own.";
@@ -239,6 +242,16 @@ catalogue! {
         FailureWithReceipts = "A cut or crash finds receipts unsettled.";
         FailureWithSends = "A cut or crash finds sends uncommitted.";
         CallAfterFailure = "A connection is used after a cut or crash.";
+        SendAfterFailure = "A connection sends after a cut or crash.";
+        ReceiveAfterFailure = "A connection receives after a cut or crash.";
+        SettleAfterFailure = "A connection acknowledges, commits or makes an XA call after a cut or crash.";
+        SecondFailure = "A connection that has reconnected fails again.";
+        FailureDuringListener = "A cut or crash finds a listener running.";
+        FailureDuringReceive = "A cut or crash finds a receive waiting.";
+        ParallelSenders = "Under load, two sessions send at once.";
+        ParallelSessions = "Under load, two sessions of one connection work at once.";
+        OldSession = "Under load, a session makes a thousand calls or more.";
+        LargeBatch = "Under load, a hundred messages or more are committed or acknowledged at once.";
         RivalConsumers = "A queue or shared subscription has two consumers at once.";
         SeveralSubscriptions = "A topic has more than one subscription.";
         InactiveSubscription = "A message is published to a subscription that has no consumer.";

@@ -64,11 +64,13 @@ impl Machine {
 
     pub fn all() -> Vec<Self> {
         // With no redelivery limit, the count of undone deliveries stays out of the state.
-        let assumptions = Assumptions { redelivery_limit: u32::MAX, ..Assumptions::default() };
-        let context = Context::new(Version::default(), assumptions);
-        let machine = |scope| Self {
+        let plain = Assumptions { redelivery_limit: u32::MAX, ..Assumptions::default() };
+        let machine = |scope: scopes::Scope| Self {
+            context: Context::new(
+                Version::default(),
+                Assumptions { reconnects: scope.reconnects(), ..plain.clone() },
+            ),
             scope,
-            context: context.clone(),
             relation: Arc::new(State::advance),
             focus: None,
             depth_first: false,
@@ -150,6 +152,19 @@ impl Machine {
             }
             _ => {}
         }
+        // One failure, and one call that it leaves in doubt, keep the states finite and few.
+        let is_known =
+            |it: &Object| self.scope.reconnects() && state.objects().any(|known| known == *it);
+        let breakage =
+            call.subject().filter(is_known).and_then(|it| state.connection_of(it).broken);
+        let is_too_much = |it: crate::spec::state::Breakage| match call {
+            Call::Receive { .. } | Call::Close { .. } => false,
+            Call::Cut { .. } => true,
+            _ => it.threw,
+        };
+        if breakage.is_some_and(is_too_much) {
+            return None;
+        }
         state.admits(&self.context, &call).is_ok().then_some(call)
     }
 }
@@ -160,7 +175,8 @@ impl stateright::Model for Machine {
 
     fn init_states(&self) -> Vec<MachineState> {
         let may_fail = self.scope.calls.contains(&Call::Crash {});
-        let empty = MachineState { model: State::default(), history: History::new(may_fail) };
+        let history = History::new(may_fail, self.scope.reconnects());
+        let empty = MachineState { model: State::default(), history };
         Vec::from_iter(self.setup().try_fold(empty, |state, step| self.next_state(&state, step)))
     }
 

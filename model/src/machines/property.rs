@@ -82,6 +82,12 @@ properties! {
     WholeCommitInDoubt:
         "a commit in doubt takes full effect or none",
         "a send arrives whose commit, with a receipt, was left in doubt";
+    WholeCommitAfterReconnect:
+        "a commit that returns after a reconnect covers the work from before it",
+        "a send arrives that was made before a reconnect and committed after it";
+    ResumesDelivery:
+        "a connection that has reported no failure goes on delivering",
+        "a message comes again to the session that had it when the connection failed";
     PreparedIsHidden:
         "nobody gets what a prepared branch sent or received",
         "a consumer times out while a prepared branch has a send for it";

@@ -44,7 +44,8 @@ fn rename_messages(state: &mut State, renamed: &impl Fn(MessageId) -> MessageId)
         copy.overtaken.iter_mut().for_each(|it| rename(&mut it.by));
     };
     for (_, session) in state.sessions.iter_mut() {
-        session.in_hand.iter_mut().for_each(|it| rename_copy(&mut it.copy));
+        let receipts = session.in_hand.iter_mut().chain(&mut session.forfeited);
+        receipts.for_each(|it| rename_copy(&mut it.copy));
         session.uncommitted.iter_mut().for_each(|it| rename(&mut it.message));
         session.uncommitted.sort_by_key(|it| it.message);
         session.last_consumed.iter_mut().for_each(|it| rename(&mut it.1));
@@ -74,7 +75,15 @@ mod tests {
     /// Were anything left with its old name, some state would have other successors than its twin.
     #[rstest]
     fn a_state_and_its_representative_lead_to_the_same_states(
-        #[values("acknowledgement", "transaction", "durable", "combined", "listener", "failure")]
+        #[values(
+            "acknowledgement",
+            "transaction",
+            "durable",
+            "combined",
+            "listener",
+            "failure",
+            "failover"
+        )]
         name: &str,
     ) {
         let machine = machine(name).with_messages(4);

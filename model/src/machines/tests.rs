@@ -16,6 +16,7 @@ pub(super) fn machine(name: &str) -> Machine {
 #[case("shared", 8_290)]
 #[case("listener", 35_861)]
 #[case("failure", 81_930)]
+#[case("failover", 1)]
 #[case("xa", 24_226)]
 fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states: usize) {
     let checked = machine(name).check(2, usize::MAX);
@@ -63,6 +64,8 @@ fn counterexample_length(machine: &Machine, property: Property) -> Option<usize>
 #[case("shared", Property::OneSharedDefinition, SHARED_005.into(), 1)]
 #[case("failure", Property::SurvivesFailure, FAULT_001.into(), 9)]
 #[case("failure", Property::WholeCommitInDoubt, TX_003.into(), 11)]
+#[case("failover", Property::WholeCommitAfterReconnect, TX_003.into(), 6)]
+#[case("failover", Property::ResumesDelivery, QUEUE_002.into(), 3)]
 #[case("xa", Property::PreparedIsHidden, TX_002.into(), 5)]
 #[case("xa", Property::PreparedSurvives, XA_004.into(), 3)]
 fn a_relation_that_forgets_a_rule_breaks_its_property(

@@ -243,8 +243,15 @@ pub enum Call {
         connection: ConnectionId,
         before_reply: bool,
     },
+    /// Nothing gets through a fragile connection, either way, until its socket is reset a little
+    /// later. So it goes with a network that fails without a word, until a time-out notices.
+    Silence {
+        connection: ConnectionId,
+    },
     /// The broker is killed and started again on the same store, which breaks every connection.
     Crash {},
+    /// Likewise, but the broker is given the time to shut down in order.
+    RestartBroker {},
     /// A call on the `XAResource` of an XA session.
     Xa {
         session: SessionId,
@@ -319,6 +326,11 @@ impl Call {
         }
     }
 
+    /// Whether it takes the broker down, and with it the connections of every trace.
+    pub fn restarts_broker(&self) -> bool {
+        matches!(self, Self::Crash {} | Self::RestartBroker {})
+    }
+
     /// The milliseconds that the call may take by design. A `begin` itself returns at once.
     pub fn wait(&self) -> u64 {
         match *self {
@@ -340,6 +352,7 @@ impl Call {
             | Self::Access { .. }
             | Self::Await { .. }
             | Self::Crash {}
+            | Self::RestartBroker {}
             | Self::Pause { .. } => None,
             Self::Within { ref inner, .. } | Self::Begin { ref inner, .. } => inner.subject(),
             Self::Close { object } | Self::Invoke { object, .. } => Some(object),
@@ -347,6 +360,7 @@ impl Call {
             | Self::Start { connection }
             | Self::Stop { connection }
             | Self::Cut { connection, .. }
+            | Self::Silence { connection }
             | Self::CreateSession { connection, .. } => Some(connection.into()),
             Self::GetMode { session }
             | Self::SetAutoStart { session, .. }
@@ -447,7 +461,9 @@ impl Call {
                 | Self::Return { .. }
                 | Self::Keep { .. }
                 | Self::Cut { .. }
-                | Self::Crash {},
+                | Self::Silence { .. }
+                | Self::Crash {}
+                | Self::RestartBroker {},
                 _,
             ) => *outcome == Ok,
             (_, Threw(_) | Hung) => true,

@@ -174,7 +174,7 @@ impl Script<'_> {
             Call::GetMode { session } => match self.api(session) {
                 Api::Simplified => giving("Integer", "getSessionMode()"),
                 Api::Xa => giving("Boolean", "getTransacted()"),
-                _ => giving("Integer", "getAcknowledgeMode()"),
+                Api::Classic | Api::Queue | Api::Topic => giving("Integer", "getAcknowledgeMode()"),
             },
             Call::SetAutoStart { on, .. } => plain(&format!("setAutoStart({on})")),
             Call::CreateTemporary { destination, .. } => {
@@ -286,7 +286,9 @@ impl Script<'_> {
             | Call::Begin { .. }
             | Call::Await { .. }
             | Call::Cut { .. }
+            | Call::Silence { .. }
             | Call::Crash {}
+            | Call::RestartBroker {}
             | Call::Pause { .. } => {
                 self.stage(call);
                 return None;
@@ -332,13 +334,20 @@ impl Script<'_> {
                 ));
                 self.armed.extend(before_reply.then_some((connection, wire)));
             }
-            Call::Crash {} => {
+            Call::Silence { connection } => {
+                self.watch(connection);
+                self.say(format!("{}.silence();", self.variable(format!("{connection}Wire"))));
+            }
+            Call::Crash {} | Call::RestartBroker {} => {
                 self.state
                     .connections()
                     .collect::<Vec<_>>()
                     .into_iter()
                     .for_each(|it| self.watch(it));
-                self.say("crashBroker();");
+                self.say(match call {
+                    Call::Crash {} => "crashBroker(\"Kill the broker outright\");",
+                    _ => "crashBroker(\"Shut the broker down in order\");",
+                });
             }
             Call::Pause { wait } => {
                 self.say(format!("Thread.sleep({});", long(wait)));
@@ -381,7 +390,10 @@ impl Script<'_> {
             return None;
         }
         let url = match fragile {
-            true => self.declare("Wire", format!("{id}Wire"), "new Wire()") + ".relayedUrl",
+            true => {
+                let wire = format!("new Wire({})", self.reconnects);
+                self.declare("Wire", format!("{id}Wire"), &wire) + ".relayedUrl"
+            }
             false => "url".to_owned(),
         };
         let class = if api == Api::Xa { "xaFactoryClass" } else { "factoryClass" };

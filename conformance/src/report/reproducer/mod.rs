@@ -4,6 +4,7 @@ mod calls;
 mod deliveries;
 mod form;
 mod java;
+mod load;
 mod messages;
 mod oracle;
 mod script;
@@ -142,14 +143,17 @@ impl Report {
 
     fn source(&self, finding: &Finding, name: String, form: Form) -> Option<String> {
         let (trace, rule) = (&finding.evidence, finding.rule);
-        let steps = (trace.steps.len() <= MOST_STEPS).then(|| statements(finding))??;
+        let steps = match &trace.load {
+            Some(load) => load::statements(finding, load, self.assumptions.reconnects)?,
+            None => (trace.steps.len() <= MOST_STEPS).then(|| statements(finding))??,
+        };
         let mut preface = vec![
             format!("{}: {}", self.product_of(finding), self.title_of(finding)),
             format!("jmscheck's rule {rule}: {}", rule.statement()),
         ];
         preface.extend(sections::links(rule).take(1).map(|(_, address)| address));
         preface.push(String::new());
-        preface.extend(form.usage(crashes_in(&trace.steps) > 0));
+        preface.extend(form.usage(crashes_in(trace).count > 0));
         if let Some(client) = self.java.as_ref().filter(|it| !it.left_out.is_empty()) {
             preface.push(format!(
                 "The provider had settings that this program lacks: {}. Make them in the method \

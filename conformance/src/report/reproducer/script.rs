@@ -98,6 +98,8 @@ pub struct Script<'a> {
     /// Whether the verdict or the way to it depends on an exception listener.
     pub notices: bool,
     pub passed_over: Option<PassedOver>,
+    /// Whether a wire lets its client back in.
+    pub reconnects: bool,
 }
 
 impl<'a> Script<'a> {
@@ -118,6 +120,7 @@ impl<'a> Script<'a> {
             armed: BTreeMap::new(),
             notices,
             passed_over: None,
+            reconnects: trace.assumptions.reconnects,
         }
     }
 
@@ -224,7 +227,7 @@ impl<'a> Script<'a> {
         if is_call && let Some(wire) = self.armed.remove(&self.state.root_of(subject)) {
             self.remark("The call may have needed no reply.");
             self.say("Thread.sleep(200);");
-            self.say(format!("{wire}.cut();"));
+            self.say(format!("{wire}.finishCut();"));
         }
     }
 

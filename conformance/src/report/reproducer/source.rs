@@ -2,26 +2,33 @@
 
 use super::form::Form;
 use super::java::{self, nullable, string};
-use jms_harness::{FOREIGN_MESSAGE, JavaClient};
+use jms_harness::{FOREIGN_MESSAGE, JavaClient, WORKLOAD, WRAPPER};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 /// Each member follows a line that gives the name by which code refers to it.
-const MEMBERS: [&str; 3] = [
+const MEMBERS: [&str; 4] = [
     include_str!("members/frame.java"),
     include_str!("members/messages.java"),
     include_str!("members/threads.java"),
+    include_str!("members/load.java"),
 ];
+/// These replace their namesakes if the provider's factory is wrapped in another.
+const WRAPPED: &str = include_str!("members/wrapped.java");
 const MEMBER_MARK: &str = "//# ";
 /// What the members call the class that they are in.
 const OWN_NAME: &str = "Reproducer";
 /// The member that fills in environment variables.
 const FILL_IN: &str = "withVariables";
 
-/// The bridge's own class, so that a reproducer sends what the run did.
-static FOREIGN: LazyLock<String> = LazyLock::new(|| {
-    let class = &FOREIGN_MESSAGE[FOREIGN_MESSAGE.find("/**").expect("the class has a comment")..];
-    class.replacen("final class", "static final class", 1)
+/// The bridge's own classes, so that a reproducer does what the run did.
+static NESTED: LazyLock<[(&str, String); 3]> = LazyLock::new(|| {
+    [("Foreign", FOREIGN_MESSAGE), ("Workload", WORKLOAD), ("Wrapper", WRAPPER)].map(
+        |(name, file)| {
+            let class = &file[file.find("/**").expect("the class has a comment")..];
+            (name, class.replacen("final class", "static final class", 1))
+        },
+    )
 });
 
 const IMPORTS: &[(&str, &str)] = &[
@@ -30,12 +37,12 @@ const IMPORTS: &[(&str, &str)] = &[
         "ByteArrayInputStream ByteArrayOutputStream DataInputStream DataOutputStream EOFException \
          IOException ObjectInputStream ObjectOutputStream Serializable",
     ),
-    ("java.lang.reflect", "InvocationHandler Method Proxy"),
+    ("java.lang.reflect", "InvocationHandler InvocationTargetException Method Proxy"),
     ("java.net", "InetAddress ServerSocket Socket"),
     ("java.nio.charset", "StandardCharsets"),
-    ("java.util.concurrent.atomic", "AtomicInteger"),
+    ("java.util.concurrent.atomic", "AtomicBoolean AtomicInteger"),
     ("java.util.regex", "Matcher Pattern"),
-    ("java.util.stream", "IntStream"),
+    ("java.util.stream", "IntStream Stream"),
     ("javax.transaction.xa", "XAException XAResource Xid"),
     ("org.junit.jupiter.api", "Assertions Test"),
 ];
@@ -68,12 +75,13 @@ fn filled_in(setting: &str) -> String {
 }
 
 /// The members that the code uses, directly or through one another, and all the words then used.
-fn members_for(code: &str, form: Form) -> (Vec<&'static str>, BTreeSet<String>) {
-    let all: Vec<_> = MEMBERS
-        .iter()
-        .flat_map(|it| it.split(MEMBER_MARK))
-        .filter_map(|it| it.split_once('\n'))
-        .chain([("need", form.need()), ("Foreign", FOREIGN.as_str())])
+fn members_for(code: &str, form: Form, is_wrapped: bool) -> (Vec<&'static str>, BTreeSet<String>) {
+    let members = |file: &'static str| file.split(MEMBER_MARK).filter_map(|it| it.split_once('\n'));
+    let replacement = |name| members(WRAPPED).find(|it| is_wrapped && it.0 == name);
+    let all: Vec<_> = (MEMBERS.into_iter().flat_map(members))
+        .map(|it| replacement(it.0).unwrap_or(it))
+        .chain([("need", form.need())])
+        .chain(NESTED.iter().map(|(name, class)| (*name, class.as_str())))
         .collect();
     let mut words = java::identifiers(code);
     let mut used = Vec::new();
@@ -166,7 +174,8 @@ impl Class<'_> {
         let (head, conclusion) = self.form.entry(self.tries, &self.fault);
         let statements = [self.configure(&uses), vec![conclusion]].concat().join("\n");
         let entry = format!("{head} {{\n{}}}\n", indented(&statements));
-        let (members, words) = members_for(&format!("{steps}{entry}"), self.form);
+        let is_wrapped = self.client.is_some_and(JavaClient::is_wrapped);
+        let (members, words) = members_for(&format!("{steps}{entry}"), self.form, is_wrapped);
         let members = members.iter().map(|it| it.replace(OWN_NAME, &self.name));
         let divider = "// The rest only runs those steps.\n".to_owned();
         let body =

@@ -101,7 +101,7 @@ fn without_crash(calls: &[Call], instead: impl Fn(ConnectionId) -> Call) -> Edit
         match *call {
             Call::Connect { connection, .. } => _ = live.insert(connection),
             Call::Close { object: Object::Connection(connection) } => _ = live.remove(&connection),
-            Call::Crash {} => {
+            Call::Crash {} | Call::RestartBroker {} => {
                 return Some(std::mem::take(&mut live).into_iter().map(&instead).collect());
             }
             _ => {}
@@ -112,7 +112,7 @@ fn without_crash(calls: &[Call], instead: impl Fn(ConnectionId) -> Call) -> Edit
 
 pub fn crash_as_cuts(calls: &[Call]) -> Edit {
     let mut edit = without_crash(calls, |connection| Call::Cut { connection, before_reply: false });
-    let before = &calls[..calls.iter().rposition(|it| *it == Call::Crash {}).unwrap_or(0)];
+    let before = &calls[..calls.iter().rposition(Call::restarts_broker).unwrap_or(0)];
     let fragile = Edit::changing(before, |call| {
         if let Call::Connect { fragile, .. } = call {
             *fragile = true;
@@ -126,7 +126,9 @@ pub fn failures_as_closes(calls: &[Call]) -> Edit {
     let mut edit = without_crash(calls, Call::close);
     let cuts = Edit::changing(calls, |call| match *call {
         Call::Connect { ref mut fragile, .. } => *fragile = false,
-        Call::Cut { connection, .. } => *call = Call::close(connection),
+        Call::Cut { connection, .. } | Call::Silence { connection } => {
+            *call = Call::close(connection)
+        }
         _ => {}
     });
     edit.replace.extend(cuts.replace);

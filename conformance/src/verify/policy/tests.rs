@@ -11,6 +11,7 @@ fn budget() -> Budget {
         limits: Options::default().limits(true),
         lanes: 2,
         crashes: 0,
+        loads: Loads::None,
         shares_crashes: true,
         shrink_time: seconds(12),
         urgent_shrink_time: seconds(300),
@@ -33,6 +34,7 @@ fn assignment(case: usize, harm: Harm) -> Assignment {
         may_be_minimal: false,
         is_slow: false,
         has_crash: false,
+        runs_loads: false,
     }
 }
 
@@ -153,4 +155,31 @@ fn what_can_wait_leaves_generation_its_time() {
     assert_eq!(cases(&traces), [0; 0]);
     policy.finish(&traces[0]);
     assert_eq!(cases(&jobs(&mut policy, &assignments, 50)), [0]);
+}
+
+fn loads(jobs: &[Job]) -> usize {
+    jobs.iter().filter(|it| matches!(it, Job::Load { .. })).count()
+}
+
+#[test]
+fn a_round_of_loads_has_the_broker_to_itself_and_one_that_waits_holds_nothing_up() {
+    let budget = Budget { loads: Loads::Some, lanes: 96, ..budget() };
+    let mut policy = Policy::new(budget, [].into_iter());
+    let early = jobs(&mut policy, &[], 20);
+    assert_eq!((early.len(), loads(&early)), (96, 0));
+    early.iter().for_each(|job| policy.finish(job));
+    let first = jobs(&mut policy, &[], 23);
+    assert_eq!((first.len(), loads(&first)), (3, 3));
+    first.iter().for_each(|job| policy.finish(job));
+    assert_eq!(jobs(&mut policy, &[], 26).len(), 3);
+    assert_eq!(jobs(&mut policy, &[], 27), []);
+    let last = jobs(&mut policy, &[], 32);
+    assert_eq!((last.len(), loads(&last)), (93, 3));
+}
+
+#[test]
+fn one_load_takes_part_in_each_round_of_crashes() {
+    let budget = Budget { loads: Loads::Some, lanes: 8, crashes: 2, ..budget() };
+    let round = jobs(&mut Policy::new(budget, [].into_iter()), &[], 0);
+    assert!(matches!(round[7], Job::Load { crashes: 2, .. }) && loads(&round) == 1, "{round:?}");
 }

@@ -14,6 +14,8 @@ pub struct Connection {
     pub identifier: Option<Identifier>,
     pub api: Api,
     pub link: Link,
+    /// How many times its client has reconnected.
+    pub reconnects: u32,
     pub open: bool,
     pub started: bool,
     /// Whether any call was made on it, which ends the time to set an identifier.
@@ -23,8 +25,15 @@ pub struct Connection {
 impl Broker {
     pub(super) fn connect(&mut self, name: ConnectionId, administered: bool, api: Api) -> Reply {
         let identifier = administered.then_some(Identifier::Administered(name));
-        let connection =
-            Connection { identifier, api, link: Link::Up, open: true, started: false, used: false };
+        let connection = Connection {
+            identifier,
+            api,
+            link: Link::Up,
+            reconnects: 0,
+            open: true,
+            started: false,
+            used: false,
+        };
         self.connections.insert(name, connection);
         DONE
     }

@@ -15,6 +15,7 @@ mod listener;
 mod message;
 mod message_object;
 mod producer;
+mod reconnect;
 mod session;
 mod store;
 mod subscription;
@@ -34,7 +35,7 @@ pub use subscription::{Definition, Subscription};
 pub use threads::PATIENCE;
 pub use xa::Phase;
 
-use super::personality::Policy;
+use super::personality::{Policy, Reconnection};
 use browser::Browser;
 use clock::{Clock, Dice};
 use connection::Connection;
@@ -89,6 +90,8 @@ pub struct Broker {
     groups: BTreeMap<(Source, String), ConsumerId>,
     /// The session whose listener or callback makes the current call.
     pub caller: Option<SessionId>,
+    /// In a load, the calls that other threads make at the same time as the current one.
+    pub alongside: Vec<Call>,
     /// The calls that are blocked, oldest first.
     pub tasks: Vec<Task>,
     /// What no `await` has given yet, oldest first.
@@ -146,6 +149,7 @@ impl Broker {
             lingering: BTreeMap::new(),
             groups: BTreeMap::new(),
             caller: None,
+            alongside: vec![],
             tasks: vec![],
             saboteurs: vec![],
             events: VecDeque::new(),
@@ -174,12 +178,19 @@ impl Broker {
         let connection = self.connection_of(object);
         // Creating its first context is what creates a connection of the simplified API.
         let is_action = self.is_established(connection);
-        let reply = if self[connection].link == Link::Doomed && self.is_request(call) {
-            self.lose_reply(connection, call)
-        } else {
-            self.answer(call)
+        let is_failure = matches!(call, Call::Cut { .. } | Call::Silence { .. });
+        let reply = match self[connection].link {
+            Link::Doomed | Link::Silent if self.is_request(call) => {
+                self.lose_reply(connection, call)
+            }
+            // A client that needs its connection finds out, and is back before the call returns.
+            Link::Doomed | Link::Silent if self.reconnects() && !is_failure => {
+                self.sever(connection);
+                self.answer(call)
+            }
+            _ => self.answer(call),
         };
-        self[connection].used |= is_action && !matches!(call, Call::Cut { .. });
+        self[connection].used |= is_action && !is_failure;
         reply
     }
 
@@ -282,8 +293,11 @@ impl Broker {
             Call::Return { session, throws } => self.end_callout(session, throws),
             Call::Begin { task, within, ref inner } => self.begin(task, within, inner),
             Call::Await { wait } => Ok(self.await_event(wait)),
-            Call::Cut { connection, before_reply } => self.cut(connection, before_reply),
-            Call::Crash {} => self.crash(),
+            Call::Cut { connection, before_reply } => {
+                self.cut(connection, before_reply.then_some(Link::Doomed))
+            }
+            Call::Silence { connection } => self.cut(connection, Some(Link::Silent)),
+            Call::Crash {} | Call::RestartBroker {} => self.crash(),
             Call::Xa { session, action, branch } => self.xa(session, action, branch),
             Call::XaRecover { session } => self.xa_recover(session),
             Call::Pause { wait } => {

@@ -16,6 +16,8 @@ pub struct Session {
     pub receipts: Vec<Receipt>,
     /// The automatic acknowledgement that a failure would still lose.
     pub settled_last: Option<Receipt>,
+    /// A reconnect gave up sends or receipts that the application takes for open.
+    pub has_lost_work: bool,
     /// Whether creating a consumer starts the connection.
     pub auto_start: bool,
     pub is_xa: bool,
@@ -68,6 +70,7 @@ impl Broker {
             outbox: vec![],
             receipts: vec![],
             settled_last: None,
+            has_lost_work: false,
             auto_start: self.is_simplified(connection),
             is_xa: self.api(connection) == Api::Xa,
             branch: None,
@@ -99,6 +102,7 @@ impl Broker {
     pub(super) fn acknowledge(&mut self, session: SessionId) -> Reply {
         if self[session].mode == SessionMode::Client {
             self.require_open(session)?;
+            self.require_whole_work(session, ExceptionClass::IllegalStateException)?;
             self[session].receipts.clear();
         } else if !self.is_broken(session)
             && (!self.policy.forgives_mistakes || self.is_simplified(session))
@@ -120,6 +124,7 @@ impl Broker {
         for receipt in &mut self[session].receipts {
             receipt.entry.recovered_by = Some(session);
         }
+        self[session].has_lost_work = false;
         self.undo(session);
         DONE
     }
@@ -132,6 +137,7 @@ impl Broker {
             );
         }
         self.require_transaction(session)?;
+        self.require_whole_work(session, ExceptionClass::TransactionRolledBackException)?;
         self.commit_work(session);
         DONE
     }
@@ -154,6 +160,7 @@ impl Broker {
 
     pub(super) fn rollback(&mut self, session: SessionId) -> Reply {
         self.require_transaction(session)?;
+        self[session].has_lost_work = false;
         self.undo(session);
         DONE
     }
@@ -171,7 +178,7 @@ impl Broker {
     }
 
     /// Discards the session's uncommitted sends and hands back every message that it holds.
-    fn undo(&mut self, session: SessionId) {
+    pub fn undo(&mut self, session: SessionId) {
         self[session].outbox.clear();
         for receipt in mem::take(&mut self[session].receipts).into_iter().rev() {
             self.redeliver(receipt);

@@ -178,10 +178,9 @@ impl Broker {
             }
             Call::Close { object } => {
                 let mut receivers = self.tasks.iter().filter_map(Task::receiver);
-                !self.is_broken(object)
-                    && (self.runs_listener(object, caller)
-                        || self.owes_callbacks(object)
-                        || receivers.any(|consumer| self.is_within(consumer, object)))
+                let is_busy = self.owes_callbacks(object)
+                    || receivers.any(|consumer| self.is_within(consumer, object));
+                self.runs_listener(object, caller) || (is_busy && !self.is_broken(object))
             }
             _ => false,
         }
@@ -224,7 +223,7 @@ impl Broker {
         let mut halted = self.tasks.iter().filter_map(Task::halts);
         self[consumer].open
             && connection.started
-            && connection.link == Link::Up
+            && (connection.link == Link::Up || self.reconnects())
             && !halted.any(|scope| self.is_within(consumer, scope))
     }
 }

@@ -15,6 +15,9 @@ pub enum Phase {
 #[derive(Clone, Hash)]
 pub struct Branch {
     pub phase: Phase,
+    /// The session that started it.
+    pub owner: SessionId,
+    pub rollback_only: bool,
     pub outbox: Vec<Outgoing>,
     pub receipts: Vec<Receipt>,
 }
@@ -26,9 +29,11 @@ impl Broker {
         let (current, phase) = (self[session].branch, self.branches.get(&name).map(|it| it.phase));
         match (action, phase) {
             (Start, None) | (Resume, Some(Suspended)) if current.is_none() => {
-                let new = Branch { phase: Active, outbox: vec![], receipts: vec![] };
-                self.branches.entry(name).or_insert(new).phase = Active;
-                self[session].branch = Some(name);
+                self.start_branch(session, name);
+            }
+            (Prepare | CommitOnePhase, Some(Ended)) if self.branch(name).rollback_only => {
+                self.roll_back_branch(name);
+                return throw(ExceptionClass::TransactionRolledBackException, "XA_RBCOMMFAIL");
             }
             (End | Suspend, Some(Active)) if current == Some(name) => {
                 self.detach_branch(session, if action == End { Ended } else { Suspended });
@@ -70,7 +75,14 @@ impl Broker {
         }
     }
 
-    fn branch(&mut self, name: BranchId) -> &mut Branch {
+    pub(super) fn start_branch(&mut self, owner: SessionId, name: BranchId) {
+        let (phase, rollback_only) = (Phase::Active, false);
+        let new = Branch { phase, owner, rollback_only, outbox: vec![], receipts: vec![] };
+        self.branches.entry(name).or_insert(new).phase = phase;
+        self[owner].branch = Some(name);
+    }
+
+    pub(super) fn branch(&mut self, name: BranchId) -> &mut Branch {
         self.branches.get_mut(&name).expect("the branch has a phase")
     }
 

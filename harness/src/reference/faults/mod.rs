@@ -13,8 +13,10 @@ mod deep;
 mod failure;
 mod header;
 mod listener;
+mod load;
 mod property;
 mod queue;
+mod reconnect;
 mod selector;
 mod session;
 mod shared;
@@ -100,6 +102,8 @@ impl Saboteur {
             Self::on_failures,
             Self::on_xa,
             Self::on_coincidences,
+            Self::on_reconnects,
+            Self::under_load,
         ];
         areas.iter().find_map(|area| area(self, broker, call))
     }

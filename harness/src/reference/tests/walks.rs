@@ -50,7 +50,9 @@ fn every_fault_and_personality_shows() {
     let plain = Reference::default();
     let faulty = Fault::VARIANTS
         .iter()
-        .filter(|it| !SCRIPTED.contains(it) && !it.is_deep())
+        .filter(|it| {
+            !SCRIPTED.contains(it) && !it.is_deep() && !it.needs_reconnect() && !it.needs_load()
+        })
         .map(|&fault| plain.with_fault(fault));
     let liberal = Personality::VARIANTS.iter().map(|&p| plain.with_personality(p));
     let mut hidden: Vec<_> = faulty.chain(liberal).filter(|&other| other != plain).collect();

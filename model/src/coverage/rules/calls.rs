@@ -202,7 +202,9 @@ impl Coverage {
         let state = scene.state;
         let by_call = match scene.call {
             Call::Commit { .. } => when(scene.thrown().is_some() || state.is_broken(id), TX_009),
-            Call::Xa { .. } | Call::Crash {} => when(state.is_left_to_manager(id), XA_005) | XA_004,
+            Call::Xa { .. } | Call::Crash {} | Call::RestartBroker {} => {
+                when(state.is_left_to_manager(id), XA_005) | XA_004
+            }
             _ => Rules::empty(),
         };
         self.step.ending = self.transaction_premises(state, id) | by_call;

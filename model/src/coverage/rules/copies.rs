@@ -200,7 +200,7 @@ impl Coverage {
         let ending = self.step.ending;
         let copy = self.copy(id);
         match (rule, scene.call) {
-            (ACK_004 | FAULT_005, _) => (copy.premises, copy.also) = Default::default(),
+            (ACK_004, _) => (copy.premises, copy.also) = Default::default(),
             _ if id.0.is_non_durable() => {}
             (SESS_004 | CONN_010, _) => copy.also = SESS_006 | TX_006,
             (SESS_005 | CONN_011, _) | (FAULT_001, Call::Close { .. }) => {

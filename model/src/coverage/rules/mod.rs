@@ -224,6 +224,10 @@ impl Observer for Coverage {
                 self.acknowledging(scene, copy, store, by, rule)
             }
             Effect::GivenBack(copy, rule) => self.given_back(scene, copy, rule),
+            Effect::Shadowed(copy, _) if state.receipt_of(copy).is_none() => {
+                let copy = self.copy(copy);
+                (copy.premises, copy.also) = Default::default();
+            }
             Effect::Withheld(id) => self.withheld(scene, id),
             Effect::Began(id) => _ = self.tasks.remove(&id),
             Effect::Leaving(id) => {

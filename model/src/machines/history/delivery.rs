@@ -9,6 +9,7 @@ impl History {
         };
         let (it, send) = (copy(consumer.source.into(), message), self.sends[message.0 as usize]);
         self.anticipate_close(it);
+        self.arrive_after_reconnect(id, it);
         let (again, acknowledged) = (self.seen & it != 0, self.acknowledged & it != 0);
         let together = self.committed_together & it != 0;
         let newest = self.sends[usize::from(consumer.newest_received)];
@@ -69,7 +70,9 @@ impl History {
         let consumer = self.consumers[id.0 as usize];
         let here = all_in(consumer.source.into());
         let due = self.due & here;
-        if !consumer.open || !self.is_started(id) {
+        if self.has_reported(id) {
+            return;
+        } else if !consumer.open || !self.is_started(id) {
             return self.witness(SilenceWhileStopped, consumer.open && due != 0);
         }
         let others = || {
@@ -81,6 +84,7 @@ impl History {
         let other_closed = others().any(|it| self.sessions[usize::from(it.session)].closed);
 
         self.check(NoLoss, !sole || due == 0);
+        self.check(ResumesDelivery, !self.has_reconnected(id.into()) || !sole || due == 0);
         self.check(AtomicTransactions, !sole || due & self.committed_together == 0);
         self.witness(NoLoss, sole && self.redelivered);
         self.witness(NoDuplicate, other_closed && self.acknowledged & here & self.seen != 0);

@@ -25,6 +25,7 @@ impl History {
     pub(super) fn cut(&mut self, connection: ConnectionId) {
         self.connections[connection.0 as usize].broken = true;
         self.failure.happened = true;
+        self.reconnect();
     }
 
     pub(super) fn crash(&mut self) {
@@ -40,6 +41,7 @@ impl History {
         // Scopes without failures would only be larger for knowing it.
         if self.may_fail {
             self.failure.last_consumed[self.session_of(consumer)] = Some(it.ilog2() as u8);
+            self.note_repeatable();
         }
     }
 
@@ -53,6 +55,7 @@ impl History {
 
     /// The call threw on a broken connection, so it may have taken effect or not. A close has.
     pub(super) fn leave_in_doubt(&mut self, call: &Call) {
+        self.fail_after_reconnect(call);
         let due = self.due;
         match *call {
             Call::Close { object } => return self.close(object),

@@ -8,6 +8,7 @@ mod delivery;
 mod failure;
 mod listener;
 mod objects;
+mod reconnect;
 mod sending;
 mod settlement;
 mod subscription;
@@ -20,6 +21,7 @@ use enumset::EnumSet;
 use failure::FailureFacts;
 use listener::{Halt, Running};
 use objects::{ConnectionFacts, ConsumerFacts, SessionFacts};
+use reconnect::ReconnectFacts;
 use sending::SendFacts;
 
 /// One more than the highest number in the name of any object of a scope, and of any message.
@@ -52,6 +54,8 @@ pub(super) struct History {
     halts: [Option<Halt>; 3],
     may_fail: bool,
     failure: FailureFacts,
+    /// Absent unless the client reconnects.
+    reconnect: Option<ReconnectFacts>,
     branch: BranchFacts,
 
     routed: Copies,
@@ -71,8 +75,9 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn new(may_fail: bool) -> Self {
-        Self { may_fail, ..Self::default() }
+    pub fn new(may_fail: bool, reconnects: bool) -> Self {
+        let reconnect = reconnects.then(ReconnectFacts::default);
+        Self { may_fail: may_fail || reconnects, reconnect, ..Self::default() }
     }
 
     pub fn after(&self, call: &Call, outcome: &Outcome) -> Self {
@@ -106,6 +111,7 @@ impl History {
         let sets = (own.into_iter())
             .chain([&mut self.acknowledged, &mut self.committed_together])
             .chain([due_at_crash, sends, receipts, &mut self.branch.outlived_crash])
+            .chain(self.reconnect.iter_mut().flat_map(ReconnectFacts::sets))
             .chain(self.sends.iter_mut().map(|it| &mut it.sure_of))
             .chain(self.sessions.iter_mut().map(|it| &mut it.recovered))
             .chain(self.consumers.iter_mut().map(|it| &mut it.in_hand));
@@ -194,7 +200,10 @@ impl History {
                 _ => self.time_out(consumer),
             },
             Call::Acknowledge { consumer, .. } => self.acknowledge(self.session_of(consumer)),
-            Call::Commit { session } => self.commit(session.0 as usize),
+            Call::Commit { session } => {
+                self.commit_after_reconnect();
+                self.commit(session.0 as usize);
+            }
             Call::Recover { session } | Call::Rollback { session } => self.undo(session.0 as usize),
             Call::SetListener { consumer, remove } => {
                 self.consumers[consumer.0 as usize].listening = !remove;

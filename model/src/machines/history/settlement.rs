@@ -32,6 +32,9 @@ impl History {
 
     pub(super) fn undo(&mut self, session: usize) {
         self.closed_or_recovered = true;
+        if self.mode(session) == SessionMode::Transacted {
+            self.undo_after_reconnect();
+        }
         let reliable = all_in(0) | all_in(1) | all_in(DURABLE);
         let returned = self.empty_hands(session) & reliable;
         self.due |= self.persistent(returned);

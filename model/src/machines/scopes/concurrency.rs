@@ -54,6 +54,31 @@ pub fn failure() -> Scope {
     }
 }
 
+pub fn failover() -> Scope {
+    Scope {
+        name: "failover",
+        about: "a client that reconnects, with a transacted session that reads one queue and \
+                writes another, and an AUTO one that does the reverse; a CLIENT rival on a sound \
+                connection; a cut, after which any call may fail; 2 messages",
+        setup: [
+            vec![connect_with(1, Api::Classic, true), start(1)],
+            vec![session(1, 1, Transacted), producer(1, 1, Some(Q2)), consumer(1, 1, Q1)],
+            vec![session(1, 2, Auto), producer(2, 2, Some(Q1)), consumer(2, 2, Q2)],
+            vec![connect(2), start(2), session(2, 3, Client)],
+        ]
+        .concat(),
+        calls: [
+            vec![send(1, None), send(2, None), receive(1), receive(2), commit(1), rollback(1)],
+            vec![consumer(3, 3, Q1), receive(3), acknowledge(3), recover(3)],
+            vec![cut(1), close(ConnectionId(1))],
+        ]
+        .concat(),
+        afterwards: vec![],
+        messages: 2,
+        properties: WholeCommitAfterReconnect | ResumesDelivery | WholeCommitInDoubt,
+    }
+}
+
 pub fn xa() -> Scope {
     use XaAction::*;
     Scope {

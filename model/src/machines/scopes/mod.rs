@@ -24,6 +24,12 @@ pub(super) struct Scope {
     pub properties: EnumSet<Property>,
 }
 
+impl Scope {
+    pub fn reconnects(&self) -> bool {
+        self.properties.contains(ResumesDelivery)
+    }
+}
+
 const Q1: Destination = Destination::Queue(QueueId(1));
 const Q2: Destination = Destination::Queue(QueueId(2));
 const T1: Destination = Destination::Topic(TopicId(1));
@@ -32,5 +38,5 @@ pub(super) fn all() -> Vec<Scope> {
     use {concurrency::*, settlement::*};
     let first =
         [connection(), acknowledgement(), transaction(), durable_subscription(), combined()];
-    first.into_iter().chain([shared(), listener(), failure(), xa()]).collect()
+    first.into_iter().chain([shared(), listener(), failure(), failover(), xa()]).collect()
 }

@@ -61,6 +61,10 @@ impl Turn<'_> {
     fn refuse(&mut self, rule: Rule, has_effect: bool, contested: bool) {
         let Some(mut deviation) = self.unless_thrown(rule, IllegalStateException) else { return };
         match (self.thrown(), self.call) {
+            // The failure of its connection is a cause too (L-42).
+            (Some(_), call) if call.subject().is_some_and(|it| self.state.is_reconnected(it)) => {
+                return;
+            }
             (Some(class), _) => deviation.symptom = Symptom::ClosedThrew(class),
             (None, Call::Invoke { .. } | Call::GetMode { .. }) => {
                 deviation.symptom = Symptom::ClosedAnswered

@@ -6,7 +6,7 @@ impl State {
     /// The rule that a call breaks by never returning.
     pub(crate) fn rule_for_returning(&self, call: &Call) -> Option<Rule> {
         Some(match *call {
-            _ if call.subject().is_some_and(|it| self.is_broken(it)) => return None,
+            _ if call.subject().is_some_and(|it| self.may_be_down(it)) => return None,
             Call::Close { object } if self.receives_ended_by(object).next().is_some() => {
                 ends_receives(object)
             }

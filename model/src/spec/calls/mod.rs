@@ -25,13 +25,27 @@ impl Turn<'_> {
             connection.and_then(|id| Some((id, self.state[id].broken?))),
         ) {
             (Some(closure), _) => self.use_after_close(closure),
-            (None, Some((connection, breakage))) => self.use_broken(connection, breakage),
-            (None, None) => self.judge_on_open_objects(),
+            (None, Some((connection, breakage))) if !breakage.mends || self.is_failing() => {
+                self.use_broken(connection, breakage)
+            }
+            (None, _) => self.judge_on_open_objects(),
         }
         if let Some(connection) = connection.filter(|&id| self.state.is_simplified(id)) {
             self.use_context(connection);
         }
         self.tell(Effect::Judged);
+    }
+
+    /// Whether the call threw what it would not have thrown on a sound connection.
+    fn is_failing(&self) -> bool {
+        let is_routine = || {
+            !matches!(self.call, Call::Xa { .. } | Call::Close { .. })
+                && self.would_accept(self.call, |twin| {
+                    twin.judge_on_open_objects();
+                    twin.verdict.undecided |= !twin.state.suspicions.is_empty();
+                })
+        };
+        self.thrown().is_some() && !is_routine()
     }
 
     fn judge_on_open_objects(&mut self) {
@@ -83,12 +97,17 @@ impl Turn<'_> {
             Call::Keep { consumer, draft } => self.keep(consumer, draft),
             Call::Access { draft, ref access } => self.access(draft, access),
             Call::Recover { session } => self.recover(session),
-            Call::Commit { session } => self.commit(session),
+            Call::Commit { session } => {
+                if self.thrown().is_some() || self.reclaim(session, None) {
+                    self.commit(session)
+                }
+            }
             Call::Rollback { session } => self.rollback(session),
             Call::Invoke { object, .. } => self.use_across_domains(object),
             Call::SetListener { consumer, remove } => self.set_listener(consumer, remove),
             Call::Cut { connection, before_reply } => self.cut(connection, before_reply),
-            Call::Crash {} => self.crash(),
+            Call::Silence { connection } => self.cut(connection, true),
+            Call::Crash {} | Call::RestartBroker {} => self.crash(),
             Call::Xa { session, action, branch } => self.xa(session, action, branch),
             Call::XaRecover { .. } => self.xa_recover(),
             // See `threads`.
@@ -107,6 +126,7 @@ impl Turn<'_> {
                     receives.into_iter().for_each(|id| self.state[id].ended_by = Some(object));
                 }
             }
+            Object::Connection(id) if self.state.is_broken(id) => self.close_broken(id),
             Object::Connection(id) => self.close_connection(id),
             Object::Session(id) => self.close_session(id),
             Object::Producer(id) => self.close_producer(id),

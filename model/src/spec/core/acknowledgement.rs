@@ -45,6 +45,7 @@ impl Turn<'_> {
         let message = copy.message;
         copy.change(Transition::MakeOptional);
         (copy.rule, copy.lazy_in, copy.orphaned) = (ACK_004, Some(id), false);
+        copy.released = self.state.is_broken(id);
         if let Some(it) = self.state.stores.get_mut(&store) {
             it.waiting.push_back(copy);
             self.tell(Effect::GivenBack((store, message), ACK_004));
@@ -62,7 +63,7 @@ impl Turn<'_> {
     }
 
     pub fn acknowledge_all(&mut self, id: SessionId, rule: Rule) {
-        let receipts = std::mem::take(&mut self.state[id].in_hand);
+        let receipts = self.state.take_in_hand(id);
         self.release_prefetched(&receipts);
         for Receipt { store, copy, .. } in receipts {
             self.retire(store, copy, Some(id), rule);
@@ -93,7 +94,7 @@ impl Turn<'_> {
 
     /// Makes all that the session has in hand due again, ahead of what is waiting.
     pub fn give_back(&mut self, id: SessionId, rule: Rule, closing: bool) {
-        let receipts = std::mem::take(&mut self.state[id].in_hand);
+        let receipts = self.state.take_in_hand(id);
         for receipt in receipts.iter().rev() {
             let Receipt { store, consumer, mut copy, .. } = receipt.clone();
             copy.change(Transition::GiveBack(self.level_again(receipt, rule, closing)));
@@ -126,6 +127,7 @@ impl Turn<'_> {
         match store {
             _ if !self.context.assumptions.keeps_messages => May,
             _ if failed && (copy.optional || !persistent) => May,
+            StoreId::NonDurable(_) if self.state.is_broken(*consumer) => May,
             // Nothing need pass to the other consumers of a shared subscription (L-13).
             StoreId::NonDurable(_) if closing || self.state.is_closed(*consumer) => May,
             StoreId::NonDurable(_) if rule != LISTEN_004 => Should,

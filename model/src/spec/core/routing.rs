@@ -30,10 +30,13 @@ impl Turn<'_> {
             if self.state[id].in_doubt {
                 copy.change(Transition::Doubt);
             }
-            // A close can take effect late, so its consumer may yet be sent this message.
+            // A close or a failure can take effect late, so its consumer may yet be sent this
+            // message. And a send that failed may get through after later ones (L-34).
             copy.released = self.state.consumers_on(store).any(|it| {
-                self.state.is_closed(it) && self.state.connection_of(it).closed().is_none()
-            });
+                (self.state.is_closed(it) || self.state.is_reconnected(it))
+                    && self.state.connection_of(it).closed().is_none()
+            }) || (self.state[id].in_doubt
+                && self.state.is_reconnected(self.state[id].session));
             self.state[store].has_had_expedited |= self.state[id].is_expedited();
             self.state[store].waiting.push_back(copy);
             self.tell(Effect::Entered((store, id), rule));
@@ -47,11 +50,23 @@ impl Turn<'_> {
             || assumptions.prompt_subscriptions
             || self.state[store].reached_by.contains(&message.session);
         match store {
-            _ if !is_reached || !assumptions.keeps_messages => May,
+            _ if !is_reached || !assumptions.keeps_messages || self.may_miss(message, store) => May,
             _ if message.persistent => Must,
             // An inactive subscription need not collect NON_PERSISTENT messages (DUR-004).
             StoreId::Durable(_) if !self.state.is_active(store) => May,
             _ => Should,
+        }
+    }
+
+    /// A failure may cost a NON_PERSISTENT message, and whatever is published before a non-durable
+    /// subscriber is back (L-57).
+    fn may_miss(&self, message: &Message, store: StoreId) -> bool {
+        let is_back =
+            |it: Breakage| !it.pending && self.is_final(self.state.now.saturating_sub(it.at));
+        let mut failures = self.state.failures_reading(store);
+        match message.persistent {
+            true => store.is_non_durable() && !failures.all(is_back),
+            false => self.state.is_broken(message.session) || failures.next().is_some(),
         }
     }
 

@@ -24,6 +24,8 @@ impl Turn<'_> {
             in_hand: Vec::new(),
             uncommitted: Vec::new(),
             last_consumed: None,
+            repeats: 0,
+            forfeited: Vec::new(),
             auto_start: true,
             dedicated: false,
             holding: None,

@@ -79,6 +79,12 @@ impl Turn<'_> {
     }
 }
 
+impl State {
+    pub(crate) fn has_local_transaction(&self, id: SessionId) -> bool {
+        self[id].mode == Transacted && self.connection_of(id).api != Api::Xa
+    }
+}
+
 impl Message {
     /// The rule by which nobody may see it, not even the session that sent it (TX-010).
     pub(crate) fn hidden_by(&self) -> Option<Rule> {

@@ -23,14 +23,15 @@ impl State {
 impl Turn<'_> {
     pub(super) fn commit_despite_failure(&mut self, id: SessionId) {
         match self.thrown() {
-            None => self.apply(id, TX_003),
+            None if self.reclaim(id, None) => self.apply(id, TX_003),
+            None => {}
             Some(TransactionRolledBackException) => self.undo(id, TX_006, true),
             Some(_) => self.commit_in_doubt(id),
         }
     }
 
     /// Both its receipts and its sends are in doubt, until one of them shows which way it went.
-    fn commit_in_doubt(&mut self, id: SessionId) {
+    pub(super) fn commit_in_doubt(&mut self, id: SessionId) {
         let receipts = self.state.held_by(id);
         self.give_back(id, FAULT_001, true);
         self.state.change(&receipts, Transition::Doubt);

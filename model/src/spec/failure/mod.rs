@@ -2,7 +2,9 @@
 
 mod broken;
 mod doubt;
+mod shadows;
 mod xa;
+mod xa_doubt;
 
 use super::state::*;
 use super::turn::{Effect, Turn};

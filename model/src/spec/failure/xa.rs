@@ -5,6 +5,13 @@
 
 use super::*;
 
+#[derive(Clone, Copy)]
+pub(super) enum Ending {
+    Committed,
+    RolledBack,
+    InDoubt,
+}
+
 impl State {
     /// XA lets a provider roll back an unprepared branch whose connection has gone, though JMS
     /// leaves a closed connection's work to the transaction manager. And JMS lets a failure take
@@ -32,6 +39,13 @@ impl State {
         })
     }
 
+    /// Whether the branch keeps its receipts through a failure.
+    pub(super) fn is_kept(&self, branch: Option<BranchId>) -> bool {
+        branch
+            .and_then(|it| self.branches.get(&it))
+            .is_some_and(|it| it.phase == Phase::Prepared && it.failed != Some(XaAction::Rollback))
+    }
+
     /// Whether an orderly close has left the session's work to the transaction manager (XA-005).
     pub(crate) fn is_left_to_manager(&self, session: SessionId) -> bool {
         self.is_closed(session) && !self.is_broken(session)
@@ -47,7 +61,14 @@ impl Turn<'_> {
         // Until it has prepared, a provider may always give a branch up, if it says so.
         let gave_up = self.threw(TransactionRolledBackException)
             && (action == Rollback || (matches!(action, Prepare | CommitOnePhase) && !left));
+        if !gave_up && self.is_excused_by_failure(session, id) {
+            return self.fail_on_branch(session, action, id);
+        }
         if !gave_up && !self.must_return_or(rule, |it| it.contested_if(contested)) {
+            return;
+        }
+        let votes = !gave_up && matches!(action, Prepare | CommitOnePhase);
+        if votes && !self.reclaim(owner, Some(id)) {
             return;
         }
         let read_only = *self.outcome == Outcome::ReadOnly;
@@ -57,12 +78,12 @@ impl Turn<'_> {
             return self.report_and_end(deviation.contested_if(contested));
         }
         let phase = match action {
-            _ if gave_up || action == Rollback => self.finish_branch(id, false),
+            _ if gave_up || action == Rollback => self.finish_branch(id, Ending::RolledBack),
             Start | Resume => Phase::Active,
             Suspend => Phase::Suspended,
             End => Phase::Ended,
             Prepare if !read_only => Phase::Prepared,
-            _ => self.finish_branch(id, true),
+            _ => self.finish_branch(id, Ending::Committed),
         };
         let current = &mut self.state[session].branch;
         match action {
@@ -70,33 +91,45 @@ impl Turn<'_> {
             Suspend | End => _ = current.take_if(|it| *it == id),
             _ => {}
         }
-        self.state.branches.insert(id, Branch { session: owner, phase, crashed: false });
+        self.state
+            .branches
+            .insert(id, Branch { session: owner, phase, crashed: false, failed: None });
+        if phase == Phase::Prepared {
+            self.keep_receipts(id);
+        }
     }
 
     /// Ends the branch's work like a local transaction, and leaves the session's other work alone.
-    fn finish_branch(&mut self, id: BranchId, commit: bool) -> Phase {
+    pub(super) fn finish_branch(&mut self, id: BranchId, ending: Ending) -> Phase {
         let Branch { session, crashed, .. } = self.state[id];
         let it = &mut self.state[session];
         let receipts: Vec<_> = it.in_hand.extract_if(.., |it| it.branch != Some(id)).collect();
         let sends: Vec<_> = it.uncommitted.extract_if(.., |it| it.branch != Some(id)).collect();
         let closed = it.closed.is_some();
-        match commit {
-            true => self.apply(session, if crashed { FAULT_001 } else { TX_003 }),
-            false => self.undo(session, if crashed { FAULT_001 } else { TX_006 }, closed),
+        it.forfeited.retain(|it| it.branch != Some(id));
+        let rule = |plain| if crashed { FAULT_001 } else { plain };
+        match ending {
+            Ending::Committed => self.apply(session, rule(TX_003)),
+            Ending::RolledBack => self.undo(session, rule(TX_006), closed),
+            Ending::InDoubt => self.commit_in_doubt(session),
         }
         self.tell(Effect::Recovered(session));
         (self.state[session].in_hand, self.state[session].uncommitted) = (receipts, sends);
+        (self.state[id].phase, self.state[id].failed) = (Phase::Finished, None);
         Phase::Finished
     }
 
+    /// A client that reconnects may make an unprepared branch's calls again.
     pub(super) fn lose_unprepared_branches(&mut self) {
-        for (id, Branch { session, phase, .. }) in self.state.branches.clone() {
-            match phase {
-                Phase::Prepared => self.state[id].crashed = true,
-                Phase::Finished => {}
+        for (id, Branch { session, phase, failed, .. }) in self.state.branches.clone() {
+            let may_replay = self.context.assumptions.reconnects && !self.state.is_closed(session);
+            match (phase, failed) {
+                (Phase::Prepared, _) => self.state[id].crashed = true,
+                (Phase::Finished, _) | (_, Some(XaAction::Prepare | XaAction::CommitOnePhase)) => {}
+                _ if may_replay => {}
                 _ => {
-                    (self.state[id].phase, self.state[session].branch) =
-                        (self.finish_branch(id, false), None)
+                    self.finish_branch(id, Ending::RolledBack);
+                    self.state[session].branch = None;
                 }
             }
         }
@@ -108,6 +141,9 @@ impl Turn<'_> {
             self.must_return(XA_004);
             return;
         };
+        if !self.resolve_branches(listed) {
+            return;
+        }
         let prepared = |id: &BranchId| {
             self.state.branches.get(id).is_some_and(|it| it.phase == Phase::Prepared)
         };

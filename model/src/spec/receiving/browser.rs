@@ -99,6 +99,7 @@ impl Turn<'_> {
         let is_owed = |copy: &&MessageCopy| {
             let message = &self.state[copy.message];
             self.state.connection_of(id).is_started()
+                && !self.state.is_broken(id)
                 && copy.must_arrive()
                 // A browser may show a snapshot from its creation.
                 && message.place_in_line().is_some_and(|place| place < *released_before)

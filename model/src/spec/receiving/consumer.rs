@@ -27,6 +27,13 @@ impl Turn<'_> {
             }
             _ => {}
         }
+        // The failure may reach this consumer too.
+        if let Some(Object::Consumer(id)) = self.call.creates()
+            && let Some(&Consumer { session, store, .. }) = self.state.consumers.get(&id)
+            && self.state.is_broken(session)
+        {
+            self.interrupt(store, Some(self.state[session].connection));
+        }
     }
 
     fn create_consumer(&mut self, session: SessionId, id: ConsumerId, asked: Definition) {
@@ -93,18 +100,9 @@ impl Turn<'_> {
             return false;
         }
         // A selector that is valid, and that no subscription has.
-        let (mut call, mut state) = (self.call.clone(), self.state.clone());
+        let mut call = self.call.clone();
         _ = call.selector_mut().map(|selector| selector.replace("unheard_of=1".to_owned()));
-        let mut twin = Turn::new(
-            &mut state,
-            self.context,
-            (&call, self.outcome),
-            self.began,
-            self.stalled,
-            None,
-        );
-        twin.create_reader();
-        twin.verdict.deviations.is_empty() && !twin.verdict.undecided
+        self.would_accept(&call, |twin| twin.create_reader())
     }
 
     pub fn get_selector(&mut self, id: ConsumerId) {

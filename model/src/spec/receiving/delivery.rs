@@ -53,7 +53,7 @@ impl Turn<'_> {
         if tracked && !self.state[store].reached_by.contains(&sender) {
             self.state[store].reached_by.push(sender);
         }
-        self.consume(consumer, place);
+        self.take(consumer, place);
         self.resolve_doubt((store, message));
     }
 
@@ -65,6 +65,7 @@ impl Turn<'_> {
         find(self.state).or_else(|| self.let_excluded_in(store, delivery.message?)).or_else(|| {
             // Only a message that nothing else explains shows that a pending call has taken effect.
             self.anticipate_tasks();
+            self.anticipate_commit(delivery.message?);
             find(self.state)
         })
     }

@@ -41,7 +41,8 @@ impl State {
     ) -> Option<&MessageCopy> {
         let (consumer, assumptions) = (&self[id], &context.assumptions);
         let may_pause = self[consumer.session].in_hand.len() >= assumptions.unacknowledged_limit;
-        if !self.can_receive(id) || may_pause || self.contested || self.is_close_unfinished() {
+        let is_excused = may_pause || self.contested || self.may_be_down(id);
+        if !self.can_receive(id) || is_excused || self.is_close_unfinished() {
             return None;
         }
         let rivals: Vec<_> = self.rivals(id).map(|it| &self[it].filter).collect();
@@ -80,7 +81,7 @@ impl Turn<'_> {
         let in_full = ended.saturating_sub(self.began).saturating_add(TIMER_TICK) >= wait;
         if in_full {
             self.kept(when(wait > TIMER_TICK, rule | SESS_010));
-        } else {
+        } else if !self.state.is_broken(id) {
             self.report(
                 Deviation::new(rule, Symptom::NullTooSoon, Allowed::NullAfter(wait)).also(SESS_010),
             );
@@ -95,7 +96,8 @@ impl Turn<'_> {
             self.state[id].silence = so_far;
             return self.miss(id, &copy, so_far.max(wait));
         }
-        if self.state.can_receive(id) && !self.stalled && self.miss_copies_in_doubt(id, wait) {
+        let is_telling = self.state.can_receive(id) && !self.state.may_be_down(id) && !self.stalled;
+        if is_telling && self.miss_copies_in_doubt(id, wait) {
             self.stay_silent(id, wait);
         } else {
             self.tell(Effect::Withheld(id));

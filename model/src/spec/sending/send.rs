@@ -88,6 +88,7 @@ impl Turn<'_> {
     pub fn send_in_doubt(&mut self, sending: &Sending) {
         self.record_send(sending);
         self.state[sending.message].in_doubt = true;
+        sending.draft.into_iter().for_each(|draft| self.state[draft].object = None);
         self.dispatch(sending.message);
     }
 

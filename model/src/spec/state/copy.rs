@@ -65,6 +65,9 @@ pub struct MessageCopy {
     pub body_refused: bool,
     /// Its subscription was free not to take it, and so need not have stored it.
     pub optional: bool,
+    /// This session has received the message, but a failure may have undone that without its
+    /// knowing. So the message is also here, and may come again.
+    pub shadow_of: Option<SessionId>,
     pub overtaken: Vec<Overtaking>,
 }
 
@@ -113,6 +116,7 @@ impl MessageCopy {
             orphaned: false,
             body_refused: false,
             optional: level == Level::May,
+            shadow_of: None,
             overtaken: Vec::new(),
         }
     }

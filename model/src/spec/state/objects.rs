@@ -60,16 +60,29 @@ pub enum Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Breakage {
     pub failure: Failure,
-    /// The reset waits for its next request.
+    pub at: u64,
+    /// The reset is still to come, at a time that nobody knows.
     pub pending: bool,
-    /// Its one further call has been made.
+    /// Its client reconnects, so it stays in use. Otherwise it takes one call, and then its close.
+    pub mends: bool,
+    /// A listener of it may be running, which its close would wait for.
+    pub busy: bool,
+    /// That one call has been made.
     pub tried: bool,
+    /// A call has failed because of it.
     pub threw: bool,
     /// Its close failed too, so its client may take it for open.
     pub close_threw: bool,
     pub notified: bool,
     /// Its socket has been reset, and no notice came within the deadline.
     pub unannounced: bool,
+}
+
+impl Breakage {
+    /// Whether the application has every reason to think that the connection works.
+    pub fn is_hidden(self) -> bool {
+        self.mends && !self.notified && !self.threw
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +98,10 @@ pub struct Session {
     pub(crate) uncommitted: Vec<UncommittedSend>,
     /// The one message that a failure may bring back to an AUTO session (FAULT-005).
     pub(crate) last_consumed: Option<CopyId>,
+    /// How many such messages may still come back: one for each failure.
+    pub(crate) repeats: u32,
+    /// Receipts of its open transactions that a failure has passed to another.
+    pub(crate) forfeited: Vec<Receipt>,
     pub(crate) auto_start: bool,
     /// Only its listeners may use it (section 6.2.6).
     pub(crate) dedicated: bool,
@@ -205,4 +222,6 @@ pub struct Branch {
     pub(crate) phase: Phase,
     /// The broker has crashed since it was prepared.
     pub(crate) crashed: bool,
+    /// The call on it that a failure left in doubt. After `End`, it can only be rolled back.
+    pub(crate) failed: Option<XaAction>,
 }

@@ -81,10 +81,29 @@ impl State {
         self.connection_of(object).broken.is_some()
     }
 
-    /// The connections that a failure broke, and that are still to be closed.
+    /// The connections that a failure broke for good, and that are still to be closed.
     pub fn broken(&self) -> impl Iterator<Item = ConnectionId> {
         let open = self.connections.iter().filter(|(_, it)| it.closed().is_none());
-        open.filter(|(_, it)| it.broken.is_some()).map(|(&id, _)| id)
+        open.filter(|(_, it)| it.broken.is_some_and(|it| !it.mends)).map(|(&id, _)| id)
+    }
+
+    /// Whether the object's connection has failed, and its client was to reconnect.
+    pub fn is_reconnected(&self, object: impl Into<Object>) -> bool {
+        self.connection_of(object).broken.is_some_and(|it| it.mends)
+    }
+
+    /// Whether a failure excuses the object from delivering and from answering. It does once it has
+    /// been reported, and while a reconnect may be waiting for another session's listener.
+    pub(crate) fn may_be_down(&self, object: impl Into<Object>) -> bool {
+        let object = object.into();
+        let (connection, own) = (self.root_of(object), self.session_of(object));
+        let holds_up = |(id, _)| Some(id) != own && self[id].connection == connection;
+        self[connection].broken.is_some_and(|it| !it.is_hidden() || self.holders().any(holds_up))
+    }
+
+    /// The failures of the connections that go on reading the store.
+    pub(crate) fn failures_reading(&self, store: StoreId) -> impl Iterator<Item = Breakage> {
+        self.readers(store).filter_map(|it| self.connection_of(it).broken).filter(|it| it.mends)
     }
 
     pub(crate) fn is_automatic(&self, session: SessionId) -> bool {

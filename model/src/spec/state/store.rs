@@ -170,6 +170,22 @@ impl State {
         stores.filter_map(move |(_, it)| it.waiting.iter_mut().rfind(|copy| copy.message == id))
     }
 
+    /// Empties the session's hands, to settle what was in them one way or the other.
+    pub(crate) fn take_in_hand(&mut self, id: SessionId) -> Vec<Receipt> {
+        let receipts = std::mem::take(&mut self[id].in_hand);
+        if self.is_broken(id) {
+            self[id].forfeited.retain(|it| it.branch.is_some());
+            self.remove_shadows(id, |copy| receipts.iter().any(|it| it.id() == copy));
+        }
+        receipts
+    }
+
+    pub(crate) fn remove_shadows(&mut self, of: SessionId, is_chosen: impl Fn(CopyId) -> bool) {
+        for (&id, store) in self.stores.iter_mut() {
+            store.waiting.retain(|it| it.shadow_of != Some(of) || !is_chosen((id, it.message)));
+        }
+    }
+
     /// The receipt by which some session has the copy in hand.
     pub(crate) fn receipt_of(&self, copy: CopyId) -> Option<&Receipt> {
         self.sessions.values().flat_map(|it| &it.in_hand).find(|it| it.id() == copy)

@@ -51,6 +51,18 @@ impl State {
         self.sessions.iter().filter_map(|(&id, it)| Some((id, it.holding?.of)))
     }
 
+    /// Whether a listener of the session is running, or could be without our knowing yet. It could
+    /// with a message that its selector or noLocal should have kept out.
+    pub(crate) fn may_be_in_listener(&self, session: SessionId) -> bool {
+        let was_offered = |id: ConsumerId| {
+            self.stores
+                .get(&self[id].store)
+                .is_some_and(|it| !it.waiting.is_empty() || !it.excluded.is_empty())
+        };
+        self[session].holding.is_some()
+            || (self[session].dedicated && self.listeners_of(session).any(was_offered))
+    }
+
     pub(crate) fn is_in_callback(&self, session: SessionId) -> bool {
         self[session].holding.is_some_and(|it| it.of.kind() == ObjectKind::Producer)
     }

@@ -46,6 +46,10 @@ impl Turn<'_> {
 
     pub(super) fn miss_return(&mut self, id: TaskId, wait: u64) {
         let task = &self.state[id];
+        if task.call.subject().is_some_and(|it| self.state.may_be_down(it)) {
+            // Nothing says how long a call on a dead connection may take.
+            return self.is_overdue(wait).then(|| self.leave_undecided()).unwrap_or_default();
+        }
         let rule = match (task.ended_by, task.within, &task.call) {
             (Some(closed), ..) => ends_receives(closed),
             (_, Some(session), _) if self.state.is_in_callback(session) => ASYNC_009,
@@ -114,7 +118,10 @@ impl Turn<'_> {
             it.within.is_some() && matches!(it.call, Call::Close { .. } | Call::Stop { .. })
         };
         self.state.tasks.iter().any(|(&other, it)| other != id && halts(it))
-            || self.state[id].scope().is_some_and(|it| self.state.is_closed(it))
+            || self.state[id].scope().is_some_and(|it| {
+                let broken = self.state.connection_of(it).broken;
+                self.state.is_closed(it) || broken.is_some_and(|it| !it.is_hidden())
+            })
             || matches!(self.state[id].call, Call::Stop { connection } if !self.state[connection].is_started())
     }
 
@@ -132,6 +139,8 @@ impl Turn<'_> {
                 self.deliver(consumer, delivery, ended)
             }
             (Outcome::Nothing, Some(closed)) => self.kept(ends_receives(closed)),
+            (Outcome::Nothing, None) if self.state.is_broken(consumer) => {}
+            _ if self.state.is_broken(consumer) => self.judge(),
             // It may have begun only after the close (L-08).
             (_, Some(_)) if self.threw(IllegalStateException) => {}
             (_, Some(closed)) => _ = self.must_return(ends_receives(closed)),

@@ -4,7 +4,7 @@ use super::*;
 
 impl Turn<'_> {
     pub(super) fn enter(&mut self, id: ConsumerId, delivery: &Delivery, at: Option<u64>) {
-        if self.state.is_broken(id) {
+        if self.state.may_be_down(id) && self.state.is_closed(id) {
             return self.end_trace();
         }
         if let Some((rule, symptom)) = self.forbidden_entry(id) {
@@ -43,6 +43,7 @@ impl Turn<'_> {
         let awaited =
             self.state.tasks.values().any(|it| self.state.held_up_by(it).any(|it| it == session));
         self.nested(call, self.outcome, self.began, |turn| match (of, own, call) {
+            _ if turn.state.is_broken(session) && turn.thrown().is_some() => turn.judge(),
             (Object::Producer(_), ..) => turn.call_from_callback(),
             (_, Some(Object::Consumer(_)), _) => turn.halt_own(LISTEN_013),
             (_, Some(_), Call::Stop { .. }) => turn.halt_own(LISTEN_010),
@@ -55,7 +56,9 @@ impl Turn<'_> {
     /// A listener keeps the use of its session while a stop or close waits for it.
     fn call_while_awaited(&mut self) {
         // Flow control may block a send (L-05).
-        if *self.outcome == Outcome::Hung && !matches!(self.call, Call::Send(_)) {
+        let may_block = matches!(self.call, Call::Send(_))
+            || self.call.subject().is_some_and(|it| self.state.may_be_down(it));
+        if *self.outcome == Outcome::Hung && !may_block {
             return self.hang_under(LISTEN_009);
         }
         self.tell(Effect::CallingWhileAwaited);
@@ -90,7 +93,10 @@ impl Turn<'_> {
         match (self.state.is_automatic(session), throws) {
             // The message stays in hand, and the next is delivered (LISTEN-006, LISTEN-007).
             (false, _) => {}
-            (true, false) => self.acknowledge_automatically(session, ACK_001),
+            (true, false) => {
+                self.acknowledge_automatically(session, ACK_001);
+                self.cast_shadows(session);
+            }
             (true, true) => {
                 let current = if retry { self.state.held_by(session) } else { Vec::new() };
                 self.give_back(session, LISTEN_004, false);

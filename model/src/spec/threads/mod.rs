@@ -83,7 +83,9 @@ impl State {
     /// The consumers whose deliveries come as events.
     pub(crate) fn awaiting_consumers(&self) -> impl Iterator<Item = ConsumerId> {
         let receivers = self.tasks.values().filter_map(Task::receiver);
-        self.listeners().chain(receivers).filter(|&id| !self.is_broken(id))
+        self.listeners()
+            .chain(receivers)
+            .filter(|&id| !self.is_broken(id) || self.is_reconnected(id))
     }
 
     /// Whether delivery is sure to go on: nothing holds, and nothing is being stopped or closed.

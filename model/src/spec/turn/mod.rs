@@ -73,6 +73,14 @@ impl<'a> Turn<'a> {
         (self.verdict, self.suspected_before) = (turn.verdict, turn.suspected_before);
     }
 
+    /// Whether this step's outcome would be right for the call, if it were judged so.
+    pub fn would_accept(&self, call: &Call, judge: impl FnOnce(&mut Turn)) -> bool {
+        let (mut state, step) = (self.state.clone(), (call, self.outcome));
+        let mut twin = Turn::new(&mut state, self.context, step, self.began, self.stalled, None);
+        judge(&mut twin);
+        twin.verdict.deviations.is_empty() && !twin.verdict.undecided
+    }
+
     pub fn tell(&mut self, effect: Effect) {
         let Self { state, context, call, outcome, stalled, verdict, observer, .. } = self;
         if let Some(observer) = observer {

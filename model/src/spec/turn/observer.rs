@@ -63,6 +63,8 @@ pub(crate) enum Effect<'a> {
     /// By this session, or else by a commit that was in doubt.
     Acknowledging(&'a MessageCopy, StoreId, Option<SessionId>, Rule),
     GivenBack(CopyId, Rule),
+    /// A failure may have taken it from this session.
+    Shadowed(CopyId, SessionId),
     /// The consumer got nothing, and nothing was due to it.
     Withheld(ConsumerId),
 

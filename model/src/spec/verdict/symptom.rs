@@ -57,6 +57,7 @@ pub enum Symptom {
     HeldRepeated,
     LazyRepeated,
     GivenToNamesakes,
+    CommittedAnothersReceipt,
 
     // Messages that must not have come.
     UnsentDelivered,

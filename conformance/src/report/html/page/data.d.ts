@@ -75,6 +75,7 @@ export interface Report {
   probes: number;
   steps: number;
   crashes: number;
+  loads: number;
   seconds: number;
   rules: RuleResult[];
   defects: Defect[];

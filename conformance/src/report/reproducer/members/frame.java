@@ -230,10 +230,10 @@ List<String> prepared(XAResource resource) throws XAException {
 //# crashBroker
 static List<String> crashCommand;
 
-void crashBroker() throws Exception {
+void crashBroker(String request) throws Exception {
     deadline = Long.MAX_VALUE;
     if (crashCommand.isEmpty()) {
-        System.out.println("Kill the broker outright, start it on the same store, and press Enter.");
+        System.out.println(request + ", start it on the same store, and press Enter.");
         for (int key = 0; key != '\n'; key = System.in.read()) {
             require(key >= 0, "Enter");
         }
@@ -251,25 +251,40 @@ void crashBroker() throws Exception {
 final class Wire {
     final ServerSocket server = new ServerSocket(0, 8, InetAddress.getByName("127.0.0.1"));
     final List<Socket> sockets = new CopyOnWriteArrayList<>();
-    final String relayedUrl;
+    final Matcher brokers = Pattern.compile("(//(?:[^/@,]*@)?)([^/:@,(]+):(\\d+)").matcher(url);
+    final String relayedUrl = brokers.replaceAll("$1" + "127.0.0.1:" + server.getLocalPort());
+    /** Whether a client that reconnects is let back in. */
+    final boolean reopens;
     volatile boolean armed;
     volatile boolean requested;
+    volatile boolean silent;
 
-    Wire() throws Exception {
-        Matcher broker = Pattern.compile("//(?:[^/@]*@)?(([^/:@]+):(\\d+))").matcher(url);
-        require(broker.find(), "a URL with a host and a port");
-        relayedUrl = url.replace(broker.group(1), "127.0.0.1:" + server.getLocalPort());
-        closers.add(this::cut);
+    Wire(boolean reopens) throws Exception {
+        this.reopens = reopens;
+        require(brokers.reset().find(), "a URL with a host and a port");
+        closers.add(server);
+        closers.add(this::reset);
         inBackground(() -> thrownBy(() -> {
             for (;;) {
-                Socket near = server.accept();
-                sockets.add(near);
-                Socket far = new Socket(broker.group(2), Integer.parseInt(broker.group(3)));
-                sockets.add(far);
-                inBackground(() -> thrownBy(() -> relay(near, far, true)));
-                inBackground(() -> thrownBy(() -> relay(far, near, false)));
+                accept(server.accept());
             }
         }));
+    }
+
+    void accept(Socket near) throws IOException {
+        for (brokers.reset(); !silent && brokers.find(); ) {
+            Socket far;
+            try {
+                far = new Socket(brokers.group(2), Integer.parseInt(brokers.group(3)));
+            } catch (IOException down) {
+                continue;
+            }
+            sockets.addAll(List.of(near, far));
+            inBackground(() -> thrownBy(() -> relay(near, far, true)));
+            inBackground(() -> thrownBy(() -> relay(far, near, false)));
+            return;
+        }
+        near.close();
     }
 
     void relay(Socket from, Socket to, boolean isRequest) throws Exception {
@@ -282,7 +297,7 @@ final class Wire {
                 } else if (requested) {
                     cut();
                 }
-                to.getOutputStream().write(buffer, 0, length);
+                to.getOutputStream().write(buffer, 0, silent ? 0 : length);
             }
         }
     }
@@ -292,11 +307,36 @@ final class Wire {
         armed = true;
     }
 
+    /** Does that now, if no reply came. */
+    void finishCut() throws Exception {
+        if (armed) {
+            cut();
+        }
+    }
+
+    /** Lets nothing through, and resets the connection a little later. */
+    void silence() {
+        silent = true;
+        inBackground(() -> thrownBy(() -> {
+            Thread.sleep(800);
+            cut();
+        }));
+    }
+
     void cut() throws Exception {
-        server.close();
+        if (!reopens) {
+            server.close();
+        }
+        reset();
+    }
+
+    void reset() throws Exception {
+        armed = false;
+        requested = false;
         for (Socket socket : sockets) {
             thrownBy(() -> socket.setSoLinger(true, 0));
             socket.close();
         }
+        silent = false;
     }
 }

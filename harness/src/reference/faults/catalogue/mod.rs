@@ -7,7 +7,11 @@ mod deep;
 #[macro_use]
 mod destinations;
 #[macro_use]
+mod load;
+#[macro_use]
 mod messages;
+#[macro_use]
+mod reconnect;
 #[macro_use]
 mod selectors;
 #[macro_use]
@@ -50,7 +54,18 @@ macro_rules! faults {
 impl Fault {
     /// Whether it needs three or more conditions to coincide.
     pub fn is_deep(self) -> bool {
-        self as usize >= Self::SecondReactivationLosesBacklog as usize
+        (Self::SecondReactivationLosesBacklog as usize..Self::ReconnectCommitsTheRest as usize)
+            .contains(&(self as usize))
+    }
+
+    /// Whether it is a fault of a client that reconnects.
+    pub fn needs_reconnect(self) -> bool {
+        self as usize >= Self::ReconnectCommitsTheRest as usize && !self.needs_load()
+    }
+
+    /// Whether it takes overlapping calls, an old session or great size, and so a load.
+    pub fn needs_load(self) -> bool {
+        self as usize >= Self::OverlappingReceivesShare as usize
     }
 }
 
@@ -100,5 +115,5 @@ fn misselection() -> Rules {
 }
 
 // Each area's macro adds its faults to the list and calls the next, so that all form one enum.
-// The deep ones come last, which is how `is_deep` knows them.
-sessions!([settlement destinations timing messages selectors concurrency deep faults]);
+// `is_deep`, `needs_reconnect` and `needs_load` know the last three areas by their first faults.
+sessions!([settlement destinations timing messages selectors concurrency deep reconnect load faults]);

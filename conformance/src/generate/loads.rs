@@ -1,0 +1,216 @@
+//! Generates loads. Each has two flows of messages, and each flow a theme and a mix of its own.
+
+use super::FREE_ONE_IN;
+use super::plainer_loads::without;
+use super::plan::Dice;
+use crate::cause::most_telling_first;
+use crate::run::features_of_load;
+use jms_model::coverage::{Feature, Features};
+use jms_model::load::{Failure, Load, Script};
+use jms_model::vocabulary::SessionMode::{self, *};
+use jms_model::vocabulary::*;
+use std::ops::Range;
+
+/// So many loads are drawn in search of one that is valid and in scope.
+const TRIES: usize = 40;
+
+/// A provider may give a message up once it has come back often (L-25). So in most flows the
+/// receivers undo and reopen only so many times between them.
+const UPSETS: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Theme {
+    /// Many sessions contend.
+    Crowd,
+    /// Consumers come and go, and receipts are undone.
+    Churn,
+    OldSessions,
+    LargeTransactions,
+    LargeBodies,
+    Backlog,
+}
+
+/// They take turns, so that a few loads have them all. An odd number of them changes the pairs.
+const THEMES: [Theme; 7] = {
+    use Theme::*;
+    [Crowd, OldSessions, Churn, LargeTransactions, Crowd, Backlog, LargeBodies]
+};
+
+/// What a load is to be like.
+pub struct Wish<'a> {
+    /// How many loads came before it.
+    pub number: u64,
+    pub crashes: bool,
+    pub left_out: Features,
+    /// The triggers of the known defects.
+    pub known: &'a [Features],
+}
+
+impl Dice {
+    fn within(&mut self, range: Range<u32>) -> u32 {
+        range.start + self.below(range.len()) as u32
+    }
+
+    fn among<T: Copy + Default>(&mut self, items: &[T]) -> T {
+        self.pick(items).unwrap_or_default()
+    }
+
+    fn mode(&mut self, modes: &[SessionMode]) -> SessionMode {
+        self.pick(modes).unwrap_or(Auto)
+    }
+}
+
+fn sender(dice: &mut Dice, theme: Theme, destination: Destination) -> Script {
+    let mode = dice.mode(match theme {
+        Theme::LargeTransactions => &[Transacted],
+        _ => &[Auto, Auto, Client, Transacted, Transacted],
+    });
+    let mut script = Script::new(ConnectionId(1), mode, destination);
+    (script.sends, script.size) = match theme {
+        Theme::Crowd | Theme::Churn => (dice.within(150..600), dice.among(&[0, 0, 200])),
+        Theme::OldSessions | Theme::LargeTransactions => (dice.within(2500..5000), 0),
+        Theme::LargeBodies => (dice.within(8..24), dice.within(110_000..600_000)),
+        Theme::Backlog => (dice.within(2500..5000), dice.within(1000..6000)),
+    };
+    script.non_persistent = dice.one_in(4);
+    if mode == Transacted {
+        script.batch = match theme {
+            Theme::LargeTransactions => dice.within(1100..2500),
+            Theme::Backlog => dice.within(20..90),
+            _ => dice.among(&[1, 2, 5, 10, 30]),
+        };
+        if dice.one_in(2) {
+            (script.undo_every, script.undos) = (dice.within(2..9), dice.within(1..200));
+        }
+    }
+    script
+}
+
+fn receiver(dice: &mut Dice, theme: Theme, like: &Script, upsets: &mut u32) -> Script {
+    let mode = dice.mode(match theme {
+        Theme::LargeTransactions => &[Transacted, Transacted, Client],
+        Theme::Churn => &[Auto, Client, Client, Transacted, Transacted],
+        _ => &[Auto, Auto, Client, Client, DupsOk, Transacted, Transacted],
+    });
+    let mut script = like.clone();
+    (script.mode, script.late) = (mode, theme == Theme::Backlog);
+    script.listens = theme != Theme::LargeTransactions && dice.one_in(3);
+    script.batch = match theme {
+        _ if !script.settles() => 0,
+        Theme::LargeTransactions => dice.within(1100..2500),
+        Theme::LargeBodies => dice.within(1..4),
+        _ => dice.among(&[1, 1, 2, 5, 10, 40]),
+    };
+    // Each comes somewhere in the life of the session, however long that is.
+    let batches = match theme {
+        Theme::OldSessions | Theme::Backlog | Theme::LargeTransactions => 2000,
+        Theme::Crowd | Theme::Churn => 100,
+        Theme::LargeBodies => 6,
+    } / script.batch.max(1);
+    let mut upset = |dice: &mut Dice| {
+        let times = dice.within(1..4).min(*upsets);
+        *upsets -= times;
+        (u32::from(times > 0) * dice.within(1..2 + batches / times.max(1)), times)
+    };
+    let odds = if theme == Theme::Churn { 1 } else { 3 };
+    if script.settles() && dice.one_in(odds.min(2)) {
+        (script.undo_every, script.undos) = upset(dice);
+    }
+    if !script.listens && dice.one_in(odds) {
+        (script.reopen_every, script.reopens) = upset(dice);
+    }
+    script
+}
+
+fn flow(dice: &mut Dice, theme: Theme, number: u32) -> Vec<Script> {
+    let is_queue = dice.below(5) < 3;
+    let destination = if is_queue { QueueId(number).into() } else { TopicId(number).into() };
+    let mut like = Script::new(ConnectionId(1), Auto, destination);
+    (like.durable, like.shared) = (!is_queue && !dice.one_in(3), !is_queue && dice.one_in(2));
+    let (senders, receivers) = match theme {
+        Theme::Crowd => (dice.within(2..4), dice.within(2..4)),
+        Theme::Churn | Theme::LargeBodies => (dice.within(1..3), dice.within(1..4)),
+        _ => (1, dice.among(&[1, 1, 2])),
+    };
+    let mut upsets = UPSETS;
+    let mut scripts = Vec::from_iter((0..senders).map(|_| sender(dice, theme, destination)));
+    scripts.extend((0..receivers).map(|_| receiver(dice, theme, &like, &mut upsets)));
+    scripts
+}
+
+fn draw(dice: &mut Dice, wish: &Wish) -> Load {
+    let theme = |place| THEMES[((2 * wish.number + place) % THEMES.len() as u64) as usize];
+    let mut scripts = [flow(dice, theme(0), 1), flow(dice, theme(1), 2)].concat();
+    let connections = dice.among(&[1, 2, 2, 3, 12]);
+    scripts.iter_mut().for_each(|it| it.connection = ConnectionId(dice.within(1..1 + connections)));
+    // A cut hits the connection of the first.
+    let first = dice.below(scripts.len());
+    scripts.swap(0, first);
+    let cuts = wish.number % 3 == 2 && !wish.left_out.contains(Feature::Cut);
+    let failure = wish.crashes.then_some(Failure::Crash).or(cuts.then_some(Failure::Cut));
+    // Nobody knows whether a shared subscription is active while one of its consumers reconnects.
+    for script in scripts.iter_mut().filter(|it| it.shared && failure.is_some()) {
+        (script.reopen_every, script.reopens) = (0, 0);
+    }
+    Load::new(scripts, failure)
+}
+
+/// The same seed, index and wish always give the same load. There is none if the scope has no room.
+pub fn draw_load(seed: u64, index: u64, wish: &Wish) -> Option<Load> {
+    let mut dice = Dice::of(seed, index);
+    let is_steered = !dice.one_in(FREE_ONE_IN);
+    let in_scope = |mut load: Load| {
+        for feature in features_of_load(&load) & wish.left_out {
+            load = without(&load, feature).unwrap_or(load);
+        }
+        load.features().is_disjoint(wish.left_out).then_some(load)
+    };
+    let drawn = (0..TRIES).map(|_| draw(&mut dice, wish));
+    let mut load = drawn.filter(|it| it.check().is_ok()).find_map(in_scope)?;
+    let mut features = features_of_load(&load);
+    for &trigger in wish.known.iter().filter(|_| is_steered) {
+        // Its crash is shared with other lanes, and so has to stay.
+        let avoidable = most_telling_first(trigger - Feature::Crash);
+        let mut others = avoidable.filter_map(|it| without(&load, it));
+        if trigger.is_subset(features)
+            && let Some(other) = others.find(|it| !wish.crashes || it.failure.is_some())
+        {
+            drop(others);
+            (features, load) = (features_of_load(&other), other);
+        }
+    }
+    Some(load)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Feature::*;
+
+    fn features(number: u64, left_out: Features, known: &[Features]) -> Features {
+        let wish = Wish { number, crashes: false, left_out, known };
+        draw_load(1, number, &wish).unwrap().features()
+    }
+
+    #[test]
+    fn the_loads_of_one_run_have_overlap_age_and_size() {
+        let all: Features = (0..9).map(|it| features(it, Features::empty(), &[])).collect();
+        let wanted = ParallelSenders | ParallelSessions | RivalConsumers | OldSession | LargeBatch;
+        assert_eq!((wanted | LargeBody | DeepBacklog | Listener | Cut) - all, Features::empty());
+    }
+
+    #[test]
+    fn a_load_keeps_to_the_scope() {
+        let left_out = Topic | Durable | Shared | Feature::Transacted | Listener | Cut | OldSession;
+        assert!((0..30).all(|it| features(it, left_out, &[]).is_disjoint(left_out)));
+    }
+
+    #[test]
+    fn most_loads_keep_clear_of_a_known_trigger() {
+        let trigger = ClientAck | Recover;
+        let count = |known| {
+            (0..60).filter(|&it| trigger.is_subset(features(it, Features::empty(), known))).count()
+        };
+        assert!(2 * count(&[trigger]) < count(&[]));
+    }
+}

@@ -1,0 +1,140 @@
+//! Cuts a load down to fewer threads and turns, for as long as its failure recurs.
+
+use super::{Attempt, Budget, Ending, Shrinker, Shrunk, Trial, parallel, slicing};
+use crate::cause::{Cause, most_telling_first, scenery};
+use crate::evidence::Evidence;
+use crate::generate::plainer_loads::{plainer, without};
+use crate::run::{Crashes, Patience, Recording, Testbed};
+use jms_model::Reproduction;
+use jms_model::coverage::Feature;
+use jms_model::load::Load;
+use jms_model::vocabulary::{Call, SessionId};
+use std::collections::HashSet;
+use std::time::Duration;
+
+/// How often a load is run before it counts as passing, if its failure does not always come.
+const TRIES: u32 = 3;
+
+impl Shrinker<'_> {
+    fn judge_alike(&self, recording: &Recording) -> Attempt {
+        match Evidence::like(&self.best.breach, recording) {
+            Some(failure) => Attempt::Failed(Box::new(failure)),
+            None if recording.cut_off => Attempt::CutOff,
+            None => Attempt::Passed(None),
+        }
+    }
+
+    /// Gives the first failure in so many runs, and how many runs that took.
+    fn try_load(&self, patience: Patience, load: &Load, tries: u32) -> (Attempt, u32) {
+        let spare = if patience == Patience::Full { Duration::ZERO } else { self.reserve() };
+        let cutoff = || self.deadline(spare);
+        let mut runs = (1..=tries)
+            .map(|run| (self.judge_alike(&self.testbed.bear(patience, load, &cutoff)), run));
+        runs.find(|it| !matches!(it.0, Attempt::Passed(_)))
+            .unwrap_or((Attempt::Passed(None), tries))
+    }
+}
+
+/// Whether the failure comes with no load: in its own steps, or when the sessions take turns.
+pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -> Trial {
+    let Some((load, _)) = &failure.load else { return Trial::WentAway };
+    let shrinker = Shrinker::new(testbed, failure, time_left);
+    let cutoff = || shrinker.deadline(Duration::ZERO);
+    let attempt = |&takes_turns: &bool| {
+        if !takes_turns {
+            return shrinker.attempt(Patience::Brief, &shrinker.calls(), &cutoff);
+        }
+        let crashes = Crashes::among(&load.failing_call());
+        shrinker.judge_alike(&testbed.record_with_crashes(Patience::Brief, crashes, |run| {
+            let mut run = run.until(&cutoff);
+            run.take_turns(load);
+            run
+        }))
+    };
+    let mut failures = parallel::each(testbed, failure, &[false, true], attempt)
+        .into_iter()
+        .filter_map(Attempt::failure);
+    failures.next().map_or(Trial::WentAway, |it| Trial::Stayed(Box::new(it)))
+}
+
+/// As [`take_out`](super::take_out).
+pub fn take_out(
+    testbed: &Testbed,
+    failure: &Evidence,
+    load: &Load,
+    known: &Cause,
+    time_left: Budget,
+) -> Trial {
+    let Some(candidate) = most_telling_first(known.trigger).find_map(|it| without(load, it)) else {
+        return Trial::WentAway;
+    };
+    let tries = if candidate.failing_call().is_some_and(|it| it.restarts_broker()) { 1 } else { 2 };
+    match Shrinker::new(testbed, failure, time_left).try_load(Patience::Brief, &candidate, tries).0
+    {
+        Attempt::Failed(evidence) if !known.trigger.is_subset(evidence.in_reach().trigger) => {
+            Trial::Stayed(evidence)
+        }
+        Attempt::CutOff => Trial::OutOfTime,
+        _ => Trial::WentAway,
+    }
+}
+
+/// The load with only the scripts that work on what the failure's steps name.
+fn involved(load: &Load, failure: &Evidence) -> Load {
+    let has_session = |number| {
+        let is_its = |call: &Call| call.creates() == Some(SessionId(number).into());
+        failure.steps.iter().any(|it| is_its(&it.call))
+    };
+    let scripts = (1..).zip(&load.scripts).filter(|it| has_session(it.0));
+    Load::new(scripts.map(|it| it.1.clone()).collect(), load.failure)
+}
+
+pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Budget) -> Shrunk {
+    let mut shrinker = Shrinker::new(testbed, original, time_left);
+    let elusive = |reproduced| {
+        let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
+        let bare = Evidence { load: None, ..original.clone() };
+        let trigger = slicing::race_trigger(testbed.context(), &bare) | Feature::Load;
+        Shrunk { trigger, ..Shrunk::new(original.clone(), reproduced, ending) }
+    };
+    let (mut best, mut tried) = (load.clone(), HashSet::from([load.clone()]));
+    let (mut reproduced, mut tries) = (None, 1);
+    let mut first = vec![involved(load, original)];
+    'round: loop {
+        let candidates = std::mem::take(&mut first).into_iter().chain(plainer(&best));
+        for candidate in candidates.filter(|it| it.check().is_ok() && tried.insert(it.clone())) {
+            match shrinker.try_load(Patience::Brief, &candidate, tries) {
+                (Attempt::Failed(failure), of) => {
+                    (best, shrinker.best, shrinker.has_improved) = (candidate, *failure, true);
+                    reproduced = Some(Reproduction { times: 1, of });
+                    continue 'round;
+                }
+                (Attempt::CutOff, _) => {
+                    return Shrunk::new(original.clone(), None, Ending::OutOfTime);
+                }
+                // The failure may be a rare one, or need what this lacks.
+                (Attempt::Passed(_), _) if reproduced.is_none() => {
+                    let (again, of) = shrinker.try_load(Patience::Brief, &best, TRIES);
+                    let Some(failure) = again.failure() else {
+                        return elusive(Some(Reproduction { times: 0, of }));
+                    };
+                    (shrinker.best, tries) = (failure, if of > 1 { TRIES } else { 1 });
+                    reproduced = Some(Reproduction { times: 1, of });
+                }
+                (Attempt::Passed(_), _) => {}
+            }
+        }
+        break;
+    }
+    let mut evidence = if shrinker.has_improved { shrinker.best.clone() } else { original.clone() };
+    // Brief waits are no evidence of a loss.
+    if original.rests_on_wait() && (shrinker.has_improved || !original.is_proven()) {
+        let (proof, of) = shrinker.try_load(Patience::Full, &best, TRIES);
+        let Some(proof) = proof.failure() else { return elusive(reproduced) };
+        (evidence, reproduced) = (proof, Some(Reproduction { times: 1, of }));
+    }
+    Shrunk {
+        trigger: best.features() - scenery(),
+        ..Shrunk::new(evidence, reproduced, Ending::Long)
+    }
+}
