@@ -11,7 +11,8 @@ use jms_harness::Provider;
 use jms_model::Trace;
 use jms_specs::Level;
 use jmscheck::{
-    Fault, Finding, Options, Progress, Reference, Report, Severity, TraceFile, verify_with_progress,
+    Attribution, Fault, Finding, Options, Progress, Reference, Report, Severity, TraceFile,
+    verify_with_progress,
 };
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -128,24 +129,46 @@ pub fn generated(traces: u64) -> Options {
     options
 }
 
-/// Runs a default run's traces until one proves the fault.
+/// A default run's generation, for the reference provider with the fault.
+pub fn with_fault(fault: Fault, seed: u64) -> (Reference, Options) {
+    let (provider, mut options) = (Reference::default().with_fault(fault), generated(20_000));
+    (options.seed, options.assumptions) = (seed, provider.assumptions());
+    (provider, options)
+}
+
+/// Whether a default run fails.
+pub fn is_caught(fault: Fault, seed: u64) -> bool {
+    let (provider, options) = with_fault(fault, seed);
+    let report = verify_with_progress(&provider, &options, &|progress| {
+        options.interrupt.fetch_or(matches!(progress, Progress::Found(_)), Ordering::Relaxed);
+    });
+    report.failures().count() > 0
+}
+
+/// Runs a default run's traces until one proves the fault, and is as short as can be. For a fault
+/// that needs a load, only the loads are run.
 pub fn proof_of(fault: Fault, seed: u64) -> Result<Finding, String> {
     let target = fault.target();
     let level = if target.level() == Level::Must { Severity::Violation } else { Severity::Warning };
     let proves = |it: &Finding| {
-        it.level == level && it.rules().contains(target) && fault.breaks().contains(it.rule)
+        let is_short = it.minimal || (fault.needs_load() && it.attribution == Attribution::Reduced);
+        is_short
+            && it.level == level
+            && it.rules().contains(target)
+            && fault.breaks().contains(it.rule)
     };
-    let mut options = generated(20_000);
-    options.seed = seed;
-    let report =
-        verify_with_progress(&Reference::default().with_fault(fault), &options, &|progress| {
-            if matches!(progress, Progress::Shrunk(finding) if proves(finding)) {
-                options.interrupt.store(true, Ordering::Relaxed);
-            }
-        });
+    let (provider, mut options) = with_fault(fault, seed);
+    if fault.needs_load() {
+        (options.only_loads, options.traces) = (true, Some(100));
+    }
+    let report = verify_with_progress(&provider, &options, &|progress| {
+        if matches!(progress, Progress::Shrunk(finding) if proves(finding)) {
+            options.interrupt.store(true, Ordering::Relaxed);
+        }
+    });
     let found: Vec<_> =
         report.findings.iter().map(|it| format!("{} {:?}", it.headline(), it.also)).collect();
-    let proof = report.findings.into_iter().find(|it| it.minimal && proves(it));
+    let proof = report.findings.into_iter().find(proves);
     proof.ok_or_else(|| format!("not caught under {target}: {found:#?}"))
 }
 

@@ -1,24 +1,30 @@
 //! Generation alone catches every seeded fault, and proves it with a minimal trace.
 
-use jms_harness::{Fault, Reference};
+use jms_harness::{Fault, Personality, Reference};
 use jmscheck::{Options, Verdict, judge, replay, verify};
-use jmscheck_tests::{generated, has_like, proof_of, removable_steps, saved};
+use jmscheck_tests::{generated, has_like, proof_of, removable_steps, saved, with_fault};
 use rstest::rstest;
 use strum::VariantArray;
 
 fn check(fault: Fault) -> Result<(), String> {
-    let (faulty, options) = (Reference::default().with_fault(fault), Options::default());
+    let ((faulty, _), mut options) = (with_fault(fault, 1), Options::default());
+    options.assumptions = faulty.assumptions();
     let mut proof = proof_of(fault, 1)?;
     let require = |holds: bool, otherwise: &str| {
         if holds { Ok(()) } else { Err(format!("{otherwise}:\n{proof}")) }
     };
-    let removable = removable_steps(&faulty, &proof, &options);
-    require(removable.is_empty(), &format!("steps {removable:?} can go"))?;
+    if proof.evidence.load.is_none() {
+        let removable = removable_steps(&faulty, &proof, &options);
+        require(removable.is_empty(), &format!("steps {removable:?} can go"))?;
+    }
 
     let files = [saved(&proof.evidence)];
     require(has_like(&judge(&files, &options).unwrap(), &proof), "judged otherwise")?;
     require(has_like(&replay(&faulty, &files, &options).unwrap(), &proof), "does not replay")?;
-    let on_correct = replay(&Reference::default(), &files, &options).unwrap();
+    let personality =
+        if fault.needs_reconnect() { Personality::Reconnecting } else { Personality::default() };
+    let correct = Reference::default().with_personality(personality);
+    let on_correct = replay(&correct, &files, &options).unwrap();
     require(on_correct.verdict != Verdict::DoesNotConform, "fails the correct provider")?;
 
     // How often it was seen changes with every change to the generator.

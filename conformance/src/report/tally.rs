@@ -61,7 +61,7 @@ impl Tally {
             self.loads += 1;
             self.steps += loaded.calls;
             self.round_trips += loaded.review.deliveries;
-            self.features |= loaded.load.features();
+            self.features |= loaded.features;
             exercised |= loaded.review.exercised;
         }
         for rule in exercised {
@@ -113,7 +113,12 @@ impl Tally {
 
     /// The features that the provider or its set-up has been seen not to offer.
     pub fn lacking(&self) -> Features {
-        self.limits.iter().filter_map(|it| it.feature).collect()
+        let shares = self.unsupported.is_disjoint(Area::SHARED.rules());
+        self.limits
+            .iter()
+            .filter_map(|it| it.feature)
+            .chain((!shares).then_some(Feature::Shared))
+            .collect()
     }
 
     pub fn find(&mut self, finding: Finding) {

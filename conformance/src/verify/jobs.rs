@@ -289,9 +289,13 @@ impl Campaign<'_> {
                     self.shared().cases.is_explained(assignment.case, &reduced)
                 };
                 let mut shrunk = shrink(self.testbed, evidence, &time_left, &is_enough);
-                let news = (shrunk.ending == Ending::Minimal).then(|| {
-                    self.finding(shrunk.evidence.clone(), &shrunk.cause(), Attribution::Minimal)
-                });
+                let attribution = match shrunk.ending {
+                    Ending::Minimal => Some(Attribution::Minimal),
+                    Ending::Long if shrunk.evidence.load.is_some() => Some(Attribution::Reduced),
+                    _ => None,
+                };
+                let news = attribution
+                    .map(|it| self.finding(shrunk.evidence.clone(), &shrunk.cause(), it));
                 let variants = std::mem::take(&mut shrunk.variants);
                 self.shared().cases.shrunk(assignment.case, shrunk);
                 variants.into_iter().for_each(|it| self.note_variant(assignment.case, it));

@@ -51,7 +51,7 @@ pub enum Progress<'a> {
     Shrinking { left: usize },
     /// A violation is proven that no known defect accounts for.
     Found(&'a Finding),
-    /// A failure is down to a trace from which no call can go.
+    /// A failure is down to a trace from which no call can go, or a load to its plainest.
     Shrunk(&'a Finding),
 }
 

@@ -69,7 +69,7 @@ public final class ArtemisLauncher {
         Launcher.shutdown = broker::stop;
         broker.start();
         if (Launcher.PRIMARY != null) {
-            awaitTakeover(broker, failure, port);
+            awaitTakeover((ActiveMQServerImpl) broker, failure, port);
         }
         if (!broker.isActive() || !broker.getRemotingService().getAcceptor(ACCEPTOR).isStarted()) {
             // This throws if somebody has taken the port meanwhile.
@@ -79,11 +79,11 @@ public final class ArtemisLauncher {
         return port;
     }
 
-    private static void awaitTakeover(ActiveMQServer broker, AtomicReference<Exception> failure, int port)
-            throws InterruptedException {
+    private static void awaitTakeover(ActiveMQServerImpl broker, AtomicReference<Exception> failure,
+            int port) throws InterruptedException {
         // Until it has announced itself, clients do not know where to fail over to.
-        while (failure.get() == null && !broker.isActive()
-                && (broker.getBackupManager() == null || !broker.getBackupManager().isBackupAnnounced())) {
+        while (failure.get() == null && !broker.isActive() && (broker.getBackupManager() == null
+                || !broker.getBackupManager().isBackupAnnounced())) {
             Thread.sleep(POLL_MILLIS);
         }
         Launcher.standBy(port);

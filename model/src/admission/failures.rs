@@ -51,8 +51,25 @@ impl State {
                 self.subscriptions_named(name).all(|it| self.failures_reading(it).next().is_none()),
                 "a subscription whose consumer reconnects may be active or not",
             ),
+            Call::Receive { consumer, .. }
+            | Call::ReceiveNoWait { consumer }
+            | Call::ReceiveForEver { consumer }
+            | Call::ReceiveBody { consumer, .. } => require(
+                !self
+                    .readers(self[consumer].store)
+                    .any(|it| it != consumer && self.may_have_unseen(it)),
+                "a rival that reconnects may have had the message first, in an event yet to be seen",
+            ),
             _ => Ok(()),
         }
+    }
+
+    fn may_have_unseen(&self, id: ConsumerId) -> bool {
+        let session = self[id].session;
+        let listens =
+            self.listeners_of(session).any(|it| it == id) && self[session].holding.is_none();
+        self.is_reconnected(id)
+            && (listens || self.tasks.values().any(|it| it.receiver() == Some(id)))
     }
 
     /// While a connection is broken for good.

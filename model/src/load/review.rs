@@ -160,7 +160,7 @@ impl Reviewer<'_> {
         let (index, mut pairs) = (&self.index, Vec::new());
         for &thread in &reading.threads {
             let is_auto = index.history.threads[thread].script.mode == SessionMode::Auto;
-            let (mut newest, mut repeated) = (HashMap::default(), None);
+            let (mut newest, mut repeated, mut lacks_sample) = (HashMap::default(), None, true);
             for (place, record) in index.history.records[thread].iter().enumerate() {
                 let (
                     Act::Receive,
@@ -180,7 +180,9 @@ impl Reviewer<'_> {
                     continue;
                 };
                 let newest = newest.entry(sender).or_insert(message);
-                pairs.extend((*newest > message).then(|| pair(*newest)));
+                // One pair that is in order stands for all the others, so that order counts as tested.
+                let is_sample = *newest < message && std::mem::take(&mut lacks_sample);
+                pairs.extend((*newest > message || is_sample).then(|| pair(*newest)));
                 *newest = message.max(*newest);
             }
         }
@@ -239,7 +241,7 @@ impl Reviewer<'_> {
                 shape.failure = Some(self.review.failures.len());
                 self.review.failures.push((trace, 0));
             }
-            Ending::Allowed if self.shapes.len() < SAMPLE => {
+            Ending::Allowed if self.shapes.len() < SAMPLE || messages.len() > 1 => {
                 self.review.exercised |=
                     Judge::trace(&trace).map(|it| it.exercised).unwrap_or_default();
             }

@@ -10,20 +10,36 @@ use jmscheck_tests::generated;
 use strum::VariantArray;
 
 const PERSONALITY_TRACES: u64 = 1_000_000;
+const LOADS: u64 = 1000;
 
 pub fn personalities(seed: u64) {
+    share_out(Personality::VARIANTS, seed, PERSONALITY_TRACES, false);
+}
+
+/// The personalities that reconnect, and then loads on all.
+pub fn reconnects(seed: u64) {
+    let reconnects =
+        |it: &Personality| Reference::default().with_personality(*it).assumptions().reconnects;
+    let reconnecting = Vec::from_iter(Personality::VARIANTS.iter().copied().filter(reconnects));
+    share_out(&reconnecting, seed, PERSONALITY_TRACES, false);
+    share_out(Personality::VARIANTS, seed, LOADS, true);
+}
+
+fn share_out(personalities: &[Personality], seed: u64, traces: u64, only_loads: bool) {
     let run = |personality| {
         let provider = Reference::default().with_personality(personality);
-        let mut options = generated(PERSONALITY_TRACES / Personality::VARIANTS.len() as u64);
+        let mut options = generated(traces.div_ceil(personalities.len() as u64));
         // With one seed for all, they would run the same plans.
         options.seed = 100 * seed + personality as u64;
-        options.assumptions = provider.assumptions();
+        (options.assumptions, options.only_loads) = (provider.assumptions(), only_loads);
         verify(&provider, &options)
     };
-    for (personality, report) in on_all_cores(Personality::VARIANTS, run) {
-        let Report { traces, verdict, .. } = report;
-        println!("personality {personality}, seed {seed}: {traces} traces, {verdict:?}");
-        if verdict != Verdict::Conforms {
+    for (personality, report) in on_all_cores(personalities, run) {
+        let Report { traces, loads, verdict, .. } = report;
+        println!(
+            "personality {personality}, seed {seed}: {traces} traces, {loads} loads, {verdict:?}"
+        );
+        if !verdict.is_success() {
             println!("{report}");
         }
     }

@@ -4,7 +4,7 @@ use crate::{median, on_all_cores, timed};
 use jms_model::machines::Machine;
 use jmscheck::detection::{Detection, Generation};
 use jmscheck::{Fault, search_reference};
-use jmscheck_tests::proof_of;
+use jmscheck_tests::{is_caught, proof_of};
 use std::ops::RangeInclusive;
 use strum::VariantArray;
 
@@ -18,6 +18,24 @@ const MOST_TRACES: u64 = 20_000;
 
 /// The transitions that the checker may spend on one fault.
 const SEARCH_LIMIT: usize = 100_000;
+
+/// The faults that need a reconnect or a load, to any proof in a default run.
+pub fn of_production(seeds: Seeds) {
+    for (need, has) in
+        [("reconnect", Fault::needs_reconnect as fn(_) -> _), ("load", Fault::needs_load)]
+    {
+        let faults = Vec::from_iter(Fault::VARIANTS.iter().copied().filter(|&it| has(it)));
+        for seed in seeds.clone() {
+            let hunts = on_all_cores(&faults, |fault| is_caught(fault, 500 + seed));
+            let missed = Vec::from_iter(hunts.iter().filter(|it| !it.1).map(|it| it.0));
+            println!(
+                "{} faults that need a {need}, seed {}: missed {missed:?}",
+                faults.len(),
+                500 + seed
+            );
+        }
+    }
+}
 
 pub fn in_default_runs(seeds: Seeds) {
     let (mut seconds, mut misses) = (Vec::new(), Vec::new());

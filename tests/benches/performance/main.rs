@@ -5,6 +5,7 @@ mod brokers;
 mod checker;
 mod engine;
 mod faults;
+mod load;
 mod lookalikes;
 
 use clap::Parser;
@@ -25,6 +26,10 @@ enum Row {
     Reference,
     Judge,
     Checker,
+    Reconnects,
+    Production,
+    History,
+    LoadedBridge,
 }
 
 #[derive(Parser)]
@@ -59,7 +64,11 @@ fn main() {
             Row::Personalities => seeds(1).for_each(engine::personalities),
             Row::Reference => engine::reference(),
             Row::Judge => engine::judge(),
-            Row::Checker => checker::against_flat_states(),
+            Row::Reconnects => seeds(1).for_each(engine::reconnects),
+            Row::Production => faults::of_production(seeds(3)),
+            Row::History => load::history(),
+            Row::LoadedBridge => load::against_plain_java(&provider),
+            Row::Checker => checker::every_machine(),
         }
     }
 }

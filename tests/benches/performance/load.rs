@@ -1,0 +1,97 @@
+//! What loads cost: the judging of a long history, and the bridge's records.
+
+use crate::{median, timed};
+use jms_model::Context;
+use jms_model::load::{History, Load, Order, Script, Thread};
+use jmscheck::vocabulary::*;
+use jmscheck::*;
+use std::sync::OnceLock;
+
+// PlainLoad.java has these numbers too.
+const PAIRS: u32 = 4;
+const SENDS: u32 = 25_000;
+
+/// The silence that ends a load, in milliseconds.
+const QUIET: u64 = 200;
+
+/// The history, and the seconds from the first order until the last answer has been read.
+fn run(provider: &dyn Provider, lane: u64, load: &Load) -> (History, f64) {
+    let mut lane = provider.open_lane(Names::new(0, lane)).expect("a lane");
+    let (threads, mut history, patience) = (load.threads(), History::default(), 60_000);
+    let make = |call: Call| Step::new(call.clone(), lane.call(&call).expect("an answer"));
+    let mut steps = Vec::from_iter(Thread::setup(&threads, None).into_iter().map(make));
+    let start = Order::Start { threads, time: 600_000, goes_on: false, halfway: false };
+    let ((), seconds) = timed(|| {
+        for order in [start, Order::Wait { quiet: QUIET, patience }] {
+            let progress = lane.load(&order).expect("progress");
+            history.add(&std::mem::take(&mut steps), &order, progress).expect("within the limit");
+        }
+    });
+    lane.load(&Order::Stop { patience }).expect("progress");
+    (history, seconds - QUIET as f64 / 1000.0)
+}
+
+/// Two transacted senders and two rival receivers, which come to about so many calls.
+fn contended(calls: u32) -> Load {
+    let script = |(connection, mode, sends)| {
+        let mut script = Script::new(ConnectionId(connection), mode, QueueId(1).into());
+        (script.sends, script.batch) = (sends, 4);
+        script
+    };
+    let (transacted, sends) = (SessionMode::Transacted, calls / 5);
+    let scripts = [
+        (1, transacted, sends),
+        (2, transacted, sends),
+        (1, transacted, 0),
+        (3, SessionMode::Client, 0),
+    ];
+    Load::new(scripts.map(script).into(), None)
+}
+
+pub fn history() {
+    let context = Context::new(Version::default(), Assumptions::default());
+    let [small, large] = [100_000, 1_000_000].map(|calls| {
+        let (history, _) = run(&Reference::default(), 0, &contended(calls));
+        let review = |history: &History| {
+            let review = history.review(&context);
+            assert!(review.failures.is_empty() && review.unread.is_empty() && review.unjudged == 0);
+        };
+        let seconds = median((0..3).map(|_| timed(|| review(&history)).1));
+        let megabytes =
+            allocation_counter::measure(|| review(&history.clone())).bytes_max as f64 / 1e6;
+        println!(
+            "history: {} calls are judged in {seconds:.2} s and {megabytes:.0} MB",
+            history.calls()
+        );
+        (seconds, megabytes)
+    });
+    println!(
+        "history: ten times the calls cost {:.1} times the time and {:.1} times the memory",
+        large.0 / small.0,
+        large.1 / small.1
+    );
+}
+
+/// Each side does it twice, and the second time counts.
+pub fn against_plain_java(name: &str) {
+    let (file, rate) = (ProviderFile::find(name).expect("a provider"), OnceLock::<f64>::new());
+    let read = |_, line: &str| _ = line.parse().map(|it| rate.set(it));
+    file.reproduce(&[include_str!("PlainLoad.java").to_owned()], &|_| {}, &read).expect("it runs");
+    let plain = rate.into_inner().expect("it prints its rate");
+
+    let pair = |number| {
+        let receiver = Script::new(ConnectionId(number), SessionMode::Auto, QueueId(number).into());
+        let mut sender = receiver.clone();
+        (sender.sends, sender.non_persistent) = (SENDS, true);
+        [sender, receiver]
+    };
+    let load = Load::new((1..=PAIRS).flat_map(pair).collect(), None);
+    let provider = file.start(&|_| {}).expect("the provider starts");
+    let [_, (history, seconds)] = [0, 1].map(|lane| run(&*provider, lane, &load));
+    assert!(history.calls() >= (2 * PAIRS * SENDS) as usize);
+    let bridged = f64::from(2 * PAIRS * SENDS) / seconds;
+    println!(
+        "bridge to {name} under load: {bridged:.0} calls a second, which is {:.0}% of plain Java's {plain:.0}",
+        100.0 * bridged / plain
+    );
+}

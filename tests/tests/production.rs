@@ -1,0 +1,116 @@
+//! Reconnecting clients, failover pairs, wrapped factories and load.
+
+use jmscheck::*;
+use jmscheck_tests::{Folder, field_case, jmscheck, proof_of, saved};
+use rstest::rstest;
+
+const LOAD: &str = r#"
+[load]
+scripts = [
+  { connection = "conn1", mode = "transacted", destination = "q1", sends = 900, batch = 7 },
+  { connection = "conn1", mode = "client", destination = "q1", batch = 5, undo_every = 9, undos = 1 },
+  { connection = "conn2", mode = "auto", destination = "q1" },
+]
+"#;
+
+#[test]
+fn a_written_load_is_replayed_and_finds_what_needs_overlap() {
+    let folder = Folder::default();
+    folder.write("load.toml", LOAD);
+    assert!(folder.run("replay load.toml", 0).stdout.contains("1 load, "));
+    folder.run("replay load.toml --fault overlapping-receives-share --shrink --out out", 1);
+    let report = Report::load(&folder.path().join("out")).unwrap();
+    let [defect] = &report.defects[..] else { panic!("{report}") };
+    assert_eq!(defect.harm, Harm::Duplicate);
+    assert!(defect.trigger.is_superset(Feature::Load | Feature::RivalConsumers), "{report}");
+    assert!(report.findings[0].reproducer.is_some() && report.findings[0].steps < 20, "{report}");
+}
+
+#[test]
+fn loads_are_part_of_a_default_run_and_can_be_had_alone_or_left_out() {
+    let folder = Folder::default();
+    let loads = |line: &str| {
+        let output = folder.run(&format!("verify --seed 1 --no-scenarios {line}"), 0);
+        let loads = folder.json("jmscheck-out/report.json")["loads"].as_u64().unwrap();
+        assert_eq!(output.stdout.contains("no load was run"), loads == 0, "{}", output.stdout);
+        loads
+    };
+    assert_eq!(loads("--traces 600"), 2);
+    assert_eq!(loads("--traces 5 --only load"), 5);
+    assert_eq!(loads("--traces 600 --without load"), 0);
+    let refusal = folder.run("verify --only load --without load", 2).stderr;
+    assert!(refusal.contains("scope leaves out"), "{refusal}");
+}
+
+#[test]
+fn a_defect_that_needs_no_load_is_reported_without_one() {
+    let mut options = jmscheck_tests::generated(12);
+    options.only_loads = true;
+    let report = verify(&Reference::default().with_fault(Fault::RollbackLeavesUnmarked), &options);
+    let [defect] = &report.defects[..] else { panic!("{report}") };
+    assert!(defect.attribution == Attribution::Minimal && !defect.trigger.contains(Feature::Load));
+}
+
+#[test]
+fn a_listed_load_excuses_its_own_defect_and_no_other() {
+    let (folder, line) =
+        (Folder::default(), "verify --only load --traces 20 --expected known.toml");
+    let first = "--fault overlapping-receives-share";
+    folder.run(&format!("{line} --seed 1 {first} --update-expected"), 0);
+    folder.run(&format!("{line} --seed 2 {first}"), 0);
+    folder.run(&format!("{line} --seed 2 {first} --fault rollback-leaves-unmarked"), 1);
+}
+
+#[test]
+fn a_trace_that_needs_a_reconnect_is_no_pass_without_one() {
+    let proof = proof_of(Fault::ReconnectCommitsTheRest, 1).unwrap();
+    let report = replay(&Reference::default(), &[saved(&proof.evidence)], &Options::default());
+    assert_eq!(report.unwrap().verdict, Verdict::Inconclusive);
+}
+
+/// Replays the field case, which has to be judged to its end.
+fn assert_conforms(case: &str, provider: &str) {
+    let folder = Folder::default();
+    let output = jmscheck(folder.path(), &["replay", &field_case(case), "--provider", provider]);
+    assert_eq!(output.status, 0, "{output:?}");
+}
+
+#[rstest]
+fn work_goes_on_after_a_reconnect(#[values("reattaching", "reconnecting")] personality: &str) {
+    let folder = Folder::default();
+    folder.write("case.toml", std::fs::read(field_case("work-after-reconnect")).unwrap());
+    folder.run(&format!("replay case.toml --personality {personality}"), 0);
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_client_fails_over_to_the_backup() {
+    assert_conforms("work-after-reconnect", "activemq+pair");
+}
+
+#[test]
+#[ignore = "needs Java and Maven"]
+fn the_doctor_notices_a_client_that_reconnects_unannounced() {
+    let folder = Folder::default();
+    let file = include_str!("../../harness/providers/activemq.toml");
+    let url = "tcp://127.0.0.1:{port}";
+    folder.write("provider.toml", file.replace(url, &format!("failover:({url})")));
+    assert!(folder.run("doctor provider.toml", 3).stdout.contains("Add `reconnects = true`"));
+}
+
+/// `.ci/run brokers` runs these.
+mod long {
+    use super::*;
+
+    #[rstest]
+    #[case("work-after-reconnect", "activemq+reconnect")]
+    #[case("work-after-reconnect", "artemis+reconnect")]
+    #[case("work-after-reconnect", "artemis+pair")]
+    #[case("work-after-reconnect", "qpid-artemis+reconnect")]
+    #[case("pooled-jms-41", "pooled-artemis+reconnect")]
+    #[case("ARTEMIS-3338", "artemis")]
+    #[ignore = "needs Java and Maven"]
+    fn a_field_case_is_judged_to_its_end(#[case] case: &str, #[case] provider: &str) {
+        assert_conforms(case, provider);
+    }
+}
