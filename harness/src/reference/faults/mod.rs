@@ -42,11 +42,13 @@ pub struct Saboteur {
     consumers: BTreeSet<ConsumerId>,
     modes: BTreeMap<SessionId, SessionMode>,
     receipts: BTreeMap<SessionId, Vec<Receipt>>,
+    outboxes: BTreeMap<SessionId, Vec<Outgoing>>,
     messages: BTreeSet<MessageId>,
     delayed: Vec<Rc<Message>>,
     temporaries: BTreeMap<Destination, SessionId>,
     branches: BTreeMap<BranchId, ConnectionId>,
     past: Vec<Call>,
+    ages: BTreeMap<Object, u32>,
 }
 
 impl Saboteur {
@@ -65,11 +67,13 @@ impl Saboteur {
             consumers: BTreeSet::new(),
             modes: BTreeMap::new(),
             receipts: BTreeMap::new(),
+            outboxes: BTreeMap::new(),
             messages: BTreeSet::new(),
             delayed: vec![],
             temporaries: BTreeMap::new(),
             branches: BTreeMap::new(),
             past: vec![],
+            ages: BTreeMap::new(),
         }
     }
 

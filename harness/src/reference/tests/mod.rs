@@ -1,4 +1,5 @@
 mod messages;
+mod production;
 mod threads;
 mod walker;
 mod walks;

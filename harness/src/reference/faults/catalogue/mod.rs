@@ -22,7 +22,7 @@ mod settlement;
 mod timing;
 
 use jms_specs::Rule::{self, *};
-use jms_specs::Rules;
+use jms_specs::{Area, Rules};
 
 macro_rules! faults {
     ([] $($name:ident($target:expr $(, $also:expr)*) = $description:literal;)*) => {
@@ -99,9 +99,24 @@ fn any_loss() -> Rules {
     loss() | SESS_004 | SESS_005 | SESS_006 | CONN_010 | CONN_011 | ACK_008 | TX_006 | TOPIC_008
 }
 
+/// A consumer gets nothing after a reconnect, whatever was due to it.
+fn not_restored() -> Rules {
+    any_loss() | FAULT_001 | FAULT_003 | CONN_006 | SESS_009 | SESS_010 | LISTEN_001 | LISTEN_004
+}
+
 /// A settled message is delivered again.
 fn repeat() -> Rules {
     ACK_007 | QUEUE_001 | TOPIC_010 | SHARED_003
+}
+
+/// A message comes twice, however it was settled and whatever has failed.
+fn second_copy() -> Rules {
+    repeat() | QUEUE_006 | TOPIC_001 | ACK_001 | ACK_002 | TX_003 | FAULT_001 | FAULT_002
+}
+
+/// A selector is ignored, whatever it is made of.
+fn any_selection() -> Rules {
+    Rules::all().iter().filter(|rule| rule.area() == Area::SEL).collect()
 }
 
 /// A send escapes its transaction, so that no rollback undoes it.
