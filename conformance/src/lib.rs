@@ -53,3 +53,10 @@ pub use jms_harness::{
 pub use jms_model::coverage::{Feature, FeatureKind, Features, UnknownFeature};
 pub use jms_model::{Assumptions, Harm, Reason, Reproduction, Severity, Step, Trace, vocabulary};
 pub use jms_specs::{Coverage, Level, Rule, Rules, UnknownRule, Version};
+
+/// What a [`Lane`] needs in order to run loads.
+pub mod load {
+    pub use jms_model::load::{
+        Act, BadLoad, Failure, Load, Order, Progress, Record, Script, Source, Thread,
+    };
+}

@@ -1,6 +1,6 @@
 //! What `jmscheck` exports, so that no change to it goes unseen.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
@@ -53,14 +53,21 @@ fn leaves(tree: &UseTree) -> Vec<String> {
 }
 
 /// Each exported name, with the folder of the crate that defines it.
-fn exports() -> BTreeMap<String, &'static str> {
-    let mut exports = BTreeMap::new();
-    for item in items("conformance/src/lib.rs") {
+fn exports() -> BTreeSet<(String, &'static str)> {
+    let mut exports = BTreeSet::new();
+    let with_inner = |item| match item {
+        Item::Mod(syn::ItemMod { content: Some((_, items)), .. }) => items,
+        item => vec![item],
+    };
+    for item in items("conformance/src/lib.rs").into_iter().flat_map(with_inner) {
         let Item::Use(syn::ItemUse { attrs, vis, tree: UseTree::Path(from), .. }) = item else {
             continue;
         };
         let folder = match from.ident.to_string().as_str() {
             "jms_harness" => "harness/src",
+            "jms_model" if matches!(&*from.tree, UseTree::Path(it) if it.ident == "load") => {
+                "model/src/load"
+            }
             "jms_model" => "model/src",
             "jms_specs" => "specs/src",
             _ => "conformance/src",
@@ -110,8 +117,8 @@ impl VisitMut for Outline {
 /// The exported items that are written out, as against those that macros make.
 fn outline() -> syn::File {
     let (exports, mut outline) = (exports(), Vec::new());
-    for folder in BTreeSet::from_iter(exports.values()) {
-        let is_exported = |it: &Item| name(it).and_then(|it| exports.get(&it)) == Some(folder);
+    for folder in BTreeSet::from_iter(exports.iter().map(|it| it.1)) {
+        let is_exported = |it: &Item| name(it).is_some_and(|it| exports.contains(&(it, folder)));
         outline.extend(items(folder).into_iter().filter(is_exported));
     }
     outline.iter_mut().for_each(|it| Outline.visit_item_mut(it));
@@ -123,7 +130,7 @@ fn outline() -> syn::File {
 
 #[test]
 fn the_api_is_as_it_was() {
-    let names = Vec::from_iter(exports().into_keys().map(|it| format!("// {it}\n"))).concat();
+    let names = Vec::from_iter(exports().into_iter().map(|(it, _)| format!("// {it}\n"))).concat();
     insta::assert_snapshot!("api", names + &prettyplease::unparse(&outline()));
 }
 
@@ -143,6 +150,7 @@ fn every_type_that_the_api_mentions_is_exported() {
     mentions.visit_file(&outline());
     let own = ["specs/src", "model/src", "harness/src", "conformance/src"].map(items);
     let own = own.iter().flatten().filter(|it| !matches!(it, Item::Impl(_))).filter_map(name);
-    let hidden = own.filter(|it| mentions.0.contains(it) && !exports.contains_key(it));
+    let hidden =
+        own.filter(|it| mentions.0.contains(it) && exports.iter().all(|(name, _)| name != it));
     assert_eq!(BTreeSet::from_iter(hidden), BTreeSet::new());
 }

@@ -1,7 +1,7 @@
 //! The machines' scenarios, their searches of the reference provider, and their Explorer.
 
 use jms_harness::{Fault, Reference};
-use jmscheck::{Options, TraceFile, Verdict, replay};
+use jmscheck::{Options, Personality, TraceFile, Verdict, replay};
 use jmscheck_tests::{Folder, command};
 use rstest::rstest;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -11,11 +11,18 @@ use std::process::Stdio;
 #[test]
 fn every_scenario_runs_in_full_and_passes_on_the_reference_provider() {
     let files = TraceFile::read_all(concat!(env!("CARGO_MANIFEST_DIR"), "/../specs/scenarios"));
-    let mut options = Options::default();
-    options.strict = true;
-    let report = replay(&Reference::default(), &files.unwrap(), &options).unwrap();
-    assert_eq!(report.verdict, Verdict::Conforms, "{report}");
-    assert!(report.doubts.is_empty(), "{report}");
+    let is_failover = |it: &TraceFile| it.path().to_string_lossy().contains("failover-");
+    let (failovers, others): (Vec<_>, _) = files.unwrap().into_iter().partition(is_failover);
+    for (files, personality) in
+        [(others, Personality::Plain), (failovers, Personality::Reconnecting)]
+    {
+        let (provider, mut options) =
+            (Reference::default().with_personality(personality), Options::default());
+        (options.strict, options.assumptions) = (true, provider.assumptions());
+        let report = replay(&provider, &files, &options).unwrap();
+        assert_eq!(report.verdict, Verdict::Conforms, "{report}");
+        assert!(report.doubts.is_empty(), "{report}");
+    }
 }
 
 #[rstest]

@@ -1,8 +1,9 @@
 //! Reconnecting clients, failover pairs, wrapped factories and load.
 
 use jmscheck::*;
-use jmscheck_tests::{Folder, field_case, jmscheck, proof_of, saved};
+use jmscheck_tests::{Folder, field_case, jmscheck, output_of, proof_of, saved};
 use rstest::rstest;
+use std::process::Command;
 
 const LOAD: &str = r#"
 [load]
@@ -68,11 +69,34 @@ fn a_trace_that_needs_a_reconnect_is_no_pass_without_one() {
     assert_eq!(report.unwrap().verdict, Verdict::Inconclusive);
 }
 
-/// Replays the field case, which has to be judged to its end.
-fn assert_conforms(case: &str, provider: &str) {
-    let folder = Folder::default();
-    let output = jmscheck(folder.path(), &["replay", &field_case(case), "--provider", provider]);
+/// Replays the field case, and gives the rules that it fails. It has to be judged to its end.
+fn failures_of(case: &str, provider: &str) -> Vec<Rule> {
+    let (folder, case) = (Folder::default(), field_case(case));
+    let output =
+        jmscheck(folder.path(), &["replay", &case, "--provider", provider, "--out", "out"]);
+    let report = Report::load(&folder.path().join("out")).unwrap();
+    let steps = std::fs::read_to_string(case).unwrap().parse::<Trace>().unwrap().steps.len();
+    assert!(report.doubts.is_empty() && report.steps > steps as u64, "{output:?}");
+    report.failures().map(|it| it.rule).collect()
+}
+
+/// ActiveMQ's provider file, with its factory wrapped in one that has this fault.
+fn wrapped(fault: &str) -> Folder {
+    let (folder, file) = (Folder::default(), include_str!("../../harness/providers/activemq.toml"));
+    folder.write("FaultyFactory.java", include_str!("../fixtures/wrappers/FaultyFactory.java"));
+    let jars = ProviderFile::find("activemq").unwrap().classpath(&|_| {}).unwrap();
+    let mut javac = Command::new("javac");
+    javac.current_dir(folder.path()).args(["-Xlint:all,-path", "-Werror", "-d", "classes", "-cp"]);
+    let output =
+        output_of(javac.arg(std::env::join_paths(jars).unwrap()).arg("FaultyFactory.java"));
     assert_eq!(output.status, 0, "{output:?}");
+    let xa = file.lines().find(|it| it.starts_with("xa_factory")).unwrap();
+    let wrapper = format!(
+        "classpath = ['classes']\n\
+         wrapper = {{ factory = 'FaultyFactory', target = 'target', properties.fault = '{fault}' }}"
+    );
+    folder.write("provider.toml", file.replace(xa, &wrapper));
+    folder
 }
 
 #[rstest]
@@ -85,7 +109,7 @@ fn work_goes_on_after_a_reconnect(#[values("reattaching", "reconnecting")] perso
 #[test]
 #[ignore = "needs Java and Maven"]
 fn a_client_fails_over_to_the_backup() {
-    assert_conforms("work-after-reconnect", "activemq+pair");
+    assert_eq!(failures_of("work-after-reconnect", "activemq+pair"), Vec::<Rule>::new());
 }
 
 #[test]
@@ -98,19 +122,60 @@ fn the_doctor_notices_a_client_that_reconnects_unannounced() {
     assert!(folder.run("doctor provider.toml", 3).stdout.contains("Add `reconnects = true`"));
 }
 
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_load_on_a_real_client_finds_a_fault_of_size_and_its_reproducer_agrees() {
+    let folder = wrapped("large-rollback-commits");
+    let sender = "sends = 900, batch = 300, undo_every = 2, undos = 1 }";
+    folder.write(
+        "load.toml",
+        LOAD.replace("sends = 900, batch = 7 }", sender)
+            .replace("undo_every = 9, undos = 1", "late = true"),
+    );
+    folder.run("replay load.toml --provider provider.toml --out out", 1);
+    let report = Report::load(&folder.path().join("out")).unwrap();
+    let finding = report.failures().find(|it| it.symptom == "withdrawn-delivered").unwrap();
+    let source = folder.read(&format!("out/{}", finding.reproducer.as_ref().unwrap().display()));
+    folder.write("Faulty.java", &source);
+    folder.write(
+        "sound.toml",
+        folder.read("provider.toml").replace("large-rollback-commits", "none"),
+    );
+    folder.run("reproduce Faulty.java --provider provider.toml", 1);
+    folder.run("reproduce Faulty.java --provider sound.toml", 0);
+}
+
 /// `.ci/run brokers` runs these.
 mod long {
     use super::*;
 
+    /// Artemis keeps no delivery count through a kill.
+    const UNMARKED: &[Rule] = &[Rule::FAULT_004];
+
     #[rstest]
-    #[case("work-after-reconnect", "activemq+reconnect")]
-    #[case("work-after-reconnect", "artemis+reconnect")]
-    #[case("work-after-reconnect", "artemis+pair")]
-    #[case("work-after-reconnect", "qpid-artemis+reconnect")]
-    #[case("pooled-jms-41", "pooled-artemis+reconnect")]
-    #[case("ARTEMIS-3338", "artemis")]
+    #[case("work-after-reconnect", "activemq+reconnect", &[])]
+    #[case("work-after-reconnect", "artemis+reconnect", UNMARKED)]
+    #[case("work-after-reconnect", "artemis+pair", UNMARKED)]
+    #[case("work-after-reconnect", "qpid-artemis+reconnect", UNMARKED)]
+    #[case("pooled-jms-41", "pooled-artemis+reconnect", &[])]
+    #[case("ARTEMIS-3338", "artemis", &[])]
     #[ignore = "needs Java and Maven"]
-    fn a_field_case_is_judged_to_its_end(#[case] case: &str, #[case] provider: &str) {
-        assert_conforms(case, provider);
+    fn a_field_case_is_judged_to_its_end(
+        #[case] case: &str,
+        #[case] provider: &str,
+        #[case] failures: &[Rule],
+    ) {
+        assert_eq!(failures_of(case, provider), failures);
+    }
+
+    #[rstest]
+    #[ignore = "needs Java and Maven"]
+    fn loads_find_a_fault_in_a_real_client(
+        #[values("shared-buffer", "commit-collision", "sequence-wraps", "batch-cut-off")]
+        fault: &str,
+    ) {
+        let folder = wrapped(fault);
+        let scope = "--without rollback,recover,shared,cut,crash";
+        folder.run(&format!("verify provider.toml --only load --seed 1 --time 20s {scope}"), 1);
     }
 }

@@ -10,8 +10,10 @@ use jms_model::{Misuse, Step, millis};
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-/// For how many milliseconds a generated or saved load's senders go on at most.
-const SENDING: u64 = 2500;
+/// For how many milliseconds the senders go on at most, in a load that is generated or a candidate.
+pub const BRIEF_SENDING: u64 = 2000;
+/// Likewise in one that was saved.
+pub const FULL_SENDING: u64 = 60_000;
 
 /// The silence that ends a load in which nothing is overdue.
 const FIRST_QUIET: u64 = 250;
@@ -32,6 +34,7 @@ pub struct Loaded {
 struct Bearing {
     history: History,
     review: Review,
+    sending: u64,
     /// How many of the run's steps the history has.
     steps_told: usize,
     /// The provider answered nobody during a long silence, which therefore proves nothing.
@@ -42,7 +45,7 @@ impl Testbed<'_> {
     pub fn bear(&self, patience: Patience, load: &Load, cutoff: Cutoff) -> Recording {
         self.record_with_crashes(patience, Crashes::among(&load.failing_call()), |run| {
             let mut run = run.until(cutoff);
-            _ = run.bear(load);
+            _ = run.bear(load, BRIEF_SENDING);
             run
         })
     }
@@ -50,11 +53,11 @@ impl Testbed<'_> {
 
 impl Run<'_> {
     /// Fails if the provider has no way to run it.
-    pub fn bear(&mut self, load: &Load) -> Result<(), Misuse> {
+    pub fn bear(&mut self, load: &Load, sending: u64) -> Result<(), Misuse> {
         if !self.testbed.provider.can_load() {
             return Err(Misuse::Undefined("this provider's adapter runs no loads"));
         }
-        let (threads, mut bearing) = (load.threads(), Bearing::default());
+        let (threads, mut bearing) = (load.threads(), Bearing { sending, ..Bearing::default() });
         let setup = Thread::setup(&threads, load.fragile());
         let fragile = setup.iter().find(|it| matches!(it, Call::Connect { fragile: true, .. }));
         let crash = load.failing_call().filter(Call::restarts_broker);
@@ -95,7 +98,7 @@ impl Run<'_> {
         }
         let halfway = load.failure.is_some();
         let goes_on = halfway && self.context.assumptions().reconnects;
-        self.order(bearing, Order::Start { threads, time: SENDING, goes_on, halfway })?;
+        self.order(bearing, Order::Start { threads, time: bearing.sending, goes_on, halfway })?;
         self.make_all(Vec::from_iter(load.failing_call())).then_some(())?;
         self.read_out(bearing, &owing.collect())?;
         let drains = load.drains();
@@ -154,10 +157,8 @@ impl Run<'_> {
                 let records = progress.records.iter_mut();
                 records.for_each(|it| it.retain(|it| it.outcome != Outcome::Nothing));
             }
-            // The run's own judge has seen to the calls that failed.
-            let steps = self.steps[bearing.steps_told..].iter();
-            let steps: Vec<Step> =
-                steps.filter(|it| it.outcome == Some(Outcome::Ok)).cloned().collect();
+            let steps =
+                Vec::from_iter(self.steps[bearing.steps_told..].iter().filter_map(effective));
             bearing.steps_told = self.steps.len();
             let added = bearing.history.add(&steps, &order, progress);
             added.map_err(|too_long| Trouble::LaneLost(too_long.to_string()))
@@ -174,4 +175,11 @@ impl Run<'_> {
             }
         }
     }
+}
+
+/// The step, if it had its effect. The run's own judge has seen to those that failed, and lets a
+/// close throw only if its connection is gone.
+fn effective(step: &Step) -> Option<Step> {
+    let is_done = step.outcome == Some(Outcome::Ok) || matches!(step.call, Call::Close { .. });
+    is_done.then(|| Step::new(step.call.clone(), Outcome::Ok))
 }

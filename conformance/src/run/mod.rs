@@ -13,7 +13,7 @@ mod turns;
 mod waiting;
 mod watchdog;
 
-pub use load::Loaded;
+pub use load::{BRIEF_SENDING, Loaded};
 pub use rendezvous::Crashes;
 pub use testbed::{Patience, Testbed};
 pub use turns::features_of_load;

@@ -1,6 +1,7 @@
 //! Makes the calls of a trace that was written or saved before.
 
 use super::Run;
+use super::load::FULL_SENDING;
 use jms_model::vocabulary::Call;
 use jms_model::{Expectation, Misuse, Trace};
 
@@ -9,7 +10,7 @@ impl Run<'_> {
     pub fn follow(&mut self, trace: &Trace) -> Vec<(usize, Misuse)> {
         let mut skipped = Vec::new();
         if let Some(load) = &trace.load {
-            return Vec::from_iter(self.bear(load).err().map(|misuse| (0, misuse)));
+            return Vec::from_iter(self.bear(load, FULL_SENDING).err().map(|misuse| (0, misuse)));
         }
         for (index, step) in trace.steps.iter().enumerate() {
             if self.is_over() {

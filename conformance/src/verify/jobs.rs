@@ -8,7 +8,7 @@ use crate::cause::Cause;
 use crate::evidence::{Evidence, crashes_in, features_touching};
 use crate::generate::{Wish, draw_load};
 use crate::report::{Attribution, Finding};
-use crate::run::{Crashes, Patience, Recording};
+use crate::run::{BRIEF_SENDING, Crashes, Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_out_load};
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
@@ -184,7 +184,7 @@ impl Campaign<'_> {
         let (crashes, cutoff) = (Crashes::among(&load.failing_call()), || self.cutoff());
         let recording = self.testbed.record_in_round(Patience::Normal, crashes, round, |run| {
             let mut run = run.until(&cutoff);
-            _ = run.bear(&load);
+            _ = run.bear(&load, BRIEF_SENDING);
             run
         });
         self.learn_from_generated(&recording, fraction);

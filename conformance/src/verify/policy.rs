@@ -324,7 +324,10 @@ impl Policy {
         self.generated += 1;
         self.crash_traces += u64::from(shared > 0);
         if is_load {
-            let number = self.budget.limits.place(self.loads);
+            let number = match self.budget.loads {
+                Loads::Some if own => index / LOAD_EVERY,
+                _ => self.budget.limits.place(self.loads),
+            };
             let own_crash = own && self.budget.crashes > 0 && number % 6 == 3;
             (self.loads, self.crash_loads) =
                 (self.loads + 1, self.crash_loads + u64::from(shared > 0));

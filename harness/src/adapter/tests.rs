@@ -32,6 +32,7 @@ fn the_documented_exchanges_are_valid() {
                 | (Request::Ping { .. } | Request::CloseLane { .. }, Reply::Done)
                 | (Request::Crashing | Request::Restarted, Reply::Done)
                 | (Request::ThreadDump { .. }, Reply::Threads { .. })
+                | (Request::Load { .. }, Reply::Progress(_))
                 | (_, Reply::Trouble { .. }) => {}
                 _ => panic!("this does not answer its request: {line}"),
             }

@@ -102,7 +102,9 @@ impl History {
         if self.calls() + progress.records.iter().map(Vec::len).sum::<usize>() > MOST_CALLS {
             return Err(TooLong);
         }
-        let (began, ended) = (self.last_answer, progress.began);
+        // A thread's first call may begin with the order, and comes after these all the same.
+        let (began, ended) =
+            (self.last_answer, progress.began.saturating_sub(1).max(self.last_answer));
         self.asides.extend(steps.iter().map(|step| Aside { step: step.clone(), began, ended }));
         if let Order::Start { threads, .. } = order {
             self.threads.extend_from_slice(threads);

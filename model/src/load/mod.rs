@@ -22,7 +22,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::apply;
 
 const MOST_SCRIPTS: usize = 16;
-const MOST_MESSAGES: u64 = 500_000;
+/// With their commits, the records of so many fit in one reply of an adapter.
+const MOST_TRAFFIC: u64 = 250_000;
 const MOST_BYTES: u64 = 1 << 30;
 const MOST_REOPENS: u64 = 12;
 /// A listener settles only as messages come, so a larger batch could meet a provider's window.
@@ -121,6 +122,11 @@ impl Script {
         self.durable && !self.shared
     }
 
+    /// How many messages it sends, or may receive.
+    fn traffic(&self, load: &Load) -> u64 {
+        if self.is_sender() { self.sends.into() } else { load.sent_to(self.destination) }
+    }
+
     fn fault(&self, load: &Load) -> Option<&'static str> {
         let Self { destination, durable, shared, listens, late, size, non_persistent, .. } = *self;
         let is_read = |it: &Self| !it.is_sender() && it.destination == destination;
@@ -162,7 +168,7 @@ impl Script {
             |holds: bool, features: Features| if holds { features } else { Features::empty() };
         let others = || load.scripts.iter().filter(|it| !std::ptr::eq(*it, self));
         let (receives, transacted) = (!self.is_sender(), self.mode == SessionMode::Transacted);
-        let traffic = if receives { load.sent_to(self.destination) } else { self.sends.into() };
+        let traffic = self.traffic(load);
         let is_rival = |it: &Self| {
             !it.is_sender()
                 && it.destination == self.destination
@@ -207,16 +213,16 @@ impl Load {
     /// Whether it can be run, and is within the limits.
     pub fn check(&self) -> Result<(), BadLoad> {
         let total =
-            |of: fn(&Script) -> u64| self.scripts.iter().map(of).fold(0, u64::saturating_add);
+            |of: &dyn Fn(&Script) -> u64| self.scripts.iter().map(of).fold(0, u64::saturating_add);
         let limits = [
             (self.scripts.len() as u64, MOST_SCRIPTS as u64, "scripts"),
-            (total(|it| it.sends.into()), MOST_MESSAGES, "messages"),
+            (total(&|it| it.traffic(self)), MOST_TRAFFIC, "sends and receives"),
             (
-                total(|it| u64::from(it.sends) * u64::from(it.size)),
+                total(&|it| u64::from(it.sends) * u64::from(it.size)),
                 MOST_BYTES,
                 "characters in its bodies",
             ),
-            (total(|it| it.reopens.into()), MOST_REOPENS, "reopens"),
+            (total(&|it| it.reopens.into()), MOST_REOPENS, "reopens"),
         ];
         if let Some((_, most, what)) = limits.iter().find(|(count, most, _)| count > most) {
             return Err(BadLoad(format!("a load has at most {most} {what}")));

@@ -151,7 +151,7 @@ fn a_history_past_the_limit_is_refused() {
 )]
 #[case(
     "{ connection = 'conn1', mode = 'auto', destination = 'q1', sends = 600000 }",
-    "at most 500000 messages"
+    "at most 250000 sends and receives"
 )]
 #[case(
     "{ connection = 'conn1', mode = 'auto', destination = 'q1', sends = 9, undos = 1 }",

@@ -122,7 +122,9 @@ impl Broker {
         let is_replayed = self.policy.reconnection == Reconnection::KeepsWork;
         for branch in self.branches_in(|phase| phase != Phase::Prepared) {
             let owner = self.branches[&branch].owner;
-            if !(is_replayed && self[owner].open) {
+            // A client that reconnects has given such a branch's work up, and still goes on in it.
+            let is_current = self.reconnects() && self[owner].branch == Some(branch);
+            if !((is_replayed || is_current) && self[owner].open) {
                 self.roll_back_branch(branch);
             }
         }

@@ -28,9 +28,8 @@ impl Broker {
             self.branch(branch).rollback_only = true;
         }
         let it = &mut self[session];
-        it.has_lost_work |= !it.acknowledges_itself()
-            && !it.is_xa
-            && !(it.outbox.is_empty() && it.receipts.is_empty());
+        let has_work = !it.outbox.is_empty() || !it.receipts.is_empty();
+        it.has_lost_work |= has_work && !it.acknowledges_itself() && !it.is_xa;
         let current = it.running.as_mut().and_then(|it| it.receipt.take());
         let last = mem::take(&mut it.settled_last);
         it.receipts.extend(current.or(last));

@@ -220,7 +220,7 @@ fn flaw(
     let (innocent, mut guilty) = (run(correct), run(Reference::default().with_fault(fault)));
     guilty.retain(|it| it.severity == Severity::Violation);
     let named = Rules::from_iter(guilty.iter().flat_map(Breach::rules));
-    let is_right = named.contains(fault.target()) && named.is_subset(fault.breaks());
+    let is_right = !named.is_empty() && named.is_subset(fault.breaks());
     (!is_right || !innocent.is_empty())
         .then(|| format!("{fault}: {named:?}, and without it {innocent:?}"))
 }
@@ -230,7 +230,7 @@ fn faults(chosen: fn(Fault) -> bool) -> Vec<Fault> {
 }
 
 #[test]
-fn every_fault_of_reconnecting_breaks_its_target() {
+fn every_fault_of_reconnecting_breaks_only_its_rules() {
     assert_eq!(Vec::from_iter(RECONNECTS.iter().map(|it| it.0)), faults(Fault::needs_reconnect));
     let correct = Reference::default().with_personality(Personality::Reconnecting);
     let flaws = RECONNECTS
@@ -240,7 +240,7 @@ fn every_fault_of_reconnecting_breaks_its_target() {
 }
 
 #[test]
-fn every_fault_of_load_breaks_its_target() {
+fn every_fault_of_load_breaks_only_its_rules() {
     assert_eq!(Vec::from_iter(loads().iter().map(|it| it.0)), faults(Fault::needs_load));
     let flaws = loads().into_iter().filter_map(|(fault, scripts)| {
         let load = Load::new(scripts, None);

@@ -98,6 +98,10 @@ impl Turn<'_> {
         let threw = self.thrown().is_some();
         let rolled_back = self.threw(TransactionRolledBackException);
         match *self.call {
+            // One that throws may have left the connection to go on.
+            Call::Close { object: Object::Connection(_) } if breakage.mends => {
+                return self.end_trace();
+            }
             Call::Close { object: Object::Connection(_) } => return self.close_broken(id),
             Call::Send(ref sending) if threw => {
                 self.send_in_doubt(sending);

@@ -48,7 +48,11 @@ impl Turn<'_> {
             let it = &mut self.state[earlier];
             let lost = it.in_hand.extract_if(.., |it| it.id() == id).next();
             let transacted = it.mode == SessionMode::Transacted;
-            it.forfeited.extend(lost.filter(|it| transacted && (earlier, it.branch) != taker));
+            let is_new = |lost: &Receipt| {
+                it.forfeited.iter().all(|it| (it.id(), it.branch) != (id, lost.branch))
+            };
+            let lost = lost.filter(|it| transacted && (earlier, it.branch) != taker && is_new(it));
+            it.forfeited.extend(lost);
         }
         self.consume(consumer, place);
         if let Some(earlier) = earlier.filter(|&it| self.state[it].mode == SessionMode::Auto) {

@@ -25,6 +25,7 @@ impl Turn<'_> {
             self.must_return(BROWSE_002);
             return;
         };
+        shown.iter().for_each(|&message| self.anticipate_commit(message));
         let deviation = shown.iter().find_map(|&message| self.wrongly_shown(id, message));
         if let Some(deviation) = deviation.or_else(|| self.shown_out_of_order(id, shown)) {
             self.state.clear_suspicion(Awaited::Listing(id));

@@ -48,7 +48,10 @@ impl Turn<'_> {
         let task = &self.state[id];
         if task.call.subject().is_some_and(|it| self.state.may_be_down(it)) {
             // Nothing says how long a call on a dead connection may take.
-            return self.is_overdue(wait).then(|| self.leave_undecided()).unwrap_or_default();
+            if self.is_overdue(wait) {
+                self.leave_undecided();
+            }
+            return;
         }
         let rule = match (task.ended_by, task.within, &task.call) {
             (Some(closed), ..) => ends_receives(closed),

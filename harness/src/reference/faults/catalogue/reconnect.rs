@@ -28,19 +28,19 @@ macro_rules! reconnect {
         ReconnectConfirmsLostSend(ASYNC_001, ASYNC_003, FAULT_001, ORDER_001, any_loss()) =
             "An asynchronous send into a silent connection is lost, and calls `onCompletion`.";
 
-        ReconnectRestoresOneConsumer(QUEUE_002, not_restored()) =
+        ReconnectRestoresOneConsumer(API_002, QUEUE_002, not_restored()) =
             "A reconnect restores only the first consumer of each session.";
-        ReconnectDropsListeners(LISTEN_001, not_restored()) =
+        ReconnectDropsListeners(API_002, LISTEN_001, not_restored()) =
             "A reconnect restores consumers without their listeners.";
         ReconnectStrandsReceive(QUEUE_002, CONN_005, CONN_008, SESS_003, SESS_018, not_restored()) =
             "A receive that is pending during a reconnect never returns.";
         ReconnectRevivesClosedConsumer(QUEUE_002, ORDER_001, not_restored()) =
             "A reconnect restores a queue's closed consumer, which swallows the next message.";
-        SecondReconnectRestoresNothing(QUEUE_002, not_restored()) =
+        SecondReconnectRestoresNothing(API_002, QUEUE_002, not_restored()) =
             "A connection's second reconnect restores none of its consumers.";
-        OrderlyRestartEndsConsumers(QUEUE_002, not_restored()) =
+        OrderlyRestartEndsConsumers(API_002, QUEUE_002, not_restored()) =
             "A broker that shuts down in order cancels its consumers, and no reconnect restores them.";
-        ReconnectStartsConnection(CONN_004, CONN_001, CONN_005) =
+        ReconnectStartsConnection(CONN_001, CONN_004, CONN_005) =
             "A reconnect starts a connection that was stopped.";
         ReconnectForgetsSelectors(SEL_001, any_selection(), misselection()) =
             "A reconnect restores the consumers of queues and non-durable subscriptions without selectors.";
