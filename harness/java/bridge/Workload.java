@@ -60,6 +60,7 @@ final class Workload {
         private List<Entry> entries = new ArrayList<>();
         private volatile String act;
         private volatile long since = now();
+        private volatile long called;
         private volatile boolean ended;
         private volatile boolean reading;
         private volatile int sent;
@@ -172,6 +173,7 @@ final class Workload {
         }
 
         private Throwable call(String name, Work work) {
+            called = now();
             act = name;
             try {
                 work.run();
@@ -204,6 +206,13 @@ final class Workload {
                 }
             }
             return entry;
+        }
+
+        /** A receive that is stuck beyond its timeout is no silence. */
+        private boolean isReceiving() {
+            String current = act;
+            return reading && (current == null
+                    || current.equals("receive") && now() - called < BLOCKED_MICROS);
         }
 
         private String body(int number) {
@@ -262,11 +271,10 @@ final class Workload {
         }
         waitUntil(asked, quiet + patience, () -> workers.stream().allMatch(it -> it.ended)
                 || now() - lastCall(asked) >= quiet * 1000 && workers.stream().allMatch(it ->
-                        it.ended || it.reading && (it.act == null || it.act.equals("receive"))));
+                        it.ended || it.isReceiving()));
         for (Worker worker : workers) {
             synchronized (worker) {
-                boolean isReceiving = worker.act == null || worker.act.equals("receive");
-                if (!worker.ended && worker.reading && isReceiving && !stopped) {
+                if (!worker.ended && worker.isReceiving() && !stopped) {
                     worker.since = Math.max(worker.since, asked);
                     worker.log("receive", null, null);
                 } else if (now() - worker.since >= patience * 1000) {

@@ -60,6 +60,18 @@ impl State {
                     .any(|it| it != consumer && self.may_have_unseen(it)),
                 "a rival that reconnects may have had the message first, in an event yet to be seen",
             ),
+            Call::Xa { action: XaAction::Commit | XaAction::CommitOnePhase, branch, .. } => {
+                let owner = self.branches.get(&branch).map(|it| it.session);
+                let is_in_doubt = |(&id, it): (&BranchId, &Branch)| {
+                    let is_commit =
+                        matches!(it.failed, Some(XaAction::Commit | XaAction::CommitOnePhase));
+                    is_commit && id != branch && Some(it.session) == owner
+                };
+                require(
+                    !self.branches.iter().any(is_in_doubt),
+                    "its session's commit in doubt may have come before this one or not",
+                )
+            }
             _ => Ok(()),
         }
     }

@@ -47,6 +47,10 @@ impl Turn<'_> {
         (copy.rule, copy.lazy_in, copy.orphaned) = (ACK_004, Some(id), false);
         copy.released = self.state.is_broken(id);
         if let Some(it) = self.state.stores.get_mut(&store) {
+            // A failure may have left its shadow there.
+            if copy.released {
+                it.waiting.retain(|it| it.message != message);
+            }
             it.waiting.push_back(copy);
             self.tell(Effect::GivenBack((store, message), ACK_004));
         }

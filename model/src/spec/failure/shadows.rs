@@ -25,7 +25,10 @@ impl Turn<'_> {
         for copy in last.into_iter().chain(unprepared.map(Receipt::id)).rev().collect::<Vec<_>>() {
             self.cast_shadow(id, copy);
         }
-        self.state[id].last_consumed = None;
+        // It may still be the last at another failure.
+        if !self.state.is_reconnected(id) {
+            self.state[id].last_consumed = None;
+        }
     }
 
     fn cast_shadow(&mut self, of: SessionId, id @ (store, message): CopyId) {
