@@ -151,7 +151,8 @@ pub fn statements(finding: &Finding, load: &Load, reconnects: bool) -> Option<St
     script.say(format!("Audit audit = new Audit(load, {});", load.failure.is_some()));
     let sources: BTreeSet<Source> =
         threads.iter().chain(&drains).filter_map(Thread::source).collect();
-    for source in sources {
+    let named = Vec::from_iter(finding.evidence.steps.iter().flat_map(|it| it.call.destinations()));
+    for source in sources.into_iter().filter(|it| named.contains(&it.destination)) {
         let reads = |it: &&Thread| it.source() == Some(source);
         let feeds =
             |it: &&Thread| it.script.is_sender() && it.script.destination == source.destination;

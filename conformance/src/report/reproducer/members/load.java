@@ -45,7 +45,10 @@ static final class Audit {
                 .flatMap(it -> entries.get(it).stream()).filter(it -> it.delivered)
                 .sorted(Comparator.comparingLong(it -> it.ended))
                 .forEach(it -> deliveries.computeIfAbsent(it.message, m -> new ArrayList<>()).add(it));
-        boolean mayMiss = drain == null && (hadFailure || receivers.stream().anyMatch(it -> it.reopens > 0));
+        // A subscription that is not durable loses what it holds when it is closed.
+        long safeFrom = drain != null ? 0 : hadFailure ? Long.MAX_VALUE : receivers.stream()
+                .flatMap(it -> entries.get(it).stream()).filter(it -> it.act.equals("open"))
+                .mapToLong(it -> it.ended).max().orElse(0);
         for (Workload.Worker sender : senders) {
             Map<Workload.Worker, Long> newest = new HashMap<>();
             for (Workload.Entry send : entries.get(sender)) {
@@ -54,7 +57,8 @@ static final class Audit {
                 }
                 String name = "m" + send.message;
                 List<Workload.Entry> all = deliveries.getOrDefault(send.message, List.of());
-                boolean due = fates.get(send) == Fate.KEPT && !mayMiss && !(sender.nonPersistent && hadFailure);
+                boolean due = fates.get(send) == Fate.KEPT && send.began > safeFrom
+                        && !(sender.nonPersistent && hadFailure);
                 boolean mayBeInHand = hadFailure && receivers.stream().anyMatch(it -> !it.settles);
                 boolean allUndone = all.stream().allMatch(it -> drain != null
                         && fates.get(it) == Fate.UNDONE && makers.get(it).transacted);
