@@ -16,7 +16,7 @@ pub(super) fn machine(name: &str) -> Machine {
 #[case("shared", 8_290)]
 #[case("listener", 35_861)]
 #[case("failure", 81_859)]
-#[case("failover", 86_605)]
+#[case("failover", 115_127)]
 #[case("xa", 24_226)]
 fn every_property_holds_over_the_whole_scope(#[case] name: &str, #[case] states: usize) {
     let checked = machine(name).check(2, usize::MAX);
