@@ -12,6 +12,7 @@
 //! To test a provider of your own, implement [`Provider`] and give it to a [`Suite`].
 
 mod cause;
+mod corpus;
 mod evidence;
 mod expected;
 mod files;
@@ -27,6 +28,7 @@ mod shrink;
 mod suite;
 mod verify;
 
+pub use corpus::{Corpus, Covered, Reach};
 pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;

@@ -12,7 +12,7 @@ mod secrets;
 mod turn;
 
 pub use cure::{Cure, Cured, RecordedCure};
-pub use java::{FOREIGN_MESSAGE, JavaClient, Namespace, WORKLOAD, WRAPPER};
+pub use java::{FOREIGN_MESSAGE, JavaClient, Namespace, REQUESTS, WORKLOAD, WRAPPER};
 pub use names::Names;
 pub use provider::{Identity, Lane, Provider, Trouble};
 pub use provider_file::ProviderFile;

@@ -59,6 +59,12 @@ pub trait Provider: Send + Sync {
         Ok(())
     }
 
+    /// Whether it is code in this very process, as against a client or broker behind an adapter.
+    /// A run that is given no length then ends once coverage has stopped growing.
+    fn is_in_process(&self) -> bool {
+        true
+    }
+
     /// Whether the broker may also be shut down in order.
     fn can_restart(&self) -> bool {
         false

@@ -95,6 +95,8 @@ fn closed_objects_answer_for_themselves(provider: &dyn Provider, jms: Version) {
     for method in Method::VARIANTS {
         let object = match method.belongs_to() {
             ObjectKind::Browser => continue,
+            // Connection consumers are asked of open connections only.
+            ObjectKind::Connection if method.misfits(jms_model::vocabulary::Api::Queue) => continue,
             ObjectKind::Connection => "conn1",
             ObjectKind::Session => "s1",
             ObjectKind::Producer => "p1",

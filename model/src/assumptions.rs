@@ -40,6 +40,9 @@ pub struct Assumptions {
     /// The client reconnects by itself, so a trace goes on with its objects after a failure (L-57).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub reconnects: bool,
+    /// A consumer is given no message until it asks for one, so an idle one hoards nothing (L-02).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_prefetch: bool,
     /// The set-up forbids these features, so a refusal of one is a limit and no doubt (L-15).
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub forbidden: Vec<Feature>,
@@ -60,6 +63,7 @@ pub enum Assumption {
     KeepsHeaders,
     ClockTolerance,
     ExpiryTolerance,
+    NoPrefetch,
 }
 
 impl Default for Assumptions {
@@ -77,6 +81,7 @@ impl Default for Assumptions {
             clock_tolerance: Duration::from_millis(50),
             expiry_tolerance: Duration::from_secs(5),
             reconnects: false,
+            no_prefetch: false,
             forbidden: Vec::new(),
         }
     }

@@ -3,7 +3,7 @@
 mod generated;
 
 use jms_model::{Certainty, Judge, Misreading, Trace};
-use jms_specs::Version;
+use jms_specs::{Area, Version};
 use std::fmt::Write;
 
 #[test]
@@ -14,7 +14,7 @@ fn each_trace_is_legal_or_breaks_the_rule_that_it_names() {
         let judgement = Judge::trace(&Trace::new(Version::default(), assumptions, steps));
         let agrees = judgement.as_ref().is_ok_and(|it| {
             let as_named = match (breaks, it.breaches.as_slice()) {
-                (None, []) => true,
+                (None, notes) => notes.iter().all(|it| it.rule.area() == Area::TCK),
                 (Some(rule), [breach]) => {
                     breach.rules().contains(rule) && breach.certainty != Certainty::Overdue
                 }

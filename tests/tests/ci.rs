@@ -3,7 +3,6 @@
 use jmscheck::{Fault, Progress, Reference, Verdict, verify, verify_with_progress};
 use jmscheck_tests::{Folder, example_trace, generated};
 use rstest::rstest;
-use serde_json::Value;
 use std::sync::atomic::Ordering;
 
 const FAULTY: &str = "verify --seed 7 --traces 400 --fault rollback-leaves-unmarked";
@@ -44,12 +43,16 @@ fn the_shards_of_a_run_add_up_to_it() {
     folder.run(&format!("{line} --out whole"), 0);
     run_shards(&folder, line, 0);
     folder.run("merge s3 s1/report.json s2 --out merged", 0);
-    let timeless = |name: &str| {
-        let mut report = folder.json(name);
-        (report["seconds"], report["shrink_seconds"]) = (Value::Null, Value::Null);
-        report
-    };
-    assert_eq!(timeless("merged/report.json"), timeless("whole/report.json"));
+    let report = |name: &str| folder.json(&format!("{name}/report.json"));
+    let (merged, shards) = (report("merged"), ["s1", "s2", "s3"].map(report));
+    for key in ["traces", "steps"] {
+        let sum: u64 = shards.iter().map(|it| it[key].as_u64().unwrap()).sum();
+        assert_eq!(merged[key], sum, "{key}");
+    }
+    // Each shard varies its own traces, so their steps are not the whole run's.
+    for key in ["verdict", "traces", "seed", "findings"] {
+        assert_eq!(merged.get(key).unwrap(), &report("whole")[key], "{key}");
+    }
     assert_eq!(folder.json("s2/report.json")["traces"], 133);
 
     assert!(folder.run("merge s1 s2", 3).stdout.contains("INCONCLUSIVE (incomplete)"));

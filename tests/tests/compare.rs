@@ -30,7 +30,7 @@ fn answer(personality: Personality, id: &str) -> Option<String> {
 #[case("browsing_unacknowledged", "hides it", Personality::Hoarding, "shows it")]
 #[case("browsing_stopped", "shows messages", Personality::Officious, "shows nothing")]
 #[case("identifier_hint", "honoured", Personality::Officious, "ignored")]
-#[case("stop_from_listener", "succeeds", Personality::Officious, "throws")]
+#[case("stop_from_listener", "throws", Personality::Lenient, "succeeds")]
 #[case("late_acknowledge", "throws", Personality::Lenient, "does nothing")]
 #[case("unknown_subscription", "throws", Personality::Lenient, "does nothing")]
 fn a_profile_shows_what_a_personality_is_set_to(

@@ -20,6 +20,8 @@ fn the_plain_provider_passes_every_rule_of_its_version(
     for rule in &report.rules {
         let expected = match () {
             () if rule.id.since() > version => Status::NotApplicable,
+            // It refuses a close from a listener, as the official TCK requires.
+            () if rule.id == jms_specs::Rule::LISTEN_012 => Status::NotApplicable,
             () if rule.id.is_judged() => Status::Passed,
             () => Status::NotModelled,
         };
@@ -55,6 +57,32 @@ fn a_finding_names_the_assumption_that_it_rests_on(
     for finding in violations {
         assert!(finding.assumptions.iter().any(|it| it == setting), "{finding}");
     }
+}
+
+#[rstest]
+#[case(Personality::Plain, false)]
+#[case(Personality::Officious, false)]
+#[case(Personality::Hoarding, true)]
+fn only_a_provider_that_hoards_fails_where_no_prefetch_is_assumed(
+    #[case] personality: Personality,
+    #[case] hoards: bool,
+) {
+    let mut options = generated(1500);
+    options.assumptions.no_prefetch = true;
+    let report = verify(&Reference::default().with_personality(personality), &options);
+    assert_eq!(report.failures().count() > 0, hoards, "{report}");
+    let names_it = |it: &jmscheck::Finding| it.assumptions.iter().any(|it| it == "no_prefetch");
+    assert!(report.failures().all(names_it), "{report}");
+}
+
+#[test]
+fn a_provider_that_only_the_tck_would_fail_conforms_with_a_note_for_each_demand() {
+    let report =
+        verify(&Reference::default().with_personality(Personality::Lenient), &generated(4000));
+    assert!(report.verdict.is_success(), "{report}");
+    let notes = report.findings.iter().filter(|it| it.level == Severity::Note);
+    let noted: jms_specs::Rules = notes.map(|it| it.rule).collect();
+    assert!(jms_specs::Area::TCK.rules().is_subset(noted), "{report}");
 }
 
 #[test]

@@ -6,8 +6,8 @@ mod trigger;
 
 use jms_model::coverage::{Features, particular};
 use jms_model::{Breach, Harm, Severity};
-use parts::{core, core_in_any_mode, is_specific};
-pub(crate) use parts::{most_telling_first, scenery, telling};
+pub(crate) use parts::{core, most_telling_first, scenery, telling};
+use parts::{core_in_any_mode, is_specific};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 pub(crate) use trigger::Variations;

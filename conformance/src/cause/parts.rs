@@ -71,7 +71,8 @@ fn part(feature: Feature) -> Option<Part> {
         NoBody | BytesBody | MapBody | StreamBody | ObjectBody => Part::BodyKind,
         LargeBody | DeepBacklog => Part::Size,
         CorrelationId | TypeHeader | ReplyTo | PriorityHeader | DeliveryModeHeader
-        | TimestampHeader | ExpirationHeader | DeliveryTimeHeader | MessageIdHeader => Part::Header,
+        | TimestampHeader | ExpirationHeader | DeliveryTimeHeader | MessageIdHeader
+        | RedeliveredHeader => Part::Header,
         // An int or a string is what shrinking leaves where any value will do.
         BooleanValue | ByteValue | ShortValue | CharValue | LongValue | FloatValue
         | DoubleValue | BytesValue | ListValue => Part::ValueType,

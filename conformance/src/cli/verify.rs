@@ -7,7 +7,7 @@ use super::scope::Usage;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use jms_specs::{Rule, Rules, UnknownRule};
-use jmscheck::{Feature, Options, Progress, Report, Shard, verify_with_progress};
+use jmscheck::{Corpus, Feature, Options, Progress, Report, Shard, verify_with_progress};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -50,6 +50,9 @@ pub struct Verify {
     /// Run one share of the traces, such as 2/4. `jmscheck merge` adds the reports up.
     #[arg(long, value_name = "I/N", requires = "seed")]
     shard: Option<Shard>,
+    /// Keep what is covered in this folder, so that the next run with it goes to what is left.
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
     /// Where to write report.json, report.html, junit.xml, summary.md and the failing traces.
     #[arg(long, value_name = "DIR", default_value = super::OUT)]
     out: PathBuf,
@@ -87,6 +90,7 @@ impl Verify {
         options.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
         (options.time, options.traces) = (self.time, self.traces);
         options.shard = self.shard;
+        options.corpus = self.corpus.as_deref().map(Corpus::load).transpose()?.unwrap_or_default();
         if let Some(list) = self.gate.list()? {
             (options.expected, options.shrink_time) = (list, Options::AMPLE_SHRINK_TIME);
         }
@@ -126,6 +130,8 @@ impl Verify {
     fn verify(&self) -> Result<Exit> {
         let mut options = self.options()?;
         Report::prepare(&self.out)?;
+        // A folder that cannot be written is better refused now.
+        self.save(&options.corpus)?;
         let display = Display::new()?;
         let (provider, assumptions) =
             self.variant.start(&self.provider, &|news| display.tell(news))?;
@@ -145,7 +151,13 @@ impl Verify {
         });
         drop(display);
         self.variant.describe(&self.provider, &mut report);
-        self.gate.finish(report, Some(&self.out))
+        let corpus = std::mem::take(&mut report.corpus);
+        let exit = self.gate.finish(report, Some(&self.out))?;
+        self.save(&corpus).map(|()| exit)
+    }
+
+    fn save(&self, corpus: &Corpus) -> Result<()> {
+        Ok(self.corpus.iter().try_for_each(|folder| corpus.save(folder, self.shard))?)
     }
 }
 

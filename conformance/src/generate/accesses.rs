@@ -49,6 +49,29 @@ pub fn accesses(
     })
 }
 
+/// Calls on the properties and headers of a `JMSProducer`.
+pub fn stamp_accesses() -> impl Strategy<Value = Vec<Access>> {
+    let header = prop_oneof![
+        correlation_id().prop_map(|id| (Header::CorrelationId, Value::string(id))),
+        jms_type().prop_map(|name| (Header::Type, Value::string(name))),
+    ];
+    let header =
+        header.prop_map(|(header, value)| vec![SetHeader { header, value }, GetHeader { header }]);
+    vec(prop_oneof![8 => properties(None), 1 => header, 1 => native_correlation()], 3..=8)
+        .prop_map(|it| it.concat())
+}
+
+/// It ends with an ID that is a string, so that the message can still be sent.
+fn native_correlation() -> Phrase {
+    let header = Header::CorrelationIdBytes;
+    Just(vec![
+        SetHeader { header, value: Value::Bytes(b"c7".as_slice().into()) },
+        GetHeader { header },
+        SetHeader { header: Header::CorrelationId, value: Value::string("c1") },
+    ])
+    .boxed()
+}
+
 fn one(access: impl Strategy<Value = Access> + 'static) -> Phrase {
     access.prop_map(|access| vec![access]).boxed()
 }
@@ -138,15 +161,17 @@ fn headers() -> Phrase {
         1 => (select(&[Header::CorrelationId, Header::Type]), Just(Value::Null)),
         1 => (Just(Header::Priority), (0..=9).prop_map(Value::Int)),
         1 => (Just(Header::DeliveryMode), (1..=2).prop_map(Value::Int)),
+        1 => Just((Header::Redelivered, Value::Boolean(false))),
         1 => Just((Header::MessageId, Value::string("ID:own"))),
         2 => (times, (1..1_i64 << 42).prop_map(Value::Long)),
     ];
     let clearing = || select(vec![ClearBody {}, ClearProperties {}]);
     prop_oneof![
-        2 => (setting, vec(clearing(), 0..=1)).prop_map(|((header, value), clearing)| {
+        1 => native_correlation(),
+        4 => (setting, vec(clearing(), 0..=1)).prop_map(|((header, value), clearing)| {
             [vec![SetHeader { header, value }], clearing, vec![GetHeader { header }]].concat()
         }),
-        1 => (clearing(), select(Header::VARIANTS))
+        2 => (clearing(), select(Header::VARIANTS))
             .prop_map(|(clear, header)| vec![clear, GetHeader { header }]),
     ]
     .boxed()
@@ -192,6 +217,9 @@ fn map(received: Option<&Body>, read_only: bool) -> Phrase {
                 vec![set(&name, value, as_object), get(&name, first), get(&name, second)]
             }
         ),
+        1 => (name.clone(), array(), 0..3_u8).prop_map(move |(name, value, offset)| {
+            vec![WriteRange { name: Some(name.clone()), value, offset }, get(&name, ValueType::Bytes)]
+        }),
         2 => one((bad_name(), field(), any::<bool>())
             .prop_map(|(name, value, as_object)| SetItem { name, value, as_object })),
         2 => one((name.clone(), list()).prop_map(move |(name, value)| set(&name, value, true))),
@@ -210,6 +238,19 @@ fn map(received: Option<&Body>, read_only: bool) -> Phrase {
 fn fill(values: &[Value], as_object: bool) -> Vec<Access> {
     let writes = values.iter().map(|value| Write { value: value.clone(), as_object });
     [ClearBody {}].into_iter().chain(writes).chain([Reset {}]).collect()
+}
+
+/// Replaces a bytes or stream body by a part of an array, and reads that back.
+fn range() -> Phrase {
+    let phrase = |(value, offset)| {
+        vec![
+            ClearBody {},
+            WriteRange { name: None, value, offset },
+            Reset {},
+            ReadBytes { buffer: 16, length: None },
+        ]
+    };
+    (array(), 0..3_u8).prop_map(phrase).boxed()
 }
 
 /// A call that a bytes or stream body may have to refuse, for its mode or its argument.
@@ -238,6 +279,7 @@ fn bytes(received: Option<&Body>) -> Phrase {
         4 => chunk(),
         3 => read_as().prop_map(|read_as| ReadNext { read_as }),
         1 => Just(BodyLength {}),
+        2 => select(&[ValueType::Byte, ValueType::Short]).prop_map(|read_as| ReadUnsigned { read_as }),
     ]
     .boxed();
     let read_back = |value: &Value| match value {
@@ -250,6 +292,10 @@ fn bytes(received: Option<&Body>) -> Phrase {
         }),
         3 => (values(), any::<bool>(), vec(chunk(), 1..=3))
             .prop_map(|(values, as_object, reads)| [fill(&values, as_object), reads].concat()),
+        1 => range(),
+        1 => (values(), any_read.clone()).prop_map(|(values, read)| {
+            [fill(&values, false), vec![GetBody { class: BodyClass::Bytes }, read]].concat()
+        }),
         if received.is_some() { 5 } else { 2 } => after(Reset {}, 0.4, vec(any_read, 1..=3)),
         6 => stray(read_as()),
         2 => whole_body(),
@@ -304,6 +350,7 @@ fn stream(received: Option<&Body>) -> Phrase {
     };
     prop_oneof![
         7 => round_trip,
+        1 => range(),
         weight => after(Reset {}, 0.5, read_fields(fields)),
         5 => stray(types(&[ValueType::Char, ValueType::Object])),
         1 => whole_body(),

@@ -228,9 +228,9 @@ impl Generator<'_, '_> {
         for _ in 0..=self.burst() {
             let (.., phase) = open(self).into_iter().find(|(id, ..)| *id == branch)?;
             let action = self.dice.pick(match phase {
-                Phase::Active => &[End, End, End, Suspend][..],
+                Phase::Active => &[End, End, End, End, Suspend, Fail][..],
                 Phase::Suspended => &[Resume],
-                Phase::Ended => &[Prepare, Prepare, CommitOnePhase, Rollback],
+                Phase::Ended => &[Prepare, Prepare, CommitOnePhase, Rollback, Join],
                 _ => &[Commit, Commit, Rollback],
             })?;
             let loose = matches!(phase, Phase::Ended | Phase::Prepared);
@@ -249,8 +249,26 @@ impl Generator<'_, '_> {
                 ];
                 self.dice.pick(&aside).and_then(|call| self.call(call));
             }
-            self.xa(session, action, branch)?;
+            let done = self.xa(session, action, branch);
+            if action == Fail {
+                self.run.perform(Call::Xa { session, action: Rollback, branch });
+            }
+            done?;
+            if action == Join {
+                self.work_on(session);
+            } else if self.dice.one_in(6) {
+                self.xa(session, Forget, branch);
+            }
         }
         Some(())
+    }
+
+    /// Sends and receives once with what the session has.
+    fn work_on(&mut self, session: SessionId) -> Option<()> {
+        let destination = self.destination();
+        self.producer_on(session, Some(destination)).and_then(|it| self.send_with(it, None));
+        let mut consumers = self.open(self.state().consumers());
+        consumers.retain(|&it| self.state().session_behind(it) == session);
+        self.dice.pick(&consumers).and_then(|it| self.receive_on(it, 1))
     }
 }

@@ -83,13 +83,22 @@ impl Generator<'_, '_> {
         }))
     }
 
+    /// Now and then reads the message's mark on both sides of the send.
+    fn send_draft_and_look(&mut self, draft: DraftId) -> Option<()> {
+        let access = Box::new(Access::GetHeader { header: Header::Redelivered });
+        let look = self.dice.one_in(4).then_some(Call::Access { draft, access });
+        look.clone().map(|it| self.call(it));
+        self.send_draft(draft, None)?;
+        look.map_or(Some(()), |it| self.call(it))
+    }
+
     pub(super) fn compose(&mut self) -> Option<()> {
         let (session, draft) = (self.some_session(None)?, self.state().next_draft());
         let kind = self.dice.pick(BodyKind::VARIANTS)?;
         self.call(Call::CreateMessage { session, draft, kind })?;
         self.handle_draft(draft, kind, None, usize::MAX);
         for _ in 0..self.dice.pick(&[0, 0, 1, 2])? {
-            self.send_draft(draft, None)?;
+            self.send_draft_and_look(draft)?;
             self.handle_draft(draft, kind, None, 4);
         }
         Some(())
@@ -113,7 +122,7 @@ impl Generator<'_, '_> {
         let content = self.dice.draw(content());
         let (draft, content) = self.obtain(content)?;
         self.handle_draft(draft, content.body.as_ref()?.kind(), Some(&content), usize::MAX);
-        self.dice.one_in(4).then(|| self.send_draft(draft, None))?
+        self.dice.one_in(4).then(|| self.send_draft_and_look(draft))?
     }
 
     /// Uses what only `JMSContext`, `JMSProducer` and `JMSConsumer` have.
@@ -121,8 +130,12 @@ impl Generator<'_, '_> {
         let mut content = self.dice.draw(content());
         let mut stamp = Content { body: None, ..self.dice.draw(super::contents::content()) };
         stamp.properties.retain(|name, _| !name.starts_with("JMSX"));
-        let choice = self.dice.below(8);
+        let choice = self.dice.below(11);
         match choice {
+            8 | 9 => return self.handle_stamp(session),
+            10 => {
+                return self.producer_on(session, Some(QueueId(4).into())).and_then(|_| self.get());
+            }
             0 => {
                 return self
                     .dice
@@ -160,7 +173,9 @@ impl Generator<'_, '_> {
         self.commit_if_transacted(session)?;
         if choice > 4 {
             let class = self.dice.pick(BodyClass::VARIANTS)?;
-            self.call(Call::ReceiveBody { consumer, class, wait: 0 });
+            let untimed =
+                self.dice.pick(&[None, None, Some(Untimed::NoWait), Some(Untimed::ForEver)])?;
+            self.call(Call::ReceiveBody { consumer, class, wait: 0, untimed });
             self.call(Call::Receive { consumer, wait: 0 });
         }
         self.receive_on(consumer, 1);

@@ -5,29 +5,31 @@ mod callbacks;
 mod consumers;
 mod contents;
 mod failures;
+mod getters;
+mod guide;
 mod listeners;
 mod loads;
 mod messages;
+mod mutation;
 mod objects;
 pub mod plainer_loads;
 mod plan;
 mod refusals;
-mod rehearsal;
 mod scoped;
 mod selectors;
-mod situations;
 mod temporaries;
 mod timing;
 mod traffic;
 
+pub use guide::Guide;
 pub use loads::{Wish, draw_load};
+pub use mutation::opening_of;
 pub use plan::Plan;
-pub use rehearsal::Rehearser;
 
 use crate::run::{Crashes, Patience, Recording, Run, Testbed};
-use jms_model::State;
 use jms_model::coverage::Features;
 use jms_model::vocabulary::*;
+use jms_model::{Misuse, State};
 use jms_specs::Version;
 use plan::{Dice, Mix, Operation, Source, Theme};
 use selectors::Selection;
@@ -59,7 +61,7 @@ impl Plan {
     /// Carries the plan out. `known` holds the triggers of the known defects.
     /// Once it `is_late`, the remaining intents are left out.
     pub fn carry_out(self, run: &mut Run, known: &[Features], is_late: impl Fn() -> bool) {
-        let Self { mix, intents, mut dice, crashes, backlog, hurried, left_out } = self;
+        let Self { mix, opening, intents, mut dice, crashes, backlog, hurried, left_out } = self;
         run.leave_out(left_out);
         if !dice.one_in(FREE_ONE_IN) {
             run.avoid(known);
@@ -71,6 +73,7 @@ impl Plan {
             .then(|| scoped::draw_selection(&mut dice, left_out));
         let mut generator = Generator { run, mix, dice, selection, hurried, left_out };
         generator.pile_up(backlog);
+        generator.open_with(opening);
 
         let (mut intents, parts) = (intents.into_iter(), crashes + 1);
         for part in 0..parts {
@@ -157,6 +160,7 @@ impl Generator<'_, '_> {
             Operation::Unsubscribe => self.unsubscribe(),
             Operation::Handle => self.handle(),
             Operation::GetMode => self.get_mode(),
+            Operation::Get => self.get(),
             Operation::Misidentify => self.misidentify(),
             Operation::Misuse => self.misuse(),
             Operation::UseClosed => self.use_closed(),
@@ -182,6 +186,21 @@ impl Generator<'_, '_> {
         }
     }
 
+    fn open_with(&mut self, calls: Vec<Call>) {
+        for call in calls {
+            self.call(call);
+        }
+        // The calls may have ended in the midst of something.
+        for (branch, session, _) in self.state().branches().collect::<Vec<_>>() {
+            let rollback = Call::Xa { session, action: XaAction::Rollback, branch };
+            if self.run.admits(&Call::Pause { wait: 0 }).is_err() {
+                self.run.perform(rollback);
+            }
+        }
+        self.attend_to_events();
+        self.run.close_broken();
+    }
+
     fn has(&self, theme: Theme) -> bool {
         self.mix.themes.contains(theme)
     }
@@ -202,7 +221,10 @@ impl Generator<'_, '_> {
             call,
             Call::Send(_) | Call::Browse { .. } | Call::Receive { .. } | Call::ReceiveNoWait { .. }
         );
-        if self.has(Theme::Xa) && works && self.run.admits(&call).is_err() {
+        if self.has(Theme::Xa)
+            && works
+            && matches!(self.run.admits(&call), Err(Misuse::Undefined(_)))
+        {
             let Some(Object::Session(session)) = self.state().parent(call.subject()?) else {
                 return None;
             };

@@ -2,7 +2,7 @@
 
 use enumset::{EnumSet, EnumSetType};
 use jms_model::coverage::Features;
-use jms_model::vocabulary::{Api, SessionMode};
+use jms_model::vocabulary::{Api, Call, SessionMode};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::strategy::ValueTree;
@@ -78,6 +78,7 @@ operations! {
     /// Read or overwrite a message that was received.
     Handle 3,
     GetMode 1,
+    Get 1,
     /// Claim a client identifier that is held, administered or too late, or log in as nobody.
     Misidentify 1,
     /// Make a call that does not suit its session or producer.
@@ -153,6 +154,8 @@ pub struct Mix {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub mix: Mix,
+    /// The calls that come before the intents.
+    pub opening: Vec<Call>,
     pub intents: Vec<(Operation, Dice)>,
     /// For the choices of the trace as a whole.
     pub dice: Dice,
@@ -236,6 +239,7 @@ fn plan() -> impl Strategy<Value = Plan> {
         });
         (Just(mix), intents, dice()).prop_map(|(mix, intents, dice)| Plan {
             mix,
+            opening: Vec::new(),
             intents,
             dice,
             crashes: 0,

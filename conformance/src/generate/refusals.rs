@@ -8,7 +8,7 @@ impl Generator<'_, '_> {
     pub(super) fn misidentify(&mut self) -> Option<()> {
         let (client_id, connection) = (self.client_id(), self.state().next_connection());
         match self.dice.below(4) {
-            3 => self.call(Call::ConnectAsStranger {}),
+            3 => self.connect_as_stranger(),
             0 => {
                 self.holder_of(client_id).or_else(|| self.new_connection(Some(client_id)))?;
                 let connection = self.state().next_connection();
@@ -46,7 +46,8 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn misuse(&mut self) -> Option<()> {
-        let call = match self.dice.below(6) {
+        let call = match self.dice.below(7) {
+            6 => return self.pass_invalid(),
             0 => Call::Commit { session: self.session_that_is(false)? },
             1 => Call::Rollback { session: self.session_that_is(false)? },
             2 => Call::Recover { session: self.session_that_is(true)? },
@@ -75,14 +76,10 @@ impl Generator<'_, '_> {
 
     pub(super) fn use_api(&mut self) -> Option<()> {
         let session = (self.mix.api != Api::Classic).then(|| self.some_session(None))??;
-        let api = self.state().api(self.connection_of(session));
-        if api == Api::Simplified {
-            return self.use_context(session);
+        match self.state().api(self.connection_of(session)) {
+            Api::Simplified => self.use_context(session),
+            _ => self.use_domain(session),
         }
-        let misfits: Vec<_> =
-            Method::VARIANTS.iter().copied().filter(|method| method.misfits(api)).collect();
-        let method = self.dice.pick(&misfits)?;
-        self.call(Call::Invoke { object: session.into(), method })
     }
 
     fn closed_objects(&self) -> Vec<Object> {

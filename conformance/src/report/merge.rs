@@ -47,6 +47,7 @@ impl Report {
                 *tally.exercised.entry(rule.id).or_default() += rule.exercised;
                 match rule.status {
                     Status::Unsupported => tally.unsupported |= rule.id,
+                    Status::NotApplicable => tally.moot |= rule.id,
                     Status::Inconclusive => tally.masked |= rule.id,
                     _ => {}
                 }
@@ -81,6 +82,7 @@ impl Report {
         let profiles = shards.iter().map(|report| report.behaviours.clone());
         merged.behaviours = profiles.max_by_key(Vec::len).unwrap_or_default();
         merged.complete = all_there && shards.iter().all(|report| report.complete);
+        merged.reach = shards.iter().filter_map(|it| it.reach).max_by_key(|it| it.triples.reached);
         // The shards ran side by side.
         merged.seconds = shards.iter().map(|it| it.seconds).fold(0.0, f64::max);
         merged.shrink_seconds = shards.iter().map(|it| it.shrink_seconds).fold(0.0, f64::max);

@@ -39,7 +39,7 @@ pub use scope::Limit;
 pub use stack_trace::StackTrace;
 pub(crate) use tally::Tally;
 
-use crate::{Behaviour, ExpectedFailure, Scope, Shard};
+use crate::{Behaviour, Corpus, ExpectedFailure, Reach, Scope, Shard};
 use jms_harness::{JavaClient, RecordedCure};
 use jms_model::Assumptions;
 use jms_model::coverage::Features;
@@ -103,6 +103,12 @@ pub struct Report {
     /// How many of the traces and probes were loads. Their calls are among the `steps`.
     #[serde(default)]
     pub loads: u64,
+    /// What its traces covered. After a merge, that of the shard that covered most.
+    #[serde(default)]
+    pub reach: Option<Reach>,
+    /// The corpus that the run was given, with what it added. It is no part of `report.json`.
+    #[serde(skip)]
+    pub corpus: Corpus,
     pub seconds: f64,
     /// The part of `seconds` after the last trace began, which is mostly shrinking.
     pub shrink_seconds: f64,
@@ -186,7 +192,7 @@ pub enum Status {
     /// The provider lacks a call that the rule is about.
     Unsupported,
     NotExercised,
-    /// The rule is newer than the provider's JMS version.
+    /// The rule is newer than the provider's JMS version, or is about something that it rightly refuses.
     NotApplicable,
     /// jmscheck does not judge the rule. `jmscheck rules` says why.
     NotModelled,

@@ -25,6 +25,8 @@ pub(crate) struct Tally {
     pub(super) exercised: BTreeMap<Rule, u64>,
     pub(super) features: Features,
     pub unsupported: Rules,
+    /// The rules about something that the provider rightly refuses.
+    pub(super) moot: Rules,
     /// The rules that cannot pass, though no finding may show them broken.
     pub masked: Rules,
     pub incidents: Vec<String>,
@@ -63,6 +65,9 @@ impl Tally {
             self.round_trips += loaded.review.deliveries;
             self.features |= loaded.features;
             exercised |= loaded.review.exercised;
+        }
+        if exercised.contains(Rule::TCK_003) {
+            self.moot |= Rule::LISTEN_012;
         }
         for rule in exercised {
             *self.exercised.entry(rule).or_default() += 1;
@@ -202,6 +207,7 @@ impl Tally {
             () if self.masked.contains(id) || was_repaired => Status::Inconclusive,
             () if findings.iter().any(may_break) => Status::Inconclusive,
             () if exercised > 0 => Status::Passed,
+            () if self.moot.contains(id) => Status::NotApplicable,
             () if self.unsupported.contains(id) => Status::Unsupported,
             () => Status::NotExercised,
         };
@@ -239,6 +245,8 @@ impl Tally {
             crashes: self.crashes,
             loads: self.loads,
             unfinished: self.unfinished,
+            reach: None,
+            corpus: Default::default(),
             seconds: 0.0,
             shrink_seconds: 0.0,
             rules,

@@ -270,6 +270,9 @@ impl Report {
             self.seconds
         );
         let mut lines = vec![format!("{provider}: {run}")];
+        lines.extend(
+            self.reach.filter(|it| it.pairs.reached > 0).map(|it| format!("covered   {it}")),
+        );
         for &status in Status::VARIANTS {
             let rules: Vec<_> =
                 self.rules.iter().filter(|it| it.status == status).map(|it| it.id).collect();
@@ -330,6 +333,16 @@ impl Report {
         let incomplete = if self.complete { "" } else { " (incomplete)" };
         let extent = self.extent().map(|it| format!("; {it}")).unwrap_or_default();
         format!("{}{incomplete}: {}{extent}", self.verdict.label(), listed(parts))
+    }
+}
+
+impl Display for crate::Reach {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let kinds =
+            [(self.pairs, "pair"), (self.triples, "triple"), (self.transitions, "transition")];
+        let [pairs, triples, transitions] =
+            kinds.map(|(it, noun)| format!("{} ({}%)", count(it.reached, noun), it.percent()));
+        write!(f, "{pairs} and {triples} of features, {transitions}; shares are estimates")
     }
 }
 

@@ -189,6 +189,10 @@ impl<'a> Run<'a> {
         !self.is_over() && !in_vain
     }
 
+    pub fn steps_made(&self) -> usize {
+        self.steps.len()
+    }
+
     pub fn last_outcome(&self) -> Option<&Outcome> {
         self.steps.last()?.outcome.as_ref()
     }

@@ -73,7 +73,7 @@ impl Run<'_> {
         let longer = match *call {
             Call::Receive { consumer, .. } => Some(Call::Receive { consumer, wait }),
             Call::ReceiveBody { consumer, class, .. } => {
-                Some(Call::ReceiveBody { consumer, class, wait })
+                Some(Call::ReceiveBody { consumer, class, wait, untimed: None })
             }
             Call::Await { .. } => Some(Call::Await { wait }),
             _ => None,

@@ -17,7 +17,12 @@ pub fn selector_syntax() -> Features {
 fn direct(feature: Feature) -> Features {
     match feature {
         ReceiveBody | BodyOnly | ProducerStamp | SiblingContext | AutoStart => Context.into(),
-        WrongBodyType => ReceiveBody.into(),
+        WrongBodyType | UntimedReceiveBody => ReceiveBody.into(),
+        Requestor => Listener.into(),
+        ConnectionConsumer => QueueApi.into(),
+        CorrelationIdBytes => CorrelationId.into(),
+        UnsignedRead => BytesBody.into(),
+        XaJoin | XaFail | XaForget => Xa.into(),
         TopicApi | Durable | Shared | NoLocal | SeveralSubscriptions => Topic.into(),
         DurableConsumer | DurableWithoutClientId | InactiveSubscription => Durable.into(),
         SubscriptionSharingChanged | SubscriptionNameOfOtherKind => Durable | Shared,

@@ -159,6 +159,9 @@ pub fn without_option(call: &mut Call) {
         | Call::Acknowledge { first: flag, .. } => *flag = false,
         Call::CreateSession { ignored_mode, .. } => *ignored_mode = None,
         &mut Call::Silence { connection } => *call = Call::Cut { connection, before_reply: false },
+        Call::ReceiveBody { untimed, .. } => *untimed = None,
+        Call::ConnectOnlyAsStranger { with_mode, .. } => *with_mode = false,
+        Call::Xa { action: action @ XaAction::Fail, .. } => *action = XaAction::End,
         Call::RestartBroker {} => *call = Call::Crash {},
         _ => {}
     }
@@ -166,7 +169,10 @@ pub fn without_option(call: &mut Call) {
 
 fn plainer_kind(call: &mut Call) {
     match call {
-        Call::Connect { api, .. } => *api = Api::Classic,
+        Call::Connect { api, .. } | Call::ConnectOnlyAsStranger { api, .. } => *api = Api::Classic,
+        &mut Call::CreateStamp { session, draft } => {
+            *call = Call::CreateMessage { session, draft, kind: BodyKind::Text }
+        }
         Call::CreateSession { mode, ignored_mode, .. } => {
             (*mode, *ignored_mode) = (Some(SessionMode::Auto), None)
         }

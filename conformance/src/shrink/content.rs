@@ -31,7 +31,7 @@ pub fn plainer_contents(content: &Content) -> Vec<Content> {
 }
 
 pub fn plainer_accesses(access: &Access) -> Vec<Access> {
-    let mut typed = access.clone();
+    let mut typed = access.usual_form().unwrap_or_else(|| access.clone());
     if let Access::SetProperty { value, as_object, .. }
     | Access::SetItem { value, as_object, .. }
     | Access::Write { value, as_object } = &mut typed

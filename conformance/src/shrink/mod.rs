@@ -17,6 +17,7 @@ mod without;
 
 pub use experiment::{Trial, fails_again, take_out};
 pub use load::take_out_load;
+pub use names::{renumber, shift};
 
 use crate::cause::Cause;
 use crate::evidence::Evidence;

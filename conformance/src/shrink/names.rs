@@ -96,19 +96,24 @@ pub fn name_of(mut object: Object) -> Name {
 fn numbers(call: &mut Call) -> Vec<Number<'_>> {
     use Call::*;
     match call {
-        ConnectAsStranger {} | Await { .. } | Crash {} | RestartBroker {} | Pause { .. } => {
-            Vec::new()
-        }
+        ConnectAsStranger {}
+        | ConnectOnlyAsStranger { .. }
+        | Await { .. }
+        | Crash {}
+        | RestartBroker {}
+        | Pause { .. } => Vec::new(),
         Connect { connection, .. }
         | Start { connection }
         | Stop { connection }
         | Silence { connection }
+        | Request { connection }
         | Cut { connection, .. } => all!(connection),
         SetClientId { connection, client_id } => all!(connection, client_id),
-        Close { object } | Invoke { object, .. } => all!(object),
+        Close { object } | Invoke { object, .. } | Get { object, .. } => all!(object),
         CreateSession { connection, session, .. } => all!(connection, session),
         GetMode { session }
         | SetAutoStart { session, .. }
+        | PassInvalid { session, .. }
         | Recover { session }
         | Commit { session }
         | Rollback { session }
@@ -146,7 +151,9 @@ fn numbers(call: &mut Call) -> Vec<Number<'_>> {
         | Acknowledge { consumer, .. }
         | Read { consumer }
         | Overwrite { consumer } => all!(consumer),
-        CreateMessage { session, draft, .. } => all!(session, draft),
+        CreateMessage { session, draft, .. } | CreateStamp { session, draft } => {
+            all!(session, draft)
+        }
         Keep { consumer, draft } => all!(consumer, draft),
         Access { draft, .. } => all!(draft),
         Within { session, inner } => session.numbers().into_iter().chain(numbers(inner)).collect(),
@@ -166,6 +173,14 @@ pub fn rename(call: &mut Call, (family, from): Name, to: u32) {
     for (_, number) in numbers(call).into_iter().filter(|it| it.0 == family && *it.1 == from) {
         *number = to;
     }
+}
+
+/// Gives the call's objects and messages names that are so much higher. Its queues, topics, client
+/// identifiers and subscriptions stay as they are.
+pub fn shift(call: &mut Call, by: u32) {
+    use Family::*;
+    let is_own = |it: &Number| !matches!(it.0, Queue | Topic | ClientId | Subscription);
+    numbers(call).into_iter().filter(is_own).for_each(|it| *it.1 = it.1.wrapping_add(by));
 }
 
 /// Numbers the names in order of appearance, so that one fault gives one trace.

@@ -26,6 +26,9 @@ impl Campaign<'_> {
         tally.incidents = self.testbed.provider.incidents();
         let mut report = tally.report(&self.testbed.identity, self.options);
         report.behaviours = std::mem::take(behaviours);
+        if let Some((reach, corpus)) = self.work.plans.as_ref().map(|it| it.guide.conclude()) {
+            (report.reach, report.corpus) = (Some(reach), corpus);
+        }
         let elapsed = self.began.elapsed();
         report.seconds = elapsed.as_secs_f64();
         let generation = policy.last_trace_begun().filter(|_| report.seed.is_some());

@@ -2,8 +2,8 @@
 
 use super::plans::Plans;
 use super::policy::Extra;
-use crate::generate::{Plan, Rehearser};
-use crate::run::Testbed;
+use crate::generate::{Guide, Plan};
+use crate::run::{Crashes, Patience, Testbed};
 use jms_harness::{Fault, Reference};
 use jms_model::{Breach, Certainty, Trace};
 use jms_specs::Rules;
@@ -24,18 +24,24 @@ pub struct Detection(Vec<Plan>);
 impl Detection {
     pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
         Testbed::with(&Reference::default(), &Default::default(), |stage| {
-            let rehearser = (generation == Generation::Rehearsed).then(|| Rehearser::new(stage));
-            let plans = Plans { seed, left_out: Default::default(), reconnects: false, rehearser };
+            let (corpus, rehearses) = (Default::default(), generation == Generation::Rehearsed);
+            let guide = Guide::new(rehearses.then_some(stage), Vec::new(), &corpus, None);
+            let plans = Plans { seed, left_out: Default::default(), reconnects: false, guide };
             let plan = |index| {
                 let extra = Extra::of_own_broker(index, 2);
                 let plan = plans.draw(index, extra, false, &[], Rules::all());
-                match generation {
-                    Generation::Uniform => return plan.made_uniform(),
-                    Generation::Mixed => {}
-                    Generation::Rehearsed => {
-                        plans.credit(plan.rehearse(stage, &[]).judgement.exercised);
-                    }
+                if generation == Generation::Uniform {
+                    return plan.made_uniform();
                 }
+                let mut before_drain = 0;
+                let crashes = Crashes::kills(plan.crashes);
+                let recording = stage.record_with_crashes(Patience::Normal, crashes, |mut run| {
+                    plan.clone().carry_out(&mut run, &[], || false);
+                    before_drain = run.steps_made();
+                    run.drain();
+                    run
+                });
+                plans.guide.credit(&recording, before_drain);
                 plan
             };
             Self((0..traces).map(plan).collect())

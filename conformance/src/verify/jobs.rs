@@ -56,6 +56,7 @@ impl Campaign<'_> {
                 skipped = run.follow(script.trace());
                 run
             });
+        self.work.plans.iter().for_each(|plans| plans.guide.credit(&recording, 0));
         let mut failures = Evidence::all_in(&recording);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
@@ -158,6 +159,7 @@ impl Campaign<'_> {
             let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
             self.shared().cases.has_suspect(&suspected)
         };
+        let mut before_drain = 0;
         let recording = self.testbed.record_with_crashes(Patience::Normal, crashes, |run| {
             let mut run = run.knowing(&is_known).dispensable().until(&cutoff);
             for step in scenario.iter().flat_map(|it| &it.steps) {
@@ -166,9 +168,14 @@ impl Campaign<'_> {
             if let Some(plan) = plan {
                 plan.carry_out(&mut run, &known, || self.began.elapsed() > end);
             }
+            before_drain = run.steps_made();
             run.drain();
             run
         });
+        plans.guide.credit(&recording, before_drain);
+        if self.budget.ends_at_plateau && plans.guide.has_stopped_growing() {
+            self.shared().policy.note_plateau();
+        }
         self.learn_from_generated(&recording, fraction);
     }
 
@@ -215,7 +222,6 @@ impl Campaign<'_> {
     }
 
     fn learn(&self, recording: &Recording, failures: Vec<(Evidence, u64)>, file: Option<usize>) {
-        self.work.plans.iter().for_each(|plans| plans.credit(recording.judgement.exercised));
         for (evidence, times) in failures {
             let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
             let mut shared = self.shared();

@@ -16,7 +16,7 @@ pub use options::Options;
 pub use shard::{BadShard, Shard};
 
 use crate::evidence::crashes_in;
-use crate::generate::Rehearser;
+use crate::generate::{Guide, opening_of};
 use crate::report::{Finding, Report};
 use crate::run::Testbed;
 use crate::saved::TraceFile;
@@ -84,6 +84,9 @@ pub fn verify_with_progress(
             urgent_shrink_time: options.shrink_time,
             time_for_proof: testbed.time_for_proof(),
             measures_behaviour: options.only == Rules::all() && !options.only_loads,
+            ends_at_plateau: testbed.is_shared
+                && provider.is_in_process()
+                && options.is_unlimited(),
         };
         let mut scripts = scripts(options);
         scripts.retain(|it| limits.traces() > 0 && (budget.crashes > 0 || it.crashes().count == 0));
@@ -94,11 +97,21 @@ pub fn verify_with_progress(
                 && suits(it, options)
         };
         let scenarios = SCENARIO_TRACES.iter().filter(is_wanted).collect();
+        let of_probe = |it: &Script| {
+            let steps = it.trace().steps.iter().filter(|_| it.trace().load.is_none());
+            Some(opening_of(steps.map(|it| &it.call))?.into())
+        };
+        let probes = scripts.iter().filter_map(of_probe).collect();
         let plans = Plans {
             seed: options.seed,
             left_out: options.scope.left_out(),
             reconnects: options.assumptions.reconnects,
-            rehearser: testbed.is_shared.then(|| Rehearser::new(stage)),
+            guide: Guide::new(
+                testbed.is_shared.then_some(stage),
+                probes,
+                &options.corpus,
+                options.shard,
+            ),
         };
         let work = Work { scripts, scenarios, plans: Some(plans), inquiry: Inquiry::Attribute };
         Campaign::new(testbed, options, progress, work, budget).run()
@@ -148,6 +161,7 @@ pub(crate) fn run_files(
             urgent_shrink_time: Duration::MAX,
             time_for_proof: testbed.time_for_proof(),
             measures_behaviour: false,
+            ends_at_plateau: false,
         };
         let scripts = files.iter().map(Script::File).collect();
         let work = Work { scripts, scenarios: Vec::new(), plans: None, inquiry };

@@ -1,6 +1,6 @@
 use super::Shard;
 use crate::run::Testbed;
-use crate::{ExpectedFailures, Scope};
+use crate::{Corpus, ExpectedFailures, Scope};
 use jms_model::Assumptions;
 use jms_model::coverage::Feature;
 use jms_specs::{Area, Rules};
@@ -18,6 +18,7 @@ pub struct Options {
     /// Decides the generated traces.
     pub seed: u64,
     /// No trace is begun after this long. The default is 50 s, or no limit if `traces` is set.
+    /// With neither, a provider in this process is let go once coverage has stopped growing.
     pub time: Option<Duration>,
     /// How many traces to run, beside the probes and the listed ones. The default is 20,000 on a virtual clock unless `time` is set, and
     /// otherwise no limit.
@@ -42,6 +43,8 @@ pub struct Options {
     pub assumptions: Assumptions,
     /// The failures that do not fail the run.
     pub expected: ExpectedFailures,
+    /// What earlier runs have covered. [`Report::corpus`](crate::Report::corpus) adds this one's.
+    pub corpus: Corpus,
     /// The share of the traces to run. `traces` counts those of all shards.
     pub shard: Option<Shard>,
     /// Setting this ends the run, with an incomplete report, once the traces in progress have ended.
@@ -64,6 +67,7 @@ impl Default for Options {
             scenarios: true,
             assumptions: Assumptions::default(),
             expected: ExpectedFailures::default(),
+            corpus: Corpus::default(),
             shard: None,
             interrupt: Arc::default(),
         }
@@ -87,8 +91,13 @@ impl Options {
         self.interrupt.load(Ordering::Relaxed)
     }
 
+    /// Whether the user has not said how long to run.
+    pub(super) fn is_unlimited(&self) -> bool {
+        self.time.is_none() && self.traces.is_none()
+    }
+
     pub(super) fn limits(&self, takes_real_time: bool) -> Limits {
-        let unset = self.time.is_none() && self.traces.is_none();
+        let unset = self.is_unlimited();
         let time = self.time.or(unset.then_some(DEFAULT_TIME)).unwrap_or(Duration::MAX);
         let all = if self.only_loads { 200 } else { 20_000 };
         let traces = self.traces.or((unset && !takes_real_time).then_some(all));

@@ -1,15 +1,18 @@
 //! Which plan each generated trace follows.
 
 use super::policy::Extra;
-use crate::generate::{Plan, Rehearser};
+use crate::generate::{Guide, Plan};
 use jms_model::coverage::{Feature, Features};
 use jms_specs::Rules;
 
 /// Of the plans that build up state, one in this many is prolonged, if steps take no time.
 const PROLONG_EVERY: u64 = 3;
 
-/// How many fresh plans are rehearsed for each trace of a provider that takes real time.
-const REHEARSALS: u64 = 6;
+/// One plan in so many varies a trace that was kept.
+const VARY_EVERY: u64 = 4;
+
+/// How many plans are rehearsed for each trace of a provider that takes real time.
+const REHEARSALS: u64 = 5;
 
 /// How many plans are drawn in search of one whose themes are all in scope.
 const TRIES: u64 = 4;
@@ -22,8 +25,7 @@ pub struct Plans<'a> {
     /// The features that are out of scope.
     pub left_out: Features,
     pub reconnects: bool,
-    /// Absent for a provider that is as quick as a rehearsal.
-    pub rehearser: Option<Rehearser<'a>>,
+    pub guide: Guide<'a>,
 }
 
 impl Plans<'_> {
@@ -42,6 +44,7 @@ impl Plans<'_> {
             let plan = self.in_scope(index);
             let plan = match extra {
                 Extra::Nothing if gets_cuts => plan.with_cuts(),
+                Extra::Nothing if index % VARY_EVERY == 3 => self.guide.vary(plan),
                 Extra::Nothing => plan,
                 Extra::Backlog => plan.with_backlog(),
                 Extra::Crashes(crashes) => plan.with_crashes(crashes as usize),
@@ -49,7 +52,7 @@ impl Plans<'_> {
             plan.without(self.left_out)
         };
         // A chosen plan is slower than most, and every lane waits for a crash.
-        let Some(rehearser) = self.rehearser.as_ref().filter(|_| extra == Extra::Nothing) else {
+        if !self.guide.rehearses() || extra != Extra::Nothing {
             let plan = draw(index);
             let gains = extra == Extra::Nothing && plan.builds_up_state();
             return if gains && index.is_multiple_of(PROLONG_EVERY) {
@@ -57,14 +60,14 @@ impl Plans<'_> {
             } else {
                 plan
             };
-        };
+        }
         let candidate = |number: u64| {
             let plan =
                 Plan { hurried, ..draw(index.wrapping_mul(REHEARSALS).wrapping_add(number)) };
             // A short first witness saves most of a shrink.
             if number % 2 == 1 { plan.halved() } else { plan }
         };
-        rehearser.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
+        self.guide.choose((0..REHEARSALS).map(candidate).collect(), known, wanted)
     }
 
     fn in_scope(&self, index: u64) -> Plan {
@@ -75,10 +78,5 @@ impl Plans<'_> {
             }
         }
         plan
-    }
-
-    /// Notes what a trace exercised.
-    pub fn credit(&self, exercised: Rules) {
-        self.rehearser.iter().for_each(|rehearser| rehearser.credit(exercised));
     }
 }

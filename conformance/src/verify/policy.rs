@@ -134,6 +134,8 @@ pub struct Budget {
     pub urgent_shrink_time: Duration,
     pub time_for_proof: Duration,
     pub measures_behaviour: bool,
+    /// Whether generation ends once coverage has stopped growing.
+    pub ends_at_plateau: bool,
 }
 
 pub struct Policy {
@@ -151,6 +153,7 @@ pub struct Policy {
     /// The index of each that is running, and when it began.
     loads_running: Vec<(u64, Duration)>,
     last_trace_begun: Option<Duration>,
+    is_at_plateau: bool,
     traces_running: usize,
     busy: Vec<Assignment>,
 }
@@ -194,6 +197,7 @@ impl Policy {
             crash_loads: 0,
             loads_running: Vec::new(),
             last_trace_begun: None,
+            is_at_plateau: false,
             traces_running: 0,
             busy: Vec::new(),
         }
@@ -238,6 +242,11 @@ impl Policy {
         if let Job::Load { index, .. } = job {
             self.loads_running.retain(|it| it.0 != *index);
         }
+    }
+
+    /// Coverage has stopped growing.
+    pub fn note_plateau(&mut self) {
+        self.is_at_plateau = self.budget.ends_at_plateau;
     }
 
     pub fn last_trace_begun(&self) -> Option<Duration> {
@@ -300,6 +309,7 @@ impl Policy {
         }
         let index = self.budget.limits.place(self.generated);
         let fraction = self.budget.limits.fraction(now, self.end_of_generation(), index);
+        let fraction = if self.is_at_plateau { 1.0 } else { fraction };
         let has_crash = self.scripts.last().is_some_and(|it| it.1 > 0);
         let shared = if has_crash || fraction >= 1.0 { 0 } else { self.shared_crashes(fraction) };
         if let Some((place, crashes)) = self.scripts.pop_if(|_| shared == 0) {

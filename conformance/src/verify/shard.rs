@@ -17,6 +17,11 @@ pub struct Shard {
 pub struct BadShard(String);
 
 impl Shard {
+    /// Whether the thing with this number falls to this shard.
+    pub(crate) fn has(self, number: u64) -> bool {
+        number % u64::from(self.of) == u64::from(self.number - 1)
+    }
+
     /// Where this shard's trace with the index comes among the traces of all shards.
     pub(super) fn place(self, index: u64) -> u64 {
         index * u64::from(self.of) + u64::from(self.number - 1)

@@ -35,6 +35,8 @@ final class Calls {
         XaCalls.addTo(this);
         ThreadCalls.addTo(this);
         Invocations.addTo(this);
+        Getters.addTo(this);
+        InvalidCalls.addTo(this);
         try {
             Class.forName("jmscheck.Jms2Calls").asSubclass(Extension.class)
                     .getDeclaredConstructor().newInstance().addTo(this);

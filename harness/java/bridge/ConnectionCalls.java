@@ -13,7 +13,7 @@ final class ConnectionCalls {
         Link connect(F factory) throws JMSException;
     }
 
-    private static final String STRANGER = "jmscheck_stranger";
+    static final String STRANGER = "jmscheck_stranger";
 
     private ConnectionCalls() {}
 
@@ -23,10 +23,14 @@ final class ConnectionCalls {
         calls.action("createConnection()", step -> connect(step, ConnectionFactory.class,
                 it -> new Link(step, step.lane.provider.connect(it))));
         calls.action("connect-as-stranger", ConnectionCalls::connectAsStranger);
+        calls.action("connect-only-as-stranger", step -> Exceptions.ignoring(
+                strangersFactory(step, ConnectionFactory.class)
+                        .createConnection(STRANGER, STRANGER)::close));
         calls.action("set-client-id", step -> {
             String clientId = step.real.text("client_id");
             step.connection().setClientID(clientId);
             step.subject.link.clientId = clientId;
+            step.subject.link.clientIdName = step.call.text("client_id");
         });
         calls.action("start", step -> step.connection().start());
         calls.action("stop", step -> step.connection().stop());
@@ -75,7 +79,8 @@ final class ConnectionCalls {
     }
 
     private static void connectAsStranger(Step step) throws JMSException {
-        Connection connection = strangersFactory(step.lane).createConnection(STRANGER, STRANGER);
+        Connection connection = strangersFactory(step, ConnectionFactory.class)
+                .createConnection(STRANGER, STRANGER);
         try {
             connection.start();
             connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
@@ -85,13 +90,19 @@ final class ConnectionCalls {
     }
 
     /** A factory may keep the last log-in as its default, which would lock other traces out. */
-    private static ConnectionFactory strangersFactory(Lane lane) {
+    static <F> F strangersFactory(Step step, Class<F> face) {
+        Provider provider = step.lane.provider;
+        boolean xa = face == XAConnectionFactory.class;
+        Object factory;
         try {
-            return (ConnectionFactory) lane.provider.variant(
-                    false, 0, null, lane.leftovers.factories);
+            factory = provider.variant(xa, 0, null, step.lane.leftovers.factories);
         } catch (Unsupported onlyOneFactory) {
-            return lane.provider.factory;
+            factory = xa ? provider.xaFactory : provider.factory;
         }
+        if (!face.isInstance(factory)) {
+            throw new Unsupported(factory.getClass().getName() + " is no " + face.getSimpleName());
+        }
+        return face.cast(factory);
     }
 
     /** Goes by the name, because one class may implement several JMS interfaces. */

@@ -6,6 +6,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.ObjectMessage;
+import jakarta.jms.Session;
 import jakarta.jms.StreamMessage;
 import jakarta.jms.TextMessage;
 import java.io.Serializable;
@@ -68,8 +69,22 @@ final class Content {
         return entries;
     }
 
+    /** Where a factory method takes the body, that is used. */
+    Message create(Session session) throws Exception {
+        if (body != null && kind == Kind.TEXT) {
+            return stamp(session.createTextMessage((String) body));
+        } else if (body != null && kind == Kind.OBJECT) {
+            return stamp(session.createObjectMessage((Serializable) body));
+        }
+        return fill(kind.create(session));
+    }
+
     Message fill(Message message) throws Exception {
         writeBody(message);
+        return stamp(message);
+    }
+
+    private Message stamp(Message message) throws Exception {
         for (Map.Entry<String, Object> property : properties.entrySet()) {
             Object value = property.getValue();
             MessageCalls.setProperty(message, property.getKey(), Type.of(value), value);

@@ -1,10 +1,13 @@
 package jmscheck;
 
+import jakarta.jms.CompletionListener;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
+import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.util.Map;
@@ -41,6 +44,47 @@ final class ContextCalls {
             }
         });
         calls.query("simplified:receive-body", ContextCalls::receiveBody);
+        calls.action("simplified:create-stamp", step -> {
+            String name = step.call.text("draft");
+            JMSProducer stamp = context(step).createProducer();
+            step.lane.drafts.put(name, View.of(Message.class, JMSProducer.class, stamp));
+            step.lane.stamps.add(name);
+        });
+        calls.action("simplified:connect-only-as-stranger", ContextCalls::connectAsStranger);
+        calls.action("simplified:invalid session-mode",
+                step -> Exceptions.ignoring(contexts(step).createFirst(-1)::close));
+        calls.action("simplified:invalid priority",
+                step -> context(step).createProducer().setPriority(-1));
+        calls.action("simplified:invalid delivery-mode",
+                step -> context(step).createProducer().setDeliveryMode(-1));
+        calls.action("simplified:invalid null-message", step -> context(step).createProducer()
+                .send(InvalidCalls.temporaryQueue(step), (Message) null));
+        Getters.add(calls, "auto-start", step -> context(step).getAutoStart());
+        Getters.add(calls, "reply-to", step -> {
+            Destination read = producer(step).setJMSReplyTo(step.subject.destination).getJMSReplyTo();
+            producer(step).setJMSReplyTo(null);
+            return Getters.named(step, read);
+        });
+        Getters.add(calls, "completion-listener", step -> {
+            step.optional = true;
+            CompletionListener listener = Reflection.proxy(CompletionListener.class, (a, b, c) -> 0);
+            CompletionListener read = producer(step).setAsync(listener).getAsync();
+            producer(step).setAsync(null);
+            return read == listener;
+        });
+    }
+
+    private static void connectAsStranger(Step step) {
+        String name = ConnectionCalls.STRANGER;
+        ConnectionFactory factory = ConnectionCalls.strangersFactory(step, ConnectionFactory.class);
+        JMSContext context = step.call.flag("with_mode")
+                ? factory.createContext(name, name, JMSContext.AUTO_ACKNOWLEDGE)
+                : factory.createContext(name, name);
+        Exceptions.ignoring(context::close);
+    }
+
+    private static JMSProducer producer(Step step) {
+        return View.target(step.producer(), JMSProducer.class);
     }
 
     private static Contexts contexts(Step step) {
@@ -56,7 +100,11 @@ final class ContextCalls {
         Guard.admitBody(step.subject);
         JMSConsumer consumer = View.target(step.consumer(), JMSConsumer.class);
         Class<?> wanted = MessageCalls.BODY_CLASSES.get(step.call.text("class"));
-        Object body = ConsumerCalls.timed(step, wait -> consumer.receiveBody(wanted, wait));
+        String untimed = step.call.text("untimed", "");
+        Object body = untimed.equals("no-wait") ? consumer.receiveBodyNoWait(wanted)
+                : ConsumerCalls.timed(step, wait -> untimed.isEmpty()
+                        ? consumer.receiveBody(wanted, wait)
+                        : consumer.receiveBody(wanted));
         Kind kind = body instanceof String ? Kind.TEXT
                 : body instanceof byte[] ? Kind.BYTES
                 : body instanceof Map ? Kind.MAP

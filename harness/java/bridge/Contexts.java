@@ -26,16 +26,22 @@ final class Contexts extends Link {
             context = oldest().createContext(mode == null ? JMSContext.AUTO_ACKNOWLEDGE : mode);
         } else if (closed || doomed) {
             throw new Unsupported("the connection ended before it had a JMSContext");
-        } else if (provider.user == null) {
-            context = mode == null ? factory.createContext() : factory.createContext(mode);
         } else {
-            context = mode == null
-                    ? factory.createContext(provider.user, provider.password)
-                    : factory.createContext(provider.user, provider.password, mode);
+            context = createFirst(mode);
         }
         all.add(context);
         open.add(context);
         return context;
+    }
+
+    /** A context with a connection of its own. */
+    JMSContext createFirst(Integer mode) {
+        if (provider.user == null) {
+            return mode == null ? factory.createContext() : factory.createContext(mode);
+        }
+        return mode == null
+                ? factory.createContext(provider.user, provider.password)
+                : factory.createContext(provider.user, provider.password, mode);
     }
 
     /** The oldest open context, or a closed one to answer for the connection if all are. */

@@ -1,14 +1,24 @@
 package jmscheck;
 
+import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
+import jakarta.jms.ServerSessionPool;
 import jakarta.jms.Topic;
 
 /** The methods that {@code invoke} names, called with harmless valid arguments. */
 final class Invocations {
+    interface Consumption {
+        ConnectionConsumer create(Topic topic, String name) throws JMSException;
+    }
+
+    static final ServerSessionPool NO_POOL = () -> {
+        throw new JMSException("this pool is empty");
+    };
+
     private Invocations() {}
 
     static void addTo(Calls calls) {
@@ -18,6 +28,8 @@ final class Invocations {
         calls.action("getMetaData", step -> step.connection().getMetaData());
         calls.action("getExceptionListener", step -> step.connection().getExceptionListener());
         calls.action("setExceptionListener", step -> step.connection().setExceptionListener(null));
+        calls.action("createDurableConnectionConsumer", step -> consume(step, (topic, name) ->
+                step.connection().createDurableConnectionConsumer(topic, name, null, NO_POOL, 1)));
 
         calls.action("getTransacted", step -> step.session().getTransacted());
         calls.action("createMessage", step -> step.session().createMessage());
@@ -53,6 +65,14 @@ final class Invocations {
         calls.action("getMessageSelector", step -> step.consumer().getMessageSelector());
         calls.action("getMessageListener", step -> step.consumer().getMessageListener());
         calls.action("setMessageListener", step -> step.consumer().setMessageListener(null));
+    }
+
+    static void consume(Step step, Consumption consumption) throws JMSException {
+        String name = step.real.text("subscription");
+        Topic topic = (Topic) step.lane.destinations.get(step, "t0", step.real.text("destination"));
+        ConnectionConsumer consumer = consumption.create(topic, name);
+        step.lane.leftovers.subscriptionsOf(step.subject.link).add(name);
+        Exceptions.ignoring(() -> consumer.close());
     }
 
     /** A pool's name may be one in JNDI, and a call with that could create a destination. */

@@ -25,6 +25,13 @@ final class Jms2Calls implements Calls.Extension {
         add(calls, "createSharedConsumer", step -> createShared(step, false));
         add(calls, "createSharedDurableConsumer", step -> createShared(step, true));
         add(calls, "asynchronous send", step -> send(new Sending(step)));
+        // These two are optional, so a provider that has neither lacks nothing.
+        calls.action("createSharedConnectionConsumer", step -> Invocations.consume(step,
+                (topic, name) -> step.connection().createSharedConnectionConsumer(
+                        topic, name, null, Invocations.NO_POOL, 1)));
+        calls.action("createSharedDurableConnectionConsumer", step -> Invocations.consume(step,
+                (topic, name) -> step.connection().createSharedDurableConnectionConsumer(
+                        topic, name, null, Invocations.NO_POOL, 1)));
         ContextCalls.addTo(calls);
     }
 

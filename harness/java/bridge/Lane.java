@@ -41,6 +41,8 @@ final class Lane {
     /** Each send, by its tag. */
     final Map<String, Fields> sent = new ConcurrentHashMap<>();
     final Map<String, Message> drafts = new ConcurrentHashMap<>();
+    /** The drafts that are views of a JMSProducer. */
+    final Set<String> stamps = ConcurrentHashMap.newKeySet();
     /** These two bound when the last delayed message is due. */
     final AtomicLong longestDelay = new AtomicLong();
     volatile long lastSendAt;

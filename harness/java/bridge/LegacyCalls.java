@@ -1,5 +1,7 @@
 package jmscheck;
 
+import static jmscheck.ConnectionCalls.STRANGER;
+
 import jakarta.jms.JMSException;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueConnection;
@@ -11,6 +13,7 @@ import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicConnectionFactory;
 import jakarta.jms.TopicPublisher;
 import jakarta.jms.TopicSession;
+import java.util.Map;
 
 /** The queue and topic APIs. What one has no method of its own for goes to the inherited one. */
 final class LegacyCalls {
@@ -25,6 +28,16 @@ final class LegacyCalls {
         calls.action("topic:createSession(boolean, int)", step -> ConnectionCalls.addSession(
                 step, ((TopicConnection) step.connection()).createTopicSession(
                         ConnectionCalls.isTransacted(step), ConnectionCalls.mode(step))));
+        calls.action("queue:connect-only-as-stranger", step -> Exceptions.ignoring(
+                ConnectionCalls.strangersFactory(step, QueueConnectionFactory.class)
+                        .createQueueConnection(STRANGER, STRANGER)::close));
+        calls.action("topic:connect-only-as-stranger", step -> Exceptions.ignoring(
+                ConnectionCalls.strangersFactory(step, TopicConnectionFactory.class)
+                        .createTopicConnection(STRANGER, STRANGER)::close));
+        calls.query("queue:request", step -> Map.of("value",
+                Values.spell(Requests.onQueue((QueueConnection) step.connection()))));
+        calls.query("topic:request", step -> Map.of("value",
+                Values.spell(Requests.onTopic((TopicConnection) step.connection()))));
         calls.action("queue:create-producer", LegacyCalls::createSender);
         calls.action("topic:create-producer", LegacyCalls::createPublisher);
         calls.action("queue:create-consumer", LegacyCalls::createReceiver);

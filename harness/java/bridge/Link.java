@@ -1,6 +1,7 @@
 package jmscheck;
 
 import jakarta.jms.Connection;
+import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
 import jakarta.jms.Session;
 import java.util.Collections;
@@ -17,8 +18,10 @@ class Link {
 
     final String api;
     final boolean administered;
-    /** Null until the trace sets one. */
+    final ExceptionListener listener = this::onException;
+    /** Null until the trace sets one, as is the trace's own name for it. */
     volatile String clientId;
+    volatile String clientIdName;
     /** The trace has called close, whatever came of it. */
     volatile boolean closed;
     /** It has had a session, so a probe no longer affects whether setClientID is allowed. */
@@ -82,7 +85,7 @@ class Link {
      */
     void watch() {
         if (!watched.getAndSet(true)) {
-            Exceptions.ignoring(() -> connection().setExceptionListener(this::onException));
+            Exceptions.ignoring(() -> connection().setExceptionListener(listener));
         }
     }
 

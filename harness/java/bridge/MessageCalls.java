@@ -1,5 +1,6 @@
 package jmscheck;
 
+import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -24,6 +25,8 @@ final class MessageCalls {
             "timestamp", Map.entry("JMSTimestamp", long.class),
             "expiration", Map.entry("JMSExpiration", long.class),
             "delivery-time", Map.entry("JMSDeliveryTime", long.class),
+            "redelivered", Map.entry("JMSRedelivered", boolean.class),
+            "correlation-id-bytes", Map.entry("JMSCorrelationIDAsBytes", byte[].class),
             "message-id", Map.entry("JMSMessageID", String.class));
 
     private final Step step;
@@ -56,7 +59,9 @@ final class MessageCalls {
     private Object access() throws Exception {
         String method = access.text("method");
         step.optional = access.has("class") || access.text("header", "").equals("delivery-time");
-        if (access.has("value")) {
+        if (method.equals("write-range")) {
+            return writeRange();
+        } else if (access.has("value")) {
             Object value = Values.parse(access.text("value"));
             set(method, access.flag("as_object") ? Type.OBJECT : Type.of(value), value);
             Values.scribbleOn(value);
@@ -74,6 +79,7 @@ final class MessageCalls {
             case "map-names":
                 return Map.of("names", Deliveries.names((Enumeration<?>) call("getMapNames")));
             case "read-next": return value(call("read" + streamWord(type)));
+            case "read-unsigned": return value(call("readUnsigned" + type.word));
             case "read-bytes": return readBytes();
             case "body-length": return value(call("getBodyLength"));
             case "get-body": return body(callWithClass("getBody"));
@@ -110,6 +116,22 @@ final class MessageCalls {
             default:
                 throw new Unsupported("the bridge has no " + method);
         }
+    }
+
+    private Object writeRange() throws Exception {
+        byte[] part = (byte[]) Values.parse(access.text("value"));
+        int offset = (int) access.number("offset");
+        byte[] array = new byte[offset + part.length + 1];
+        System.arraycopy(part, 0, array, offset, part.length);
+        if (name != null) {
+            ((MapMessage) message).setBytes(name, array, offset, part.length);
+        } else {
+            Reflection.call(message,
+                    Reflection.method(kind.face, "writeBytes", byte[].class, int.class, int.class),
+                    array, offset, part.length);
+        }
+        Values.scribbleOn(array);
+        return "ok";
     }
 
     private Object readBytes() throws Exception {

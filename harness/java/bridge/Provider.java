@@ -200,6 +200,9 @@ final class Provider {
      * that call's, so the spare session stands in.
      */
     <T> T make(Session preferred, Maker<T> maker) {
+        if (preferred == null && presetId == null) {
+            return makeWithSpare(maker);
+        }
         try {
             return maker.make(preferred);
         } catch (Exception refused) {

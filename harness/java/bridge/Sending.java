@@ -60,7 +60,7 @@ final class Sending {
             Content content = new Content(step, "content", "reply_to");
             made = step.call.flag("foreign")
                     ? content.fill(Foreign.create(content.kind.face))
-                    : step.make(session -> content.fill(content.kind.create(session)));
+                    : step.make(content::create);
         }
         try {
             made.setStringProperty(Deliveries.TAG, step.real.text("tag"));

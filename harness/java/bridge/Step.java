@@ -46,7 +46,11 @@ final class Step {
     }
 
     String api() {
-        return subject == null ? call.text("api", "classic") : subject.link.api;
+        if (subject != null) {
+            return subject.link.api;
+        }
+        boolean isStamp = lane.stamps.contains(call.text("draft", ""));
+        return isStamp ? "simplified" : call.text("api", "classic");
     }
 
     boolean isSimplified() {

@@ -5,6 +5,8 @@ import jakarta.jms.MessageConsumer;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Collections;
+import java.util.Set;
 
 /**
  * Shows an object of the simplified API as its classic counterpart, whose methods mostly have the
@@ -29,9 +31,13 @@ final class View implements InvocationHandler {
 
     @Override
     public Object invoke(Object self, Method method, Object[] arguments) throws Exception {
-        String name = method.getName().replace("getAcknowledgeMode", "getSessionMode");
+        String name = method.getName().replace("getAcknowledgeMode", "getSessionMode")
+                .replaceFirst("^set.+Property$", "setProperty");
         Method namesake = Reflection.method(face, name, method.getParameterTypes());
         Object result = Reflection.call(target, namesake, arguments);
+        if (result instanceof Set && name.equals("getPropertyNames")) {
+            return Collections.enumeration((Set<?>) result);
+        }
         return namesake.getReturnType() == JMSConsumer.class
                 ? of(MessageConsumer.class, JMSConsumer.class, (JMSConsumer) result)
                 : result;

@@ -17,6 +17,9 @@ final class XaCalls {
     static void addTo(Calls calls) {
         calls.action("xa:connect", step -> ConnectionCalls.connect(step, XAConnectionFactory.class,
                 it -> new Link(step, step.lane.provider.connectXa(it))));
+        calls.action("xa:connect-only-as-stranger", step -> Exceptions.ignoring(
+                ConnectionCalls.strangersFactory(step, XAConnectionFactory.class).createXAConnection(
+                        ConnectionCalls.STRANGER, ConnectionCalls.STRANGER)::close));
         calls.action("xa:create-session", step -> ConnectionCalls.addSession(
                 step, ((XAConnection) step.connection()).createXASession()));
         calls.query("xa:get-mode",
@@ -47,6 +50,15 @@ final class XaCalls {
                 break;
             case "suspend":
                 resource.end(branch, XAResource.TMSUSPEND);
+                break;
+            case "join":
+                resource.start(branch, XAResource.TMJOIN);
+                break;
+            case "fail":
+                resource.end(branch, XAResource.TMFAIL);
+                break;
+            case "forget":
+                resource.forget(branch);
                 break;
             case "prepare":
                 return resource.prepare(branch) == XAResource.XA_RDONLY ? "read-only" : "ok";

@@ -217,6 +217,10 @@ fn given_up(call: &Call) -> Trouble {
 }
 
 impl Provider for Adapter {
+    fn is_in_process(&self) -> bool {
+        false
+    }
+
     fn identity(&self) -> Identity {
         self.identity.clone()
     }

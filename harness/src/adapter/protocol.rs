@@ -173,6 +173,9 @@ impl RealNames {
                     | Method::CreateDurableConsumer
                     | Method::CreateSharedConsumer
                     | Method::CreateSharedDurableConsumer
+                    | Method::CreateDurableConnectionConsumer
+                    | Method::CreateSharedConnectionConsumer
+                    | Method::CreateSharedDurableConnectionConsumer
                     | Method::Unsubscribe,
                 ..
             } => {

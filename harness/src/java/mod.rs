@@ -15,7 +15,7 @@ pub(crate) use jdk::version;
 pub(crate) use maven::Artifact;
 pub(crate) use reproducer::Written;
 pub use reproducer::{JavaClient, Namespace};
-pub use sources::{FOREIGN_MESSAGE, WORKLOAD, WRAPPER};
+pub use sources::{FOREIGN_MESSAGE, REQUESTS, WORKLOAD, WRAPPER};
 
 use crate::Trouble;
 use crate::adapter::{Channel, Failure, Launched, Settings};

@@ -35,6 +35,9 @@ pub const FOREIGN_MESSAGE: &str = include_str!("../../java/bridge/Foreign.java")
 pub const WORKLOAD: &str = include_str!("../../java/bridge/Workload.java");
 pub const WRAPPER: &str = include_str!("../../java/bridge/Wrapper.java");
 
+/// Likewise `Requests`, which uses the API's requestors.
+pub const REQUESTS: &str = include_str!("../../java/bridge/Requests.java");
+
 pub fn probe() -> Sources<'static> {
     Sources { title: "the class probe", files: embedded!("": "Probe") }
 }
@@ -46,7 +49,8 @@ pub fn bridge(api: Api) -> Sources<'static> {
         "Holds", "Invocations", "Json", "Kind", "Lane", "Leftovers", "LegacyCalls", "Link",
         "MessageCalls", "Pool", "PresetId", "ProducerCalls", "Product", "Provider", "Reflection",
         "Sending", "SessionCalls", "Step", "Strangers", "ThreadCalls", "ThreadDump", "Trouble",
-        "Type", "Unsupported", "Values", "XaCalls", "Loads", "Workload", "Wrapper"
+        "Type", "Unsupported", "Values", "XaCalls", "Loads", "Workload", "Wrapper", "Getters",
+        "InvalidCalls", "Requests"
     );
     if api != Api::Javax1 {
         files.extend(embedded!("bridge/":

@@ -105,7 +105,7 @@ pub(super) struct Policy {
     pub commits_by_producer: bool,
     /// A non-durable subscriber's messages cannot be recovered (L-13).
     pub forgets_non_durable_receipts: bool,
-    /// Mistakes that need not be refused pass in silence (L-43 to L-45, L-53, L-54).
+    /// Mistakes that need not be refused pass in silence (L-43 to L-45, L-52 to L-54).
     pub forgives_mistakes: bool,
     pub priorities: Priorities,
     /// How long a message outlives its expiration (L-39).
@@ -124,8 +124,8 @@ pub(super) struct Policy {
     pub omits_null_entries: bool,
     /// A send whose delay is beyond its time to live is refused (L-41).
     pub refuses_hopeless_sends: bool,
-    /// A listener that stops or closes its own connection or session is refused (L-09).
-    pub refuses_halts_from_listeners: bool,
+    /// A listener may stop or close its own connection or session (L-09).
+    pub lets_listeners_halt: bool,
     /// `recover` inside an AUTO listener leaves out the current message (L-30).
     pub settles_before_listeners: bool,
     /// A failure brings back the last message of each AUTO session (L-25).
@@ -146,9 +146,9 @@ pub(super) struct Policy {
 
 impl Personality {
     pub(super) fn policy(self) -> Policy {
-        let plain = Policy::default();
+        let plain = Policy { lets_listeners_halt: true, ..Policy::default() };
         match self {
-            Self::Plain => plain,
+            Self::Plain => Policy::default(),
             Self::Hoarding => Policy {
                 prefetch: 1000,
                 favours_newest_consumer: true,
@@ -196,10 +196,9 @@ impl Personality {
                 ignores_hints: true,
                 adds_properties: true,
                 refuses_hopeless_sends: true,
-                refuses_halts_from_listeners: true,
                 repeated_notices: 1,
                 votes_read_only: true,
-                ..plain
+                ..Policy::default()
             },
             Self::Reattaching => Policy { reconnection: Reconnection::KeepsWork, ..plain },
             Self::Reconnecting => Policy { reconnection: Reconnection::GivesUpWork, ..plain },

@@ -81,6 +81,13 @@ fn admit(kind: BodyKind, access: &Access, jms: Version) -> Admission {
             ValueType::Object => kind == Stream,
             _ => true,
         })),
+        WriteRange { value, .. } => {
+            passable(value, matches!(value, Value::Bytes(_)))?;
+            access.usual_form().map_or(Ok(()), |usual| admit(kind, &usual, jms))
+        }
+        ReadUnsigned { read_as } => {
+            only(&[Bytes]).and(getter(matches!(read_as, ValueType::Byte | ValueType::Short)))
+        }
         ReadBytes { buffer, length } => {
             only(if length.is_some() { &[Bytes] } else { &[Bytes, Stream] })?;
             require(*buffer <= LARGEST_BUFFER, "a buffer holds at most 64 MiB")?;
@@ -105,7 +112,12 @@ fn suits(header: Header, value: &Value) -> bool {
         (Header::CorrelationId | Header::Type, Value::Null) => true,
         (Header::CorrelationId, Value::String(id)) => !id.starts_with("ID:"),
         (Header::MessageId, Value::String(id)) => id.starts_with("ID:"),
+        // Which other bytes make a native ID is up to the provider.
+        (Header::CorrelationIdBytes, Value::Bytes(id)) => {
+            !id.is_empty() && id.iter().all(u8::is_ascii_alphanumeric)
+        }
         (Header::Type, Value::String(_))
+        | (Header::Redelivered, Value::Boolean(false))
         | (Header::Priority, Value::Int(0..=9))
         | (Header::DeliveryMode, Value::Int(1 | 2))
         | (Header::Timestamp | Header::Expiration | Header::DeliveryTime, Value::Long(0..)) => true,

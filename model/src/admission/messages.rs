@@ -28,6 +28,10 @@ impl State {
             Call::Acknowledge { consumer, .. } => self.has_received(consumer),
             Call::Read { consumer } | Call::Overwrite { consumer } => self.has_at_hand(consumer),
             Call::CreateMessage { draft, .. } => is_new(!self.drafts.contains_key(&draft), draft),
+            Call::CreateStamp { session, draft } => {
+                is_new(!self.drafts.contains_key(&draft), draft)?;
+                self.admits_on_stamp(session, None)
+            }
             Call::Keep { consumer, draft } => {
                 is_new(!self.drafts.contains_key(&draft), draft)?;
                 self.has_at_hand(consumer)?;
@@ -36,15 +40,22 @@ impl State {
                 require(untouched, "the message has been overwritten")
             }
             Call::Access { draft, ref access } => {
-                self.object_of(draft)?.admits(access, context.jms).map_err(Misuse::Undefined)
+                self.object_of(draft)?.admits(access, context.jms).map_err(Misuse::Undefined)?;
+                let Draft { session, is_stamp, .. } = self[draft];
+                if is_stamp { self.admits_on_stamp(session, Some(access)) } else { Ok(()) }
             }
-            Call::ReceiveBody { consumer, class, .. } => {
+            Call::ReceiveBody { consumer, class, untimed, .. } => {
                 let sole = self.is_open(consumer)
                     && self.expectation(context, consumer) == Expectation::Owed;
                 require(
                     sole && self[self[consumer].store].waiting.len() == 1,
                     "`receive-body` needs exactly one message to be due",
                 )?;
+                let only = &self[self[consumer].store].waiting[0];
+                let must_come = only.stage() == Stage::Due(jms_specs::Level::Must)
+                    && self[only.message].expiry().is_none()
+                    && !self.is_broken(consumer);
+                require(must_come || untimed != Some(Untimed::ForEver), "it could wait for ever")?;
                 let body = self
                     .content_of(self[self[consumer].store].waiting[0].message)
                     .and_then(|it| it.body);
@@ -127,6 +138,10 @@ impl State {
             && !sending.body_only
             && callback.is_none();
         require(alone, "a draft is sent as it is, and synchronously")?;
+        require(
+            !self.object_of(draft)?.has_native_correlation() && !self[draft].is_stamp,
+            "neither a JMSProducer nor a correlation ID of bytes is sent",
+        )?;
         let stamped = sending.stamp.as_ref().is_some_and(|stamp| !stamp.properties.is_empty());
         require(
             self.object_of(draft)?.properties_are_writable() || stamped,

@@ -3,6 +3,7 @@
 mod accesses;
 mod apis;
 mod failures;
+mod getters;
 mod messages;
 mod subscriptions;
 mod threads;
@@ -80,6 +81,13 @@ impl State {
                 _ => exists(known, destination)?,
             }
         }
+        if let Some((&id, _)) = self.branches.iter().find(|it| it.1.failed == Some(XaAction::Fail))
+        {
+            require(
+                matches!(*call, Call::Xa { action: XaAction::Rollback, branch, .. } if branch == id),
+                "a branch that was ended with TMFAIL is rolled back next",
+            )?;
+        }
         self.admits_arguments(context, inner)?;
         self.admits_in_api(context, inner)?;
         self.admits_after_reconnect(inner)?;
@@ -127,11 +135,27 @@ impl State {
                 context.jms2_if(method.since() > Version::V1_1)?;
                 require(method.belongs_to() == object.kind(), "the object has no such method")?;
                 let misfit = method.misfits(self[self.root_of(object)].api);
+                // Connection consumers are optional, so only a `QueueConnection` has to refuse them.
+                let is_optional =
+                    object.kind() == ObjectKind::Connection && method.misfits(Api::Queue);
                 require(
-                    self.is_closed(object) || misfit,
+                    if is_optional {
+                        misfit && self.is_open(object)
+                    } else {
+                        misfit || self.is_closed(object)
+                    },
                     "`invoke` is only for calls that must throw",
                 )
             }
+            Call::ConnectOnlyAsStranger { api, with_mode } => {
+                require(!with_mode || api == Api::Simplified, "only a context has a mode")?;
+                context.jms2_if(api == Api::Simplified)
+            }
+            Call::Get { object, attribute } => self.admits_getter(object, attribute),
+            Call::PassInvalid { session, argument } => {
+                context.jms2_if(true).and(self.admits_invalid(session, argument))
+            }
+            Call::Request { connection } => self.admits_request(context, connection),
             Call::Xa { session, action, branch } => self.admits_on_branch(session, action, branch),
             _ => self.admits_on_message(context, call),
         }
@@ -216,7 +240,10 @@ impl State {
         let in_order = match (action, branch.phase) {
             // See `failure/xa_doubt.rs`.
             (_, phase) if branch.failed.is_some() => action == Rollback && phase != Prepared,
-            (End | Suspend, Active) => own,
+            (Join | Fail | Forget, _) if self.is_broken(session) => false,
+            (End | Suspend | Fail, Active) => own,
+            (Join, Ended) => own && idle,
+            (Forget, Finished) => idle && !self.is_broken(branch.session),
             (End, Suspended) | (Resume, Suspended) => own && idle,
             (Prepare | CommitOnePhase | Rollback, Ended) | (Commit | Rollback, Prepared) => true,
             _ => false,

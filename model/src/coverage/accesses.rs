@@ -9,7 +9,9 @@ impl Observer {
     pub(super) fn of_access(&self, id: DraftId, access: &Access) -> Features {
         let draft = self.drafts.get(&id);
         let kind = draft.map_or(BodyKind::Text, |it| it.kind);
-        of_method(access, kind) | draft.map(|it| it.of_situation(access)).unwrap_or_default()
+        let usual = access.usual_form();
+        let situation = draft.map(|it| it.of_situation(usual.as_ref().unwrap_or(access)));
+        of_method(access, kind) | situation.unwrap_or_default()
     }
 
     /// The features of what is sent, with those of the message object that holds it.
@@ -28,7 +30,9 @@ impl Observer {
 
     /// Goes by what must happen, whatever the provider said.
     pub(super) fn access(&mut self, id: DraftId, access: &Access) {
-        self.drafts.entry(id).and_modify(|it| it.apply(access));
+        self.drafts
+            .entry(id)
+            .and_modify(|it| it.apply(access.usual_form().as_ref().unwrap_or(access)));
     }
 }
 
@@ -65,6 +69,10 @@ fn of_method(access: &Access, kind: BodyKind) -> Features {
             let null = if kind == BodyKind::Bytes { F::NullInBytesBody } else { F::NullField };
             F::WriteField | content::of_element(value, null) | when(*as_object, F::ObjectSetter)
         }
+        Access::WriteRange { .. } => {
+            F::ByteRange | access.usual_form().map(|it| of_method(&it, kind)).unwrap_or_default()
+        }
+        Access::ReadUnsigned { .. } => F::ReadField | F::UnsignedRead,
         Access::ReadNext { .. } => F::ReadField.into(),
         Access::ReadBytes { buffer, length } => {
             let is_bad = length.is_some_and(|it| !(0..=i64::from(*buffer)).contains(&it.into()));
@@ -135,6 +143,7 @@ impl Draft {
         Self {
             kind,
             content: Content { body: Some(empty(kind)), ..Content::default() },
+            is_stamp: false,
             received: false,
             sent: false,
             cleared: false,
@@ -162,8 +171,9 @@ impl Draft {
             Access::ReadNext { .. } | Access::ReadBytes { .. } | Access::BodyLength {}
         );
         let is_empty = self.content.body == Some(empty(BodyKind::Bytes));
-        content::of_kind(self.kind)
-            | when(reads && is_empty && self.body_read_only, F::EmptyBytesBody)
+        let make =
+            if self.is_stamp { F::Context | F::ProducerStamp } else { content::of_kind(self.kind) };
+        make | when(reads && is_empty && self.body_read_only, F::EmptyBytesBody)
             | when(self.received, F::ReceivedMessage)
             | match access {
                 Access::SetProperty { .. } => {

@@ -45,6 +45,22 @@ impl Observer {
         match *call {
             Call::Connect { api, administered, .. } => of_connection(api, administered),
             Call::ConnectAsStranger {} => F::Stranger.into(),
+            Call::ConnectOnlyAsStranger { api, .. } => F::Stranger | of_connection(api, false),
+            Call::Get { attribute: Attribute::CompletionListener, .. } => F::Getter | F::AsyncSend,
+            Call::Get { attribute: Attribute::ReplyTo, .. } => F::Getter | F::ReplyTo,
+            Call::Get { .. } => F::Getter.into(),
+            Call::PassInvalid { argument, .. } => {
+                let own = matches!(
+                    argument,
+                    InvalidArgument::SessionMode | InvalidArgument::NullDestination
+                );
+                F::InvalidArgument | when(!own, F::TemporaryQueue)
+            }
+            Call::Request { connection } if self.api(connection) == Api::Queue => {
+                F::Requestor | F::Listener | F::TemporaryQueue
+            }
+            Call::Request { .. } => F::Requestor | F::Listener | F::Topic | F::TemporaryTopic,
+            Call::CreateStamp { .. } => F::ProducerStamp.into(),
             Call::SetClientId { connection, client_id } => self.of_claim(connection, client_id),
             Call::Start { connection } => match self.flow(connection) {
                 Some(Flow::Started) => F::SecondStart.into(),
@@ -88,7 +104,10 @@ impl Observer {
             Call::ReceiveForEver { consumer } => {
                 F::EndlessReceive | self.of_reading(consumer.into())
             }
-            Call::ReceiveBody { consumer, class, .. } => self.of_receive_body(consumer, class),
+            Call::ReceiveBody { consumer, class, untimed, .. } => {
+                self.of_receive_body(consumer, class)
+                    | when(untimed.is_some(), F::UntimedReceiveBody)
+            }
             Call::Acknowledge { consumer, first } => self.of_acknowledge(consumer, first),
             Call::Read { .. } => F::ReadAgain.into(),
             Call::Overwrite { .. } => F::Overwrite.into(),
@@ -221,6 +240,9 @@ fn of_invocation(method: Method) -> Features {
         GetClientId | GetMetaData | GetExceptionListener | SetExceptionListener => {
             F::ConnectionAccessor.into()
         }
+        CreateDurableConnectionConsumer
+        | CreateSharedConnectionConsumer
+        | CreateSharedDurableConnectionConsumer => F::ConnectionConsumer.into(),
         GetTransacted => F::GetMode.into(),
         CreateMessage | CreateTextMessage | CreateBytesMessage | CreateMapMessage
         | CreateStreamMessage | CreateObjectMessage => F::MessageFactory.into(),

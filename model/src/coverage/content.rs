@@ -108,8 +108,10 @@ pub(super) fn of_text(text: &str) -> Features {
     characters.collect::<Features>() | when(text.len() >= LARGE, F::LargeBody)
 }
 
-pub(super) fn of_header(header: Header) -> F {
-    match header {
+pub(super) fn of_header(header: Header) -> Features {
+    Features::only(match header {
+        Header::CorrelationIdBytes => return F::CorrelationId | F::CorrelationIdBytes,
+        Header::Redelivered => F::RedeliveredHeader,
         Header::CorrelationId => F::CorrelationId,
         Header::Type => F::TypeHeader,
         Header::Priority => F::PriorityHeader,
@@ -118,7 +120,7 @@ pub(super) fn of_header(header: Header) -> F {
         Header::Expiration => F::ExpirationHeader,
         Header::DeliveryTime => F::DeliveryTimeHeader,
         Header::MessageId => F::MessageIdHeader,
-    }
+    })
 }
 
 /// Whether the body is of a kind that `getBody` gives as this class.

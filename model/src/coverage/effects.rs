@@ -96,6 +96,9 @@ impl Observer {
             Call::CreateMessage { draft, kind, .. } => {
                 self.drafts.insert(draft, Draft::new(kind));
             }
+            Call::CreateStamp { draft, .. } => {
+                self.drafts.insert(draft, Draft { is_stamp: true, ..Draft::new(BodyKind::None) });
+            }
             Call::Keep { consumer, draft } => {
                 let last = self.readers.get(&consumer.into()).and_then(|it| it.last);
                 if let Some(message) = last.and_then(|it| self.messages.get(&it)) {

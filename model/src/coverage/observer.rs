@@ -158,6 +158,7 @@ pub(super) struct Message {
 pub(super) struct Draft {
     pub kind: BodyKind,
     pub content: Content,
+    pub is_stamp: bool,
     pub received: bool,
     pub sent: bool,
     pub cleared: bool,

@@ -91,6 +91,9 @@ impl Observer {
             XaAction::Start => F::XaStart | when(!self.branches.is_empty(), F::SeveralBranches),
             XaAction::End => F::XaEnd.into(),
             XaAction::Suspend | XaAction::Resume => F::XaSuspend.into(),
+            XaAction::Join => F::XaJoin.into(),
+            XaAction::Fail => F::XaFail.into(),
+            XaAction::Forget => F::XaForget.into(),
             XaAction::Prepare => F::XaPrepare.into(),
             XaAction::Commit => F::XaCommit | end(true),
             XaAction::CommitOnePhase => F::XaOnePhase | end(true),
@@ -122,7 +125,7 @@ impl Observer {
     }
 
     pub(super) fn xa(&mut self, session: SessionId, action: XaAction, id: BranchId) {
-        let leaves = matches!(action, XaAction::End | XaAction::Suspend);
+        let leaves = matches!(action, XaAction::End | XaAction::Suspend | XaAction::Fail);
         let done = if leaves { self.take_work(session) } else { Work::default() };
         let new = Branch { session, work: Work::default(), prepared: false, complete: false };
         let branch = self.branches.entry(id).or_insert(new);

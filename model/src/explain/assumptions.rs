@@ -14,18 +14,21 @@ pub(super) fn behind(scene: &Scene, deviation: &Deviation) -> EnumSet<Assumption
     let (state, id) = (scene.state, scene.copy_in(deviation));
     let subscribed = id.is_some_and(|(store, _)| !store.is_queue());
     let copy = id.and_then(|it| state.find_copy(it));
+    let has_rival = deviation.consumer.is_some_and(|it| state.has_rival(it));
+    let unhoarded = only_if(has_rival && scene.context.assumptions().no_prefetch, NoPrefetch);
     match deviation.symptom {
         NotDelivered | NotRedelivered | SelectorWithheld => {
             let holds =
                 deviation.consumer.is_some_and(|it| !state[state[it].session].in_hand.is_empty());
             LossDeadline
                 | KeepsMessages
+                | unhoarded
                 | only_if(deviation.symptom == SelectorWithheld, SelectorDepth)
                 | only_if(copy.is_some_and(|it| it.undone > 0), RedeliveryLimit)
                 | only_if(holds, UnacknowledgedLimit)
                 | only_if(subscribed && copy.is_some_and(|it| !it.seen), PromptSubscriptions)
         }
-        DeliveredLate => DeliveryDeadline.into(),
+        DeliveredLate => DeliveryDeadline | unhoarded,
         NotReturned { .. }
         | NoCallback
         | NoNotice

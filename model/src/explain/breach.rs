@@ -86,6 +86,6 @@ impl Breach {
     pub(crate) fn become_stall(&mut self, length: u64) {
         (self.rule, self.basis, self.also) = (Rule::API_002, Rule::API_002, Rules::empty());
         (self.symptom, self.waited) = (Symptom::DeliveredLate, Some(length));
-        self.assumptions &= Assumption::LossDeadline;
+        self.assumptions &= Assumption::LossDeadline | Assumption::NoPrefetch;
     }
 }

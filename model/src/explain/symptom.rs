@@ -25,6 +25,7 @@ impl Symptom {
             HeaderWrong(header) | HeaderChanged(header) | HeaderFilledIn(header) => {
                 format!("{name}:{header}")
             }
+            WrongAttribute(it) => format!("{name}:{}", <&str>::from(it)),
             BodyChanged(kind) => format!("{name}:{kind}"),
             Missing(feature) => format!("{name}:{feature}"),
             AccessThrew(it)
@@ -83,6 +84,8 @@ impl Symptom {
             | BytesLaidOutWrongly
             | FailedReadMoved
             | ResetIgnored
+            | GetBodyLeftUnreset
+            | WrongReply
             | ClearLeftProperty
             | ClearTookBody
             | ClearLeftBody
@@ -121,6 +124,9 @@ impl Symptom {
             | NullWithoutTimeout
             | WrongMode
             | WrongSettings
+            | WrongAttribute(_)
+            | CountNotListed
+            | ClosedChildAnswered
             | ClientIdHeld
             | SubscriptionHeld
             | TemporaryNameReused

@@ -65,6 +65,7 @@ catalogue! {
         ReceiveBody = "`receiveBody` is called.";
         BlockingReceive = "A receive waits on a thread of its own.";
         GetSelector = "A consumer is asked for its selector.";
+        Getter = "An open object is asked what it was created or set with.";
         GetSettings = "A producer is asked for its settings.";
         ProducerSetting = "One of a producer's setters is called.";
         AsyncSend = "A send is asynchronous.";
@@ -108,6 +109,14 @@ catalogue! {
     }
     Call PARTICULAR {
         Stranger = "A user that does not exist logs in.";
+        Requestor = "A QueueRequestor or TopicRequestor is used.";
+        ConnectionConsumer = "A QueueConnection is asked for a topic's connection consumer.";
+        UntimedReceiveBody = "`receiveBodyNoWait`, or `receiveBody` with no timeout, is called.";
+        ByteRange = "A part of a byte array is written, by offset and length.";
+        UnsignedRead = "`readUnsignedByte` or `readUnsignedShort` is called.";
+        XaJoin = "An ended branch is joined.";
+        XaFail = "A branch is ended with TMFAIL.";
+        XaForget = "A branch that is over is forgotten.";
         AutoStart = "`setAutoStart` is called.";
         EndlessReceive = "A receive has no timeout.";
         ListenerRemoved = "A listener is set to null.";
@@ -143,6 +152,8 @@ catalogue! {
         ExpirationHeader = "JMSExpiration is set or read.";
         DeliveryTimeHeader = "JMSDeliveryTime is set or read.";
         MessageIdHeader = "JMSMessageID is set, read or selected on.";
+        RedeliveredHeader = "JMSRedelivered is set or read on a message in hand.";
+        InvalidArgument = "A mode or priority is out of range, or a destination or message is null.";
         BooleanValue = "A value is a boolean.";
         ByteValue = "A value is a byte.";
         ShortValue = "A value is a short.";
@@ -175,6 +186,7 @@ catalogue! {
     Argument PARTICULAR {
         IgnoredMode = "A transacted session is given an acknowledge mode.";
         LongSubscriptionName = "A subscription's name has 128 characters.";
+        CorrelationIdBytes = "JMSCorrelationID is set or read as bytes.";
         NullCallback = "An asynchronous send is given null for its CompletionListener.";
         EmptyText = "A text message whose text is empty or null is sent.";
         EmptyBytesBody = "A BytesMessage with no bytes is sent or read.";

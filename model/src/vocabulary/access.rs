@@ -77,7 +77,19 @@ pub enum Access {
         value: Value,
         as_object: bool,
     },
-    /// A typed read of either, other than of bytes.
+    /// `writeBytes`, or with a `name` a map's `setBytes`, given an offset and a length. The array has
+    /// `offset` zeros, the value's bytes, and one more zero.
+    WriteRange {
+        name: Option<String>,
+        value: Value,
+        offset: u8,
+    },
+    /// `readUnsignedByte` or `readUnsignedShort`, as an int value.
+    ReadUnsigned {
+        #[serde(rename = "as")]
+        read_as: ValueType,
+    },
+    /// A typed read of a `StreamMessage` or `BytesMessage`, other than of bytes.
     ReadNext {
         #[serde(rename = "as")]
         read_as: ValueType,
@@ -98,4 +110,21 @@ pub enum Access {
     IsBodyAssignableTo {
         class: BodyClass,
     },
+}
+
+impl Access {
+    /// The more usual method that changes the message in the same way, if there is one.
+    pub fn usual_form(&self) -> Option<Self> {
+        let as_object = false;
+        Some(match self {
+            Self::WriteRange { name: None, value, .. } => {
+                Self::Write { value: value.clone(), as_object }
+            }
+            Self::WriteRange { name, value, .. } => {
+                Self::SetItem { name: name.clone(), value: value.clone(), as_object }
+            }
+            &Self::ReadUnsigned { read_as } => Self::ReadNext { read_as },
+            _ => return None,
+        })
+    }
 }

@@ -36,6 +36,13 @@ pub enum Call {
     },
     /// Connects as a user that does not exist, starts, creates a session, and closes again.
     ConnectAsStranger {},
+    /// Only creates a connection or context as that user, and closes it.
+    ConnectOnlyAsStranger {
+        #[serde(default, skip_serializing_if = "is_default")]
+        api: Api,
+        /// Use the overload of `createContext` that also takes a mode.
+        with_mode: bool,
+    },
     SetClientId {
         connection: ConnectionId,
         client_id: ClientId,
@@ -60,6 +67,23 @@ pub enum Call {
     /// `Session.getAcknowledgeMode()`. Of an XA session: transacted if `getTransacted()`, else auto.
     GetMode {
         session: SessionId,
+    },
+    /// Calls a getter of an open object.
+    Get {
+        object: Object,
+        attribute: Attribute,
+    },
+    /// Makes one call with an argument that is not valid, on objects that serve nothing else: a new
+    /// context from the factory, or a new producer of the session on a new temporary queue.
+    PassInvalid {
+        session: SessionId,
+        argument: InvalidArgument,
+    },
+    /// Sends the text `request` through a `QueueRequestor` or `TopicRequestor`, and closes that. A
+    /// listener on a temporary destination answers `reply`, and the call gives the answer's text.
+    /// Both have new sessions of the connection.
+    Request {
+        connection: ConnectionId,
     },
     /// `JMSContext.setAutoStart(on)`.
     SetAutoStart {
@@ -158,6 +182,8 @@ pub enum Call {
         class: BodyClass,
         #[serde(default, skip_serializing_if = "is_default")]
         wait: u64,
+        /// Use a method that takes no timeout. The `wait` then only says how long that may take.
+        untimed: Option<Untimed>,
     },
     /// `acknowledge()` on the message that the consumer received last, or on its `JMSContext`.
     Acknowledge {
@@ -179,6 +205,11 @@ pub enum Call {
         session: SessionId,
         draft: DraftId,
         kind: BodyKind,
+    },
+    /// Creates a `JMSProducer` that sends nothing. `access` reaches its properties and headers.
+    CreateStamp {
+        session: SessionId,
+        draft: DraftId,
     },
     /// Names the message object that the consumer received last. This is no JMS call.
     Keep {
@@ -311,6 +342,8 @@ impl Call {
     pub fn label(&self) -> &'static str {
         match self {
             Self::Invoke { method, .. } => method.into(),
+            Self::Get { attribute, .. } => attribute.into(),
+            Self::PassInvalid { argument, .. } => argument.as_java(),
             Self::Access { access, .. } => (&**access).into(),
             Self::Xa { action, .. } => action.into(),
             Self::Within { inner, .. } | Self::Begin { inner, .. } => inner.label(),
@@ -348,6 +381,7 @@ impl Call {
         match *self {
             Self::Connect { .. }
             | Self::ConnectAsStranger {}
+            | Self::ConnectOnlyAsStranger { .. }
             | Self::Delete { .. }
             | Self::Access { .. }
             | Self::Await { .. }
@@ -355,12 +389,15 @@ impl Call {
             | Self::RestartBroker {}
             | Self::Pause { .. } => None,
             Self::Within { ref inner, .. } | Self::Begin { ref inner, .. } => inner.subject(),
-            Self::Close { object } | Self::Invoke { object, .. } => Some(object),
+            Self::Close { object } | Self::Invoke { object, .. } | Self::Get { object, .. } => {
+                Some(object)
+            }
             Self::SetClientId { connection, .. }
             | Self::Start { connection }
             | Self::Stop { connection }
             | Self::Cut { connection, .. }
             | Self::Silence { connection }
+            | Self::Request { connection }
             | Self::CreateSession { connection, .. } => Some(connection.into()),
             Self::GetMode { session }
             | Self::SetAutoStart { session, .. }
@@ -371,6 +408,8 @@ impl Call {
             | Self::CreateShared { session, .. }
             | Self::CreateBrowser { session, .. }
             | Self::CreateMessage { session, .. }
+            | Self::CreateStamp { session, .. }
+            | Self::PassInvalid { session, .. }
             | Self::Unsubscribe { session, .. }
             | Self::Recover { session }
             | Self::Commit { session }
@@ -478,7 +517,10 @@ impl Call {
             (Self::Read { .. }, _) => matches!(outcome, Received(_)),
             (Self::GetMode { .. }, _) => matches!(outcome, Mode(_)),
             (Self::GetSettings { .. }, _) => matches!(outcome, Settings(_)),
-            (Self::GetSelector { .. }, _) => matches!(outcome, Value(_)),
+            (Self::Get { attribute: Attribute::MetaData, .. }, _) => matches!(outcome, MetaData(_)),
+            (Self::GetSelector { .. } | Self::Get { .. } | Self::Request { .. }, _) => {
+                matches!(outcome, Value(_))
+            }
             (Self::CreateTemporary { .. }, _) => matches!(outcome, Ok | Value(_)),
             (Self::Browse { .. }, _) => matches!(outcome, Browsed(_)),
             (Self::Send(_), _) => matches!(outcome, Ok | Sent(_)),

@@ -82,6 +82,7 @@ words! {
     }
 
     /// A header that `get-header` and `set-header` reach.
+    #[non_exhaustive]
     pub enum Header {
         /// `JMSCorrelationID`, a string.
         CorrelationId,
@@ -99,6 +100,36 @@ words! {
         DeliveryTime,
         /// `JMSMessageID`, a string.
         MessageId,
+        /// `JMSRedelivered`, a boolean.
+        Redelivered,
+        /// `JMSCorrelationID`, through the methods that take bytes.
+        CorrelationIdBytes,
+    }
+
+    #[non_exhaustive]
+    pub enum Untimed {
+        /// `receiveBodyNoWait(class)`.
+        NoWait,
+        /// `receiveBody(class)`.
+        ForEver,
+    }
+
+    #[non_exhaustive]
+    pub enum InvalidArgument {
+        /// `ConnectionFactory.createContext(-1)`.
+        SessionMode,
+        /// `setPriority(-1)`.
+        Priority,
+        /// `setDeliveryMode(-1)`.
+        DeliveryMode,
+        /// The priority -1, as an argument of `send`.
+        SendPriority,
+        /// Likewise the delivery mode -1.
+        SendDeliveryMode,
+        /// `createConsumer(null)`.
+        NullDestination,
+        /// Null, as the message of a `send`.
+        NullMessage,
     }
 
     /// What the `CompletionListener` of an asynchronous send does after it adds its event.
@@ -110,6 +141,7 @@ words! {
         Null,
     }
 
+    #[non_exhaustive]
     pub enum XaAction {
         /// `start` with `TMNOFLAGS`.
         Start,
@@ -123,5 +155,24 @@ words! {
         Commit,
         CommitOnePhase,
         Rollback,
+        /// `start` with `TMJOIN`.
+        Join,
+        /// `end` with `TMFAIL`.
+        Fail,
+        Forget,
+    }
+}
+
+impl InvalidArgument {
+    pub(super) fn as_java(self) -> &'static str {
+        match self {
+            Self::SessionMode => "createContext(-1)",
+            Self::Priority => "setPriority(-1)",
+            Self::DeliveryMode => "setDeliveryMode(-1)",
+            Self::SendPriority => "send(priority=-1)",
+            Self::SendDeliveryMode => "send(deliveryMode=-1)",
+            Self::NullDestination => "createConsumer(null)",
+            Self::NullMessage => "send(null)",
+        }
     }
 }

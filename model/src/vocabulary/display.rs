@@ -107,10 +107,14 @@ impl Call {
             }
             Self::Unsubscribe { name, .. } => format!(" {name}"),
             Self::Send(sending) => sending.arguments(),
-            Self::ReceiveBody { class, .. } => format!(" {class}"),
+            Self::ReceiveBody { class, untimed, .. } => format!(" {class}{}", spaced(*untimed)),
+            Self::ConnectOnlyAsStranger { api, with_mode } => {
+                spaced(Some(api).filter(|&&api| api != Api::Classic))
+                    + &flag(*with_mode, "with a mode")
+            }
             Self::Acknowledge { first, .. } => flag(*first, "its first message"),
             Self::CreateMessage { draft, kind, .. } => format!(" {draft} {kind}"),
-            Self::Keep { draft, .. } => format!(" {draft}"),
+            Self::Keep { draft, .. } | Self::CreateStamp { draft, .. } => format!(" {draft}"),
             Self::SetListener { remove, .. } => flag(*remove, "null"),
             Self::Return { throws, .. } => flag(*throws, "by throwing"),
             Self::Cut { before_reply, .. } => flag(*before_reply, "before the next reply"),
@@ -207,7 +211,14 @@ impl Display for Access {
             Self::GetHeader { header } => format!(" {header}"),
             Self::SetPayload { value } => set(value, false),
             Self::Write { value, as_object } => set(value, *as_object),
-            Self::ReadNext { read_as } => format!(" as {read_as}"),
+            Self::WriteRange { name, value, offset } => {
+                format!(
+                    "{}{} offset={offset}",
+                    spaced(name.as_deref().map(quoted)),
+                    set(value, false)
+                )
+            }
+            Self::ReadNext { read_as } | Self::ReadUnsigned { read_as } => format!(" as {read_as}"),
             Self::ReadBytes { buffer, length } => {
                 format!(" buffer={buffer}{}", labelled("length=", *length))
             }
@@ -228,6 +239,7 @@ impl Display for Outcome {
             Self::Browsed(messages) => f.write_str(&listed(messages)),
             Self::Mode(mode) => mode.fmt(f),
             Self::Settings(settings) => write!(f, "{settings:?}"),
+            Self::MetaData(data) => data.fmt(f),
             Self::Value(value) => f.write_str(&value.shown()),
             Self::Names(names) => f.write_str(&listed(names.iter().map(|name| quoted(name)))),
             Self::Body(body) => body.fmt(f),
@@ -240,6 +252,16 @@ impl Display for Outcome {
             Self::Lacking(reason) => write!(f, "lacking {}", quoted(reason)),
             Self::Refused(reason) => write!(f, "refused by the set-up {}", quoted(reason)),
         }
+    }
+}
+
+impl Display for MetaData {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let text = |it: &Option<String>| it.as_deref().map_or("null".to_owned(), quoted);
+        write!(f, "JMS {} ({}.{}), ", text(&self.jms_version), self.jms_major, self.jms_minor)?;
+        write!(f, "{} {} ", text(&self.provider), text(&self.provider_version))?;
+        let names = listed(self.jmsx_names.iter().map(|it| quoted(it)));
+        write!(f, "({}.{}), {names}", self.provider_major, self.provider_minor)
     }
 }
 

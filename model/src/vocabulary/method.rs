@@ -29,7 +29,7 @@ macro_rules! methods {
 }
 
 impl Method {
-    /// Whether a session of this API must refuse it, as belonging to the other domain.
+    /// Whether a connection or session of this API must refuse it, as belonging to the other domain.
     pub fn misfits(self, api: Api) -> bool {
         use Method::*;
         match self {
@@ -40,7 +40,10 @@ impl Method {
             | CreateDurableSubscriber
             | CreateDurableConsumer
             | CreateSharedConsumer
-            | CreateSharedDurableConsumer => api == Api::Queue,
+            | CreateSharedDurableConsumer
+            | CreateDurableConnectionConsumer
+            | CreateSharedConnectionConsumer
+            | CreateSharedDurableConnectionConsumer => api == Api::Queue,
             _ => false,
         }
     }
@@ -51,7 +54,11 @@ methods! {
         GetClientId = "getClientID",
         GetMetaData = "getMetaData",
         GetExceptionListener = "getExceptionListener",
-        SetExceptionListener = "setExceptionListener";
+        SetExceptionListener = "setExceptionListener",
+        CreateDurableConnectionConsumer = "createDurableConnectionConsumer";
+    Connection V2_0:
+        CreateSharedConnectionConsumer = "createSharedConnectionConsumer",
+        CreateSharedDurableConnectionConsumer = "createSharedDurableConnectionConsumer";
     Session V1_1:
         GetTransacted = "getTransacted",
         CreateMessage = "createMessage",

@@ -6,6 +6,7 @@
 //! pattern in `..`, and fill each struct in from its `default()` or `new`.
 
 mod access;
+mod attribute;
 mod call;
 mod choices;
 mod display;
@@ -16,6 +17,7 @@ mod outcome;
 mod value;
 
 pub use access::Access;
+pub use attribute::{Attribute, MetaData};
 pub use call::Call;
 pub use choices::*;
 pub use message::{Body, Content, Headers, Sending, Setting, Settings};

@@ -19,6 +19,7 @@ pub enum Outcome {
     Browsed(Vec<MessageId>),
     Mode(SessionMode),
     Settings(Settings),
+    MetaData(Box<MetaData>),
     Value(Value),
     Names(Vec<String>),
     Body(Body),

@@ -2,7 +2,7 @@
 
 use jms_model::vocabulary::Outcome;
 use jms_model::{Assumptions, Judge, Malformed, Misuse, Step, Trace};
-use jms_specs::{Rule, Version};
+use jms_specs::{Area, Rule, Version};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -45,7 +45,7 @@ impl History {
     }
 
     pub fn disagreement(&self) -> Option<String> {
-        let judgement = match Judge::trace(&self.trace()) {
+        let mut judgement = match Judge::trace(&self.trace()) {
             Ok(judgement) => judgement,
             Err((_, Malformed::Misuse(Misuse::Undefined(_) | Misuse::NeedsVersion(_))))
                 if self.verdict == "undefined" =>
@@ -57,6 +57,10 @@ impl History {
             }
             Err((index, malformed)) => return Some(format!("step {}: {malformed}", index + 1)),
         };
+        // A note on the TCK is about what the specification accepts, so only its own histories count it.
+        if self.rule.is_none_or(|it| it.area() != Area::TCK) {
+            judgement.breaches.retain(|it| it.rule.area() != Area::TCK);
+        }
         let agrees = match (self.verdict.as_str(), judgement.breaches.as_slice()) {
             ("accepted", breaches) => breaches.is_empty() && judgement.undecided.is_none(),
             ("inconclusive", breaches) => breaches.is_empty() && judgement.undecided.is_some(),

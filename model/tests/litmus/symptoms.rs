@@ -48,7 +48,9 @@ fn an_unknown_harm_is_refused_with_the_nearest() {
 
 #[test]
 fn an_assumption_is_displayed_as_its_key() {
-    let file = toml::Table::try_from(Assumptions::default()).unwrap();
+    let mut assumptions = Assumptions::default();
+    assumptions.no_prefetch = true;
+    let file = toml::Table::try_from(assumptions).unwrap();
     for assumption in enumset::EnumSet::<Assumption>::all() {
         assert!(file.contains_key(&assumption.to_string()), "{assumption}");
     }

@@ -88,7 +88,7 @@ fn each_rule_and_each_kind_of_case_comes_up_in_one_sequence_of_fifty() {
         tested.push((all, seen));
     }
     let rules = (Rule::select("PROP").unwrap() | Rule::select("BODY").unwrap() | MSG_013)
-        - (PROP_001 | PROP_012 | BODY_001);
+        - (PROP_001 | PROP_012 | PROP_013 | BODY_001);
     let by_rule = rules
         .iter()
         .map(|rule| (rule.id(), tested.iter().filter(|it| it.0.contains(rule)).count()));

@@ -53,7 +53,7 @@ fn subscription(name: SubscriptionName) -> String {
 }
 
 impl Script<'_> {
-    fn api(&self, object: impl Into<Object>) -> Api {
+    pub fn api(&self, object: impl Into<Object>) -> Api {
         self.state.api(self.state.root_of(object.into()))
     }
 
@@ -151,6 +151,18 @@ impl Script<'_> {
                 return self.connect(connection, administered, api, fragile);
             }
             Call::ConnectAsStranger {} => Invocation::of("connectAsStranger()".to_owned()),
+            Call::ConnectOnlyAsStranger { api, with_mode } => {
+                self.connect_only_as_stranger(api, with_mode)
+            }
+            Call::Get { object, attribute } => self.getter(&on, object, attribute),
+            Call::PassInvalid { session, argument } => self.pass_invalid(session, argument),
+            Call::Request { connection } => {
+                let kind = if self.api(connection) == Api::Queue { "Queue" } else { "Topic" };
+                Invocation::giving("Object", format!("Requests.on{kind}({on})"))
+            }
+            Call::CreateStamp { draft, .. } => {
+                Invocation::creating("JMSProducer", draft, format!("{on}.createProducer()"))
+            }
             Call::SetClientId { client_id, .. } => {
                 plain(&format!("setClientID({})", unique(client_id)))
             }
@@ -227,8 +239,16 @@ impl Script<'_> {
             Call::Receive { wait, .. } => giving("Message", &format!("receive({})", long(wait))),
             Call::ReceiveNoWait { .. } => giving("Message", "receiveNoWait()"),
             Call::ReceiveForEver { .. } => giving("Message", "receive()"),
-            Call::ReceiveBody { class, wait, .. } => {
-                giving("Object", &format!("receiveBody({}, {})", self.wanted(class), long(wait)))
+            Call::ReceiveBody { class, wait, untimed, .. } => {
+                let class = self.wanted(class);
+                giving(
+                    "Object",
+                    &match untimed {
+                        None => format!("receiveBody({class}, {})", long(wait)),
+                        Some(Untimed::NoWait) => format!("receiveBodyNoWait({class})"),
+                        Some(_) => format!("receiveBody({class})"),
+                    },
+                )
             }
             Call::Acknowledge { consumer, first } => {
                 let on = match self.is_simplified(consumer) && !first {
@@ -274,6 +294,10 @@ impl Script<'_> {
                     XaAction::Commit => format!("commit({branch}, false)"),
                     XaAction::CommitOnePhase => format!("commit({branch}, true)"),
                     XaAction::Rollback => format!("rollback({branch})"),
+                    XaAction::Join => format!("start({branch}, XAResource.TMJOIN)"),
+                    XaAction::Fail => format!("end({branch}, XAResource.TMFAIL)"),
+                    XaAction::Forget => format!("forget({branch})"),
+                    _ => unreachable!("every action has an arm"),
                 };
                 let result = (action == XaAction::Prepare).then_some("Integer");
                 Invocation { result, ..plain(&format!("getXAResource().{method}")) }
@@ -528,6 +552,16 @@ impl Script<'_> {
             | CreateSharedConsumer
             | CreateSharedDurableConsumer => {
                 format!("{}, {}", spare(TopicId(0).into()), unique("spare"))
+            }
+            CreateDurableConnectionConsumer
+            | CreateSharedConnectionConsumer
+            | CreateSharedDurableConnectionConsumer => {
+                let topic = format!("spareSession().createTopic({})", unique("t0"));
+                format!(
+                    "{}, {}, null, () -> null, 1",
+                    self.declare("Topic", "topic", &topic),
+                    unique("spare")
+                )
             }
             SetDeliveryMode => delivery_mode(false).to_owned(),
             SetPriority => "Message.DEFAULT_PRIORITY".to_owned(),

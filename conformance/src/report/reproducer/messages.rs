@@ -22,6 +22,9 @@ pub fn header_name(header: Header) -> &'static str {
         Header::Expiration => "Expiration",
         Header::DeliveryTime => "DeliveryTime",
         Header::MessageId => "MessageID",
+        Header::Redelivered => "Redelivered",
+        Header::CorrelationIdBytes => "CorrelationIDAsBytes",
+        _ => unreachable!("every header has an arm"),
     }
 }
 
@@ -217,7 +220,41 @@ impl Script<'_> {
         let word = |value, as_object| if as_object { "Object" } else { java::setter(value) };
         let read = |method: String| Invocation::giving("Object", format!("{on}.{method}"));
         let names = |method| Invocation::giving("List<?>", format!("sorted({on}.{method}())"));
+        let is_stamp = self.type_of(draft) == "JMSProducer";
         let (method, name, value) = match access {
+            Access::SetProperty { name, value, as_object } if is_stamp => {
+                let value = match as_object {
+                    true => format!("asObject({})", java::value(value)),
+                    false => typed(value, "String"),
+                };
+                return Invocation::of(format!(
+                    "{on}.setProperty({}, {value})",
+                    nullable(name.as_deref())
+                ));
+            }
+            Access::PropertyNames {} if is_stamp => {
+                return Invocation::giving(
+                    "List<?>",
+                    format!("sorted(Collections.enumeration({on}.getPropertyNames()))"),
+                );
+            }
+            Access::WriteRange { name, value: Value::Bytes(part), offset } => {
+                let whole =
+                    Value::Bytes([&vec![0; usize::from(*offset)][..], part, &[0]].concat().into());
+                let array =
+                    self.declare("byte[]", format!("value{}", self.number), &java::value(&whole));
+                let method = name
+                    .as_deref()
+                    .map_or("writeBytes(".to_owned(), |it| format!("setBytes({}, ", string(it)));
+                let expression = format!("{on}.{method}{array}, {offset}, {})", part.len());
+                return Invocation {
+                    then: vec![format!("scribbleOn({array})")],
+                    ..Invocation::of(expression)
+                };
+            }
+            Access::ReadUnsigned { read_as } => {
+                return read(format!("readUnsigned{}()", java::getter(*read_as)));
+            }
             Access::SetProperty { name, value, as_object } => (
                 format!("set{}Property", property_word(word(value, *as_object))),
                 Some(name),

@@ -3,6 +3,7 @@
 mod calls;
 mod deliveries;
 mod form;
+mod getters;
 mod java;
 mod load;
 mod messages;

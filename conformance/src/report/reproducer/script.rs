@@ -215,7 +215,7 @@ impl<'a> Script<'a> {
                 let call =
                     waiting(call, |wait| if came { self.patience(wait) } else { wait.max(1) });
                 if let Some(mut invocation) = self.invocation(&call) {
-                    if came && matches!(call.innermost(), Call::ReceiveNoWait { .. }) {
+                    if came && polls(&call) {
                         invocation.expression = self.polling(&invocation.expression);
                     }
                     self.conclude(call.innermost(), invocation, outcome, at_fault);
@@ -404,7 +404,11 @@ impl<'a> Script<'a> {
     /// The class literal of an exception, as the object's API throws it.
     pub fn class(&self, class: ExceptionClass, of: Option<Object>) -> String {
         let name = class.to_string();
-        match of.is_some_and(|it| self.is_simplified(it)) && class.is_jms() {
+        let logs_in = matches!(
+            self.trace.steps[self.number - 1].call,
+            Call::ConnectOnlyAsStranger { api: Api::Simplified, .. }
+        );
+        match (logs_in || of.is_some_and(|it| self.is_simplified(it))) && class.is_jms() {
             true => name.replace("Exception", "RuntimeException.class"),
             false => name + ".class",
         }
@@ -444,6 +448,14 @@ impl Paragraph {
         }
         text
     }
+}
+
+/// Whether it is a receive that does not wait.
+pub fn polls(call: &Call) -> bool {
+    matches!(
+        call.innermost(),
+        Call::ReceiveNoWait { .. } | Call::ReceiveBody { untimed: Some(Untimed::NoWait), .. }
+    )
 }
 
 /// What the reproducer calls the event.

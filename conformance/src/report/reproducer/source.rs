@@ -2,13 +2,14 @@
 
 use super::form::Form;
 use super::java::{self, nullable, string};
-use jms_harness::{FOREIGN_MESSAGE, JavaClient, WORKLOAD, WRAPPER};
+use jms_harness::{FOREIGN_MESSAGE, JavaClient, REQUESTS, WORKLOAD, WRAPPER};
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 /// Each member follows a line that gives the name by which code refers to it.
-const MEMBERS: [&str; 4] = [
+const MEMBERS: [&str; 5] = [
     include_str!("members/frame.java"),
+    include_str!("members/getters.java"),
     include_str!("members/messages.java"),
     include_str!("members/threads.java"),
     include_str!("members/load.java"),
@@ -22,13 +23,17 @@ const OWN_NAME: &str = "Reproducer";
 const FILL_IN: &str = "withVariables";
 
 /// The bridge's own classes, so that a reproducer does what the run did.
-static NESTED: LazyLock<[(&str, String); 3]> = LazyLock::new(|| {
-    [("Foreign", FOREIGN_MESSAGE), ("Workload", WORKLOAD), ("Wrapper", WRAPPER)].map(
-        |(name, file)| {
-            let class = &file[file.find("/**").expect("the class has a comment")..];
-            (name, class.replacen("final class", "static final class", 1))
-        },
-    )
+static NESTED: LazyLock<[(&str, String); 4]> = LazyLock::new(|| {
+    [
+        ("Foreign", FOREIGN_MESSAGE),
+        ("Workload", WORKLOAD),
+        ("Wrapper", WRAPPER),
+        ("Requests", REQUESTS),
+    ]
+    .map(|(name, file)| {
+        let class = &file[file.find("/**").expect("the class has a comment")..];
+        (name, class.replacen("final class", "static final class", 1))
+    })
 });
 
 const IMPORTS: &[(&str, &str)] = &[

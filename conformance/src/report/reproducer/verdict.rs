@@ -7,7 +7,7 @@ use super::calls::{delivery_mode, mode_constant};
 use super::java::{self, long, string};
 use super::messages::header_name;
 use super::oracle::Oracle;
-use super::script::{Invocation, Script, names_in, title};
+use super::script::{Invocation, Script, names_in, polls, title};
 use super::{millis, waiting};
 use crate::report::listed;
 use jms_model::vocabulary::*;
@@ -54,10 +54,7 @@ impl Script<'_> {
                     false => self.in_full(oracle, wait).max(1),
                 });
                 let mut invocation = self.invocation(&call)?;
-                if came
-                    && matches!(call.innermost(), Call::ReceiveNoWait { .. })
-                    && !oracle.accepts_silence()
-                {
+                if came && polls(&call) && !oracle.accepts_silence() {
                     invocation.expression = self.polling(&invocation.expression);
                 }
                 self.decide_call(oracle, call.innermost(), invocation, outcome, None)
@@ -290,6 +287,12 @@ impl Script<'_> {
                 let earlier = self.state.temporaries().map(|(it, _)| name(it, &self.variable(it)));
                 format!("listOf({}).contains({})", listed(earlier), name(*destination, &observed))
             }
+            (_, Outcome::MetaData(_)) if oracle.breach.symptom == Symptom::CountNotListed => {
+                let names =
+                    format!("observed(\"names\", sorted({expression}.getJMSXPropertyNames()))");
+                format!("!{names}.contains(\"JMSXDeliveryCount\")")
+            }
+            (_, Outcome::MetaData(_)) => format!("!isSound({expression})"),
             (_, Outcome::Value(value)) => self.wrong_value(oracle, call, value, &observed),
             (_, Outcome::Body(body)) => format!("same({observed}, {})", java::payload(body)),
             _ => return None,
@@ -310,7 +313,8 @@ impl Script<'_> {
             call,
             Call::Acknowledge { first: true, .. } | Call::Read { .. } | Call::Overwrite { .. }
         );
-        let subject = call.subject().filter(|_| !is_on_message);
+        let subject =
+            call.subject().filter(|_| !is_on_message).or_else(|| self.context_of_stamp(call));
         let demanded = demanded(oracle);
         let is_any_of = |fits: &dyn Fn(ExceptionClass) -> bool| {
             let is_covered = |it: ExceptionClass| {
@@ -368,6 +372,13 @@ impl Script<'_> {
             (None, true) => "thrown == null".to_owned(),
             (None, false) => "thrown != null".to_owned(),
         })
+    }
+
+    fn context_of_stamp(&self, call: &Call) -> Option<Object> {
+        let &Call::Access { draft, .. } = call else { return None };
+        let creates =
+            |it: &&Call| matches!(it, Call::CreateStamp { draft: its, .. } if *its == draft);
+        self.trace.steps.iter().map(|it| &it.call).find(creates)?.subject()
     }
 
     fn wrong_listing(
@@ -449,7 +460,7 @@ impl Script<'_> {
                 && (*right == Value::Null || !oracle.accepts(Outcome::Value(Value::Null)))
         };
         match (call, right.filter(is_sole), value) {
-            (Call::Access { .. }, Some(right), _) => {
+            (Call::Access { .. } | Call::Get { .. } | Call::Request { .. }, Some(right), _) => {
                 format!("!same({observed}, {})", java::value(&right))
             }
             (Call::GetSelector { .. }, ..) => format!("{observed} != null"),

@@ -17,6 +17,7 @@ fn budget() -> Budget {
         urgent_shrink_time: seconds(300),
         time_for_proof: seconds(25),
         measures_behaviour: false,
+        ends_at_plateau: false,
     }
 }
 
@@ -63,6 +64,17 @@ fn the_round_of_crashes_opens_the_run_and_the_other_scripts_precede_generation()
     round.iter().for_each(|job| policy.finish(job));
     let plan = Job::Generate { index: 1, fraction: 0.1, extra: Extra::Nothing };
     assert_eq!(jobs(&mut policy, &[], 5), [Job::Script { place: 0, round: 0 }, plan]);
+}
+
+#[test]
+fn a_plateau_ends_generation_only_where_that_is_asked_and_after_the_scripts() {
+    for ends_at_plateau in [true, false] {
+        let mut policy = Policy::new(Budget { ends_at_plateau, ..budget() }, [0].into_iter());
+        policy.note_plateau();
+        let jobs = jobs(&mut policy, &[], 1);
+        assert_eq!(jobs[0], Job::Script { place: 0, round: 0 });
+        assert_eq!(jobs.len(), if ends_at_plateau { 1 } else { 2 });
+    }
 }
 
 #[test]

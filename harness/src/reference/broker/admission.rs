@@ -61,6 +61,15 @@ impl Broker {
     pub(super) fn require_domain(&self, call: &Call) -> Result<(), Exception> {
         use Method::*;
         let (session, unsuited) = match *call {
+            Call::Invoke {
+                object: Object::Connection(connection),
+                method:
+                    CreateDurableConnectionConsumer
+                    | CreateSharedConnectionConsumer
+                    | CreateSharedDurableConnectionConsumer,
+            } if self[connection].api == Api::Queue => {
+                return illegal_state("a queue connection cannot do that");
+            }
             Call::CreateTemporary { session, destination } if destination.is_queue() => {
                 (session, Api::Topic)
             }
@@ -96,6 +105,7 @@ fn since(call: &Call) -> Version {
         Call::Connect { api: Api::Simplified, .. }
         | Call::CreateSession { mode: None, .. }
         | Call::SetAutoStart { .. }
+        | Call::CreateStamp { .. }
         | Call::Configure { set: Setting::DeliveryDelay(_), .. }
         | Call::CreateDurable { as_consumer: true, .. }
         | Call::CreateShared { .. }

@@ -88,9 +88,13 @@ impl Broker {
         self.receive(consumer, None, 0)
     }
 
-    pub(super) fn receive_for_ever(&mut self, consumer: ConsumerId) -> Reply {
+    pub(super) fn receive_for_ever(
+        &mut self,
+        consumer: ConsumerId,
+        class: Option<BodyClass>,
+    ) -> Reply {
         self.require_open(consumer)?;
-        self.wait_for(PATIENCE, |broker| broker.poll(consumer, None)).unwrap_or(Ok(Outcome::Hung))
+        self.wait_for(PATIENCE, |broker| broker.poll(consumer, class)).unwrap_or(Ok(Outcome::Hung))
     }
 
     /// What a receive gives if a message is ready for it now.

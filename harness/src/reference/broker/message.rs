@@ -57,6 +57,11 @@ impl Message {
             Header::Timestamp => Value::Long(headers.timestamp),
             Header::Expiration => Value::Long(headers.expiration),
             Header::DeliveryTime => Value::Long(headers.delivery_time.unwrap_or(0)),
+            Header::CorrelationIdBytes => content
+                .correlation_id
+                .as_ref()
+                .map_or(Value::Null, |it| Value::Bytes(it.as_bytes().into())),
+            _ => unreachable!("the message object has the other headers"),
         }
     }
 
@@ -65,6 +70,9 @@ impl Message {
         let text = if let Value::String(text) = value { Some(text.to_string()) } else { None };
         match (header, value) {
             (Header::CorrelationId, _) => content.correlation_id = text,
+            (Header::CorrelationIdBytes, Value::Bytes(id)) => {
+                content.correlation_id = Some(String::from_utf8_lossy(id).into_owned());
+            }
             (Header::Type, _) => content.jms_type = text,
             (Header::MessageId, _) => headers.id = text,
             (Header::Priority, &Value::Int(priority)) => headers.priority = priority,

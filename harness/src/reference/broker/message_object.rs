@@ -95,6 +95,8 @@ impl MessageObject {
         use BodyKind::*;
         let kind = self.kind();
         match access {
+            Access::WriteRange { .. } => access.usual_form().is_some_and(|it| self.has_method(&it)),
+            Access::ReadUnsigned { .. } => kind == Bytes,
             Access::SetPayload { value: Value::Null | Value::String(_) }
             | Access::GetPayload {} => {
                 matches!(kind, Text | Object)
@@ -136,6 +138,24 @@ impl MessageObject {
             Access::ClearProperties {} => {
                 self.edit().content.properties.clear();
                 (self.count, self.properties_writable) = (None, true);
+            }
+            Access::SetHeader { header: Header::Redelivered, value } => {
+                self.redelivered = *value == Value::Boolean(true);
+            }
+            Access::GetHeader { header: Header::Redelivered } => {
+                return Ok(Outcome::Value(Value::Boolean(self.redelivered)));
+            }
+            Access::WriteRange { .. } | Access::ReadUnsigned { .. } => {
+                let usual = access.usual_form().expect("these two have one");
+                return Ok(match self.access(&usual, omits_nulls)? {
+                    Outcome::Value(Value::Byte(it)) => {
+                        Outcome::Value(Value::Int(i32::from(it) & 0xff))
+                    }
+                    Outcome::Value(Value::Short(it)) => {
+                        Outcome::Value(Value::Int(i32::from(it) & 0xffff))
+                    }
+                    other => other,
+                });
             }
             Access::SetHeader { header, value } => self.edit().set_header(*header, value)?,
             Access::GetHeader { header } => {

@@ -11,6 +11,7 @@ mod dispatch;
 mod failure;
 pub mod filter;
 mod fork;
+mod getters;
 mod listener;
 mod message;
 mod message_object;
@@ -201,8 +202,17 @@ impl Broker {
             Call::Connect { connection, administered, api, .. } => {
                 self.connect(connection, administered, api)
             }
-            Call::ConnectAsStranger {} => {
+            Call::ConnectOnlyAsStranger { .. } if self.policy.forgives_mistakes => DONE,
+            Call::ConnectAsStranger {} | Call::ConnectOnlyAsStranger { .. } => {
                 throw(ExceptionClass::JMSSecurityException, "no such user")
+            }
+            Call::Get { object, attribute } => self.get(object, attribute),
+            Call::PassInvalid { session, argument } => self.pass_invalid(session, argument),
+            Call::Request { connection } => {
+                self.require_open(connection).map(|()| Outcome::Value(Value::string("reply")))
+            }
+            Call::CreateStamp { session, draft } => {
+                self.answer(&Call::CreateMessage { session, draft, kind: BodyKind::None })
             }
             Call::SetClientId { connection, client_id } => {
                 self.set_client_id(connection, client_id)
@@ -256,10 +266,12 @@ impl Broker {
             Call::Send(ref sending) => self.send(sending),
             Call::Receive { consumer, wait } => self.receive(consumer, None, wait),
             Call::ReceiveNoWait { consumer } => self.receive_no_wait(consumer),
-            Call::ReceiveForEver { consumer } => self.receive_for_ever(consumer),
-            Call::ReceiveBody { consumer, class, wait } => {
-                self.receive(consumer, Some(class), wait)
-            }
+            Call::ReceiveForEver { consumer } => self.receive_for_ever(consumer, None),
+            Call::ReceiveBody { consumer, class, wait, untimed } => match untimed {
+                None => self.receive(consumer, Some(class), wait),
+                Some(Untimed::NoWait) => self.receive(consumer, Some(class), 0),
+                Some(_) => self.receive_for_ever(consumer, Some(class)),
+            },
             Call::Acknowledge { consumer, .. } => self.acknowledge(self[consumer].session),
             Call::Read { consumer } => Ok(Outcome::Received(self.last(consumer).borrow().show())),
             Call::Overwrite { consumer } => {

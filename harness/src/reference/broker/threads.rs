@@ -208,7 +208,7 @@ impl Broker {
                 task.caller.is_some_and(|other| self.is_within(other, scope))
                     && task.halts().is_some_and(|halted| self.is_within(caller, halted))
             };
-            if self.policy.refuses_halts_from_listeners || self.tasks.iter().any(waits_for_caller) {
+            if !self.policy.lets_listeners_halt || self.tasks.iter().any(waits_for_caller) {
                 return illegal_state(
                     "a listener cannot stop or close its own session or connection",
                 );

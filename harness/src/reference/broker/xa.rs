@@ -28,7 +28,9 @@ impl Broker {
         self.require_resource(session)?;
         let (current, phase) = (self[session].branch, self.branches.get(&name).map(|it| it.phase));
         match (action, phase) {
-            (Start, None) | (Resume, Some(Suspended)) if current.is_none() => {
+            (Start, None) | (Resume, Some(Suspended)) | (Join, Some(Ended))
+                if current.is_none() =>
+            {
                 self.start_branch(session, name);
             }
             (Prepare | CommitOnePhase, Some(Ended)) if self.branch(name).rollback_only => {
@@ -37,6 +39,10 @@ impl Broker {
             }
             (End | Suspend, Some(Active)) if current == Some(name) => {
                 self.detach_branch(session, if action == End { Ended } else { Suspended });
+            }
+            (Fail, Some(Active)) if current == Some(name) => {
+                self.detach_branch(session, Ended);
+                self.branch(name).rollback_only = true;
             }
             (End, Some(Suspended)) => self.branch(name).phase = Ended,
             (Prepare, Some(Ended)) => {

@@ -11,6 +11,7 @@ mod connection;
 mod context;
 mod deep;
 mod failure;
+mod getter;
 mod header;
 mod listener;
 mod load;
@@ -40,6 +41,7 @@ use std::{mem, rc::Rc};
 pub struct Saboteur {
     fault: Fault,
     consumers: BTreeSet<ConsumerId>,
+    drafts: BTreeSet<DraftId>,
     modes: BTreeMap<SessionId, SessionMode>,
     receipts: BTreeMap<SessionId, Vec<Receipt>>,
     outboxes: BTreeMap<SessionId, Vec<Outgoing>>,
@@ -65,6 +67,7 @@ impl Saboteur {
         Self {
             fault,
             consumers: BTreeSet::new(),
+            drafts: BTreeSet::new(),
             modes: BTreeMap::new(),
             receipts: BTreeMap::new(),
             outboxes: BTreeMap::new(),
@@ -95,6 +98,7 @@ impl Saboteur {
             Self::on_temporaries,
             Self::on_browsers,
             Self::on_timing,
+            Self::on_getters,
             Self::on_headers,
             Self::on_properties,
             Self::on_bodies,

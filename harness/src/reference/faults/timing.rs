@@ -96,6 +96,7 @@ impl Saboteur {
 pub fn misconfigure(fault: Fault, policy: &mut Policy) {
     match fault {
         PriorityIsIgnored => policy.priorities = Priorities::Ignored,
+        CloseFromListenerRedelivers => policy.lets_listeners_halt = true,
         ExpiryIsSweptLate => policy.expiry_lag = 1000,
         ExpiryIsIgnored => policy.expiry_lag = u64::MAX,
         _ => {}

@@ -123,9 +123,12 @@ impl Walker {
                     self.holding.push(self.sessions[&consumer.into()]);
                 }
             }
-            (&(Call::CreateMessage { draft, .. } | Call::Keep { draft, .. }), Outcome::Ok) => {
-                self.drafts.push(draft)
-            }
+            (
+                &(Call::CreateMessage { draft, .. }
+                | Call::CreateStamp { draft, .. }
+                | Call::Keep { draft, .. }),
+                Outcome::Ok,
+            ) => self.drafts.push(draft),
             (Call::Send(sending), Outcome::Ok) if sending.callback == Some(Callback::Holds) => {
                 self.holding.push(self.sessions[&sending.producer.into()]);
             }
@@ -182,6 +185,11 @@ impl Walker {
         };
         match object {
             _ if self.one_in(20) => Some(Call::Close { object }),
+            _ if self.one_in(20) => {
+                let attribute =
+                    self.pick(Attribute::VARIANTS).filter(|it| it.is_of(object.kind()))?;
+                Some(Call::Get { object, attribute })
+            }
             Object::Connection(connection) => self.on_connection(connection),
             Object::Session(session) => self.on_session(session),
             Object::Producer(producer) => self.on_producer(producer),
@@ -207,6 +215,11 @@ impl Walker {
                     ignored_mode,
                 }
             }
+            18 if self.api == Api::Queue => Call::Request { connection },
+            19 if self.api == Api::Queue => Call::Invoke {
+                object: connection.into(),
+                method: Method::CreateDurableConnectionConsumer,
+            },
             17 if self.uses(Feature::Failures, 1) => {
                 Call::Cut { connection, before_reply: self.one_in(2) }
             }
@@ -255,9 +268,15 @@ impl Walker {
                 kind: self.pick(BodyKind::VARIANTS)?,
             },
             29 if self.api == Api::Simplified => Call::SetAutoStart { session, on: false },
+            30 if self.api == Api::Simplified => {
+                Call::CreateStamp { session, draft: DraftId(number) }
+            }
             30 if self.api == Api::Xa => Call::XaRecover { session },
             31.. if self.api == Api::Xa => {
-                Call::Xa { session, action: self.pick(XaAction::VARIANTS)?, branch: BranchId(1) }
+                use XaAction::*;
+                // Few walks would get as far as a crash with a prepared branch under even odds.
+                let actions = [XaAction::VARIANTS, &[Start, End, Prepare]].concat();
+                Call::Xa { session, action: self.pick(&actions)?, branch: BranchId(1) }
             }
             _ => return None,
         })
@@ -305,9 +324,12 @@ impl Walker {
             26..29 if self.uses(Feature::Listeners, 1) => {
                 Call::SetListener { consumer, remove: self.one_in(4) }
             }
-            29.. if self.api == Api::Simplified => {
-                Call::ReceiveBody { consumer, class: self.pick(BodyClass::VARIANTS)?, wait: 100 }
-            }
+            29.. if self.api == Api::Simplified => Call::ReceiveBody {
+                consumer,
+                class: self.pick(BodyClass::VARIANTS)?,
+                wait: 100,
+                untimed: None,
+            },
             _ => return None,
         })
     }
@@ -347,7 +369,13 @@ impl Walker {
         let (value, read_as) = (self.value(VALUES.len()), self.pick(ValueType::VARIANTS)?);
         let (key, class) = (self.pick(&["a", "a", "a", ""])?, self.pick(BodyClass::VARIANTS)?);
         let (name, as_object) = (key.to_owned(), true);
-        Some(match self.rng.u8(..24) {
+        Some(match self.rng.u8(..28) {
+            24 => {
+                SetHeader { header: Header::CorrelationIdBytes, value: Value::Bytes([b'a'].into()) }
+            }
+            25.. => {
+                GetHeader { header: self.pick(&[Header::CorrelationIdBytes, Header::Redelivered])? }
+            }
             0 => SetProperty { name: Some(name), value, as_object },
             1..4 => GetProperty { name, read_as },
             4 => PropertyNames {},

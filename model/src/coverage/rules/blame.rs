@@ -1,6 +1,6 @@
 //! The rules that a step which went wrong was putting to the test. None of them may count as passed.
 
-use super::calls::{acknowledging_context, cascade, context_threw};
+use super::calls::{acknowledging_context, among_producers, cascade, context_threw};
 use super::copies::{OF_A_RECEIPT, deciding, once_only};
 use super::silence::context_stopped;
 use super::subscriptions::{apart, namesakes};
@@ -46,6 +46,9 @@ impl Blame {
 
 impl Coverage {
     pub fn blame(&self, scene: &Scene, deviation: &Deviation) -> Blame {
+        if deviation.rule.area() == Area::TCK {
+            return Blame::default();
+        }
         let blame =
             self.of_a_copy(scene, deviation).unwrap_or_else(|| self.of_a_call(scene, deviation));
         let blame = match scene.call.subject() {
@@ -212,6 +215,7 @@ impl Coverage {
                 // An argument of one send must not stick.
                 let mut sent = state.messages.values().filter(|it| it.producer == producer);
                 Blame::case(when(sent.any(|it| it.settings() != state[producer].settings), MSG_004))
+                    .narrower(among_producers(scene, producer))
             }
             (HeaderWrong(_), Call::Await { .. }, _) if scene.delivery().is_none() => {
                 Blame::case(ASYNC_010)

@@ -23,6 +23,13 @@ pub(super) fn acknowledging_context(scene: &Scene) -> Rules {
     when(on_context, CTX_006)
 }
 
+/// CTX-016, if the call is on a `JMSProducer` whose context has one with other settings.
+pub(super) fn among_producers(scene: &Scene, id: ProducerId) -> Rules {
+    let (state, own) = (scene.state, &scene.state[id]);
+    let differs = |it: &Producer| it.session == own.session && it.settings != own.settings;
+    when(state.is_simplified(id) && state.producers.values().any(differs), CTX_016)
+}
+
 /// Whether a context, its producer or its consumer threw. A message throws checked exceptions in
 /// every API.
 pub(super) fn context_threw(scene: &Scene) -> bool {
@@ -82,6 +89,9 @@ impl Coverage {
             }
             (Some(closure), ..) if scene.thrown() == Some(IllegalStateException) => {
                 self.exercise(cascade(scene, closure))
+            }
+            (None, &Call::GetSettings { producer }, Outcome::Settings(_)) if is_clean => {
+                self.exercise(among_producers(scene, producer))
             }
             (None, Call::ReceiveNoWait { .. }, _) => {
                 self.exercise(when(!verdict.ends_trace, SESS_011))

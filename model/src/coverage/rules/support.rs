@@ -34,7 +34,10 @@ pub(super) fn untestable(scene: &Scene) -> Rules {
 fn rules_about(feature: Feature) -> Rules {
     match feature {
         Feature::AdministeredId => CONN_015.into(),
-        Feature::QueueApi => SESS_016.into(),
+        Feature::QueueApi => SESS_016 | CONN_022,
+        Feature::Getter => API_004 | API_005 | PROP_013,
+        Feature::Requestor => TEMP_009.into(),
+        Feature::ProducerStamp => CTX_015.into(),
         Feature::TopicApi => SESS_017.into(),
         Feature::Context => Area::CTX.rules(),
         Feature::Xa => Area::XA.rules(),
@@ -52,7 +55,7 @@ fn rules_about(feature: Feature) -> Rules {
         Feature::AsyncSend => Area::ASYNC.rules() | CTX_010,
         Feature::BodyOnly => CTX_009.into(),
         Feature::ReceiveBody => CTX_011 | CTX_012 | CTX_013,
-        Feature::GetBody => BODY_017.into(),
+        Feature::GetBody => BODY_017 | BODY_019,
         Feature::IsBodyAssignableTo => BODY_018.into(),
         _ => Rules::empty(),
     }

@@ -24,7 +24,12 @@ impl History {
     ) {
         match action {
             XaAction::Start => self.branch.session = session.0 as u8,
-            XaAction::End | XaAction::Suspend | XaAction::Resume => {}
+            XaAction::End
+            | XaAction::Suspend
+            | XaAction::Resume
+            | XaAction::Join
+            | XaAction::Fail
+            | XaAction::Forget => {}
             XaAction::Prepare if *outcome == Outcome::Ok => self.branch.prepared = true,
             XaAction::Rollback => self.roll_back_branch(),
             XaAction::Prepare | XaAction::Commit | XaAction::CommitOnePhase => {

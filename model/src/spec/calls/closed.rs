@@ -8,7 +8,7 @@ impl Turn<'_> {
         let (rule, closes_again) = match closure.of {
             Object::Connection(_) => (CONN_012, CONN_013),
             Object::Session(_) => (SESS_007, SESS_008),
-            _ => return self.use_after_own_close(),
+            child => return self.use_after_own_close(child),
         };
         match *self.call {
             Call::Close { .. } => _ = self.must_return(closes_again),
@@ -75,7 +75,7 @@ impl Turn<'_> {
     }
 
     /// A producer or consumer that was closed on its own may do anything but deliver (L-45).
-    fn use_after_own_close(&mut self) {
+    fn use_after_own_close(&mut self, object: Object) {
         match (self.call, self.outcome) {
             (Call::Receive { .. } | Call::ReceiveNoWait { .. }, Outcome::Received(_)) => {
                 self.report_and_end(Deviation::new(
@@ -83,12 +83,22 @@ impl Turn<'_> {
                     Symptom::ClosedDelivered,
                     Allowed::NullOrException,
                 ));
+                return;
             }
             (&Call::Receive { consumer, .. } | &Call::ReceiveNoWait { consumer }, _) => {
                 self.tell(Effect::Withheld(consumer));
             }
             (Call::Send(sending), _) => self.send_in_doubt(sending),
             _ => {}
+        }
+        let is_tested = object.kind() != ObjectKind::Browser
+            && !self.state.is_simplified(object)
+            && !self.state.is_broken(object)
+            && !matches!(self.call, Call::Close { .. });
+        // Any exception will do, since other errors may coincide with the close (L-42).
+        if is_tested && self.thrown().is_none() {
+            let allowed = Allowed::exception(IllegalStateException);
+            self.report(Deviation::new(TCK_001, Symptom::ClosedChildAnswered, allowed).contested());
         }
     }
 }

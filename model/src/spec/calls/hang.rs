@@ -16,8 +16,10 @@ impl State {
             Call::Close { object: Object::Producer(_) } => ASYNC_008,
             Call::Start { .. } => CONN_006,
             Call::Stop { .. } => CONN_004,
-            Call::Receive { .. } | Call::ReceiveBody { .. } => SESS_010,
-            Call::ReceiveNoWait { .. } => SESS_011,
+            Call::Receive { .. } | Call::ReceiveBody { untimed: None, .. } => SESS_010,
+            Call::ReceiveBody { untimed: Some(Untimed::ForEver), .. } => SESS_009,
+            Call::ReceiveNoWait { .. } | Call::ReceiveBody { .. } => SESS_011,
+            Call::Request { .. } => TEMP_009,
             // A browser may wait for its connection to start (L-46).
             Call::Browse { browser } if self.connection_of(browser).is_started() => BROWSE_002,
             Call::Acknowledge { .. } => ACK_002,

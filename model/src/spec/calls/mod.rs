@@ -1,8 +1,10 @@
 //! Which part of the relation judges a call that has ended.
 
 mod closed;
+mod getters;
 mod hang;
 mod support;
+mod tck;
 
 use super::state::*;
 use super::turn::{Effect, Turn};
@@ -54,6 +56,10 @@ impl Turn<'_> {
                 self.connect(connection, administered, api, fragile)
             }
             Call::ConnectAsStranger {} => self.connect_as_stranger(),
+            Call::ConnectOnlyAsStranger { .. } => self.connect_only_as_stranger(),
+            Call::Get { object, attribute } => self.get_attribute(object, attribute),
+            Call::PassInvalid { argument, .. } => self.pass_invalid(argument),
+            Call::Request { .. } => self.request(),
             Call::SetClientId { connection, client_id } => {
                 self.set_client_id(connection, client_id)
             }
@@ -87,12 +93,19 @@ impl Turn<'_> {
             Call::Receive { consumer, wait } => self.receive(consumer, Some(wait)),
             Call::ReceiveForEver { consumer } => self.receive(consumer, Some(0)),
             Call::ReceiveNoWait { consumer } => self.receive(consumer, None),
-            Call::ReceiveBody { consumer, class, wait } => self.receive_body(consumer, class, wait),
+            Call::ReceiveBody { consumer, class, wait, untimed } => self.receive_body(
+                consumer,
+                class,
+                (untimed != Some(Untimed::NoWait)).then_some(wait),
+            ),
             Call::Acknowledge { consumer, .. } => self.acknowledge(self.state[consumer].session),
             Call::Read { consumer } => self.read(consumer),
             Call::Overwrite { consumer } => self.overwrite(consumer),
             Call::CreateMessage { session, draft, kind } => {
                 self.create_message(session, draft, kind)
+            }
+            Call::CreateStamp { session, draft } => {
+                self.create_message(session, draft, BodyKind::None)
             }
             Call::Keep { consumer, draft } => self.keep(consumer, draft),
             Call::Access { draft, ref access } => self.access(draft, access),
@@ -103,6 +116,9 @@ impl Turn<'_> {
                 }
             }
             Call::Rollback { session } => self.rollback(session),
+            Call::Invoke { object: Object::Connection(_), .. } => {
+                self.subscribe_on_queue_connection()
+            }
             Call::Invoke { object, .. } => self.use_across_domains(object),
             Call::SetListener { consumer, remove } => self.set_listener(consumer, remove),
             Call::Cut { connection, before_reply } => self.cut(connection, before_reply),

@@ -13,8 +13,16 @@ impl State {
             Call::Connect { api: Api::Queue, .. } => F::QueueApi,
             Call::Connect { api: Api::Topic, .. } => F::TopicApi,
             Call::Connect { api: Api::Simplified, .. } => F::Context,
+            Call::Xa { action: XaAction::Join, .. } => F::XaJoin,
+            Call::Xa { action: XaAction::Fail, .. } => F::XaFail,
+            Call::Xa { action: XaAction::Forget, .. } => F::XaForget,
             Call::Connect { api: Api::Xa, .. } | Call::Xa { .. } | Call::XaRecover { .. } => F::Xa,
-            Call::ConnectAsStranger {} => F::Stranger,
+            Call::ConnectAsStranger {} | Call::ConnectOnlyAsStranger { .. } => F::Stranger,
+            Call::Request { .. } => F::Requestor,
+            Call::PassInvalid { .. } => F::InvalidArgument,
+            Call::Get { attribute: Attribute::CompletionListener, .. } => F::AsyncSend,
+            Call::Get { .. } => F::Getter,
+            Call::CreateStamp { .. } => F::ProducerStamp,
             Call::SetClientId { .. } => F::ClientId,
             Call::CreateSession { connection, .. } if self[connection].api == Api::Simplified => {
                 F::Context

@@ -25,6 +25,15 @@ impl Turn<'_> {
     pub fn connect_as_stranger(&mut self) {
         if self.thrown().is_some() {
             self.must_throw(CONN_020, JMSSecurityException);
+            self.state.refuses_strangers = true;
+        }
+    }
+
+    /// A `QueueConnection` refuses connection consumers of topics (section 9.2). They are optional,
+    /// so another exception may say that the provider has none.
+    pub fn subscribe_on_queue_connection(&mut self) {
+        if let Some(deviation) = self.unless_thrown(CONN_022, IllegalStateException) {
+            self.report(deviation.contested_if(self.thrown().is_some()));
         }
     }
 

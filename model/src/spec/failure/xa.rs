@@ -55,6 +55,15 @@ impl State {
 impl Turn<'_> {
     pub fn xa(&mut self, session: SessionId, action: XaAction, id: BranchId) {
         use XaAction::*;
+        match action {
+            Fail => return self.fail_branch(session, id),
+            // XA gives XAER_NOTA for a branch that is over, and JMS does not repeat that.
+            Forget => {
+                let deviation = self.unless_thrown(XA_004, XAException);
+                return deviation.into_iter().for_each(|it| self.report(it.contested()));
+            }
+            _ => {}
+        }
         let owner = self.state.branches.get(&id).map_or(session, |it| it.session);
         let (left, contested) = (self.state.is_left_to_manager(owner), self.state.may_be_lost(id));
         let rule = if left { XA_005 } else { XA_004 };
@@ -79,7 +88,7 @@ impl Turn<'_> {
         }
         let phase = match action {
             _ if gave_up || action == Rollback => self.finish_branch(id, Ending::RolledBack),
-            Start | Resume => Phase::Active,
+            Start | Resume | Join => Phase::Active,
             Suspend => Phase::Suspended,
             End => Phase::Ended,
             Prepare if !read_only => Phase::Prepared,
@@ -87,7 +96,7 @@ impl Turn<'_> {
         };
         let current = &mut self.state[session].branch;
         match action {
-            Start | Resume => *current = Some(id),
+            Start | Resume | Join => *current = Some(id),
             Suspend | End => _ = current.take_if(|it| *it == id),
             _ => {}
         }
@@ -96,6 +105,14 @@ impl Turn<'_> {
             .insert(id, Branch { session: owner, phase, crashed: false, failed: None });
         if phase == Phase::Prepared {
             self.keep_receipts(id);
+        }
+    }
+
+    /// `TMFAIL` leaves the branch to be rolled back, which the provider may do at once and say so.
+    fn fail_branch(&mut self, session: SessionId, id: BranchId) {
+        if self.threw(TransactionRolledBackException) || self.must_return(XA_004) {
+            (self.state[id].phase, self.state[id].failed) = (Phase::Ended, Some(XaAction::Fail));
+            self.state[session].branch = None;
         }
     }
 

@@ -98,6 +98,17 @@ impl MessageBody {
         }
     }
 
+    /// Whether it is a bytes body whose next read starts at the beginning.
+    pub fn is_rewound(&self) -> bool {
+        matches!(&self.held, Held::Bytes(it) if it.is_at_start() && self.mode != Mode::Writable)
+    }
+
+    pub fn exhaust(&mut self) {
+        if let Held::Bytes(bytes) = &mut self.held {
+            bytes.exhaust();
+        }
+    }
+
     fn reset(&mut self) {
         if self.mode != Mode::Received {
             self.mode = Mode::Reset;

@@ -7,6 +7,7 @@ use crate::spec::verdict::{Operation, Symptom};
 use crate::vocabulary::ExceptionClass::{MessageEOFException, MessageFormatException};
 use crate::vocabulary::{Access, Outcome, Value, ValueType};
 use jms_specs::Rule::*;
+use std::convert::identity;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -44,6 +45,14 @@ impl Bytes {
         (self.position, self.lost, self.recovering) = (0, false, false);
     }
 
+    pub fn is_at_start(&self) -> bool {
+        self.position == 0 && !self.lost
+    }
+
+    pub fn exhaust(&mut self) {
+        self.position = self.bytes.len();
+    }
+
     /// Unless it is at the start, where a reset would leave it too.
     pub fn lose_position(&mut self) {
         self.lost |= self.position != 0;
@@ -65,7 +74,8 @@ impl Bytes {
                 return Answer::to(Operation::BodyLength, outcome).gives(BODY_014, &length);
             }
             _ if self.lost => return UNJUDGED,
-            Access::ReadNext { read_as } => self.read_next(read_as, outcome),
+            Access::ReadNext { read_as } => self.read_next(read_as, outcome, identity),
+            Access::ReadUnsigned { read_as } => self.read_next(read_as, outcome, unsigned),
             Access::ReadBytes { buffer, length } => {
                 self.read_bytes(length.map_or(buffer, i32::unsigned_abs) as usize, outcome)
             }
@@ -76,7 +86,12 @@ impl Bytes {
         if std::mem::replace(&mut self.recovering, failed) { recovery(verdict) } else { verdict }
     }
 
-    fn read_next(&mut self, read_as: ValueType, outcome: &Outcome) -> Verdict {
+    fn read_next(
+        &mut self,
+        read_as: ValueType,
+        outcome: &Outcome,
+        given: fn(Value) -> Value,
+    ) -> Verdict {
         let answer = Answer::to(Operation::ReadTyped, outcome);
         let rest = &self.bytes[self.position..];
         let malformed = answer.thrown() == Some(MessageFormatException);
@@ -85,7 +100,7 @@ impl Bytes {
                 self.position += size;
                 // Only 0 and 1 are said to stand for booleans.
                 let unclear = read_as == ValueType::Boolean && rest[0] > 1;
-                if unclear && !malformed { UNJUDGED } else { answer.gives(BODY_014, &value) }
+                if unclear && !malformed { UNJUDGED } else { answer.gives(BODY_014, &given(value)) }
             }
             // A string that is cut short may be malformed as well (L-42).
             Err(_) if malformed && read_as == ValueType::String && rest.len() > 2 => UNJUDGED,
@@ -139,5 +154,13 @@ impl Bytes {
             }
             (verdict, _) => verdict,
         }
+    }
+}
+
+fn unsigned(value: Value) -> Value {
+    match value {
+        Value::Byte(it) => Value::Int(it.cast_unsigned().into()),
+        Value::Short(it) => Value::Int(it.cast_unsigned().into()),
+        other => other,
     }
 }

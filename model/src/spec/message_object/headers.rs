@@ -14,6 +14,7 @@ pub(super) struct HeaderFields {
     fields: [Option<Field>; Header::VARIANTS.len()],
     reply_to: Option<Destination>,
     received: bool,
+    pub has_native_correlation: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,7 +29,7 @@ struct Field {
 
 /// The Javadoc keeps the setters of the other fields for providers, against section 3.10.
 fn is_for_clients(header: Header) -> bool {
-    matches!(header, Header::CorrelationId | Header::Type)
+    matches!(header, Header::CorrelationId | Header::CorrelationIdBytes | Header::Type)
 }
 
 fn text(value: &Option<String>) -> Value {
@@ -54,8 +55,13 @@ impl HeaderFields {
         self.fields[header as usize] = value.map(Field::holding);
     }
 
+    pub fn sent(&mut self, headers: Option<&Headers>) {
+        self.overwrite(headers);
+        self.fields[Header::Redelivered as usize].iter_mut().for_each(|it| it.spared_by |= MSG_015);
+    }
+
     /// Replaces the fields that a send sets.
-    pub fn overwrite(&mut self, headers: Option<&Headers>) {
+    fn overwrite(&mut self, headers: Option<&Headers>) {
         let mode = |it: &Headers| Value::Int(if it.non_persistent { 1 } else { 2 });
         self.hold(Header::DeliveryMode, headers.map(mode));
         self.hold(Header::Priority, headers.map(|it| Value::Int(it.priority)));
@@ -85,6 +91,12 @@ impl HeaderFields {
 
     pub fn set(&mut self, header: Header, value: &Value, outcome: &Outcome) -> Verdict {
         let answer = Answer::to(Operation::SetHeader, outcome);
+        if header == Header::CorrelationIdBytes {
+            return self.set_native_correlation(value, answer);
+        } else if header == Header::CorrelationId {
+            self.hold(Header::CorrelationIdBytes, None);
+            self.has_native_correlation = false;
+        }
         let replaced = self.fields[header as usize].as_ref().map(|field| field.value.clone());
         // A provider may derive one time from another.
         let times = [Header::Timestamp, Header::Expiration, Header::DeliveryTime];
@@ -105,16 +117,39 @@ impl HeaderFields {
         Ok(kept)
     }
 
+    /// A provider need have no such IDs, and may refuse bytes that are none of its own (MSG-010).
+    fn set_native_correlation(&mut self, value: &Value, answer: Answer) -> Verdict {
+        let field = Field { set_under: Some(MSG_016), ..Field::holding(value.clone()) };
+        self.fields[Header::CorrelationIdBytes as usize] =
+            answer.thrown().is_none().then_some(field);
+        self.hold(Header::CorrelationId, None);
+        self.has_native_correlation = true;
+        UNJUDGED
+    }
+
     pub fn get(&mut self, header: Header, outcome: &Outcome) -> Verdict {
         let answer = Answer::to(Operation::GetHeader, outcome);
-        let Some(field) = &mut self.fields[header as usize] else { return UNJUDGED };
+        let Some(field) = &mut self.fields[header as usize] else {
+            // Whatever the mark is, it must stay so.
+            self.hold(header, answer.value().filter(|_| header == Header::Redelivered).cloned());
+            return UNJUDGED;
+        };
         let spared_by = std::mem::take(&mut field.spared_by);
         let never_set = answer.value().is_some_and(|read| field.replaced.as_ref() == Some(read));
         let clearing = spared_by.iter().next().filter(|_| !never_set);
         let Some(rule) = clearing.or(field.set_under) else { return UNJUDGED };
-        let contested = field.set_under.is_some() && !is_for_clients(header);
+        // "Left unassigned" can be read as "not marked" (3.4.7).
+        let contested = (field.set_under.is_some() && !is_for_clients(header))
+            || field.value == Value::Boolean(true);
         answer.gives(rule, &field.value).map_err(|it| it.contested_if(contested).losing_state())?;
-        let looks_cleared = matches!(field.value, Value::Null | Value::Int(0) | Value::Long(0));
-        Ok(spared_by.iter().filter(|_| !looks_cleared).chain(field.set_under).collect())
+        let looks_cleared = matches!(
+            field.value,
+            Value::Null | Value::Int(0) | Value::Long(0) | Value::Boolean(false)
+        );
+        Ok(spared_by
+            .iter()
+            .filter(|&it| !looks_cleared || it == MSG_015)
+            .chain(field.set_under)
+            .collect())
     }
 }

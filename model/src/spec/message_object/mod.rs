@@ -86,6 +86,9 @@ impl MessageObject {
             _ if outcome.why_not_made().is_some() => UNJUDGED,
             Access::SetHeader { header, value } => self.headers.set(*header, value, outcome),
             Access::GetHeader { header } => self.headers.get(*header, outcome),
+            Access::WriteRange { .. } => {
+                self.judge_parts(&access.usual_form().expect("a range has one"), outcome, jms)
+            }
             _ => self.judge_parts(access, outcome, jms),
         };
         kept.map(|rules| rules - about_arrival).map_err(|it| match it.symptom {
@@ -102,6 +105,11 @@ impl MessageObject {
         Some(Content { body: Some(body), properties, ..self.headers.content() })
     }
 
+    /// Whether its correlation ID is bytes, which only the provider's own clients can read.
+    pub fn has_native_correlation(&self) -> bool {
+        self.headers.has_native_correlation
+    }
+
     /// Whether setting a property must succeed.
     pub fn properties_are_writable(&self) -> bool {
         self.parts.properties.mode == Mode::Writable
@@ -109,7 +117,7 @@ impl MessageObject {
 
     /// A synchronous send has returned, and left these headers.
     pub fn sent(&mut self, headers: Option<&Headers>) {
-        self.headers.overwrite(headers);
+        self.headers.sent(headers);
         self.parts.properties.mode.sent();
         self.parts.body.sent();
         self.suspects.clear();
@@ -175,6 +183,9 @@ impl MessageObject {
             }
             Access::Reset {} => {
                 self.suspect(BODY_005, Symptom::ResetIgnored, |it| it.body = body.clone());
+            }
+            Access::GetBody { .. } if self.parts.body.is_rewound() => {
+                self.suspect(BODY_019, Symptom::GetBodyLeftUnreset, |it| it.body.exhaust());
             }
             _ => {}
         }

@@ -277,7 +277,7 @@ fn a_body_is_read_whole_as_a_class_that_it_is_assignable_to() {
         (get(BodyClass::Bytes), Outcome::Body(Body::Bytes(value("bytes:01")))),
     ];
     let bytes = after(MessageObject::new(BodyKind::Bytes), &steps);
-    tests(BODY_014, &bytes, next(As::Byte), gives("byte:1"), threw(MessageEOFException));
+    tests(BODY_019, &bytes, next(As::Byte), gives("byte:1"), threw(MessageEOFException));
 }
 
 #[test]

@@ -24,14 +24,15 @@ pub fn is_assignable(body: &Body, class: BodyClass) -> Option<bool> {
 
 impl Turn<'_> {
     /// The one message that waits for this consumer is the one whose body it gets or is refused.
-    pub fn receive_body(&mut self, id: ConsumerId, class: BodyClass, wait: u64) {
+    /// `wait` is absent for `receiveBodyNoWait`.
+    pub fn receive_body(&mut self, id: ConsumerId, class: BodyClass, wait: Option<u64>) {
         let Consumer { session, store, .. } = self.state[id];
         let Some(message) = self.state[store].waiting.front().map(|copy| copy.message) else {
             return;
         };
         let Some(body) = self.state.content_of(message).and_then(|it| it.body) else { return };
         match (self.outcome, is_assignable(&body, class) == Some(true)) {
-            (Outcome::Nothing, _) => self.time_out(id, wait),
+            (Outcome::Nothing, _) => wait.into_iter().for_each(|wait| self.time_out(id, wait)),
             // An object message that holds a string looks like a text message.
             (Outcome::Body(got), true)
                 if *got == body || payload(got).is_some() && payload(got) == payload(&body) =>

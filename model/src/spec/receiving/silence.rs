@@ -32,6 +32,13 @@ impl State {
         !self.is_closed(id) && self.stopped_by(id).is_none()
     }
 
+    /// Whether a consumer that prefetches nothing may still be given a message now.
+    fn may_be_asking(&self, id: ConsumerId) -> bool {
+        self[id].has_listened
+            || self.is_broken(id)
+            || self.tasks.values().any(|it| it.receiver() == Some(id))
+    }
+
     /// Of the copies that only this consumer can get, the one whose absence would be most serious.
     pub(crate) fn due_to(
         &self,
@@ -45,11 +52,12 @@ impl State {
         if !self.can_receive(id) || is_excused || self.is_close_unfinished() {
             return None;
         }
-        let rivals: Vec<_> = self.rivals(id).map(|it| &self[it].filter).collect();
+        let may_hold = |&it: &ConsumerId| !assumptions.no_prefetch || self.may_be_asking(it);
+        let rivals: Vec<_> = self.rivals(id).filter(may_hold).map(|it| &self[it].filter).collect();
         if rivals.iter().any(|filter| filter.is_none()) {
             return None;
         }
-        let selective = consumer.filter.is_some() || !rivals.is_empty();
+        let selective = consumer.filter.is_some() || self.has_rival(id);
         let depth = if selective { assumptions.selector_depth } else { usize::MAX };
         let waiting = || self[consumer.store].waiting.iter().take(depth);
         // A group may be pinned to a consumer that does not want all of it (L-07).

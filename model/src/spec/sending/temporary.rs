@@ -3,6 +3,18 @@
 use super::*;
 
 impl Turn<'_> {
+    /// The requestors are classes of the API, which use a provider's temporary destinations.
+    pub fn request(&mut self) {
+        let reply = Value::string("reply");
+        match self.outcome {
+            Outcome::Value(answer) if *answer == reply => self.kept(TEMP_009),
+            Outcome::Value(_) => {
+                self.report(Deviation::new(TEMP_009, Symptom::WrongReply, Allowed::Value(reply)))
+            }
+            _ => _ = self.must_return(TEMP_009),
+        }
+    }
+
     pub fn create_temporary(&mut self, session: SessionId, id: Destination) {
         if !self.must_return(API_003) {
             return;

@@ -49,6 +49,8 @@ pub struct State {
     pub(crate) commits_in_doubt: Vec<CommitInDoubt>,
     /// A provider let two live connections have one client identifier.
     pub(crate) contested: bool,
+    /// It has been seen to refuse a user that does not exist.
+    pub(crate) refuses_strangers: bool,
     /// What is overdue, and neither cleared nor proven yet.
     pub(crate) suspicions: Vec<(Awaited, Deviation)>,
     /// Those of them that the last step raised.

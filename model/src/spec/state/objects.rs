@@ -196,6 +196,8 @@ pub struct Draft {
     pub(crate) session: SessionId,
     pub(crate) received: Option<(ConsumerId, MessageId)>,
     pub(crate) last_sent: Option<MessageId>,
+    /// It is a `JMSProducer`, which has only properties and headers.
+    pub(crate) is_stamp: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -222,6 +224,6 @@ pub struct Branch {
     pub(crate) phase: Phase,
     /// The broker has crashed since it was prepared.
     pub(crate) crashed: bool,
-    /// The call on it that a failure left in doubt. After `End`, it can only be rolled back.
+    /// The call on it that a failure left in doubt. After `End` or `Fail`, it can only be rolled back.
     pub(crate) failed: Option<XaAction>,
 }

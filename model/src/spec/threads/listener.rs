@@ -43,6 +43,10 @@ impl Turn<'_> {
         let awaited =
             self.state.tasks.values().any(|it| self.state.held_up_by(it).any(|it| it == session));
         self.nested(call, self.outcome, self.began, |turn| match (of, own, call) {
+            // A call that is refused for being made here has done nothing, failure or not.
+            (Object::Producer(_), ..) if turn.threw(IllegalStateException) => {
+                turn.call_from_callback()
+            }
             _ if turn.state.is_broken(session) && turn.thrown().is_some() => turn.judge(),
             (Object::Producer(_), ..) => turn.call_from_callback(),
             (_, Some(Object::Consumer(_)), _) => turn.halt_own(LISTEN_013),
@@ -71,7 +75,7 @@ impl Turn<'_> {
         if *self.outcome == Outcome::Hung {
             self.hang_under(rule);
         } else if rule != LISTEN_013 && self.threw(IllegalStateException) {
-            self.kept(rule);
+            self.kept(rule | when(rule == LISTEN_011, TCK_003));
             // The contexts that were closed before the refusal stay closed.
             if let Call::Close { object: Object::Connection(id) } = *self.call {
                 self.end_trace_if(
@@ -79,6 +83,10 @@ impl Turn<'_> {
                 );
             }
         } else if self.must_return(rule) {
+            let is_open = self.call.subject().is_some_and(|it| !self.state.is_closed(it));
+            if rule != LISTEN_013 && is_open {
+                self.note_unless_thrown(TCK_003, IllegalStateException);
+            }
             self.judge();
         }
     }

@@ -23,6 +23,7 @@ pub enum Allowed {
     Value(Value),
     Mode(SessionMode),
     Settings(Settings),
+    SoundMetaData,
     NewName,
     VoteToCommit,
     BranchListed(BranchId),

@@ -1,7 +1,7 @@
 //! What went wrong, as a value.
 
 use crate::feature::Feature;
-use crate::vocabulary::{BodyKind, ExceptionClass, ObjectKind};
+use crate::vocabulary::{Attribute, BodyKind, ExceptionClass, ObjectKind};
 
 /// A call's [label](crate::vocabulary::Call::label).
 type Label = &'static str;
@@ -38,10 +38,14 @@ pub enum Symptom {
     /// One wrong check usually lies behind many methods, so this and the next name none.
     ClosedThrew(ExceptionClass),
     ClosedAnswered,
+    ClosedChildAnswered,
     NullTooSoon,
     NullWithoutTimeout,
     WrongMode,
     WrongSettings,
+    WrongAttribute(Attribute),
+    WrongReply,
+    CountNotListed,
     ClientIdHeld,
     SubscriptionHeld,
     TemporaryNameReused,
@@ -122,6 +126,7 @@ pub enum Symptom {
     FailedReadMoved,
     BodyWriteOnly,
     ResetIgnored,
+    GetBodyLeftUnreset,
     SendMadeReadOnly,
     ClearLeftProperty,
     ClearLeftPropertiesReadOnly,

@@ -295,7 +295,7 @@ final class Wire {
                 if (isRequest) {
                     requested = armed;
                 } else if (requested) {
-                    cut();
+                    sever();
                 }
                 to.getOutputStream().write(buffer, 0, silent ? 0 : length);
             }
@@ -310,20 +310,33 @@ final class Wire {
     /** Does that now, if no reply came. */
     void finishCut() throws Exception {
         if (armed) {
-            cut();
+            sever();
         }
     }
 
     /** Lets nothing through, and resets the connection a little later. */
     void silence() {
+        severAfter(800);
+    }
+
+    /** In the quickest tries the reset is a moment late, so that the next calls come before it. */
+    void cut() throws Exception {
+        if (pace == 0) {
+            severAfter(50);
+        } else {
+            sever();
+        }
+    }
+
+    void severAfter(long millis) {
         silent = true;
         inBackground(() -> thrownBy(() -> {
-            Thread.sleep(800);
-            cut();
+            Thread.sleep(millis);
+            sever();
         }));
     }
 
-    void cut() throws Exception {
+    void sever() throws Exception {
         if (!reopens) {
             server.close();
         }

@@ -7,6 +7,8 @@ mod deep;
 #[macro_use]
 mod destinations;
 #[macro_use]
+mod getters;
+#[macro_use]
 mod load;
 #[macro_use]
 mod messages;
@@ -131,4 +133,4 @@ fn misselection() -> Rules {
 
 // Each area's macro adds its faults to the list and calls the next, so that all form one enum.
 // `is_deep`, `needs_reconnect` and `needs_load` know the last three areas by their first faults.
-sessions!([settlement destinations timing messages selectors concurrency deep reconnect load faults]);
+sessions!([settlement destinations timing messages getters selectors concurrency deep reconnect load faults]);

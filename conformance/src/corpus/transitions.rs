@@ -1,4 +1,4 @@
-//! Fingerprints of what a trace puts a provider through, finer than the rules that it exercises.
+//! Fingerprints of the specification's transitions that a trace takes, which are finer than its rules.
 
 use jms_model::Step;
 use jms_model::vocabulary::*;
@@ -12,7 +12,7 @@ fn fingerprint(of: impl Hash) -> u64 {
 
 /// Each kind of call with its outcome and its object's make; each access to a message with the
 /// one before it; and each delivery with every two calls that its message has lived through.
-pub fn situations(steps: &[Step]) -> Vec<u64> {
+pub fn transitions(steps: &[Step]) -> Vec<u64> {
     let mut found = Vec::new();
     let mut makes: HashMap<Object, u64> = HashMap::new();
     let mut accesses: HashMap<DraftId, u64> = HashMap::new();
@@ -92,7 +92,10 @@ fn is_upsetting(call: &Call) -> bool {
     )
 }
 
-fn delivery_in<'a>(call: &Call, outcome: Option<&'a Outcome>) -> Option<(Object, &'a Delivery)> {
+pub fn delivery_in<'a>(
+    call: &Call,
+    outcome: Option<&'a Outcome>,
+) -> Option<(Object, &'a Delivery)> {
     match outcome? {
         Outcome::Received(delivery) => Some((call.subject()?, delivery)),
         Outcome::Event(event) => match &**event {

@@ -1,0 +1,184 @@
+//! The points of coverage that a trace reaches, and how many of them a run has.
+
+use super::transitions::{delivery_in, transitions};
+use crate::cause::core;
+use foldhash::HashMap;
+use jms_model::Step;
+use jms_model::coverage::{Feature, Features, Observer};
+use jms_model::vocabulary::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Point {
+    /// Features that meet on one message or object, in the catalogue's order.
+    Pair([Feature; 2]),
+    Triple([Feature; 3]),
+    Transition(u64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Object(Object),
+    Message(MessageId),
+    Draft(DraftId),
+}
+
+/// The features that meet on each message and object. A set within another is left out.
+fn meetings(steps: &[Step]) -> Vec<Features> {
+    let (mut observer, mut met) = (Observer::default(), HashMap::<Place, Features>::default());
+    for step in steps {
+        let (call, mut features) = (step.call.innermost(), observer.observe(step));
+        if step.outcome.as_ref().is_some_and(|it| it.why_not_made().is_some()) {
+            continue;
+        }
+        let delivery = delivery_in(call, step.outcome.as_ref());
+        let object = delivery.map(|it| it.0).or(call.creates()).or(call.subject());
+        let message = match call {
+            Call::Send(sending) => Some(sending.message),
+            _ => delivery.and_then(|it| it.1.message),
+        };
+        // A producer or consumer has many messages, whose contents do not meet each other.
+        if let Some(message) = message {
+            features |=
+                object.and_then(|it| met.get(&Place::Object(it))).copied().unwrap_or_default();
+            *met.entry(Place::Message(message)).or_default() |= features;
+        } else if let Call::Access { draft, .. } = *call {
+            *met.entry(Place::Draft(draft)).or_default() |= features;
+        } else if let Some(object) = object {
+            *met.entry(Place::Object(object)).or_default() |= features;
+        }
+    }
+    let mut sets = Vec::from_iter(met.into_values());
+    sets.sort_by_key(|it| std::cmp::Reverse(it.len()));
+    let mut kept = Vec::<Features>::new();
+    for set in sets.into_iter().map(|it| it & *TELLING) {
+        if !kept.iter().any(|it| set.is_subset(*it)) {
+            kept.push(set);
+        }
+    }
+    kept
+}
+
+static TELLING: std::sync::LazyLock<Features> = std::sync::LazyLock::new(|| core(Features::all()));
+
+/// Each once.
+pub fn points(steps: &[Step]) -> Vec<Point> {
+    let mut points = Vec::new();
+    for set in meetings(steps) {
+        let set = Vec::from_iter(set);
+        for (first, &a) in set.iter().enumerate() {
+            for (second, &b) in set.iter().enumerate().skip(first + 1) {
+                points.push(Point::Pair([a, b]));
+                points.extend(set[second + 1..].iter().map(|&c| Point::Triple([a, b, c])));
+            }
+        }
+    }
+    points.extend(transitions(steps).into_iter().map(Point::Transition));
+    points.sort_unstable();
+    points.dedup();
+    points
+}
+
+/// How much a run covered of what generation can reach.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[non_exhaustive]
+pub struct Reach {
+    /// Two features that meet on one message or object.
+    pub pairs: Covered,
+    pub triples: Covered,
+    /// Transitions of the specification.
+    pub transitions: Covered,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[non_exhaustive]
+pub struct Covered {
+    pub reached: u64,
+    /// A low estimate of how many there are, from those that only one or two traces reached.
+    pub estimated: u64,
+}
+
+impl Covered {
+    /// Rounded down.
+    pub fn percent(self) -> u64 {
+        100 * self.reached / self.estimated.max(1)
+    }
+
+    /// Chao's estimator, in the form that needs no point to have come twice.
+    fn of(counts: impl Iterator<Item = u32>) -> Self {
+        let (mut reached, mut once, mut twice) = (0, 0_u64, 0);
+        for count in counts {
+            reached += 1;
+            once += u64::from(count == 1);
+            twice += u64::from(count == 2);
+        }
+        Self { reached, estimated: reached + once * once.saturating_sub(1) / (2 * (twice + 1)) }
+    }
+}
+
+/// How many traces have reached each point.
+#[derive(Clone, Debug, Default)]
+pub struct Reached(HashMap<Point, u32>);
+
+impl Reached {
+    pub fn times(&self, point: Point) -> u32 {
+        self.0.get(&point).copied().unwrap_or(0)
+    }
+
+    pub fn add(&mut self, point: Point) -> u32 {
+        let times = self.0.entry(point).or_default();
+        *times = times.saturating_add(1);
+        *times
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = Point> {
+        self.0.keys().copied()
+    }
+
+    pub fn reach(&self) -> Reach {
+        let of = |is_one: fn(&Point) -> bool| {
+            Covered::of(self.0.iter().filter(|it| is_one(it.0)).map(|it| *it.1))
+        };
+        Reach {
+            pairs: of(|it| matches!(it, Point::Pair(_))),
+            triples: of(|it| matches!(it, Point::Triple(_))),
+            transitions: of(|it| matches!(it, Point::Transition(_))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Feature::*;
+
+    #[test]
+    fn features_meet_on_one_message_and_not_across_two() {
+        let trace: jms_model::Trace = r#"steps = [
+            { call = "connect", connection = "conn1" },
+            { call = "create-session", connection = "conn1", session = "s1", mode = "client" },
+            { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
+            { call = "send", producer = "p1", message = "m1", priority = 7, time_to_live = 900 },
+            { call = "send", producer = "p1", message = "m2", non_persistent = true },
+            { call = "send", producer = "p1", message = "m3", foreign = true, outcome = { unsupported = "no" } },
+        ]"#
+        .parse()
+        .unwrap();
+        let points = points(&trace.steps);
+        assert!(points.contains(&Point::Triple([ClientAck, Priority, TimeToLive])));
+        assert!(points.contains(&Point::Pair([ClientAck, NonPersistent])));
+        assert!(!points.contains(&Point::Pair([NonPersistent, Priority])));
+        assert!(!points.contains(&Point::Pair([ClientAck, ForeignMessage])));
+    }
+
+    #[test]
+    fn the_estimate_grows_with_what_was_seen_only_once() {
+        let covered = |counts: &[u32]| Covered::of(counts.iter().copied());
+        assert_eq!(covered(&[5, 3, 9]), Covered { reached: 3, estimated: 3 });
+        assert_eq!(covered(&[1, 1, 1, 1, 2, 7]), Covered { reached: 6, estimated: 9 });
+    }
+}

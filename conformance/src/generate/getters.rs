@@ -1,0 +1,68 @@
+//! Getters, and the calls that bring their own objects.
+
+use super::Generator;
+use super::accesses::stamp_accesses;
+use jms_model::vocabulary::*;
+use strum::VariantArray;
+
+impl Generator<'_, '_> {
+    /// Makes up to so many of those of the calls that have a defined result now.
+    fn call_some(&mut self, mut calls: Vec<Call>, most: usize) -> Option<()> {
+        calls.retain(|it| self.run.admits(it).is_ok());
+        for _ in 0..most.min(calls.len()) {
+            let call = calls.swap_remove(self.dice.below(calls.len()));
+            self.call(call);
+        }
+        Some(())
+    }
+
+    pub(super) fn get(&mut self) -> Option<()> {
+        self.some_session(None)?;
+        let objects = self.open(self.state().objects());
+        let getters = |object: Object| {
+            let own = Attribute::VARIANTS.iter().filter(move |it| it.is_of(object.kind()));
+            own.map(move |&attribute| Call::Get { object, attribute })
+        };
+        self.call_some(objects.into_iter().flat_map(getters).collect(), 5)
+    }
+
+    pub(super) fn pass_invalid(&mut self) -> Option<()> {
+        let session = self.some_session(None)?;
+        let call = |&argument| Call::PassInvalid { session, argument };
+        self.call_some(InvalidArgument::VARIANTS.iter().map(call).collect(), 2)
+    }
+
+    pub(super) fn connect_as_stranger(&mut self) -> Option<()> {
+        self.call(Call::ConnectAsStranger {});
+        let only = |api, with_mode| Call::ConnectOnlyAsStranger { api, with_mode };
+        let calls = Api::VARIANTS.iter().flat_map(|&api| [only(api, false), only(api, true)]);
+        self.call_some(calls.collect(), 3)
+    }
+
+    /// Uses what only the queue and topic APIs have, or must refuse.
+    pub(super) fn use_domain(&mut self, session: SessionId) -> Option<()> {
+        let connection = self.connection_of(session);
+        match self.dice.below(4) {
+            0 => self.call(Call::Request { connection }),
+            1 => self.some_producer().and(self.some_consumer()).and_then(|_| self.get()),
+            _ => {
+                let misfits =
+                    Method::VARIANTS.iter().filter(|it| it.misfits(self.state().api(connection)));
+                let on_either = |&method| {
+                    [session.into(), connection.into()]
+                        .map(|object| Call::Invoke { object, method })
+                };
+                self.call_some(misfits.flat_map(on_either).collect(), 3)
+            }
+        }
+    }
+
+    pub(super) fn handle_stamp(&mut self, session: SessionId) -> Option<()> {
+        let draft = self.state().next_draft();
+        self.call(Call::CreateStamp { session, draft })?;
+        for access in self.dice.draw(stamp_accesses()) {
+            self.call(Call::Access { draft, access: Box::new(access) });
+        }
+        Some(())
+    }
+}
