@@ -31,8 +31,12 @@ fn a_listed_mark_does_not_hide_an_ignored_stop() {
 }
 
 #[rstest]
-fn a_fault_with_many_symptoms_is_one_defect(
-    #[values(ThrowRollsBack, ReopeningDropsBacklog)] fault: Fault,
+#[case(ReopeningDropsBacklog, 1)]
+// The rollback repeats a message, and loses one only where the listener has also sent.
+#[case(ThrowRollsBack, 2)]
+fn a_fault_with_many_symptoms_is_one_defect_for_each_harm(
+    #[case] fault: Fault,
+    #[case] harms: usize,
 ) {
-    assert_eq!(defects_of(&[fault], 1), 1);
+    assert!((1..=harms).contains(&defects_of(&[fault], 1)));
 }

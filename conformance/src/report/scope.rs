@@ -22,7 +22,9 @@ impl Report {
     /// to keep or break, and how many there are.
     pub fn rules_tested(&self) -> (usize, usize) {
         let all = Rules::all().iter().filter(|it| it.is_judged() && it.since() <= self.jms);
-        (self.rules.iter().filter(|it| it.status.is_tested()).count(), all.count())
+        let moot = self.rules.iter().filter(|it| it.status == Status::NotApplicable);
+        let all = Rules::from_iter(all) - Rules::from_iter(moot.map(|it| it.id));
+        (self.rules.iter().filter(|it| it.status.is_tested()).count(), all.len())
     }
 
     /// Whether a run of generated traces left a rule untested, met a limit, or kept to a scope.

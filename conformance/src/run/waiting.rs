@@ -98,26 +98,31 @@ impl Run<'_> {
         }
         // Something is still held or not yet shown, which is usually over in a moment.
         let pauses = if soon < deadline { vec![soon / 50, soon, deadline] } else { vec![deadline] };
+        let mut again = call.clone();
         for wait in pauses {
-            let Some(suspicion) = self.fresh_suspicion() else { return };
+            let Some(suspicion) = self.fresh_suspicion() else { break };
             self.abandoned = wait == deadline && self.is_known(suspicion);
-            self.retry_after(wait, call);
+            self.retry_after(wait, &mut again);
         }
+        // The calls that were to follow would name a connection that is closed.
+        self.abandoned |= again != *call;
     }
 
     fn is_known(&self, suspicion: &Breach) -> bool {
         (self.is_known)(&self.steps, suspicion)
     }
 
-    fn retry_after(&mut self, wait: u64, call: &Call) {
-        if let Call::SetClientId { connection, .. } = *call {
-            // A context cannot be made again under the same name.
-            let api = self.state().api(connection);
-            self.abandoned |= api == Api::Simplified;
-            let fragile = self.state().is_fragile(connection);
-            self.step(Call::Close { object: connection.into() });
+    fn retry_after(&mut self, wait: u64, call: &mut Call) {
+        if let Call::SetClientId { connection, .. } = call {
+            let (mut api, fragile) =
+                (self.state().api(*connection), self.state().is_fragile(*connection));
+            self.step(Call::Close { object: (*connection).into() });
             self.step(Call::Pause { wait });
-            self.step(Call::Connect { connection, administered: false, api, fragile });
+            // A context cannot be made again under the same name.
+            if api == Api::Simplified {
+                (*connection, api) = (self.state().next_connection(), Api::Classic);
+            }
+            self.step(Call::Connect { connection: *connection, administered: false, api, fragile });
         } else {
             self.step(Call::Pause { wait });
         }

@@ -60,6 +60,7 @@ enum Feature {
     Callbacks,
     Tasks,
     Failures,
+    Getters,
 }
 
 pub struct Walker {
@@ -132,6 +133,8 @@ impl Walker {
             (Call::Send(sending), Outcome::Ok) if sending.callback == Some(Callback::Holds) => {
                 self.holding.push(self.sessions[&sending.producer.into()]);
             }
+            // Most are broken for good, and would crowd out the new ones.
+            (Call::Crash {}, _) => self.objects.retain(|_| self.rng.u8(..8) == 0),
             (_, Outcome::Ok) => {
                 self.objects.extend(call.creates());
                 if let (Some(child), Some(Object::Session(session))) =
@@ -170,7 +173,7 @@ impl Walker {
         let Some(&object) = self.objects.get(self.rng.usize(..=self.objects.len())) else {
             return Some(match self.rng.u8(..8) {
                 0 => Call::ConnectAsStranger {},
-                1 | 2 if self.uses(Failures, 1) => Call::Crash {},
+                1 | 2 if self.objects.len() > 5 && self.uses(Failures, 1) => Call::Crash {},
                 3 | 4 if self.uses(Temporaries, 1) => {
                     Call::Delete { destination: self.destination() }
                 }
@@ -185,7 +188,7 @@ impl Walker {
         };
         match object {
             _ if self.one_in(20) => Some(Call::Close { object }),
-            _ if self.one_in(20) => {
+            _ if self.uses(Getters, 10) => {
                 let attribute =
                     self.pick(Attribute::VARIANTS).filter(|it| it.is_of(object.kind()))?;
                 Some(Call::Get { object, attribute })

@@ -17,7 +17,7 @@ impl State {
             Call::Start { .. } => CONN_006,
             Call::Stop { .. } => CONN_004,
             Call::Receive { .. } | Call::ReceiveBody { untimed: None, .. } => SESS_010,
-            Call::ReceiveBody { untimed: Some(Untimed::ForEver), .. } => SESS_009,
+            Call::ReceiveBody { untimed: Some(Untimed::ForEver), .. } => return None,
             Call::ReceiveNoWait { .. } | Call::ReceiveBody { .. } => SESS_011,
             Call::Request { .. } => TEMP_009,
             // A browser may wait for its connection to start (L-46).
@@ -47,6 +47,11 @@ impl State {
 impl Turn<'_> {
     /// A call that the harness gave up on.
     pub(super) fn hang(&mut self) {
+        // It is right to block until a message comes, so what may be wrong is that none came.
+        if let Call::ReceiveBody { consumer, untimed: Some(Untimed::ForEver), .. } = *self.call {
+            self.stay_silent(consumer, self.state.now.saturating_sub(self.began));
+            return self.leave_undecided_unless_ended();
+        }
         match self.state.rule_for_returning(self.call) {
             Some(rule) if !self.state.may_meet_former_listener(self.call) => self.hang_under(rule),
             _ => self.leave_undecided(),

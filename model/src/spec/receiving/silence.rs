@@ -32,11 +32,14 @@ impl State {
         !self.is_closed(id) && self.stopped_by(id).is_none()
     }
 
-    /// Whether a consumer that prefetches nothing may still be given a message now.
-    fn may_be_asking(&self, id: ConsumerId) -> bool {
+    /// Whether a consumer that prefetches nothing may still have the copy: it may be asking for
+    /// one, or have had this one before.
+    fn may_have_asked_for(&self, id: ConsumerId, copy: &MessageCopy) -> bool {
         self[id].has_listened
             || self.is_broken(id)
             || self.tasks.values().any(|it| it.receiver() == Some(id))
+            || copy.body_refused
+            || copy.recovered_from.is_some_and(|it| self[it].session == self[id].session)
     }
 
     /// Of the copies that only this consumer can get, the one whose absence would be most serious.
@@ -52,9 +55,8 @@ impl State {
         if !self.can_receive(id) || is_excused || self.is_close_unfinished() {
             return None;
         }
-        let may_hold = |&it: &ConsumerId| !assumptions.no_prefetch || self.may_be_asking(it);
-        let rivals: Vec<_> = self.rivals(id).filter(may_hold).map(|it| &self[it].filter).collect();
-        if rivals.iter().any(|filter| filter.is_none()) {
+        let rivals: Vec<_> = self.rivals(id).collect();
+        if !assumptions.no_prefetch && rivals.iter().any(|&it| self[it].filter.is_none()) {
             return None;
         }
         let selective = consumer.filter.is_some() || self.has_rival(id);
@@ -66,9 +68,13 @@ impl State {
         }
         let own = |copy: &&MessageCopy| {
             let message = &self[copy.message];
+            let may_hold = |&rival: &ConsumerId| {
+                selects(&self[rival].filter, message) != Some(false)
+                    && (!assumptions.no_prefetch || self.may_have_asked_for(rival, copy))
+            };
             message.is_ripe(context, time)
                 && selects(&consumer.filter, message) == Some(true)
-                && rivals.iter().all(|filter| selects(filter, message) == Some(false))
+                && !rivals.iter().any(may_hold)
         };
         let first = |level| waiting().filter(|copy| copy.stage() == Stage::Due(level)).find(own);
         (first(Must).or_else(|| first(Should)))

@@ -109,6 +109,12 @@ impl<'a> Turn<'a> {
         (self.verdict.undecided, self.verdict.ends_trace) = (true, true);
     }
 
+    pub fn leave_undecided_unless_ended(&mut self) {
+        if !self.verdict.ends_trace {
+            self.leave_undecided();
+        }
+    }
+
     /// Records that the call closes the object now.
     pub fn closing(&mut self, object: impl Into<Object>) -> Closure {
         let closure = Closure { of: object.into(), at: self.state.now };

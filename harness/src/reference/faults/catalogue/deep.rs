@@ -28,7 +28,7 @@ macro_rules! deep {
             "`recover` leaves no marks if its messages differ in priority, and more are waiting.";
         TemporaryRedeliveryIsLost(TX_006, any_loss()) =
             "A rollback loses a redelivered message of a temporary destination.";
-        ResumedBranchLosesReceipts(XA_004, TX_006, any_loss()) =
+        ResumedBranchLosesReceipts(XA_004, TX_006, SESS_013, any_loss()) =
             "Rolling back a branch that was suspended and resumed loses its receipts.";
         AsynchronousSendEscapesLaterTransaction(TX_002, TX_001, escape(), ORDER_001) =
             "After a rollback, an asynchronous send takes effect at once if its transaction has receipts.";
