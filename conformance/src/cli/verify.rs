@@ -6,7 +6,7 @@ use super::provider::{REFERENCE, Variant};
 use super::scope::Usage;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use jms_specs::{Rule, Rules, UnknownRule};
+use jms_specs::{Area, Rule, Rules, UnknownRule};
 use jmscheck::{Corpus, Feature, Options, Progress, Report, Shard, verify_with_progress};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -109,7 +109,7 @@ impl Verify {
         );
         let only = Vec::from_iter(self.only.iter().filter_map(|it| it.rules()));
         for rules in &only {
-            let judged = rules.iter().any(Rule::is_judged);
+            let judged = rules.iter().any(|it| it.is_judged() || it.area() == Area::TCK);
             ensure!(
                 judged,
                 "--only names nothing that can pass or fail; `jmscheck rules` says why"

@@ -17,13 +17,18 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn get(&mut self) -> Option<()> {
-        self.some_session(None)?;
+        let session = self.some_session(None)?;
+        // Few traces have a browser otherwise.
+        if self.dice.one_in(4) {
+            let (browser, destination) = (self.state().next_browser(), QueueId(1).into());
+            self.call(Call::CreateBrowser { session, browser, destination, selector: None });
+        }
         let objects = self.open(self.state().objects());
         let getters = |object: Object| {
             let own = Attribute::VARIANTS.iter().filter(move |it| it.is_of(object.kind()));
             own.map(move |&attribute| Call::Get { object, attribute })
         };
-        self.call_some(objects.into_iter().flat_map(getters).collect(), 5)
+        self.call_some(objects.into_iter().flat_map(getters).collect(), 8)
     }
 
     pub(super) fn pass_invalid(&mut self) -> Option<()> {

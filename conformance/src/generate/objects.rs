@@ -121,7 +121,12 @@ impl Generator<'_, '_> {
             }
             _ => {}
         }
-        self.call(Call::CreateSession { connection, session, mode, ignored_mode })?;
+        let is_usual =
+            has_default && api == Api::Classic && mode.is_some() && ignored_mode.is_none();
+        let by =
+            |mode_only| Call::CreateSession { connection, session, mode, ignored_mode, mode_only };
+        let mode_only = is_usual && self.dice.one_in(12) && !self.run.avoids(&by(true));
+        self.call(by(mode_only))?;
         Some(session)
     }
 

@@ -118,12 +118,7 @@ impl Generator<'_, '_> {
                 Call::Start { connection },
                 Call::Stop { connection },
                 Call::SetClientId { connection, client_id: self.client_id() },
-                Call::CreateSession {
-                    connection,
-                    session: self.state().next_session(),
-                    mode: Some(SessionMode::Auto),
-                    ignored_mode: None,
-                },
+                Call::session(connection, self.state().next_session(), SessionMode::Auto),
             ],
             Object::Session(session) => {
                 let (producer, consumer) =

@@ -148,6 +148,7 @@ pub(super) fn phrase(feature: Feature) -> &'static str {
         Greater => "> in a selector",
         GreaterOrEqual => ">= in a selector",
         Division => "division in a selector",
+        ModeOnly => "createSession with only a mode",
         IgnoredMode => "an acknowledge mode on a transacted session",
         LongSubscriptionName => "a long subscription name",
         NullCallback => "a null CompletionListener",

@@ -107,12 +107,11 @@ impl Run<'_> {
 
     pub(super) fn fresh_session(&mut self, client_id: Option<ClientId>) -> Option<SessionId> {
         let (connection, session) = (self.state().next_connection(), self.state().next_session());
-        let mode = Some(SessionMode::Auto);
         let opened = self.perform(Call::connect(connection))
             && client_id
                 .is_none_or(|client_id| self.perform(Call::SetClientId { connection, client_id }))
             && self.perform(Call::Start { connection })
-            && self.perform(Call::CreateSession { connection, session, mode, ignored_mode: None });
+            && self.perform(Call::session(connection, session, SessionMode::Auto));
         opened.then_some(session)
     }
 

@@ -69,7 +69,7 @@ impl Watchdog {
         for call in [
             Call::connect(connection),
             Call::Start { connection },
-            Call::CreateSession { connection, session, mode, ignored_mode: None },
+            Call::CreateSession { connection, session, mode, ignored_mode: None, mode_only: false },
             Call::CreateProducer { session, producer, destination: Some(queue) },
             Call::consumer(session, consumer, queue),
         ] {

@@ -157,7 +157,9 @@ pub fn without_option(call: &mut Call) {
         | Call::Return { throws: flag, .. }
         | Call::Cut { before_reply: flag, .. }
         | Call::Acknowledge { first: flag, .. } => *flag = false,
-        Call::CreateSession { ignored_mode, .. } => *ignored_mode = None,
+        Call::CreateSession { ignored_mode, mode_only, .. } => {
+            (*ignored_mode, *mode_only) = (None, false)
+        }
         &mut Call::Silence { connection } => *call = Call::Cut { connection, before_reply: false },
         Call::ReceiveBody { untimed, .. } => *untimed = None,
         Call::ConnectOnlyAsStranger { with_mode, .. } => *with_mode = false,

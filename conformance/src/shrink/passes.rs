@@ -211,12 +211,13 @@ fn merge(
     // The later session's mode may be the one that matters.
     if let (
         &Call::CreateSession { connection, session, .. },
-        &Call::CreateSession { mode, ignored_mode, .. },
+        &Call::CreateSession { mode, ignored_mode, mode_only, .. },
     ) = (&calls[first], &calls[second])
     {
-        merged
-            .replace
-            .push((first, Call::CreateSession { connection, session, mode, ignored_mode }));
+        merged.replace.push((
+            first,
+            Call::CreateSession { connection, session, mode, ignored_mode, mode_only },
+        ));
         edits.push(merged);
     }
     edits

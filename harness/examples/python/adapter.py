@@ -24,7 +24,7 @@ KNOWN = {
     "start": {"connection"},
     "stop": {"connection"},
     "close": {"object"},
-    "create-session": {"connection", "session", "mode", "ignored_mode"},
+    "create-session": {"connection", "session", "mode", "ignored_mode", "mode_only"},
     "get-mode": {"session"},
     "create-producer": {"session", "producer", "destination"},
     "create-consumer": {"session", "consumer", "destination"},

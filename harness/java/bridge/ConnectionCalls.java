@@ -36,7 +36,9 @@ final class ConnectionCalls {
         calls.action("stop", step -> step.connection().stop());
         calls.action("close", ConnectionCalls::close);
         calls.query("create-session", step -> calls.delegate(
-                step.call.has("mode") ? "createSession(boolean, int)" : "createSession()", step));
+                step.call.flag("mode_only") ? "createSession(int)"
+                        : step.call.has("mode") ? "createSession(boolean, int)" : "createSession()",
+                step));
         calls.action("createSession(boolean, int)", step -> addSession(
                 step, step.connection().createSession(isTransacted(step), mode(step))));
         // jmscheck does the breaking, and has announced a crash before it.

@@ -11,6 +11,8 @@ final class Jms2Calls implements Calls.Extension {
     public void addTo(Calls calls) {
         add(calls, "createSession()",
                 step -> ConnectionCalls.addSession(step, step.connection().createSession()));
+        add(calls, "createSession(int)", step -> ConnectionCalls.addSession(
+                step, step.connection().createSession(ConnectionCalls.mode(step))));
         add(calls, "getDeliveryDelay", step -> step.producer().getDeliveryDelay());
         add(calls, "setDeliveryDelay",
                 step -> step.producer().setDeliveryDelay(Message.DEFAULT_DELIVERY_DELAY));

@@ -99,13 +99,17 @@ impl State {
             self.admits_selector(selector)?;
         }
         match *call {
-            Call::CreateSession { mode, ignored_mode, .. } => {
+            Call::CreateSession { connection, mode, ignored_mode, mode_only, .. } => {
                 let transacted = mode == Some(SessionMode::Transacted);
                 require(
                     ignored_mode.is_none() || transacted,
                     "only a transacted session has an ignored mode",
                 )?;
-                context.jms2_if(mode.is_none())
+                let is_usual = mode.is_some()
+                    && ignored_mode.is_none()
+                    && self.api(connection) == Api::Classic;
+                require(!mode_only || is_usual, "only the classic API takes a mode alone")?;
+                context.jms2_if(mode.is_none() || mode_only)
             }
             Call::CreateTemporary { destination, .. } => {
                 require(destination.is_temporary(), "that is no temporary destination")

@@ -72,12 +72,13 @@ impl Observer {
                 F::Stop | when(self.flow(connection) == Some(Flow::Stopped), F::SecondStop)
             }
             Call::Close { object } => self.of_close(object),
-            Call::CreateSession { connection, mode, ignored_mode, .. } => {
+            Call::CreateSession { connection, mode, ignored_mode, mode_only, .. } => {
                 let api = self.api(connection);
                 let has_sibling = self.sessions.values().any(|it| it.connection == connection);
                 let has_cousin = self.sessions.values().any(|it| it.connection != connection);
                 of_mode(mode)
                     | when(ignored_mode.is_some(), F::IgnoredMode)
+                    | when(mode_only, F::ModeOnly)
                     | when(api == Api::Simplified && has_sibling, F::SiblingContext)
                     | when(has_cousin, F::SeveralConnections)
             }

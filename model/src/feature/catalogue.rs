@@ -185,6 +185,7 @@ catalogue! {
     }
     Argument PARTICULAR {
         IgnoredMode = "A transacted session is given an acknowledge mode.";
+        ModeOnly = "A session is created by the method that takes only a mode.";
         LongSubscriptionName = "A subscription's name has 128 characters.";
         CorrelationIdBytes = "JMSCorrelationID is set or read as bytes.";
         NullCallback = "An asynchronous send is given null for its CompletionListener.";

@@ -63,6 +63,8 @@ pub enum Call {
         mode: Option<SessionMode>,
         /// The mode argument of a transacted session, in place of `SESSION_TRANSACTED`.
         ignored_mode: Option<AcknowledgeMode>,
+        /// Use `createSession(mode)`.
+        mode_only: bool,
     },
     /// `Session.getAcknowledgeMode()`. Of an XA session: transacted if `getTransacted()`, else auto.
     GetMode {
@@ -306,7 +308,13 @@ impl Call {
     }
 
     pub fn session(connection: ConnectionId, session: SessionId, mode: SessionMode) -> Self {
-        Self::CreateSession { connection, session, mode: Some(mode), ignored_mode: None }
+        Self::CreateSession {
+            connection,
+            session,
+            mode: Some(mode),
+            ignored_mode: None,
+            mode_only: false,
+        }
     }
 
     pub fn consumer(session: SessionId, consumer: ConsumerId, destination: Destination) -> Self {

@@ -83,8 +83,10 @@ impl Call {
                 api + &flag(*administered, "administered") + &flag(*fragile, "fragile")
             }
             Self::SetClientId { client_id, .. } => format!(" {client_id}"),
-            Self::CreateSession { mode, ignored_mode, .. } => {
-                spaced(*mode) + &spaced(ignored_mode.map(|mode| format!("(asking for {mode})")))
+            Self::CreateSession { mode, ignored_mode, mode_only, .. } => {
+                spaced(*mode)
+                    + &spaced(ignored_mode.map(|mode| format!("(asking for {mode})")))
+                    + &flag(*mode_only, "(as the only argument)")
             }
             Self::SetAutoStart { on, .. } => format!(" {on}"),
             Self::CreateTemporary { destination, .. } | Self::Delete { destination } => {

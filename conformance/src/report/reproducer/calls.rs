@@ -179,7 +179,11 @@ impl Script<'_> {
             | Call::Recover { .. }
             | Call::Commit { .. }
             | Call::Rollback { .. } => plain(&format!("{}()", call.name())),
-            Call::CreateSession { connection, session, mode, ignored_mode } => {
+            Call::CreateSession { session, mode: Some(mode), mode_only: true, .. } => {
+                let code = format!("{on}.createSession({})", mode_constant(mode));
+                Invocation::creating("Session", session, code)
+            }
+            Call::CreateSession { connection, session, mode, ignored_mode, .. } => {
                 let (java_type, method) = self.session_method(connection, mode, ignored_mode);
                 Invocation::creating(java_type, session, format!("{on}.{method}"))
             }

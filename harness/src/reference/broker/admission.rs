@@ -104,6 +104,7 @@ fn since(call: &Call) -> Version {
         Call::Invoke { method, .. } => return method.since(),
         Call::Connect { api: Api::Simplified, .. }
         | Call::CreateSession { mode: None, .. }
+        | Call::CreateSession { mode_only: true, .. }
         | Call::SetAutoStart { .. }
         | Call::CreateStamp { .. }
         | Call::Configure { set: Setting::DeliveryDelay(_), .. }

@@ -52,7 +52,13 @@ impl<'a> Client<'a> {
 
     fn session(&mut self, session: SessionId, mode: SessionMode) {
         let mode = Some(mode);
-        self.ok(Call::CreateSession { connection: CONN, session, mode, ignored_mode: None });
+        self.ok(Call::CreateSession {
+            connection: CONN,
+            session,
+            mode,
+            ignored_mode: None,
+            mode_only: false,
+        });
     }
 
     fn producer(&mut self, session: SessionId) {

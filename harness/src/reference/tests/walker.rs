@@ -216,6 +216,7 @@ impl Walker {
                     session: SessionId(self.number),
                     mode,
                     ignored_mode,
+                    mode_only: false,
                 }
             }
             18 if self.api == Api::Queue => Call::Request { connection },

@@ -5,9 +5,10 @@ use crate::coverage::Feature;
 use jms_specs::Area;
 
 /// What JMS 2.0 added. A provider of that version may leave none of it out.
-const SINCE_2_0: [Feature; 10] = [
+const SINCE_2_0: [Feature; 11] = [
     Feature::Context,
     Feature::DefaultSession,
+    Feature::ModeOnly,
     Feature::DurableConsumer,
     Feature::Shared,
     Feature::DeliveryDelay,
@@ -42,7 +43,7 @@ fn rules_about(feature: Feature) -> Rules {
         Feature::Context => Area::CTX.rules(),
         Feature::Xa => Area::XA.rules(),
         Feature::Stranger => CONN_020.into(),
-        Feature::DefaultSession => SESS_002.into(),
+        Feature::DefaultSession | Feature::ModeOnly => SESS_002.into(),
         Feature::Transacted => Area::TX.rules(),
         Feature::Topic => Area::TOPIC.rules() | Area::DUR.rules() | Area::SHARED.rules(),
         Feature::Selector => Area::SEL.rules(),

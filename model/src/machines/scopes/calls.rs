@@ -24,7 +24,7 @@ pub fn close(object: impl Into<Object>) -> Call {
 
 pub fn session(connection: u32, session: u32, mode: SessionMode) -> Call {
     let (connection, session) = (ConnectionId(connection), SessionId(session));
-    Call::CreateSession { connection, session, mode: Some(mode), ignored_mode: None }
+    Call::session(connection, session, mode)
 }
 
 pub fn producer(session: u32, producer: u32, destination: Option<Destination>) -> Call {

@@ -28,6 +28,7 @@ impl State {
                 F::Context
             }
             Call::CreateSession { mode: None, .. } => F::DefaultSession,
+            Call::CreateSession { mode_only: true, .. } => F::ModeOnly,
             Call::CreateSession { mode: Some(SessionMode::Transacted), .. } => F::Transacted,
             Call::CreateDurable { as_consumer: true, .. }
             | Call::Invoke { method: M::CreateDurableConsumer, .. } => F::DurableConsumer,
