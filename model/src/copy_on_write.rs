@@ -6,30 +6,49 @@ use foldhash::quality::FixedState;
 use std::fmt::{self, Debug, Formatter};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Deref, DerefMut};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use triomphe::Arc;
 
+/// This `Arc` has no weak count, so changing a part that is not shared takes no locked instruction.
 #[derive(Clone, Default)]
-pub struct CopyOnWrite<T>(Arc<(T, OnceLock<u64>)>);
+pub struct CopyOnWrite<T>(Arc<Hashed<T>>);
+
+#[derive(Default)]
+struct Hashed<T> {
+    value: T,
+    /// 0 until it is known.
+    hash: AtomicU64,
+}
+
+impl<T: Clone> Clone for Hashed<T> {
+    fn clone(&self) -> Self {
+        Self { value: self.value.clone(), hash: AtomicU64::default() }
+    }
+}
 
 impl<T> Deref for CopyOnWrite<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0.0
+        &self.0.value
     }
 }
 
 impl<T: Clone> DerefMut for CopyOnWrite<T> {
     fn deref_mut(&mut self) -> &mut T {
-        let (value, hash) = Arc::make_mut(&mut self.0);
-        hash.take();
+        let Hashed { value, hash } = Arc::make_mut(&mut self.0);
+        *hash.get_mut() = 0;
         value
     }
 }
 
 impl<T: Hash> Hash for CopyOnWrite<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(*self.0.1.get_or_init(|| FixedState::default().hash_one(&**self)));
+        let Hashed { value, hash } = &*self.0;
+        if hash.load(Relaxed) == 0 {
+            hash.store(FixedState::default().hash_one(value), Relaxed);
+        }
+        state.write_u64(hash.load(Relaxed));
     }
 }
 

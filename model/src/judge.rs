@@ -97,8 +97,8 @@ impl<'a> Judge<'a> {
             self.look_again(step);
             return Ok(());
         }
-        let (gap, ended) =
-            (self.gap_in(step), self.ended_in(step).map(|(call, outcome)| (call.label(), outcome)));
+        let (gap, task) = (self.gap_in(step), self.task_ended_in(step));
+        let task = task.map(|(call, outcome)| (call.label(), outcome));
         let contested = self.state.contested;
         let verdict = self.advance(step)?;
         let (judgement, Observers { coverage, breaches, .. }) =
@@ -112,8 +112,10 @@ impl<'a> Judge<'a> {
             judgement.unsupported |= covered.unsupported;
         }
         judgement.breaches.append(breaches);
-        judgement.undecided =
-            ended.filter(|_| verdict.undecided).map(|(call, outcome)| format!("{call} {outcome}"));
+        judgement.undecided = step.outcome.as_ref().filter(|_| verdict.undecided).map(|own| {
+            let (call, outcome) = task.unwrap_or((step.call.label(), own));
+            format!("{call} {outcome}")
+        });
         judgement.round_trips += u64::from(verdict.delivered);
         judgement.gaps.extend(gap);
         self.ended = verdict.ends_trace;
@@ -123,19 +125,16 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    /// The call that ends in this step, which may be one that was begun earlier, and its outcome.
-    fn ended_in<'s: 'c, 'c>(&'c self, step: &'s Step) -> Option<(&'c Call, &'s Outcome)> {
-        let outcome = step.outcome.as_ref()?;
-        if let Outcome::Event(event) = outcome
-            && let Event::Returned { task, outcome, .. } = &**event
-        {
-            return Some((&self.state.tasks.get(task)?.call, outcome));
-        }
-        Some((&step.call, outcome))
+    /// The call that was begun earlier and ends in this step, and its outcome.
+    fn task_ended_in<'s>(&self, step: &'s Step) -> Option<(&Call, &'s Outcome)> {
+        let Some(Outcome::Event(event)) = &step.outcome else { return None };
+        let Event::Returned { task, outcome, .. } = &**event else { return None };
+        Some((&self.state.tasks.get(task)?.call, outcome))
     }
 
     fn gap_in(&self, step: &Step) -> Option<Gap> {
-        let (call, outcome) = self.ended_in(step)?;
+        let (call, outcome) =
+            self.task_ended_in(step).or(step.outcome.as_ref().map(|it| (&step.call, it)))?;
         outcome.why_not_made()?;
         self.state.admits(self.context, &step.call).ok()?;
         let (step, feature) = (self.judgement.steps + 1, self.state.feature_needed_by(call));

@@ -8,7 +8,7 @@ mod messages;
 mod subscriptions;
 mod threads;
 
-use crate::selector::{Selector, SelectorError};
+use crate::selector::{MAX_DEPTH, Selector, SelectorError};
 use crate::spec::state::*;
 use crate::vocabulary::*;
 use jms_specs::Version;
@@ -60,12 +60,13 @@ impl State {
         let inner = call.innermost();
         if let Some(subject) = inner.subject() {
             exists(self.has(subject), subject)?;
-            let refused = self[self.root_of(subject)].identity == Identity::Refused;
+            let connection = self.connection_of(subject);
+            let refused = connection.identity == Identity::Refused;
             require(
                 !refused || matches!(inner, Call::Close { object: Object::Connection(_) }),
                 "a connection whose client identifier was refused can only be closed",
             )?;
-            let in_limbo = self[self.root_of(subject)].broken.is_some_and(|it| it.close_threw);
+            let in_limbo = connection.broken.is_some_and(|it| it.close_threw);
             require(
                 !in_limbo || self.closure_met_by(inner).is_none(),
                 "a connection whose close threw may be closed or not",
@@ -171,7 +172,12 @@ impl State {
     }
 
     fn admits_selector(&self, selector: &str) -> Admission {
-        match Selector::parse(&self.fill_in(selector)?) {
+        let text = self.fill_in(selector)?;
+        // Each level takes a character at least.
+        if text.len() < MAX_DEPTH {
+            return Ok(());
+        }
+        match Selector::parse(&text) {
             Err(SelectorError::TooLong) => {
                 require(false, "the selector is longer than jmscheck reads")
             }

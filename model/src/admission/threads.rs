@@ -146,8 +146,8 @@ impl State {
             }
             _ => call.subject(),
         };
-        let connection = subject.map(|it| self.root_of(it));
         for task in self.tasks.values() {
+            let connection = subject.map(|it| self.root_of(it));
             let elsewhere = connection
                 .is_some_and(|it| task.call.subject().is_some_and(|own| self.root_of(own) != it));
             match task.receiver() {

@@ -135,7 +135,11 @@ impl<'a> Index<'a> {
             // From the first on, even a message that nobody saw may be marked (L-26).
             constant.extend(undos.get(first_undo));
         }
-        deliveries.sort_by_key(|&(message, place)| (message, self.record(place).ended));
+        // Few messages come twice, so most records need not be looked up.
+        deliveries.sort_by_key(|it| it.0);
+        for same in deliveries.chunk_by_mut(|one, other| one.0 == other.0) {
+            same.sort_by_key(|it| self.record(it.1).ended);
+        }
         undos.sort_by_key(|&it| self.record(it).ended);
         Reading { threads, deliveries, undos, constant }
     }

@@ -385,6 +385,7 @@ impl Call {
     }
 
     /// The object that the call is made on.
+    #[inline]
     pub fn subject(&self) -> Option<Object> {
         match *self {
             Self::Connect { .. }

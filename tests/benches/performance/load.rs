@@ -56,7 +56,7 @@ pub fn history() {
             let review = history.review(&context);
             assert!(review.failures.is_empty() && review.unread.is_empty() && review.unjudged == 0);
         };
-        let seconds = median((0..3).map(|_| timed(|| review(&history)).1));
+        let seconds = median((0..9).map(|_| timed(|| review(&history)).1));
         let megabytes =
             allocation_counter::measure(|| review(&history.clone())).bytes_max as f64 / 1e6;
         println!(

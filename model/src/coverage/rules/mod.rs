@@ -133,6 +133,16 @@ impl Coverage {
         self.step.exercised |= rules.into();
     }
 
+    fn kept(&mut self, rules: Rules) {
+        self.exercise(rules);
+        if rules.contains(CONN_018) {
+            self.exercise(CONN_019);
+        }
+        if rules.contains(TEMP_005) || rules.contains(TEMP_007) {
+            self.exercise(SESS_015);
+        }
+    }
+
     fn copy(&mut self, (store, id): CopyId) -> &mut OfCopy {
         let copies = &mut self.messages[id].copies;
         let place = copies.iter().position(|(its, _)| *its == store).unwrap_or_else(|| {
@@ -169,11 +179,7 @@ impl Observer for Coverage {
             Effect::Judged => self.judged(scene),
             Effect::NotMade => self.step.unsupported = support::untestable(scene),
             Effect::Returning(rule) => self.returning(scene, rule),
-            Effect::Kept(rules) => self.exercise(
-                rules
-                    | when(rules.contains(CONN_018), CONN_019)
-                    | when(!rules.is_disjoint(TEMP_005 | TEMP_007), SESS_015),
-            ),
+            Effect::Kept(rules) => self.kept(rules),
             Effect::Created(Object::Connection(id)) => {
                 self.connections
                     .insert(id, OfConnection { switched_at: state.now, switched_again: false });

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::spec::message_object::{Mismatch, differences};
+use std::borrow::Cow;
 
 impl From<Mismatch> for Deviation {
     fn from(Mismatch { rule, also, symptom, allowed, contested, .. }: Mismatch) -> Self {
@@ -24,10 +25,13 @@ impl Turn<'_> {
         let compared =
             match (&delivery.content, detail.and_then(|it| it.content.as_ref()), &delivery.text) {
                 (Some(received), Some(expected), _) => {
-                    let mut received = with_body((**received).clone(), id);
+                    let mut received = match received.body {
+                        Some(_) => Cow::Borrowed(&**received),
+                        None => Cow::Owned(with_body((**received).clone(), id)),
+                    };
                     // A foreign message's JMSReplyTo may be dropped.
                     if detail.is_some_and(|it| it.foreign) {
-                        received.reply_to = received.reply_to.or(expected.reply_to);
+                        received.to_mut().reply_to = received.reply_to.or(expected.reply_to);
                     }
                     differences(expected, &received).map_err(Deviation::from)
                 }

@@ -31,10 +31,10 @@ impl Turn<'_> {
     pub fn access(&mut self, id: DraftId, access: &Access) {
         let Draft { session, received, last_sent, is_stamp, .. } = self.state[id];
         let Some(object) = &mut self.state[id].object else { return };
-        let before = object.clone();
+        let before = (received.is_some() || last_sent.is_some()).then(|| object.clone());
         let judged = object.judge(access, self.outcome, self.context.jms);
         let judged = if is_stamp { of_a_stamp(access, judged) } else { judged };
-        let changed = *object != before;
+        let changed = before.is_some_and(|it| it != *object);
         match judged {
             Ok(rules) => self.kept(rules | when(self.state.is_closed(session), CONN_014)),
             Err(mismatch) => {

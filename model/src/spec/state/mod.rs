@@ -94,13 +94,21 @@ pub(crate) struct CommitInDoubt {
     pub missed_receipt: bool,
 }
 
+/// Objects are mostly numbered from 1 with no gaps, so this mostly saves a search.
+fn by_number<K: Ord, V>(table: &LiteMap<K, V>, id: K, number: u32) -> Option<&V> {
+    let (there, value) = table.get_indexed((number as usize).wrapping_sub(1))?;
+    (*there == id).then_some(value)
+}
+
 macro_rules! tables {
-    ($($table:ident[$id:ty] -> $value:ty;)*) => {$(
+    ($($table:ident[$id:ty] -> $value:ty $(, $find:ident)?;)*) => {$(
         impl Index<$id> for State {
             type Output = $value;
 
             fn index(&self, id: $id) -> &$value {
-                self.$table.get(&id).expect("an admitted call names only what exists")
+                None $(.or($find(&self.$table, id, id.0)))?
+                    .or_else(|| self.$table.get(&id))
+                    .expect("an admitted call names only what exists")
             }
         }
 
@@ -113,14 +121,14 @@ macro_rules! tables {
 }
 
 tables! {
-    connections[ConnectionId] -> Connection;
-    sessions[SessionId] -> Session;
-    producers[ProducerId] -> Producer;
-    consumers[ConsumerId] -> Consumer;
+    connections[ConnectionId] -> Connection, by_number;
+    sessions[SessionId] -> Session, by_number;
+    producers[ProducerId] -> Producer, by_number;
+    consumers[ConsumerId] -> Consumer, by_number;
     messages[MessageId] -> Message;
     stores[StoreId] -> Store;
     browsers[BrowserId] -> Browser;
-    drafts[DraftId] -> Draft;
+    drafts[DraftId] -> Draft, by_number;
     temporaries[Destination] -> Temporary;
     branches[BranchId] -> Branch;
     tasks[TaskId] -> Task;

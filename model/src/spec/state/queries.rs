@@ -12,6 +12,7 @@ impl State {
     }
 
     /// The session that is or owns the object.
+    #[inline]
     pub(crate) fn session_of(&self, object: Object) -> Option<SessionId> {
         match object {
             Object::Connection(_) => None,
@@ -23,6 +24,7 @@ impl State {
     }
 
     /// The connection that is or owns the object.
+    #[inline]
     pub fn root_of(&self, object: Object) -> ConnectionId {
         match (object, self.session_of(object)) {
             (Object::Connection(id), _) => id,
@@ -39,6 +41,7 @@ impl State {
         std::iter::successors(Some(inner.into()), |&it| self.parent(it)).any(|it| it == object)
     }
 
+    #[inline]
     pub(crate) fn closure(&self, object: Object) -> Option<Closure> {
         match object {
             Object::Connection(id) => self[id].closed(),

@@ -93,7 +93,10 @@ impl<'a> Turn<'a> {
 
     /// The outcome could have broken these rules, and did not.
     pub fn kept(&mut self, rules: impl Into<Rules>) {
-        self.tell(Effect::Kept(rules.into()));
+        let rules = rules.into();
+        if !rules.is_empty() {
+            self.tell(Effect::Kept(rules));
+        }
     }
 
     /// Nobody can say what the provider has done, so nothing later can be judged.
