@@ -40,7 +40,6 @@ fn diagram(name: &str, project: Projection) -> String {
     machine.scope.messages = 1;
     let mut pending = machine.init_states();
     let first = project(&pending[0]);
-    #[expect(clippy::mutable_key_type, reason = "a state only remembers its hash")]
     let mut visited = HashSet::new();
     let mut edges = BTreeMap::<_, BTreeSet<_>>::new();
     while let Some(state) = pending.pop() {
