@@ -44,14 +44,24 @@ fn a_run_calls_every_method_of_the_api() {
     let calls = format!("-Dcalls={}", folder.path().join("calls").display());
     client["options"].as_array_mut().unwrap().push(calls.into());
     folder.write("provider.toml", file.to_string());
-    let line = "verify provider.toml --seed 1 --traces 1200 --shrink-time 0s --no-scenarios --without crash,cut,load";
-    let output = jmscheck(folder.path(), &Vec::from_iter(line.split(' ')));
 
-    let (called, excused) = (folder.read("calls"), excused());
-    let called = BTreeSet::from_iter(called.lines());
-    let uncalled = Vec::from_iter(all.lines().filter(|it| !called.contains(it)));
-    let unexplained = uncalled.iter().filter(|it| !excused.iter().any(|excuse| excuse.matches(it)));
-    assert_eq!(Vec::from_iter(unexplained), [&""; 0], "{}", output.stdout);
-    let idle = excused.iter().filter(|excuse| !uncalled.iter().any(|it| excuse.matches(it)));
+    let excused = excused();
+    let idle = excused.iter().filter(|excuse| !all.lines().any(|it| excuse.matches(it)));
     assert_eq!(Vec::from_iter(idle.map(Pattern::as_str)), [""; 0]);
+
+    let mut uncalled = BTreeSet::from_iter(all.lines());
+    uncalled.retain(|it| !excused.iter().any(|excuse| excuse.matches(it)));
+    // A run on a real broker is not repeatable, and a short one may miss a rare call.
+    for seed in 1..=6 {
+        let line = format!(
+            "verify provider.toml --seed {seed} --traces 600 --shrink-time 0s --no-scenarios --without crash,cut,load"
+        );
+        let output = jmscheck(folder.path(), &Vec::from_iter(line.split(' ')));
+        assert_ne!(output.status, 2, "{output:?}");
+        folder.read("calls").lines().for_each(|it| _ = uncalled.remove(it));
+        if uncalled.is_empty() {
+            return;
+        }
+    }
+    panic!("no run called {uncalled:?}");
 }

@@ -231,7 +231,9 @@ impl Generator<'_, '_> {
             self.run.enlist(session);
         }
         self.run.admits(&call).ok()?;
-        if self.run.avoids(&call) {
+        // A second close may wait for the listener that made the first.
+        let is_repeated = matches!(call, Call::Close { object } if self.state().is_closed(object));
+        if self.run.avoids(&call) || (is_repeated && self.state().holders().next().is_some()) {
             return None;
         }
         self.run.look_before(&call);

@@ -28,18 +28,14 @@ impl Turn<'_> {
                 self.report_and_end(Deviation::new(rule, Symptom::ClosedDelivered, allowed));
             }
             Call::Send(ref sending) => {
-                let misaddressed = self.state[sending.producer].destination.is_some()
-                    == sending.destination.is_some();
                 self.record_send(sending);
-                // When errors coincide, any of their exceptions will do (L-42).
-                match self.thrown() {
-                    Some(UnsupportedOperationException) if misaddressed => {}
-                    Some(InvalidDestinationException)
-                        if self.state.goes_to_deleted(sending.message) => {}
-                    _ => self.refuse(rule, true, false),
+                if !self.mistake_in(sending).is_some_and(|(_, class)| self.threw(class)) {
+                    self.refuse(rule, true, false);
                 }
                 self.discard(sending.message, Fate::Refused(rule));
             }
+            // When errors coincide, any of their exceptions will do (L-42).
+            _ if self.threw(InvalidSelectorException) && self.has_bad_selector() => {}
             // A context may answer these by itself, with no use of its closed session (L-55).
             Call::GetMode { session } => {
                 self.refuse(rule, false, self.state.is_simplified(session))
@@ -55,6 +51,11 @@ impl Turn<'_> {
             }
             _ => self.refuse(rule, self.call.creates().is_some(), false),
         }
+    }
+
+    fn has_bad_selector(&self) -> bool {
+        let text = self.call.selector().filter(|it| !it.is_empty());
+        text.and_then(|it| self.state.parse_filter(it)).is_some_and(|it| it.is_err())
     }
 
     /// The call must throw. One that has no effect changes nothing by returning, so the trace goes on.

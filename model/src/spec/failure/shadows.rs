@@ -34,10 +34,16 @@ impl Turn<'_> {
     fn cast_shadow(&mut self, of: SessionId, id @ (store, message): CopyId) {
         let mut shadow = MessageCopy::new(message, May, FAULT_001, self.state.now);
         (shadow.seen, shadow.optional, shadow.shadow_of) = (true, false, Some(of));
+        let is_in_hand = self.state[of].in_hand.iter().any(|it| it.id() == id);
         let Some(store) = self.state.stores.get_mut(&store) else { return };
-        if store.waiting.iter().all(|it| it.message != message) {
-            store.waiting.push_front(shadow);
-            self.tell(Effect::Shadowed(id, of));
+        match store.waiting.iter_mut().find(|it| it.message == message) {
+            // It is also an AUTO session's last, but whoever takes it takes it from this one.
+            Some(MessageCopy { shadow_of: Some(other), .. }) if is_in_hand => *other = of,
+            Some(_) => {}
+            None => {
+                store.waiting.push_front(shadow);
+                self.tell(Effect::Shadowed(id, of));
+            }
         }
     }
 

@@ -129,6 +129,7 @@ impl Turn<'_> {
         let from = &self.state[copy.recovered_from?];
         let moved = copy.rule == ACK_008
             && from.closed.is_none()
+            && !self.state.is_broken(from.session)
             && from.session != self.state[consumer].session;
         let allowed = Allowed::OnlyOn(copy.message, from.session);
         moved.then(|| Deviation::new(ACK_008, Symptom::RecoveredElsewhere, allowed).contested())

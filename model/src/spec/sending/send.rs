@@ -7,29 +7,43 @@ impl Turn<'_> {
     pub fn send(&mut self, sending: &Sending) {
         let (id, Producer { session, destination, .. }) =
             (sending.message, self.state[sending.producer].clone());
-        let object = sending.draft.and_then(|draft| self.state[draft].object.as_ref());
-        let read_only = object.is_some_and(|object| !object.properties_are_writable());
         self.record_send(sending);
         let times = self.state[id].delivery_time().zip(self.state[id].expiry());
         let expires_first = times.is_some_and(|(due, end)| end.earliest() <= due.earliest());
 
-        let refusal = if destination.is_some() == sending.destination.is_some() {
-            self.refuse_misaddressed(destination.is_none());
-            SESS_014
-        } else if sending.callback == Some(Callback::Null) && !self.state.is_simplified(session) {
-            self.must_throw(ASYNC_012, IllegalArgumentException);
-            ASYNC_012
-        } else if read_only {
-            self.must_throw(CTX_008, MessageNotWriteableException);
-            CTX_008
-        } else if self.state.goes_to_deleted(id) {
-            return self.send_to_deleted(sending);
-        } else if expires_first && self.thrown().is_some() {
-            EXP_003 // L-41
-        } else {
-            return self.send_validly(sending, session);
+        let refusal = match self.mistake_in(sending) {
+            Some((SESS_014, _)) => {
+                self.refuse_misaddressed(destination.is_none());
+                SESS_014
+            }
+            Some((TEMP_007, _)) => return self.send_to_deleted(sending),
+            Some((rule, class)) => {
+                self.must_throw(rule, class);
+                rule
+            }
+            None if expires_first && self.thrown().is_some() => EXP_003, // L-41
+            None => return self.send_validly(sending, session),
         };
         self.discard(id, Fate::Refused(refusal));
+    }
+
+    /// Why a recorded send must be refused, and with what. When errors coincide, any of their
+    /// exceptions will do (L-42).
+    pub fn mistake_in(&self, sending: &Sending) -> Option<(Rule, ExceptionClass)> {
+        let Producer { session, destination, .. } = self.state[sending.producer];
+        let misaddressed = destination.is_some() == sending.destination.is_some();
+        let no_callback =
+            sending.callback == Some(Callback::Null) && !self.state.is_simplified(session);
+        let object = sending.draft.and_then(|draft| self.state[draft].object.as_ref());
+        let read_only = object.is_some_and(|object| !object.properties_are_writable());
+        let deleted = self.state.goes_to_deleted(sending.message);
+        let mistakes = [
+            misaddressed.then_some((SESS_014, UnsupportedOperationException)),
+            no_callback.then_some((ASYNC_012, IllegalArgumentException)),
+            read_only.then_some((CTX_008, MessageNotWriteableException)),
+            deleted.then_some((TEMP_007, InvalidDestinationException)),
+        ];
+        mistakes.into_iter().flatten().min_by_key(|&(_, class)| !self.threw(class))
     }
 
     fn refuse_misaddressed(&mut self, unaddressed: bool) {
