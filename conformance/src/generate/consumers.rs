@@ -109,7 +109,19 @@ impl Generator<'_, '_> {
         let open = self.open(self.state().consumers());
         let consumer =
             self.prefer(&open, |state, id| state.has_work(id) || state.has_backlog(id))?;
-        self.successor_of(consumer).map(drop)
+        let successor = self.successor_of(consumer)?;
+        self.dice.one_in(3).then(|| self.rival_of(successor))?.map(drop)
+    }
+
+    /// Another consumer of the same destination or subscription.
+    pub(super) fn rival_of(&mut self, consumer: ConsumerId) -> Option<ConsumerId> {
+        let Some(subscription) = self.state().subscription_of(consumer) else {
+            let session = self.some_session(None)?;
+            return self.consume(session, self.state().read_by(consumer)?, None);
+        };
+        let session = self.session_as(subscription.client_id)?;
+        let rival = self.state().next_consumer();
+        self.call(subscription.open(session, rival)).map(|()| rival)
     }
 
     /// Closes the consumer or more, and reads the same source again.

@@ -20,6 +20,7 @@ mod selectors;
 mod temporaries;
 mod timing;
 mod traffic;
+mod work;
 
 pub use guide::Guide;
 pub use loads::{Wish, draw_load};
@@ -148,6 +149,7 @@ impl Generator<'_, '_> {
             Operation::Recover => self.recover(),
             Operation::Commit => self.commit(),
             Operation::Rollback => self.roll_back(),
+            Operation::Work => self.work(),
             Operation::Start => self.switch(true),
             Operation::Stop => self.switch(false),
             Operation::OpenProducer => self.new_producer().map(drop),

@@ -64,6 +64,8 @@ operations! {
     Recover 4,
     Commit 4,
     Rollback 4,
+    /// Gather receipts and sends in one session, and settle or undo them.
+    Work 4,
     Start 3,
     Stop 2,
     OpenProducer 2,

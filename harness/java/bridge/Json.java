@@ -21,7 +21,7 @@ final class Json {
         return new Fields((Map<?, ?>) new Json(line).value());
     }
 
-    /** Writes a map, list, string, integer or boolean. A map leaves out its nulls. */
+    /** Writes a map without its nulls, a list, string, integer or boolean, or a builder of JSON. */
     static void write(Object value, StringBuilder out) {
         String separator = "";
         if (value instanceof Map) {

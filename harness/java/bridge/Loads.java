@@ -40,13 +40,23 @@ final class Loads {
         lane.workload.workers.forEach(worker -> taken.add(worker.take()));
         long ended = Workload.now();
         List<Object> records = new ArrayList<>();
-        for (List<Workload.Entry> entries : taken) {
-            List<Object> own = new ArrayList<>(entries.size());
-            entries.forEach(it -> own.add(Map.of(
-                    "act", it.act, "began", it.began, "ended", it.ended, "outcome", outcome(it))));
-            records.add(own);
-        }
+        taken.forEach(entries -> records.add(records(entries)));
         return Map.of("type", "progress", "began", began, "ended", ended, "records", records);
+    }
+
+    /** As JSON. They come by the million, which is too many to make a map of each. */
+    private static StringBuilder records(List<Workload.Entry> entries) {
+        StringBuilder out = new StringBuilder(100 * entries.size()).append('[');
+        String separator = "";
+        for (Workload.Entry entry : entries) {
+            out.append(separator).append("{\"act\":\"").append(entry.act)
+                    .append("\",\"began\":").append(entry.began)
+                    .append(",\"ended\":").append(entry.ended).append(",\"outcome\":");
+            Json.write(outcome(entry), out);
+            out.append('}');
+            separator = ",";
+        }
+        return out.append(']');
     }
 
     private static Workload.Worker worker(Calls calls, Lane lane, Fields thread, Fields real) {

@@ -165,7 +165,7 @@ impl Shared {
         if line.len() > LINE_LIMIT {
             return Err(format!("printed a line longer than {} MiB", LINE_LIMIT >> 20));
         }
-        let Line::<Reply> { id, body } = serde_json::from_slice(line).map_err(|error| {
+        let Line { id, body } = Line::<Reply>::parse(line).map_err(|error| {
             let error = excerpt(&self.secrets.hide(&error.to_string()));
             format!("printed a line that is not a reply ({error}); logs belong on standard error")
         })?;

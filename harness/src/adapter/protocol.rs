@@ -3,7 +3,7 @@
 use super::Pool;
 use crate::process::excerpt;
 use crate::{Names, Trouble};
-use jms_model::load::{Order, Progress};
+use jms_model::load::{Order, Progress, Record};
 use jms_model::vocabulary::*;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -20,6 +20,32 @@ pub struct Line<T> {
     pub id: u64,
     #[serde(flatten)]
     pub body: T,
+}
+
+impl Line<Reply> {
+    /// serde copies a flattened or tagged value before it reads it, which for the records of a load
+    /// takes several times their time and memory. So those are read directly.
+    pub fn parse(line: &[u8]) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Head {
+            r#type: String,
+        }
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Records {
+            id: u64,
+            #[serde(rename = "type")]
+            _type: serde::de::IgnoredAny,
+            began: u64,
+            ended: u64,
+            records: Vec<Vec<Record>>,
+        }
+        if serde_json::from_slice::<Head>(line)?.r#type != "progress" {
+            return serde_json::from_slice(line);
+        }
+        let Records { id, began, ended, records, .. } = serde_json::from_slice(line)?;
+        Ok(Self { id, body: Reply::Progress(Progress { began, ended, records }) })
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
