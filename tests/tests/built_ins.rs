@@ -163,6 +163,7 @@ mod long {
             "openwire-artemis",
             "pooled-artemis",
             "qpid-artemis",
+            "qpid-broker-j",
             "rabbitmq",
             "activemq@5.14.0",
             "artemis@2.16.0"
@@ -197,6 +198,7 @@ mod long {
     #[case("activemq", "advisorySupport = 'no'", "takes a value of the type boolean")]
     #[case("artemis", "journal-min-files = 'many'", "refused `journal-min-files`")]
     #[case("openmq", "'imq.system.max_cuont' = 1", "has no `imq.system.max_cuont`")]
+    #[case("qpid-broker-j", "'queue.priority' = 1", "no context variable `queue.priority`")]
     #[case("rabbitmq", "consumer_timeouts = 1", "consumer_timeouts")]
     #[case("rabbitmq", "consumer_timeout = 'soon'", "consumer_timeout")]
     #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
@@ -247,6 +249,7 @@ mod long {
         "pool of its own"
     )]
     #[case("qpid-artemis", "Apache Artemis 2.57.0 through Qpid JMS 2.10.0", "named user")]
+    #[case("qpid-broker-j@9.1.0", "Apache Qpid Broker-J 9.1.0 through Qpid JMS 2.10.0", "Derby")]
     #[case("rabbitmq", "RabbitMQ * through RabbitMQ JMS 3.7.0", "does not reconnect")]
     #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
     fn a_provider_names_its_products_and_its_departures(

@@ -24,17 +24,18 @@ const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(60);
 const PAIR_PORTS: std::ops::Range<u16> = 20_000..32_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Launcher {
     Activemq,
     Artemis,
+    BrokerJ,
     Openmq,
     Rabbitmq,
 }
 
 impl Launcher {
     pub fn always_persists(self) -> bool {
-        matches!(self, Self::Openmq | Self::Rabbitmq)
+        matches!(self, Self::BrokerJ | Self::Openmq | Self::Rabbitmq)
     }
 
     /// Whether it can shut its broker down in order, and run a backup on the same store.
@@ -47,7 +48,7 @@ impl Launcher {
         match self {
             Self::Activemq | Self::Artemis => 61616,
             Self::Openmq => 7676,
-            Self::Rabbitmq => 5672,
+            Self::BrokerJ | Self::Rabbitmq => 5672,
         }
     }
 }
@@ -272,6 +273,7 @@ impl Recipe {
         let main = match self.managed.launcher {
             Launcher::Activemq => "ActiveMqLauncher",
             Launcher::Artemis => "ArtemisLauncher",
+            Launcher::BrokerJ => "BrokerJLauncher",
             Launcher::Openmq => "OpenMqLauncher",
             Launcher::Rabbitmq => "RabbitMqLauncher",
         };

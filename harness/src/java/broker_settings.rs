@@ -13,6 +13,7 @@ const RESERVED: &str = "acceptor acceptors bridges broadcast class cluster codec
     plugins port uri uris url";
 
 /// These brokers have many more ways to open a port, so only some families of names are open.
+const BROKER_J: &str = "queue. virtualhost.";
 const OPENMQ: &str = "imq.autocreate. imq.destination. imq.fix. imq.message. imq.persist.file. \
     imq.ping. imq.producer. imq.system. imq.transaction.";
 const RABBITMQ: &str = "channel_max classic_queue. connection_max consumer_timeout \
@@ -28,6 +29,7 @@ impl Launcher {
     fn open_families(self) -> Option<&'static str> {
         match self {
             Self::Activemq | Self::Artemis => None,
+            Self::BrokerJ => Some(BROKER_J),
             Self::Openmq => Some(OPENMQ),
             Self::Rabbitmq => Some(RABBITMQ),
         }
@@ -70,6 +72,7 @@ mod tests {
     #[case(Activemq, "policyEntry.persistJMSRedelivered", "true")]
     #[case(Artemis, "address-setting.redelivery-delay-multiplier", "1.5")]
     #[case(Artemis, "max-disk-usage", "-1")]
+    #[case(BrokerJ, "queue.maximumDeliveryAttempts", "3")]
     #[case(Openmq, "imq.autocreate.destination.limitBehavior", "REMOVE_OLDEST")]
     #[case(Rabbitmq, "vm_memory_high_watermark.absolute", "2GB")]
     fn a_plain_setting_is_admitted(
@@ -89,6 +92,7 @@ mod tests {
     #[case(Artemis, "a><b", "1", "not the name")]
     #[case(Artemis, "name", "</name>", "one word")]
     #[case(Artemis, "name", "127.0.0.1", "one word")]
+    #[case(BrokerJ, "qpid.broker_disabled_features", "x", "must begin with")]
     #[case(Openmq, "imq.hostname", "x", "keeps to one port")]
     #[case(Openmq, "imq.service.activelist", "admin", "must begin with")]
     #[case(Rabbitmq, "listeners.tcp.2", "1", "must begin with")]

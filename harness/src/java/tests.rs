@@ -11,6 +11,7 @@ use std::time::Duration;
 
 const ARTEMIS: &str = "org.apache.artemis:artemis-server:2.57.0";
 const ACTIVEMQ: &str = "org.apache.activemq:activemq-kahadb-store:6.3.3";
+const BROKER_J: &str = "org.apache.qpid:qpid-broker-core:10.1.0";
 const OPENMQ: &str = "org.glassfish.mq:mq-distribution:6.5.1:zip";
 const RABBITMQ: &str = "com.rabbitmq.jms:rabbitmq-jms:3.7.0";
 
@@ -28,6 +29,7 @@ fn factory(class: &str) -> sources::Sources<'static> {
 #[case::jms_3_1(sources::bridge(Api::Jakarta), Some("jakarta.jms:jakarta.jms-api:3.1.0"))]
 #[case::activemq(sources::launcher(Launcher::Activemq), Some(ACTIVEMQ))]
 #[case::artemis(sources::launcher(Launcher::Artemis), Some(ARTEMIS))]
+#[case::broker_j(sources::launcher(Launcher::BrokerJ), Some(BROKER_J))]
 #[case::openmq(sources::launcher(Launcher::Openmq), Some(OPENMQ))]
 #[case::rabbitmq(sources::launcher(Launcher::Rabbitmq), None)]
 #[case::openmq_factory(factory("OpenMqFactory"), Some(OPENMQ))]

@@ -33,13 +33,14 @@ macro_rules! built_in {
     };
 }
 
-const ALL: [BuiltIn; 7] = [
+const ALL: [BuiltIn; 8] = [
     built_in!("activemq", "activemq-", [5, 14]),
     built_in!("artemis", "artemis-", [2, 9]),
     built_in!("openmq", "mq-distribution", [6, 1]),
     built_in!("openwire-artemis", "artemis-", [2, 9]),
     built_in!("pooled-artemis", "pooled-jms", [3, 0]),
     built_in!("qpid-artemis", "artemis-", [2, 9]),
+    built_in!("qpid-broker-j", "qpid-broker-", [9, 1]),
     built_in!("rabbitmq", "rabbitmq-jms", [3, 0]),
 ];
 
