@@ -62,14 +62,14 @@ final class ContextCalls {
         Getters.add(calls, "auto-start", step -> context(step).getAutoStart());
         Getters.add(calls, "reply-to", step -> {
             Destination read = producer(step).setJMSReplyTo(step.subject.destination).getJMSReplyTo();
-            producer(step).setJMSReplyTo(null);
+            ContextSend.reset(() -> producer(step).setJMSReplyTo(null));
             return Getters.named(step, read);
         });
         Getters.add(calls, "completion-listener", step -> {
             step.optional = true;
             CompletionListener listener = Reflection.proxy(CompletionListener.class, (a, b, c) -> 0);
             CompletionListener read = producer(step).setAsync(listener).getAsync();
-            producer(step).setAsync(null);
+            ContextSend.reset(() -> producer(step).setAsync(null));
             return read == listener;
         });
     }

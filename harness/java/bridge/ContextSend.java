@@ -86,13 +86,20 @@ final class ContextSend {
     /** A producer that has refused the send may refuse this too, as a closed one does. */
     private void putBack(boolean sent) {
         for (Runnable setting : undo) {
-            try {
-                setting.run();
-            } catch (RuntimeException e) {
-                if (sent && !step.subject.link.doomed) {
-                    throw Trouble.laneLost("cannot reset a JMSProducer: " + Exceptions.describe(e));
-                }
+            if (sent && !step.subject.link.doomed) {
+                reset(setting);
+            } else {
+                Exceptions.ignoring(setting::run);
             }
+        }
+    }
+
+    /** No step asked for this call, so none is blamed if it throws. */
+    static void reset(Runnable setting) {
+        try {
+            setting.run();
+        } catch (RuntimeException e) {
+            throw Trouble.laneLost("cannot reset a JMSProducer: " + Exceptions.describe(e));
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** The provider's connection factories, and a spare connection that belongs to no trace. */
 final class Provider {
@@ -28,6 +29,9 @@ final class Provider {
     private static final int RECLAIM_TRIES = 20;
     private static final int RECLAIM_PAUSE_MILLIS = 100;
 
+    private final ReentrantLock probing = new ReentrantLock(true);
+    /** When it began, in nanoseconds. */
+    private long lastGoodProbe = System.nanoTime();
     final ConnectionFactory factory;
     /** The plain factory unless another is named, so it need not offer XA. */
     final Object xaFactory;
@@ -245,8 +249,25 @@ final class Provider {
         yieldPresetId();
     }
 
-    /** Throws trouble if the broker has gone, as far as a preset client identifier lets it tell. */
-    synchronized void check() {
+    /**
+     * Throws trouble if the broker has gone, as far as a preset client identifier lets it tell.
+     * Lanes that wait share the next probe, or their queue would pass for the provider's stall.
+     */
+    void check() {
+        long asked = System.nanoTime();
+        probing.lock();
+        try {
+            long began = System.nanoTime();
+            if (lastGoodProbe - asked < 0) {
+                probe();
+                lastGoodProbe = began;
+            }
+        } finally {
+            probing.unlock();
+        }
+    }
+
+    private synchronized void probe() {
         try {
             if (presetId == null) {
                 Link.probe(spare);

@@ -35,6 +35,9 @@ public final class BrokerJLauncher extends DefaultSystemLauncherListener {
     }
 
     private int start(File store, int wanted, boolean persistent) throws Exception {
+        // The model loads Derby, which would otherwise write its log to the working folder.
+        System.setProperty("derby.system.home", store.getPath());
+        System.setProperty(SystemConfig.PROPERTY_QPID_WORK, store.getPath());
         // The broker ignores a context variable that it does not know.
         Map<String, String> known = BrokerModel.getInstance().getTypeRegistry().getDefaultContext();
         for (String name : Launcher.SETTINGS.keySet()) {
@@ -48,8 +51,6 @@ public final class BrokerJLauncher extends DefaultSystemLauncherListener {
         Files.writeString(configuration, json(broker(port)));
         Launcher.SETTINGS.forEach(System::setProperty);
         System.setProperty("jmscheck.host", json(host()));
-        System.setProperty("derby.system.home", store.getPath());
-        System.setProperty(SystemConfig.PROPERTY_QPID_WORK, store.getPath());
         new SystemLauncher(this).startup(Map.of(
                 SystemConfig.TYPE, "JSON",
                 SystemConfig.INITIAL_CONFIGURATION_LOCATION, configuration.toUri().toString(),
@@ -69,7 +70,10 @@ public final class BrokerJLauncher extends DefaultSystemLauncherListener {
     private static String broker(int port) {
         Launcher.departure("The broker has no web console and writes no log.");
         Launcher.departure("The broker does not offer SCRAM, which would slow each connection.");
+        // The client logs in at a connection's first use, which a trace may put off.
+        Launcher.departure("The broker waits ten minutes for a log-in, not ten seconds.");
         return "{'name': 'broker', 'modelVersion': '" + BrokerModel.MODEL_VERSION + "',"
+                + "'context': {'connection.maximumAuthenticationDelay': '600000'},"
                 + "'authenticationproviders': [{'name': 'plain', 'type': 'Plain',"
                 + "  'disabledMechanisms': ['SCRAM-SHA-1', 'SCRAM-SHA-256'],"
                 + "  'users': [{'name': 'guest', 'type': 'managed', 'password': 'guest'}]}],"

@@ -32,6 +32,9 @@ public final class OpenMqLauncher {
         Launcher.departure("The broker runs only its jms service, to which clients go straight: it"
                 + " has no port mapper, admin service, cluster service or JMX.");
         Launcher.departure("The broker may have 10,000 threads, not 1,000.");
+        Launcher.departureUnlessSet("A transaction may have 10,000 receipts and sends, not 100 and"
+                + " 1,000.", "imq.transaction.consumer.maxNumMsgs",
+                "imq.transaction.producer.maxNumMsgs");
         Stream<String> settings = Stream.of(
                 "hostname=" + Launcher.HOST,
                 // A proxy could not stand between if the port mapper named the port.
@@ -43,7 +46,9 @@ public final class OpenMqLauncher {
                 "cluster.manager.class=" + NoClusterManager.class.getName(),
                 "jmx.enabled=false",
                 // Two for each connection of the many traces that run at once.
-                "jms.max_threads=10000");
+                "jms.max_threads=10000",
+                "transaction.consumer.maxNumMsgs=10000",
+                "transaction.producer.maxNumMsgs=10000");
         Throwable failure = new IllegalStateException("OpenMQ did not start");
         String[] options = Stream.concat(settings.map(it -> "-Dimq." + it), usersOptions(home))
                 .toArray(String[]::new);

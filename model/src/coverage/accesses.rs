@@ -19,7 +19,8 @@ impl Observer {
         let Some(draft) = id.and_then(|it| self.drafts.get(&it)) else { return of_content };
         // A body that is cleared is empty as a matter of course, and so is a text that was never set.
         let empty = F::EmptyBytesBody | F::EmptyMapBody | F::EmptyStreamBody | F::NullObjectBody;
-        let implied = F::EmptyText | when(draft.received && draft.cleared, empty);
+        let has_text = matches!(draft.content.body, Some(Body::Text(Value::String(_))));
+        let implied = when(!has_text, F::EmptyText) | when(draft.received && draft.cleared, empty);
         let cleared =
             if draft.kind == BodyKind::Map { F::ClearedMapSent } else { F::ClearedBodySent };
         (of_content - implied)

@@ -84,6 +84,19 @@ impl<'a> Index<'a> {
         self.record(place).ended >= self.failed_at[place.0]
     }
 
+    /// Whether a client that had lost its connection gave the message out of its buffer only after
+    /// the broker's redelivery had reached a rival. No provider can rule that out.
+    pub fn was_overtaken(&self, reading: &Reading, message: u32) -> bool {
+        let is_marked = |place| {
+            matches!(&self.record(place).outcome, Outcome::Received(it) if it.redelivered)
+        };
+        let Some((&(_, first), later)) = reading.deliveries_of(message).split_first() else {
+            return false;
+        };
+        let is_original = |it: Place| it.0 != first.0 && self.is_after_failure(it) && !is_marked(it);
+        later.iter().any(|it| is_original(it.1)) && is_marked(first)
+    }
+
     /// The thread that was to send the message, and the send if it was made.
     pub fn send_of(&self, message: u32) -> Option<(usize, Option<Place>)> {
         let has = |it: &Thread| (it.first..it.first + it.script.sends).contains(&message);

@@ -191,6 +191,9 @@ impl Reviewer<'_> {
 
     fn judge(&mut self, reading: &Reading, messages: &[u32]) -> Shape {
         let Self { index, asides, places, times, .. } = self;
+        if messages.iter().any(|&it| index.was_overtaken(reading, it)) {
+            return Shape { ending: Ending::Unjudged, leaves_due: false, failure: None };
+        }
         let senders = [messages.first(), messages.get(1)].map(|it| Some(index.send_of(*it?)?.0));
         let asides = asides.entry(senders).or_insert_with(|| {
             index.asides_of(&Vec::from_iter(

@@ -127,6 +127,13 @@ fn a_failure_excuses_only_so_much(
 }
 
 #[test]
+fn a_redelivery_may_overtake_the_original_in_a_cut_clients_buffer() {
+    let review = |cut| review(&load(Auto, &[Auto, Auto]), cut, &["send 1 2", "m1* 0 25", "m1 26 27"]);
+    assert_eq!((symptoms(&review(Some(2))).as_str(), review(Some(2)).unjudged), ("", 1));
+    assert_ne!(symptoms(&review(None)), "");
+}
+
+#[test]
 fn a_review_says_where_messages_are_still_due() {
     let load = load(Auto, &[Auto]);
     assert_eq!(review(&load, None, &["send 1 2, send 3 4", "m1 0 5"]).unread.len(), 1);

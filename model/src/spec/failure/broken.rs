@@ -112,13 +112,10 @@ impl Turn<'_> {
             Call::Commit { session } if self.state.has_local_transaction(session) => {
                 self.commit_despite_failure(session)
             }
-            // Each receipt may have been acknowledged or not (L-35).
             Call::Acknowledge { consumer, .. } if threw => {
                 let session = self.state[consumer].session;
                 if self.state[session].mode == SessionMode::Client {
-                    let held = self.state.held_by(session);
-                    self.give_back(session, FAULT_001, true);
-                    self.state.change(&held, Transition::MakeOptional);
+                    self.leave_receipts_in_doubt(session);
                 }
             }
             Call::Acknowledge { consumer, .. } => self.acknowledge(self.state[consumer].session),
@@ -148,6 +145,13 @@ impl Turn<'_> {
         }
     }
 
+    /// Each may have been acknowledged or not (L-35).
+    fn leave_receipts_in_doubt(&mut self, session: SessionId) {
+        let held = self.state.held_by(session);
+        self.give_back(session, FAULT_001, true);
+        self.state.change(&held, Transition::MakeOptional);
+    }
+
     /// Nobody can say what the call did to the connection's objects, and a close ends them all.
     fn give_up(&mut self, id: ConnectionId, breakage: Breakage) {
         let busy = self
@@ -175,6 +179,8 @@ impl Turn<'_> {
                 self.abandon_branches(session);
             } else if !self.state.is_automatic(session) {
                 self.give_back(session, FAULT_001, true);
+            } else if self.state[session].holding.is_some() {
+                self.leave_receipts_in_doubt(session);
             }
         }
         self.interrupt_stores_of(id);

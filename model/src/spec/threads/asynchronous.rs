@@ -143,6 +143,7 @@ impl Turn<'_> {
             self.hang_under(ASYNC_009);
         } else {
             self.must_throw(ASYNC_009, IllegalStateException);
+            self.end_if_closed_in_part();
         }
     }
 }

@@ -7,7 +7,7 @@ impl Turn<'_> {
         if self.state.may_be_down(id) && self.state.is_closed(id) {
             return self.end_trace();
         }
-        if let Some((rule, symptom)) = self.forbidden_entry(id) {
+        if let Some((rule, symptom)) = self.forbidden_entry(id, at) {
             return self.report_and_end(Deviation::new(rule, symptom, Allowed::NoEvent));
         }
         let Consumer { session, store, .. } = self.state[id];
@@ -20,8 +20,15 @@ impl Turn<'_> {
         self.tell(Effect::Held(session));
     }
 
-    fn forbidden_entry(&self, id: ConsumerId) -> Option<(Rule, Symptom)> {
+    fn forbidden_entry(&self, id: ConsumerId, at: Option<u64>) -> Option<(Rule, Symptom)> {
         let consumer = &self.state[id];
+        // It was entered before the close ended, so it is the stop that failed.
+        if consumer.closed.zip(at).is_some_and(|(closure, at)| at < closure.at)
+            && self.state.connection_of(id).closed().is_none()
+            && let Some(rule) = self.state.stopped_by(id)
+        {
+            return Some((rule, Symptom::StoppedDelivered));
+        }
         Some(match consumer.closed.map(|closure| closure.of) {
             Some(Object::Connection(_)) => (CONN_007, Symptom::ClosedListenerEntered),
             Some(Object::Session(_)) => (SESS_007, Symptom::ClosedListenerEntered),
@@ -76,18 +83,22 @@ impl Turn<'_> {
             self.hang_under(rule);
         } else if rule != LISTEN_013 && self.threw(IllegalStateException) {
             self.kept(rule | when(rule == LISTEN_011, TCK_003));
-            // The contexts that were closed before the refusal stay closed.
-            if let Call::Close { object: Object::Connection(id) } = *self.call {
-                self.end_trace_if(
-                    self.state.is_simplified(id) && self.state.open_sessions_of(id).len() > 1,
-                );
-            }
+            self.end_if_closed_in_part();
         } else if self.must_return(rule) {
             let is_open = self.call.subject().is_some_and(|it| !self.state.is_closed(it));
             if rule != LISTEN_013 && is_open {
                 self.note_unless_thrown(TCK_003, IllegalStateException);
             }
             self.judge();
+        }
+    }
+
+    /// A connection's contexts are closed one by one, and those before a refusal stay closed.
+    pub(super) fn end_if_closed_in_part(&mut self) {
+        if let Call::Close { object: Object::Connection(id) } = *self.call {
+            self.end_trace_if(
+                self.state.is_simplified(id) && self.state.open_sessions_of(id).len() > 1,
+            );
         }
     }
 
