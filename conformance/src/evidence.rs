@@ -21,6 +21,8 @@ pub struct Evidence {
     pub threads: Option<String>,
     /// The load in which it came, with its features. The steps are then cut out of its history.
     pub load: Option<(Load, Features)>,
+    /// Its steps leave a doubt, which a second run has settled.
+    pub came_again: bool,
 }
 
 /// Those that a replay has.
@@ -57,6 +59,7 @@ impl Evidence {
         };
         let follow_ups = recording.follow_ups.iter().copied().filter(|&index| index < breach.step);
         Self {
+            came_again: false,
             steps: steps.to_vec(),
             sequel: sequel.to_vec(),
             follow_ups: follow_ups.collect(),
@@ -128,6 +131,11 @@ impl Evidence {
     pub fn has_crash(&self) -> bool {
         let failure = self.load.as_ref().and_then(|it| it.0.failing_call());
         self.steps.iter().map(|it| &it.call).chain(&failure).any(Call::restarts_broker)
+    }
+
+    pub fn confirm(&mut self) {
+        self.came_again |= !self.is_proven();
+        self.breach.certainty = Certainty::Proven;
     }
 
     pub fn is_proven(&self) -> bool {

@@ -87,6 +87,7 @@ mod long {
     #[case("pooled-artemis+blockOnAcknowledge")]
     #[case("pooled-artemis+persist-delivery-count-before-delivery")]
     #[case("pooled-artemis+useProviderJMSContext")]
+    #[case("qpid-broker-j+holdOnPublishEnabled")]
     #[case("rabbitmq+requeueOnMessageListenerException")]
     #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
     fn a_cured_trace_fails_with_the_switch_off_and_passes_with_it_on(#[case] switched: &str) {

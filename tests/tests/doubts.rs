@@ -2,8 +2,8 @@
 
 use jms_harness::{Fault, Reference, Trouble};
 use jms_model::vocabulary::*;
-use jmscheck::{Options, Report, Severity, TraceFile, Verdict, judge, verify};
-use jmscheck_tests::{Answer, Folder, Tampered, generated};
+use jmscheck::{Attribution, Options, Report, Severity, TraceFile, Verdict, judge, verify};
+use jmscheck_tests::{Answer, Folder, Tampered, answering, generated, has_like, saved};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A run on the reference provider, but for its answer to the first send of the whole run.
@@ -28,6 +28,20 @@ fn an_exception_that_never_comes_back_is_no_finding() {
     let report =
         with_one(Ok(Outcome::threw(ExceptionClass::JMSException, "")), Reference::default());
     assert_inconclusive(&report, "send threw JMSException, but no second run confirmed it");
+}
+
+#[test]
+fn the_trace_of_a_probe_that_failed_twice_is_proof_by_itself() {
+    let threw = Outcome::threw(ExceptionClass::JMSException, "");
+    let provider = answering(threw, |it| matches!(it, Call::Recover { .. }));
+    let mut options = generated(1);
+    (options.scenarios, options.shrink_time) = (true, std::time::Duration::ZERO);
+    let report = verify(&provider, &options);
+    assert!(report.findings.iter().any(|it| it.attribution == Attribution::Probe), "{report}");
+    for finding in &report.findings {
+        let judged = judge(&[saved(&finding.evidence)], &options).unwrap();
+        assert!(has_like(&judged, finding), "{finding}\n{judged}");
+    }
 }
 
 #[test]

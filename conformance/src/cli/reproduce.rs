@@ -10,7 +10,7 @@ pub struct Reproduce {
     /// The Java files of findings. They are programs, and run with your rights.
     #[arg(required = true, value_name = "FILE.java")]
     reproducers: Vec<PathBuf>,
-    /// A built-in provider such as `activemq`, NAME@VERSION, or the path of a provider file.
+    /// A built-in provider such as `activemq`, NAME@VERSION, NAME+SWITCH, or the path of a provider file.
     #[arg(long)]
     provider: String,
 }

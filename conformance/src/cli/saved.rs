@@ -27,7 +27,7 @@ pub struct Judge {
 pub struct Replay {
     #[command(flatten)]
     judge: Judge,
-    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, or the path of a provider file [default: reference].
+    /// `reference`, a built-in provider such as `activemq`, NAME@VERSION, NAME+SWITCH, or the path of a provider file [default: reference].
     #[arg(long)]
     provider: Option<String>,
     /// Shrink each failure, for as long as that takes.

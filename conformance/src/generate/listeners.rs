@@ -1,11 +1,14 @@
 //! Listeners, what they do while they hold, and receives that block.
 
 use super::Generator;
+use super::mutation::{SHORT_LIFE, THRESHOLDS, enlarge};
 use jms_model::Expectation;
 use jms_model::vocabulary::*;
 
 /// After this many events in a row, whatever holds just returns.
 const MOST_EVENTS: usize = 10;
+
+const FALLS_BEHIND_ONE_IN: usize = 6;
 
 impl Generator<'_, '_> {
     pub(super) fn listen(&mut self) -> Option<()> {
@@ -86,6 +89,9 @@ impl Generator<'_, '_> {
 
     fn act_in_listener(&mut self, session: SessionId, consumer: ConsumerId) {
         self.work_in_listener(session, consumer);
+        if self.dice.one_in(FALLS_BEHIND_ONE_IN) {
+            self.pile_up_behind(consumer);
+        }
         let (outside, inside) = (self.dice.one_in(4), self.has_jms2() && self.dice.one_in(6));
         if outside && self.halt(consumer, None).is_some() || self.dice.one_in(4) {
             self.call(Call::Await { wait: 0 });
@@ -115,6 +121,21 @@ impl Generator<'_, '_> {
                 inner: Box::new(inner),
             }),
         }
+    }
+
+    /// A slow listener, behind which messages wait in the client's buffer. They may fill it, and may
+    /// expire there.
+    fn pile_up_behind(&mut self, consumer: ConsumerId) -> Option<()> {
+        (!self.hurried && !self.state().has_backlog(consumer)).then_some(())?;
+        let (destination, count) = (self.state().read_by(consumer)?, 1 + self.burst());
+        let size = self.dice.pick(&THRESHOLDS).filter(|_| self.dice.one_in(2));
+        let life = self.dice.one_in(2).then_some(SHORT_LIFE);
+        self.feed(destination, count, |generator, sending| {
+            size.into_iter().for_each(|it| enlarge(sending, it, false, &mut generator.dice));
+            sending.time_to_live = life;
+        })?;
+        self.call(Call::Pause { wait: 2 * life? })?;
+        self.feed(destination, 1, |_, _| {})
     }
 
     fn work_in_listener(&mut self, session: SessionId, consumer: ConsumerId) -> Option<()> {

@@ -14,7 +14,7 @@ use std::ops::Range;
 /// So many loads are drawn in search of one that is valid and in scope.
 const TRIES: usize = 40;
 
-/// A provider may give a message up once it has come back often (L-25). So in most flows the
+/// A provider may give a message up once it has come back often (L-28). So in most flows the
 /// receivers undo and reopen only so many times between them.
 const UPSETS: u32 = 4;
 

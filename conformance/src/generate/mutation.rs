@@ -8,13 +8,13 @@ use jms_model::vocabulary::*;
 
 /// Sizes in bytes at which clients and brokers commonly change their ways: a frame or a modified
 /// UTF-8 string, a large message, and a part of a consumer's window.
-const THRESHOLDS: [usize; 3] = [64 << 10, 100 << 10, 512 << 10];
+pub(super) const THRESHOLDS: [usize; 3] = [64 << 10, 100 << 10, 512 << 10];
 
 /// All the large bodies of a trace add up to no more.
 const MOST_BYTES: usize = 3 << 20;
 
 /// Long enough for a message to reach a consumer's buffer, in milliseconds.
-const SHORT_LIFE: u64 = 400;
+pub(super) const SHORT_LIFE: u64 = 400;
 
 impl Plan {
     /// The plan, opened by a variation of one trace that may be spliced with the other.
@@ -26,7 +26,7 @@ impl Plan {
                 0 | 1 => calls.truncate(calls.len() - place / 2),
                 2 => calls = spliced(calls, other, dice),
                 3 => change_modes(&mut calls, dice),
-                4 => enlarge(&mut calls, dice),
+                4 => enlarge_all(&mut calls, dice),
                 5 => let_expire(&mut calls, dice),
                 6 => repeat_send(&mut calls, dice),
                 _ => _ = (place < calls.len()).then(|| calls.remove(place)),
@@ -87,15 +87,19 @@ fn sends(calls: &mut [Call]) -> impl Iterator<Item = &mut Sending> {
     calls.iter_mut().filter_map(|it| if let Call::Send(it) = it { Some(it) } else { None })
 }
 
-fn enlarge(calls: &mut [Call], dice: &mut Dice) {
+fn enlarge_all(calls: &mut [Call], dice: &mut Dice) {
     let (threshold, is_text) = (THRESHOLDS[dice.below(THRESHOLDS.len())], dice.one_in(2));
     for sending in sends(calls).filter(|it| it.draft.is_none()).take(MOST_BYTES / threshold) {
-        let size = dice.pick(&[threshold - 1, threshold, threshold + 1]).unwrap_or(threshold);
-        sending.content.get_or_insert_default().body = Some(match is_text {
-            true => Body::Text(Value::string("x".repeat(size))),
-            false => Body::Bytes(Value::Bytes(vec![7; size].into())),
-        });
+        enlarge(sending, threshold, is_text, dice);
     }
+}
+
+pub(super) fn enlarge(sending: &mut Sending, threshold: usize, is_text: bool, dice: &mut Dice) {
+    let size = dice.pick(&[threshold - 1, threshold, threshold + 1]).unwrap_or(threshold);
+    sending.content.get_or_insert_default().body = Some(match is_text {
+        true => Body::Text(Value::string("x".repeat(size))),
+        false => Body::Bytes(Value::Bytes(vec![7; size].into())),
+    });
 }
 
 /// Some sends in a row get a short life, and a pause outlasts it.

@@ -24,6 +24,8 @@ pub struct Case {
     needs_crash: bool,
     /// Likewise without its load.
     needs_load: bool,
+    /// It has had the one replay that confirms a suspicion.
+    was_repeated: bool,
     pub state: State,
 }
 
@@ -142,7 +144,7 @@ impl Cases {
             Some(case) => {
                 case.occurrences += times;
                 let is_untouched = matches!(case.state, State::Open) && case.reduced.is_none();
-                if is_untouched && proof.steps.len() < case.proof.steps.len() {
+                if is_untouched && !case.proof.came_again && proof.steps.len() < case.proof.steps.len() {
                     (case.proof, case.cause) = (proof, cause);
                 }
             }
@@ -211,6 +213,8 @@ impl Cases {
                 return self.settle(place, State::Attributed(known));
             }
             (_, Some(known)) => Task::TakeOut(known),
+            // One replay makes it a finding, even if its turn to be shrunk never comes.
+            (_, None) if case.awaits_repeat() => Task::Repeat,
             (_, None) => Task::Shrink,
         };
         let evidence = case.evidence();
@@ -342,8 +346,13 @@ impl Cases {
     }
 
     pub fn confirm(&mut self, place: usize, came_back: bool) {
+        let case = &mut self.cases[place];
         if came_back {
-            self.cases[place].proof.breach.certainty = Certainty::Proven;
+            case.proof.confirm();
+        }
+        if self.inquiry != Inquiry::Confirm {
+            (case.was_repeated, case.state) = (true, State::Open);
+            return self.review(place);
         }
         self.settle(place, State::Left(came_back.then_some(Reproduction { times: 1, of: 1 })));
     }
@@ -371,8 +380,16 @@ impl Case {
             ruled_out,
             needs_crash,
             needs_load,
+            was_repeated: false,
             state,
         }
+    }
+
+    /// Whether it is a suspicion that one quick replay can confirm.
+    fn awaits_repeat(&self) -> bool {
+        let is_quick = !self.proof.has_crash() && self.proof.load.is_none();
+        let is_fresh = !self.was_repeated && self.reduced.is_none();
+        self.proof.breach.certainty == Certainty::IfRepeated && is_quick && is_fresh
     }
 
     fn evidence(&self) -> &Evidence {

@@ -75,6 +75,8 @@ impl Campaign<'_> {
             return Err(Box::new(Doubt { occurrences: case.occurrences, ..doubt }));
         }
         let mut finding = self.finding(evidence.clone(), &cause, attribution);
+        let once = evidence.came_again.then_some(jms_model::Reproduction { times: 1, of: 1 });
+        let reproduced = reproduced.or(once);
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
         // Until a generated trace is shrunk, its circumstances may be innocent.
         if case.origin.file.is_none() && attribution > Attribution::Probe {

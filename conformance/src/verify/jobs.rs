@@ -126,7 +126,7 @@ impl Campaign<'_> {
         };
         let mut probed: Vec<_> = failures.extract_if(.., is_probed).map(|(it, _)| it).collect();
         for evidence in &mut probed {
-            evidence.breach.certainty = Certainty::Proven;
+            evidence.confirm();
             let cause = evidence.in_whole();
             if evidence.breach.severity == Severity::Violation && !self.may_be_listed(&cause) {
                 let finding = self.finding(evidence.clone(), &cause, Attribution::Probe);

@@ -16,12 +16,14 @@ import java.util.concurrent.Future;
 class Reproducer {
     static final int PAIRS = 4;
     static final int SENDS = 25_000;
+    static final int ROUNDS = 6;
 
     public static void main(String[] arguments) throws Exception {
         Class<?> type = Class.forName(arguments[1]);
         Object factory = type.getConstructor(String.class).newInstance(arguments[0]);
-        rate((ConnectionFactory) factory, "warm_");
-        System.out.println(rate((ConnectionFactory) factory, "plain_"));
+        for (int round = 0; round < ROUNDS; round++) {
+            System.out.println(rate((ConnectionFactory) factory, "jmscheck_plain_" + round + "_"));
+        }
         System.exit(0);
     }
 

@@ -3,7 +3,8 @@
 use crate::{median, timed};
 use jms_model::vocabulary::Call;
 use jmscheck::*;
-use jmscheck_tests::saved;
+use jmscheck_tests::{list_of, saved};
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -45,6 +46,34 @@ pub fn default_run(name: &str, seed: u64) {
         rules.len(),
         rare.iter().map(|it| format!("{} {}", it.id, it.exercised)).collect::<Vec<_>>()
     );
+}
+
+/// How many of the listed defects that replay are reported by a run that is not given the list.
+/// Entries with one reason are one defect.
+pub fn known_defects(name: &str, seed: u64) {
+    let list = ExpectedFailures::read(list_of(name)).expect("a list");
+    let replaying = || list.iter().filter(|it| !it.race);
+    for scenarios in [true, false] {
+        let (provider, mut options) = start(name);
+        (options.seed, options.scenarios) = (seed, scenarios);
+        let report = verify(&*provider, &options);
+        let mut missed = BTreeSet::from_iter(replaying().map(|it| &it.reason));
+        let all = missed.len();
+        for entry in replaying() {
+            let alone = ExpectedFailures::from_iter([entry.clone()]);
+            if report.findings.iter().any(|it| alone.excuse_for(it).is_some()) {
+                missed.remove(&entry.reason);
+            }
+        }
+        println!(
+            "known defects of {name}, seed {seed}, {} probes and {} traces in {:.0} s: {} of {all}; \
+             missed {missed:?}",
+            report.probes,
+            report.traces,
+            report.seconds,
+            all - missed.len()
+        );
+    }
 }
 
 /// Shrinks a run's first failures that need no deadline, cut or crash.

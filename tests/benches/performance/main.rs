@@ -1,5 +1,6 @@
 //! Measures what docs/performance.md reports: `cargo bench -p jmscheck-tests -- [ROW...]`.
 
+mod branches;
 mod bridge;
 mod brokers;
 mod checker;
@@ -15,6 +16,8 @@ use std::time::Instant;
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Row {
     Broker,
+    Known,
+    Branches,
     Shrinking,
     Bridge,
     Faults,
@@ -54,6 +57,8 @@ fn main() {
     for row in all.iter().filter(|row| rows.is_empty() || rows.contains(row)) {
         match row {
             Row::Broker => seeds(1).for_each(|seed| brokers::default_run(&provider, seed)),
+            Row::Known => seeds(5).for_each(|seed| brokers::known_defects(&provider, 800 + seed)),
+            Row::Branches => seeds(1).for_each(branches::of_clients),
             Row::Shrinking => brokers::shrinking(&provider),
             Row::Bridge => bridge::against_plain_java(&provider),
             Row::Faults => faults::in_default_runs(seeds(20)),
