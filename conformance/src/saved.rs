@@ -4,7 +4,7 @@ use crate::Options;
 use crate::evidence::Evidence;
 use crate::files::{BadFile, read};
 use crate::report::{Attribution, Doubt, Finding, Report, Tally, TracePage};
-use crate::run::{Patience, Recording, Testbed};
+use crate::run::{Patience, Recording, Testbed, features_of_load};
 use crate::verify::{Inquiry, run_files};
 use jms_harness::{Identity, Provider, Reference};
 use jms_model::vocabulary::{Call, Outcome};
@@ -176,7 +176,9 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
         tally.count_trace(&recording);
         tally.count(&recording);
         tally.doubt_all(file.doubts_about(&recording, None, &file.trace, options));
-        for (evidence, occurrences) in Evidence::all_in(&recording) {
+        for (mut evidence, occurrences) in Evidence::all_in(&recording) {
+            // Its steps were cut out of that load's history.
+            evidence.load = file.trace.load.as_ref().map(|it| (it.clone(), features_of_load(it)));
             let (cause, trace) = (evidence.in_reach(), file.path.clone());
             let with_steps = |steps| {
                 let mut trace = Trace::new(file.trace.jms, file.trace.assumptions.clone(), steps);

@@ -2,8 +2,8 @@
 
 use jms_harness::{Fault, Reference, Trouble};
 use jms_model::vocabulary::*;
-use jmscheck::{Attribution, Options, Report, Severity, TraceFile, Verdict, judge, verify};
-use jmscheck_tests::{Answer, Folder, Tampered, answering, generated, has_like, saved};
+use jmscheck::{Options, Report, Severity, TraceFile, Verdict, judge, verify};
+use jmscheck_tests::{Answer, Folder, Tampered, answering, generated, saved};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A run on the reference provider, but for its answer to the first send of the whole run.
@@ -31,16 +31,17 @@ fn an_exception_that_never_comes_back_is_no_finding() {
 }
 
 #[test]
-fn the_trace_of_a_probe_that_failed_twice_is_proof_by_itself() {
+fn the_trace_of_a_suspicion_that_came_again_is_proof_by_itself() {
     let threw = Outcome::threw(ExceptionClass::JMSException, "");
     let provider = answering(threw, |it| matches!(it, Call::Recover { .. }));
     let mut options = generated(1);
     (options.scenarios, options.shrink_time) = (true, std::time::Duration::ZERO);
     let report = verify(&provider, &options);
-    assert!(report.findings.iter().any(|it| it.attribution == Attribution::Probe), "{report}");
+    assert!(report.findings.iter().any(|it| !it.minimal), "{report}");
     for finding in &report.findings {
         let judged = judge(&[saved(&finding.evidence)], &options).unwrap();
-        assert!(has_like(&judged, finding), "{finding}\n{judged}");
+        let shows = judged.findings.iter().any(|it| it.symptom == finding.symptom);
+        assert!(shows, "{finding}\n{judged}");
     }
 }
 

@@ -2,15 +2,18 @@
 
 use jms_harness::{Fault, Personality, Reference};
 use jmscheck::{Options, Verdict, judge, replay, verify};
-use jmscheck_tests::{generated, has_like, proof_of, removable_steps, saved, with_fault};
+use jmscheck_tests::{
+    generated, has_like, is_caught, proof_of, removable_steps, saved, with_fault,
+};
 use rstest::rstest;
 use strum::VariantArray;
 
 fn check(fault: Fault) -> Result<(), String> {
     let ((faulty, _), mut options) = (with_fault(fault, 1), Options::default());
     options.assumptions = faulty.assumptions();
-    // A default run can miss a fault that needs three conditions. The benchmark says how often.
-    let mut others = (2..=3).filter(|_| fault.is_deep());
+    // A fault that breaks several rules may be shrunk under another of them, so that this seed has
+    // no minimal proof under its own.
+    let mut others = (2..=3).filter(|_| is_caught(fault, 1));
     let mut proof = proof_of(fault, 1)
         .or_else(|miss| others.find_map(|seed| proof_of(fault, seed).ok()).ok_or(miss))?;
     let require = |holds: bool, otherwise: &str| {

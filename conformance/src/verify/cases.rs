@@ -144,7 +144,10 @@ impl Cases {
             Some(case) => {
                 case.occurrences += times;
                 let is_untouched = matches!(case.state, State::Open) && case.reduced.is_none();
-                if is_untouched && !case.proof.came_again && proof.steps.len() < case.proof.steps.len() {
+                if is_untouched
+                    && !case.proof.came_again
+                    && proof.steps.len() < case.proof.steps.len()
+                {
                     (case.proof, case.cause) = (proof, cause);
                 }
             }

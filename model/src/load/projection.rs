@@ -87,13 +87,13 @@ impl<'a> Index<'a> {
     /// Whether a client that had lost its connection gave the message out of its buffer only after
     /// the broker's redelivery had reached a rival. No provider can rule that out.
     pub fn was_overtaken(&self, reading: &Reading, message: u32) -> bool {
-        let is_marked = |place| {
-            matches!(&self.record(place).outcome, Outcome::Received(it) if it.redelivered)
-        };
+        let is_marked =
+            |place| matches!(&self.record(place).outcome, Outcome::Received(it) if it.redelivered);
         let Some((&(_, first), later)) = reading.deliveries_of(message).split_first() else {
             return false;
         };
-        let is_original = |it: Place| it.0 != first.0 && self.is_after_failure(it) && !is_marked(it);
+        let is_original =
+            |it: Place| it.0 != first.0 && self.is_after_failure(it) && !is_marked(it);
         later.iter().any(|it| is_original(it.1)) && is_marked(first)
     }
 

@@ -128,7 +128,8 @@ fn a_failure_excuses_only_so_much(
 
 #[test]
 fn a_redelivery_may_overtake_the_original_in_a_cut_clients_buffer() {
-    let review = |cut| review(&load(Auto, &[Auto, Auto]), cut, &["send 1 2", "m1* 0 25", "m1 26 27"]);
+    let review =
+        |cut| review(&load(Auto, &[Auto, Auto]), cut, &["send 1 2", "m1* 0 25", "m1 26 27"]);
     assert_eq!((symptoms(&review(Some(2))).as_str(), review(Some(2)).unjudged), ("", 1));
     assert_ne!(symptoms(&review(None)), "");
 }

@@ -7,6 +7,7 @@ use jmscheck::{
     verify,
 };
 use jmscheck_tests::list_of;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -39,7 +40,10 @@ fn main() -> Result<()> {
     let sections = String::from_iter(all.iter().map(Provider::section));
     rewrite("docs/providers.md", &(answers(&all) + &sections))?;
     let reports = Vec::from_iter(all.iter().map(Provider::with_listed_rules_failed));
-    rewrite("docs/provider-rules.md", &Comparison::new(&reports).markdown())
+    // The tables before this one count a run's findings, and not root causes.
+    let comparison = Comparison::new(&reports).markdown();
+    let rules = comparison.find("## Rules").context("the comparison has no table of rules")?;
+    rewrite("docs/provider-rules.md", &comparison[rules..])
 }
 
 fn in_workspace(path: &str) -> PathBuf {
@@ -84,10 +88,10 @@ impl Provider {
         let unread = list.iter().filter(|it| it.reason.is_empty()).count();
         ensure!(unread == 0, "{unread} entries of {} need a reason", list_of(name).display());
         let mut entries = Vec::from_iter(list.iter().cloned());
-        entries.sort_by_key(|it| (it.reason.clone(), it.harm, it.trigger.iter().count()));
+        entries.sort_by_key(|it| (it.reason.clone(), Reverse(it.harm), it.trigger.iter().count()));
         let mut defects =
             Vec::from_iter(entries.chunk_by(|a, b| a.reason == b.reason).map(Vec::from));
-        defects.sort_by_key(|it| (it[0].harm, it[0].rule));
+        defects.sort_by_key(|it| (Reverse(it[0].harm), it[0].rule));
         Ok(Self { name, report: Report::load(&folder_of(name))?, defects })
     }
 
