@@ -79,6 +79,7 @@ impl Turn<'_> {
         self.tell(Effect::Acknowledging(&copy, store, by, rule));
         let mut gone = MessageCopy::new(copy.message, May, ACK_007, self.state.now);
         (gone.seen, gone.orphaned, gone.body_refused) = (true, copy.orphaned, copy.body_refused);
+        gone.undone = copy.undone;
         gone.change(Transition::Acknowledge);
         if let Some(store) = self.state.stores.get_mut(&store) {
             store.acknowledged.insert(copy.message, gone);
@@ -105,6 +106,10 @@ impl Turn<'_> {
             // Only queues and durable subscriptions recover reliably (section 4.2.8).
             copy.rule = if store.is_non_durable() && rule != LISTEN_004 { TOPIC_008 } else { rule };
             (copy.since, copy.recovered_from) = (self.state.now, (!closing).then_some(consumer));
+            // After a failure, a rival may take it before the close that would count this.
+            if closing && self.state.is_broken(id) && !matches!(self.call, Call::Close { .. }) {
+                copy.count_undone(self.context);
+            }
             if let Some(it) = self.state.stores.get_mut(&store) {
                 it.waiting.push_front(copy);
                 self.tell(Effect::GivenBack(receipt.id(), rule));

@@ -34,8 +34,12 @@ impl Turn<'_> {
     fn cast_shadow(&mut self, of: SessionId, id @ (store, message): CopyId) {
         let mut shadow = MessageCopy::new(message, May, FAULT_001, self.state.now);
         (shadow.seen, shadow.optional, shadow.shadow_of) = (true, false, Some(of));
-        let is_in_hand = self.state[of].in_hand.iter().any(|it| it.id() == id);
+        let held = self.state[of].in_hand.iter().find(|it| it.id() == id).map(|it| it.copy.undone);
+        let is_in_hand = held.is_some();
         let Some(store) = self.state.stores.get_mut(&store) else { return };
+        // If it comes, the failure has undone one more of its deliveries (L-28).
+        let before = held.or(store.acknowledged.get(&message).map(|it| it.undone)).unwrap_or(0);
+        shadow.undone = before + u32::from(self.context.assumptions.redelivery_limit < u32::MAX);
         match store.waiting.iter_mut().find(|it| it.message == message) {
             // It is also an AUTO session's last, but whoever takes it takes it from this one.
             Some(MessageCopy { shadow_of: Some(other), .. }) if is_in_hand => *other = of,

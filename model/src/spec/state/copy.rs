@@ -9,6 +9,7 @@
 //! Only [`MessageCopy::change`] changes a copy's stage.
 
 use super::StoreId;
+use crate::spec::Context;
 use crate::vocabulary::*;
 use jms_specs::{Level, Rule};
 
@@ -88,6 +89,15 @@ impl Stage {
 }
 
 impl MessageCopy {
+    /// A provider may give the message up once enough of its deliveries were undone (L-28).
+    pub(crate) fn count_undone(&mut self, context: &Context) {
+        let limit = context.assumptions.redelivery_limit;
+        self.undone += u32::from(limit < u32::MAX);
+        if self.undone >= limit {
+            self.change(Transition::MakeOptional);
+        }
+    }
+
     pub fn change(&mut self, transition: Transition) {
         use {Stage::*, Transition::*};
         self.stage = match (transition, self.stage) {

@@ -107,14 +107,10 @@ impl Store {
     /// A consumer closed or recovered, which undoes the delivery of whatever it had prefetched.
     /// If other consumers can then take those messages, they are `released`.
     pub(crate) fn undo_prefetch(&mut self, context: &Context, released: bool) {
-        let limit = context.assumptions.redelivery_limit;
         self.prefetch_undone = true;
         for copy in &mut self.waiting {
             copy.released |= released || copy.seen;
-            copy.undone += u32::from(limit < u32::MAX);
-            if copy.undone >= limit {
-                copy.change(Transition::MakeOptional);
-            }
+            copy.count_undone(context);
         }
     }
 }
