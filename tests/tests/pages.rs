@@ -140,7 +140,7 @@ mod in_a_browser {
             "second-start-throws",
         ];
         let faults = faults.join(" --fault ");
-        folder.run(&format!("verify --seed 1 --traces 300 --without browser --fault {faults}"), 1);
+        folder.run(&format!("verify --seed 1 --traces 1500 --without browser --fault {faults}"), 1);
 
         // A loss in an XA branch need not break a rule of XA.
         let out = folder.path().join("jmscheck-out");
