@@ -194,6 +194,16 @@ mod long {
         assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
     }
 
+    /// Its node looks for an epmd once a minute.
+    #[test]
+    #[ignore = "needs Java, Maven, ss and Debian's rabbitmq-server"]
+    fn rabbitmq_opens_no_port_later_on() {
+        let _provider = ProviderFile::find("rabbitmq").unwrap().start(&|_| {}).unwrap();
+        let before = listening();
+        thread::sleep(Duration::from_secs(70));
+        assert_eq!(listening(), before);
+    }
+
     #[rstest]
     #[case("activemq", "advisorySupport = 'no'", "takes a value of the type boolean")]
     #[case("artemis", "journal-min-files = 'many'", "refused `journal-min-files`")]

@@ -76,7 +76,8 @@ public final class RabbitMqLauncher {
         environment.put("RABBITMQ_NODENAME", "jmscheck@localhost");
         // The script then becomes the node, which inherits the input.
         environment.put("RABBITMQ_ALLOW_INPUT", "true");
-        environment.put("ERL_AFLAGS", "-noinput -eval '" + HALT_WITH_INPUT + "'");
+        // Each minute the node runs another Erlang node, only so that it starts an epmd.
+        environment.put("ERL_AFLAGS", "-start_epmd false -noinput -eval '" + HALT_WITH_INPUT + "'");
         environment.put("ERL_CRASH_DUMP_SECONDS", "0");
         builder.directory(store).redirectErrorStream(true);
 
