@@ -176,9 +176,10 @@ pub fn judge(files: &[TraceFile], options: &Options) -> Result<Report, BadFile> 
         tally.count_trace(&recording);
         tally.count(&recording);
         tally.doubt_all(file.doubts_about(&recording, None, &file.trace, options));
+        // The steps were cut out of this load's history.
+        let load = file.trace.load.as_ref().map(|it| (it.clone(), features_of_load(it)));
         for (mut evidence, occurrences) in Evidence::all_in(&recording) {
-            // Its steps were cut out of that load's history.
-            evidence.load = file.trace.load.as_ref().map(|it| (it.clone(), features_of_load(it)));
+            evidence.load.clone_from(&load);
             let (cause, trace) = (evidence.in_reach(), file.path.clone());
             let with_steps = |steps| {
                 let mut trace = Trace::new(file.trace.jms, file.trace.assumptions.clone(), steps);

@@ -1,6 +1,7 @@
 //! Opening consumers, subscriptions and browsers, with their selectors.
 
 use super::{Generator, Source, Theme};
+use jms_model::SubscriptionView;
 use jms_model::coverage::Feature;
 use jms_model::vocabulary::*;
 
@@ -119,9 +120,13 @@ impl Generator<'_, '_> {
             let session = self.some_session(None)?;
             return self.consume(session, self.state().read_by(consumer)?, None);
         };
+        self.open_subscription(subscription)
+    }
+
+    fn open_subscription(&mut self, subscription: SubscriptionView) -> Option<ConsumerId> {
         let session = self.session_as(subscription.client_id)?;
-        let rival = self.state().next_consumer();
-        self.call(subscription.open(session, rival)).map(|()| rival)
+        let consumer = self.state().next_consumer();
+        self.call(subscription.open(session, consumer)).map(|()| consumer)
     }
 
     /// Closes the consumer or more, and reads the same source again.
@@ -142,9 +147,7 @@ impl Generator<'_, '_> {
             4 | 5 if self.has(Theme::NoLocal) => subscription.no_local ^= true,
             _ => {}
         }
-        let session = self.session_as(subscription.client_id)?;
-        let successor = self.state().next_consumer();
-        self.call(subscription.open(session, successor)).map(|()| successor)
+        self.open_subscription(subscription)
     }
 
     /// A session whose connection has this client identifier, or has none.
