@@ -26,6 +26,8 @@ const MOST_STEPS: usize = 500;
 
 /// One try at each pace.
 const FEWEST_TRIES: u32 = 3;
+/// The calls around a cut race with it, so it gets one try at each pace and timing of the cut.
+const TRIES_WITH_A_CUT: u32 = 12;
 const MOST_TRIES: u32 = 60;
 
 /// The call with another wait, if it has one and is not begun.
@@ -46,6 +48,14 @@ fn tries(reproduced: Option<Reproduction>) -> u32 {
     let Some(Reproduction { times, of }) = reproduced else { return FEWEST_TRIES };
     let miss = 1.0 - f64::from(times) / f64::from(of.max(times).max(1));
     (FEWEST_TRIES..MOST_TRIES).find(|&tries| miss.powf(tries.into()) < 0.01).unwrap_or(MOST_TRIES)
+}
+
+/// A step that took longer than a second was waiting for something, and does so again by itself.
+fn intervals(steps: &[Step]) -> Vec<u64> {
+    let interval = |(earlier, later): (&Step, &Step)| {
+        earlier.at.zip(later.at).map_or(0, |(from, to)| from.abs_diff(to).min(1000))
+    };
+    steps.iter().take(1).chain(steps).zip(steps).map(interval).collect()
 }
 
 fn passed_over(oracle: &Oracle) -> Option<PassedOver> {
@@ -170,6 +180,8 @@ impl Report {
             .max()?;
         let deadlines =
             trace.assumptions.loss_deadline.saturating_add(trace.assumptions.delivery_deadline);
+        let has_cut = trace.load.is_none()
+            && trace.steps.iter().any(|it| matches!(it.call, Call::Cut { .. }));
         let class = source::Class {
             name,
             form,
@@ -177,13 +189,14 @@ impl Report {
             fault: format!("{rule}: {}", finding.shape),
             namespace: self.java.as_ref().map_or(by_version, |it| it.namespace.package()),
             client: self.java.as_ref(),
-            tries: tries(finding.reproduced),
+            tries: tries(finding.reproduced).max(if has_cut { TRIES_WITH_A_CUT } else { 0 }),
             patience: longest
                 .saturating_add(millis(deadlines))
                 .saturating_add(10_000)
                 .div_ceil(1000)
                 .saturating_mul(1000)
                 .min(u64::MAX / 4),
+            intervals: if trace.load.is_some() { Vec::new() } else { intervals(&trace.steps) },
             steps,
         };
         Some(class.source())

@@ -225,8 +225,6 @@ impl<'a> Script<'a> {
         let Some(subject) = step.call.subject().filter(|_| !self.armed.is_empty()) else { return };
         let is_call = !matches!(step.call, Call::Cut { .. });
         if is_call && let Some(wire) = self.armed.remove(&self.state.root_of(subject)) {
-            self.remark("The call may have needed no reply.");
-            self.say("Thread.sleep(200);");
             self.say(format!("{wire}.finishCut();"));
         }
     }

@@ -66,6 +66,8 @@ pub struct Class<'a> {
     pub tries: u32,
     /// The milliseconds after which a step is given up.
     pub patience: u64,
+    /// The milliseconds by which each step of the recording began after the one before.
+    pub intervals: Vec<u64>,
     pub steps: String,
 }
 
@@ -114,6 +116,10 @@ impl Class<'_> {
         if uses.contains("xaFactoryClass") {
             fields.push("static String xaFactoryClass;".to_owned());
         }
+        let row = |row: &[u64]| Vec::from_iter(row.iter().map(u64::to_string)).join(", ");
+        let rows = Vec::from_iter(self.intervals.chunks(14).map(row)).join(",\n        ");
+        fields.push("/** How long after the step before each one began. */".to_owned());
+        fields.push(format!("static final int[] RECORDED_MILLIS = {{{rows}}};"));
         fields
             .push(format!("static final long PATIENCE_MILLIS = {};\n", java::long(self.patience)));
         fields.join("\n")

@@ -2,10 +2,13 @@
 /** Gives 1 if a try shows the fault, 0 if the steps run without it, and 2 if they never do. */
 static int verdict(int tries) throws InterruptedException {
     int verdict = 2;
-    for (int tried = 0; tried < tries && verdict != 1; tried++) {
+    // A try that goes otherwise shows nothing, so for a minute it is made up for.
+    long lastChance = System.currentTimeMillis() + 60_000;
+    for (int tried = 0, counted = 0; counted < tries && verdict != 1; tried++, counted++) {
         var run = new Reproducer();
         // Some faults need the time for a prefetch, and others a race.
         run.pace = List.of(50, 0, 5).get(tried % 3);
+        run.round = tried / 3;
         FutureTask<Boolean> steps = new FutureTask<>(run::steps);
         Thread thread = inBackground(steps);
         while (thread.isAlive() && System.currentTimeMillis() < run.deadline) {
@@ -15,6 +18,7 @@ static int verdict(int tries) throws InterruptedException {
             verdict = steps.get(0, TimeUnit.SECONDS) ? 1 : 0;
         } catch (ExecutionException | TimeoutException e) {
             observed("Step " + run.step + " went otherwise", e.getCause() == null ? e : e.getCause());
+            counted -= tried < 10 * tries && System.currentTimeMillis() < lastChance ? 1 : 0;
         }
         run.over = true;
         for (AutoCloseable closer : run.closers) {
@@ -36,16 +40,21 @@ static String withVariables(String setting) {
 //# step
 final String unique = "repro_" + UUID.randomUUID().toString().substring(0, 8) + "_";
 final List<AutoCloseable> closers = new CopyOnWriteArrayList<>();
-volatile long pace, step, deadline = Long.MAX_VALUE;
+volatile int round;
+volatile long pace, step, began, deadline = Long.MAX_VALUE;
 volatile boolean over;
 
 void step(int number) throws InterruptedException {
     if (over) {
         throw new InterruptedException("this try was given up");
     }
-    Thread.sleep(pace);
+    // After the first round, the tries at the middle pace keep the recording's instead.
+    boolean asRecorded = round > 0 && pace == 5 && number <= RECORDED_MILLIS.length;
+    long due = began + (asRecorded ? RECORDED_MILLIS[number - 1] : 0);
+    Thread.sleep(asRecorded ? Math.max(0, due - System.currentTimeMillis()) : pace);
     step = number;
-    deadline = System.currentTimeMillis() + PATIENCE_MILLIS;
+    began = System.currentTimeMillis();
+    deadline = began + PATIENCE_MILLIS;
 }
 //# Action
 interface Action {
@@ -255,6 +264,10 @@ final class Wire {
     final String relayedUrl = brokers.replaceAll("$1" + "127.0.0.1:" + server.getLocalPort());
     /** Whether a client that reconnects is let back in. */
     final boolean reopens;
+    /** A slow network leaves more in flight at a cut, and a lull before the cut leaves nothing. */
+    final long lag = List.of(0, 0, 20, 3).get(round % 4), lull = round % 4 == 1 ? 100 : 0;
+    /** How long the next calls may run before the client learns of a cut. */
+    final long lateness = pace == 0 ? List.of(50, 50, 50, 0).get(round % 4) : round % 2 * 3 * pace;
     volatile boolean armed;
     volatile boolean requested;
     volatile boolean silent;
@@ -292,10 +305,11 @@ final class Wire {
             to.setTcpNoDelay(true);
             byte[] buffer = new byte[16384];
             for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
+                Thread.sleep(lag);
                 if (isRequest) {
                     requested = armed;
-                } else if (requested) {
-                    sever();
+                } else if (requested && !silent) {
+                    severAfter(lateness);
                 }
                 to.getOutputStream().write(buffer, 0, silent ? 0 : length);
             }
@@ -303,33 +317,35 @@ final class Wire {
     }
 
     /** Lets the next request through, and resets the connection in place of the reply. */
-    void cutBeforeReply() {
+    void cutBeforeReply() throws Exception {
+        Thread.sleep(lull);
         armed = true;
     }
 
-    /** Does that now, if no reply came. */
+    /** Cuts it anyway, since the call may have needed no reply. */
     void finishCut() throws Exception {
-        if (armed) {
-            sever();
+        Thread.sleep(4 * pace);
+        if (armed && !silent) {
+            severAfter(lateness);
         }
     }
 
     /** Lets nothing through, and resets the connection a little later. */
-    void silence() {
+    void silence() throws Exception {
         severAfter(800);
     }
 
-    /** In the quickest tries the reset is a moment late, so that the next calls come before it. */
     void cut() throws Exception {
-        if (pace == 0) {
-            severAfter(50);
-        } else {
-            sever();
-        }
+        Thread.sleep(lull);
+        severAfter(lateness);
     }
 
-    void severAfter(long millis) {
+    void severAfter(long millis) throws Exception {
         silent = true;
+        if (millis == 0) {
+            sever();
+            return;
+        }
         inBackground(() -> thrownBy(() -> {
             Thread.sleep(millis);
             sever();
