@@ -94,6 +94,11 @@ impl<'a> Testbed<'a> {
         &self.normal
     }
 
+    /// That of a run with brief waits.
+    pub fn brief_context(&self) -> &Context {
+        &self.brief
+    }
+
     /// As many of the lanes that are wanted as the provider has room for.
     pub fn lanes(&self, wanted: usize) -> usize {
         self.provider.most_lanes().map_or(wanted, |most| wanted.min(most.get()))

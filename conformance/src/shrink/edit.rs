@@ -52,9 +52,8 @@ impl Edit {
         *self == Self::default()
     }
 
-    pub fn only_removes_from(&self, places: &BTreeSet<usize>) -> bool {
-        *self == Self::removing(self.remove.iter().copied())
-            && self.remove.iter().any(|index| places.contains(index))
+    pub fn only_removes(&self) -> bool {
+        self.replace.is_empty() && self.insert.is_empty() && self.rename.is_empty()
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

@@ -5,10 +5,12 @@ mod arguments;
 mod content;
 mod edit;
 mod experiment;
+mod forecast;
 mod load;
 mod names;
 mod parallel;
 mod passes;
+mod rounds;
 mod selector;
 mod slicing;
 mod substitutes;
@@ -22,12 +24,11 @@ pub use names::{renumber, shift};
 use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
-use edit::{Edit, apply};
+use edit::apply;
 use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, millis};
-use passes::{COARSE, Pass, Script};
-use std::cmp::Reverse;
+use passes::{COARSE, Script};
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -100,8 +101,12 @@ struct Shrinker<'a> {
     least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
     tries: usize,
+    /// How many steps have gone into candidates that are run more than once.
+    steps_on_race: usize,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
     spent: HashMap<Vec<Call>, Option<Clean>>,
+    /// The edits that did not work on an earlier form of the trace, and so come last.
+    in_vain: HashSet<rounds::Change>,
 }
 
 /// How one run of a candidate ended.
@@ -165,6 +170,9 @@ pub fn shrink(
         (shrinker.tries, shrinker.spent) = (REPLAYS, HashMap::new());
     }
     let ending = shrinker.minimise(is_enough);
+    if ending == Ending::Race {
+        return elusive(if original.rests_on_wait() { original } else { &shrinker.best }, first);
+    }
     let varied = (ending == Ending::Minimal).then(|| shrinker.vary()).flatten();
     let finished = |evidence, reproduced| {
         let shrunk = Shrunk::new(evidence, reproduced, ending);
@@ -213,7 +221,9 @@ impl<'a> Shrinker<'a> {
             best,
             has_improved: false,
             tries: 1,
+            steps_on_race: 0,
             spent,
+            in_vain: HashSet::new(),
         }
     }
 
@@ -301,63 +311,10 @@ impl<'a> Shrinker<'a> {
                 () if improved && is_enough(&self.best) => return Ending::Enough,
                 () if self.is_out_of_time() => return Ending::OutOfTime,
                 () if improved => {}
+                () if self.has_given_up() => return Ending::Race,
                 () if length > LONG => return Ending::Long,
                 () => return Ending::Minimal,
             }
-        }
-    }
-
-    fn improve(&mut self, passes: &[Pass]) -> bool {
-        let calls = self.calls();
-        let script =
-            Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
-        let mut edits = Vec::from_iter(passes.iter().flat_map(|pass| pass(&script)));
-        if self.testbed.is_shared {
-            edits.iter_mut().for_each(|edit| script.keep_head_starts(edit));
-        }
-        // Most edits take away something that the judge needs. They are tried when all else fails,
-        // unless each round costs a restart.
-        let needed = script.needed_calls();
-        let (hopeful, others): (Vec<Edit>, _) = edits
-            .into_iter()
-            .partition(|edit| self.best.has_crash() || !edit.only_removes_from(&needed));
-        self.try_edits(&calls, &hopeful) || self.try_edits(&calls, &others)
-    }
-
-    /// Tries each edit alone, and then ever more of the good ones together. That takes two rounds
-    /// of waiting for a provider, however many edits there are.
-    fn try_edits(&mut self, calls: &[Call], edits: &[Edit]) -> bool {
-        let pace = &OnceLock::new();
-        let mut found = self.failures(calls, edits.iter().map(|edit| vec![edit]), pace);
-        if self.best.breach.rule.area() == jms_specs::Area::SEL {
-            self.keep_to_one_selector_fault(&mut found);
-        }
-        found.sort_by_key(|(_, evidence)| evidence.asked().count());
-
-        // Good edits that touch different calls are likely to be good together.
-        let mut apart: Vec<&Edit> = Vec::new();
-        for &edit in found.iter().flat_map(|(edits, _)| edits) {
-            if apart.iter().all(|other| !other.overlaps(edit)) {
-                apart.push(edit);
-            }
-        }
-        let sizes = std::iter::successors(Some(apart.len()), |size| Some(size * 2 / 3));
-        let together = sizes.take_while(|&size| size > 1).map(|size| apart[..size].to_vec());
-        found.extend(self.failures(calls, together, pace));
-
-        let best =
-            found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
-        let Some((edits, best)) = best else { return false };
-        self.spent.extend(apply(calls, &edits).map(|it| (it, None)));
-        (self.best, self.has_improved) = (best, true);
-        true
-    }
-
-    fn keep_to_one_selector_fault(&self, found: &mut Vec<(Vec<&Edit>, Evidence)>) {
-        let best = &self.best.breach;
-        let is_same = |it: &Evidence| [best.rule, best.basis].contains(&it.breach.rule);
-        if found.iter().any(|(_, it)| is_same(it)) {
-            found.retain(|(_, it)| is_same(it));
         }
     }
 
@@ -368,34 +325,6 @@ impl<'a> Shrinker<'a> {
         [best.rule, failure.breach.rule].iter().all(|it| it.area() == jms_specs::Area::SEL)
             && !(best.rules() | best.basis).contains(failure.breach.rule)
             && failure.selectors().eq(self.best.selectors())
-    }
-
-    /// `pace` is how long the first candidate took to fail. Those that take far longer are waiting
-    /// in vain, and the round does without them. A round with no failure has no pace, so the round
-    /// that shows a trace to be minimal sees every candidate through.
-    fn failures<'e>(
-        &mut self,
-        calls: &[Call],
-        groups: impl Iterator<Item = Vec<&'e Edit>>,
-        pace: &OnceLock<Duration>,
-    ) -> Vec<(Vec<&'e Edit>, Evidence)> {
-        let mut fresh = HashSet::from([calls.to_vec()]);
-        let candidates: Vec<_> = groups
-            .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
-            .filter(|(calls, _)| !self.spent.contains_key(calls) && fresh.insert(calls.clone()))
-            .collect();
-        let attempts = parallel::each(self.testbed, &self.best, &candidates, |(calls, _)| {
-            self.try_candidate(calls, pace)
-        });
-        let mut failures = Vec::new();
-        for ((calls, edits), attempt) in candidates.into_iter().zip(attempts) {
-            match attempt {
-                Attempt::Failed(evidence) => failures.push((edits, *evidence)),
-                Attempt::Passed(clean) => _ = self.spent.insert(calls, clean),
-                Attempt::CutOff => {}
-            }
-        }
-        failures
     }
 
     fn try_candidate(&self, calls: &[Call], pace: &OnceLock<Duration>) -> Attempt {

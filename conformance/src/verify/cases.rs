@@ -6,7 +6,7 @@ use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::coverage::{Feature, Features, particular};
 use jms_model::{Certainty, Harm, Reproduction};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Failures that look alike, of which one is looked into for all.
 pub struct Case {
@@ -58,6 +58,8 @@ struct Known {
     is_avoided: bool,
     /// It is listed and its own trace has passed, or it is a probe's and had another cause.
     is_void: bool,
+    /// For each symptom, the particular features of the failures that went away without its trigger.
+    sampled: HashMap<BTreeSet<String>, Features>,
 }
 
 /// How far failures are looked into.
@@ -82,7 +84,7 @@ pub struct Cases {
 
 impl Cases {
     pub fn new(listed: impl Iterator<Item = Cause>, inquiry: Inquiry) -> Self {
-        let known = listed.map(|cause| Known { cause, is_avoided: true, is_void: false });
+        let known = listed.map(|cause| Known::new(cause, true));
         let (cases, assignments, places) = Default::default();
         Self { inquiry, cases, assignments, places, known: known.collect() }
     }
@@ -182,7 +184,7 @@ impl Cases {
 
     fn learn(&mut self, cause: Cause, origin: Origin) {
         let is_avoided = origin.counts || origin.ends_trace;
-        self.known.push(Known { cause, is_avoided, is_void: false });
+        self.known.push(Known::new(cause, is_avoided));
         self.review_open();
     }
 
@@ -200,6 +202,8 @@ impl Cases {
         }
         let suspect = self.best(&case.ruled_out, &case.cause, Cause::may_explain);
         let explainer = self.best(&case.ruled_out, &case.cause, Cause::explains);
+        let is_familiar = suspect.is_some_and(|it| self.known(it).has_shown(&case.cause));
+        let is_cut_down = case.reduced.is_some() || case.origin.is_probe;
         let task = match (suspect, explainer) {
             _ if self.inquiry == Inquiry::Shrink => Task::Shrink,
             _ if self.inquiry == Inquiry::Confirm => match case.proof.breach.certainty {
@@ -215,10 +219,17 @@ impl Cases {
             {
                 return self.settle(place, State::Attributed(known));
             }
-            (_, Some(known)) => Task::TakeOut(known),
+            (_, Some(known)) if self.known[known].has_sampled(&case.cause) && !is_cut_down => {
+                return self.settle(place, State::Attributed(known));
+            }
+            // A long trace holds many triggers by chance. So a symptom that the defect has not
+            // shown is cut down first, which also shows that it comes back at all.
+            (_, Some(known)) if is_cut_down || self.known(known).has_shown(&case.cause) => {
+                Task::TakeOut(known)
+            }
             // One replay makes it a finding, even if its turn to be shrunk never comes.
-            (_, None) if case.awaits_repeat() => Task::Repeat,
-            (_, None) => Task::Shrink,
+            _ if case.awaits_repeat() => Task::Repeat,
+            _ => Task::Shrink,
         };
         let evidence = case.evidence();
         let takes_out_crash = matches!(task, Task::TakeOut(known)
@@ -241,7 +252,8 @@ impl Cases {
             task,
             is_urgent: case.origin.counts && case.origin.selected,
             is_selected: case.origin.selected,
-            is_new: suspect.is_none() && !case.origin.is_probe,
+            is_new: !is_familiar && !case.origin.is_probe,
+            is_begun: case.reduced.is_some(),
             can_wait: (case.origin.is_probe && case.cause.harm < Harm::Stall)
                 || (runs_loads && !case.origin.counts),
             harm: case.cause.harm,
@@ -289,6 +301,15 @@ impl Cases {
         (case.reduced, case.state) = (Some(reduced), State::Open);
         case.ruled_out.extend(outlived);
         self.review(place);
+    }
+
+    /// The failure went away without the trigger of the known cause.
+    pub fn attribute(&mut self, place: usize, known: usize) {
+        self.settle(place, State::Attributed(known));
+        let Cause { symptoms, trigger, .. } = self.cases[place].cause.clone();
+        *self.known[known].sampled.entry(symptoms).or_default() |= particular(trigger);
+        let alike = self.assignments().filter(|it| it.task == Task::TakeOut(known));
+        Vec::from_iter(alike.map(|it| it.case)).into_iter().for_each(|it| self.review(it));
     }
 
     pub fn note_needs_crash(&mut self, place: usize) {
@@ -364,6 +385,16 @@ impl Cases {
 type Test = fn(&Cause, &Cause) -> bool;
 
 impl Known {
+    fn new(cause: Cause, is_avoided: bool) -> Self {
+        Self { cause, is_avoided, is_void: false, sampled: HashMap::new() }
+    }
+
+    /// Whether the experiment has been made for this symptom beside each of its particular features.
+    fn has_sampled(&self, failure: &Cause) -> bool {
+        let sampled = self.sampled.get(&failure.symptoms);
+        sampled.is_some_and(|&it| particular(failure.trigger).is_subset(it))
+    }
+
     /// A race cannot be shown to go away.
     fn is_usable(&self) -> bool {
         !self.is_void && !self.cause.race

@@ -266,7 +266,7 @@ impl Campaign<'_> {
                 let trial = take_out(self.testbed, evidence, &suspect, &time_left);
                 let cases = &mut self.shared().cases;
                 match trial {
-                    Trial::WentAway => cases.settle(assignment.case, State::Attributed(known)),
+                    Trial::WentAway => cases.attribute(assignment.case, known),
                     Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, Some(known)),
                     Trial::OutOfTime => cases.settle(assignment.case, State::Left(None)),
                 }

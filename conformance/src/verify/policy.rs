@@ -3,18 +3,26 @@
 use super::options::Limits;
 use jms_model::Harm;
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::time::Duration;
 
 /// How many quick cases are shrunk at once beside generation, and how many after it.
-const QUICK: [usize; 2] = [5, 12];
+const QUICK: [usize; 2] = [16, 24];
 /// Likewise for those that mostly wait.
 const SLOW: [usize; 2] = [16, 32];
 /// Likewise for those that take one replay.
 const REPLAYS: [usize; 2] = [12, 24];
 /// Likewise for those that run loads, each of which can fill the machine.
 const HEAVY: [usize; 2] = [1, 3];
-/// Cases with one symptom often have one cause, which the first to be shrunk then explains.
-const ALIKE: usize = 3;
+/// Cases with one symptom often have one cause, which the first to be shrunk then explains. So only
+/// so many quick ones are shrunk at once, and slow ones, and so many are replayed.
+const ALIKE: [[usize; 2]; 3] = [[1, 3], [3, 3], [2, 8]];
+/// So many cases with one symptom are tried without their crash beside generation.
+const TURNS_WITH_A_CRASH: usize = 4;
+
+/// While new failures wait for their turn, more traces would only add to them. So generation
+/// makes do with this share of its lanes.
+const SHARE_WHILE_BEHIND: usize = 4;
 
 /// With less time than this, a restart would only overrun.
 const TIME_FOR_A_CRASH: Duration = Duration::from_secs(8);
@@ -78,6 +86,8 @@ pub struct Assignment {
     pub is_selected: bool,
     /// It holds no known trigger.
     pub is_new: bool,
+    /// Earlier replays have cut it down.
+    pub is_begun: bool,
     /// Generation would gain nothing from it.
     pub can_wait: bool,
     pub harm: Harm,
@@ -92,7 +102,7 @@ pub struct Assignment {
     pub runs_loads: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Task {
     Shrink,
     /// Replay it without the trigger of the known cause with this place.
@@ -156,6 +166,8 @@ pub struct Policy {
     is_at_plateau: bool,
     traces_running: usize,
     busy: Vec<Assignment>,
+    /// How many cases with each symptom have begun with each task.
+    turns: HashMap<String, HashMap<Task, usize>>,
 }
 
 impl Assignment {
@@ -167,6 +179,10 @@ impl Assignment {
             Task::Shrink => QUICK,
             Task::TakeOut(_) | Task::TakeOutCrash | Task::TakeOutLoad | Task::Repeat => REPLAYS,
         }
+    }
+
+    fn most_alike(&self) -> [usize; 2] {
+        ALIKE[if self.task == Task::Shrink { usize::from(self.is_slow) } else { 2 }]
     }
 }
 
@@ -200,6 +216,7 @@ impl Policy {
             is_at_plateau: false,
             traces_running: 0,
             busy: Vec::new(),
+            turns: HashMap::new(),
         }
     }
 
@@ -214,8 +231,11 @@ impl Policy {
             self.last_trace_begun.get_or_insert(now);
         }
         let mut assignments: Vec<_> = assignments.filter(|_| !is_stopped).collect();
-        assignments.sort_by_key(|it| {
-            (!it.is_urgent, !it.is_selected, it.can_wait, !it.is_new, Reverse(it.harm), it.steps)
+        // Each symptom gets a turn before any gets another.
+        assignments.sort_by_cached_key(|it| {
+            let turn = if it.is_begun { 0 } else { self.turns_of(it) };
+            let need = (!it.is_urgent, !it.is_selected, it.can_wait, !it.is_new);
+            (need, turn, Reverse(it.harm), it.steps)
         });
         let choose = |policy: &Self| {
             let mut ready = assignments.iter().filter(|it| policy.has_room_for(it, now));
@@ -226,7 +246,11 @@ impl Policy {
         let job = (job.or_else(|| self.next_trace(now)))
             .or_else(|| choose(self).map(|&assignment| Job::LookInto(assignment.clone())));
         match &job {
-            Some(Job::LookInto(assignment)) => self.busy.push(assignment.clone()),
+            Some(Job::LookInto(assignment)) => {
+                let turns = self.turns.entry(assignment.symptom.clone()).or_default();
+                *turns.entry(assignment.task).or_default() += usize::from(!assignment.is_begun);
+                self.busy.push(assignment.clone());
+            }
             Some(_) => self.traces_running += 1,
             None => {}
         }
@@ -268,6 +292,11 @@ impl Policy {
         self.end_of_generation().saturating_add(afterwards).saturating_sub(now)
     }
 
+    fn turns_of(&self, assignment: &Assignment) -> usize {
+        let turns = self.turns.get(&assignment.symptom);
+        turns.and_then(|it| it.get(&assignment.task)).copied().unwrap_or(0)
+    }
+
     fn needs_restart(&self, assignment: &Assignment) -> bool {
         assignment.has_crash && self.budget.shares_crashes
     }
@@ -277,13 +306,19 @@ impl Policy {
         let needs_proof =
             assignment.is_slow && assignment.task == Task::Shrink && !assignment.may_be_minimal;
         let is_alike =
-            |it: &&Assignment| it.task == Task::Shrink && it.symptom == assignment.symptom;
-        let is_one_of_many = assignment.task == Task::Shrink
-            && !assignment.may_be_minimal
-            && self.busy.iter().filter(is_alike).count() >= ALIKE;
+            |it: &&Assignment| it.symptom == assignment.symptom && it.pool() == assignment.pool();
+        let is_one_of_many = !assignment.can_wait
+            && !self.needs_restart(assignment)
+            && self.busy.iter().filter(is_alike).count()
+                >= assignment.most_alike()[usize::from(is_over)];
+        let has_had_its_turns = match assignment.task {
+            _ if assignment.is_begun || !self.budget.shares_crashes => false,
+            Task::TakeOutCrash => self.turns_of(assignment) >= TURNS_WITH_A_CRASH,
+            _ => !assignment.is_urgent && self.turns_of(assignment) > 0,
+        };
         if left <= self.budget.time_for_proof * u32::from(needs_proof)
             || is_one_of_many
-            || (assignment.can_wait && !is_over)
+            || ((assignment.can_wait || has_had_its_turns) && !is_over)
         {
             return false;
         }
@@ -304,7 +339,12 @@ impl Policy {
 
     /// The round of crashes comes first, since it would have to wait for any trace before it.
     fn next_trace(&mut self, now: Duration) -> Option<Job> {
-        if self.last_trace_begun.is_some() || self.traces_running >= self.budget.lanes {
+        let is_behind = self.busy.iter().filter(|it| it.is_urgent && it.pool() == QUICK).count()
+            >= QUICK[0] / 2;
+        let share = if is_behind && self.scripts.is_empty() { SHARE_WHILE_BEHIND } else { 1 };
+        let lanes = self.budget.lanes.div_ceil(share);
+        let is_due = now >= self.end_of_generation() && self.scripts.is_empty();
+        if self.last_trace_begun.is_some() || (self.traces_running >= lanes && !is_due) {
             return None;
         }
         let index = self.budget.limits.place(self.generated);

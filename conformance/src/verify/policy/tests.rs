@@ -28,6 +28,7 @@ fn assignment(case: usize, harm: Harm) -> Assignment {
         is_urgent: true,
         is_selected: true,
         is_new: true,
+        is_begun: false,
         can_wait: false,
         harm,
         symptom: case.to_string(),
@@ -104,10 +105,7 @@ fn what_is_new_and_worst_is_looked_into_first() {
 fn only_a_few_cases_with_one_symptom_are_shrunk_at_once() {
     let alike = |case| Assignment { symptom: String::new(), ..assignment(case, Harm::Api) };
     let assignments = Vec::from_iter((0..10).map(alike));
-    assert_eq!(
-        cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &assignments, 1)).len(),
-        ALIKE
-    );
+    assert_eq!(cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &assignments, 1)).len(), 1);
 }
 
 #[test]
