@@ -90,7 +90,7 @@ pub fn scenery() -> Features {
     use Feature::*;
     let objects = ClientId | ClientIdReused | SiblingContext | LateStart | XaStart | XaEnd;
     let several = SeveralConnections | SeveralDestinations | SeveralSubscriptions | SeveralBranches;
-    let closes = ConnectionClosed | SessionClosed | ConsumerClosed | ProducerClosed;
+    let closes = ConnectionClosed | SessionClosed | SessionEnded | ConsumerClosed | ProducerClosed;
     let means = ProducerSetting | UnidentifiedProducer | OtherConnectionsTemporary;
     let writes = SetPayload | SetItem | WriteField | Property | IntValue | StringValue;
     let reads = GetProperty | PropertyExists | PropertyNames | GetHeader | GetPayload | GetItem;

@@ -1,7 +1,7 @@
 //! Which features of a minimal trace its failure needs.
 
 use super::parts::scenery;
-use jms_model::coverage::Features;
+use jms_model::coverage::{Feature, Features};
 
 /// The features of a minimal trace, and those of each trace near it that was tried.
 pub struct Variations {
@@ -27,6 +27,9 @@ impl Variations {
                 trigger |= if lacking.is_subset(scenery()) { lacking } else { lacking - scenery() };
             }
         }
+        if !trigger.is_disjoint(Feature::SessionClosed | Feature::ConnectionClosed) {
+            trigger.remove(Feature::SessionEnded);
+        }
         trigger
     }
 }
@@ -45,6 +48,12 @@ mod tests {
     #[case::one_way(ROLLED_BACK, vec![], vec![RECOVERED, CLOSED], ROLLED_BACK)]
     #[case::every_way(ROLLED_BACK, vec![RECOVERED, CLOSED], vec![], Redelivery.into())]
     #[case::some_ways(ROLLED_BACK, vec![RECOVERED], vec![CLOSED], Rollback | Redelivery)]
+    #[case::either_close(
+        Acknowledge | SessionClosed | SessionEnded,
+        vec![Acknowledge | ConnectionClosed | SessionEnded],
+        vec![Acknowledge | Recover],
+        Acknowledge | SessionEnded
+    )]
     #[case::scenery_alone(Selector | Equals | IntValue, vec![], vec![], Selector.into())]
     #[case::scenery_that_matters(
         Selector | Equals | IntValue, vec![], vec![Selector | NotEquals | IntValue], Selector | Equals

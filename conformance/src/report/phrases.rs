@@ -208,6 +208,7 @@ pub(super) fn phrase(feature: Feature) -> &'static str {
         ClientIdReused => "a reused client identifier",
         ConnectionClosed => "closing a connection",
         SessionClosed => "closing a session",
+        SessionEnded => "closing a session or its connection",
         ConsumerClosed => "closing a consumer",
         ProducerClosed => "closing a producer",
         ClosedWithReceipts => "closing with unacknowledged messages",

@@ -45,7 +45,7 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         Rollback => has(RollbackOfSends | RollbackOfReceipts),
         CommitOfSends => has(XaOnePhase | XaCommit | SeveralSendsInTransaction),
         CommitOfReceipts => has(XaOnePhase | XaCommit),
-        ConnectionClosed | SessionClosed | ConsumerClosed => {
+        ConnectionClosed | SessionClosed | SessionEnded | ConsumerClosed => {
             has(Crash | Cut | ClosedWithReceipts | ClosedWithSends) || has(particular(trigger))
         }
         ClosedWithReceipts => has(particular(trigger)),

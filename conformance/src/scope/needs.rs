@@ -44,6 +44,7 @@ fn direct(feature: Feature) -> Features {
         XaStart | XaEnd | XaPrepare | XaCommit | XaOnePhase | XaRollback | XaRecover
         | XaSuspend | SeveralBranches | BranchOnOtherSession | ClosedWithBranch => Xa.into(),
         FailureWithPreparedBranch => XaPrepare.into(),
+        SessionClosed | ConnectionClosed => SessionEnded.into(),
         SilentCut => Cut.into(),
         OrderlyRestart => Crash.into(),
         SendAfterFailure | ReceiveAfterFailure | SettleAfterFailure => CallAfterFailure.into(),

@@ -70,3 +70,49 @@ impl<'a> Forecast<'a> {
         (is_decided || self.has_failure(&judgement.breaches)).then_some(judgement.breaches)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::Evidence;
+    use crate::run::{Patience, Testbed};
+    use jms_harness::{Fault, Reference};
+    use jms_model::vocabulary::Call;
+    use jms_model::{Assumptions, Trace};
+    use rstest::rstest;
+
+    const LET_THROUGH: &str = r#"steps = [
+        { call = "connect", connection = "conn1" },
+        { call = "start", connection = "conn1" },
+        { call = "create-session", connection = "conn1", session = "s1", mode = "auto" },
+        { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
+        { call = "get-mode", session = "s1" },
+        { call = "send", producer = "p1", message = "m1" },
+        { call = "create-consumer", session = "s1", consumer = "c1", destination = "q1", selector = "a = 1" },
+        { call = "receive", consumer = "c1", wait = 100 },
+    ]"#;
+
+    fn selecting(calls: &[Call], selector: &str) -> Edit {
+        Edit::changing(calls, |call| _ = call.selector_mut().map(|it| it.replace(selector.into())))
+    }
+
+    #[rstest]
+    #[case::a_bystander(|_: &[Call]| Edit::removing([4]), Prospect::Likely)]
+    #[case::the_send(|_: &[Call]| Edit::removing([5]), Prospect::Unknown)]
+    #[case::no_match_either(|calls: &[Call]| selecting(calls, "a > 2"), Prospect::Likely)]
+    #[case::a_match(|calls: &[Call]| selecting(calls, "a IS NULL"), Prospect::Hopeless)]
+    fn the_recorded_outcomes_tell_what_is_worth_a_run(
+        #[case] edit: fn(&[Call]) -> Edit,
+        #[case] prospect: Prospect,
+    ) {
+        let trace: Trace = LET_THROUGH.parse().unwrap();
+        let calls = Vec::from_iter(trace.steps.into_iter().map(|it| it.call));
+        let provider = Reference::default().with_fault(Fault::UnknownMatches);
+        Testbed::with(&provider, &Assumptions::default(), |testbed| {
+            let recording = testbed.replay(Patience::Brief, &calls, &|| None);
+            let evidence = Evidence::new(&recording, &recording.judgement.breaches[0]);
+            let script = Script { calls: &calls, evidence: &evidence, context: testbed.context() };
+            assert_eq!(Forecast::new(&script, testbed.brief_context()).of(&edit(&calls)), prospect);
+        });
+    }
+}

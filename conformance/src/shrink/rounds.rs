@@ -6,6 +6,7 @@ use super::forecast::{Forecast, Prospect};
 use super::passes::{Pass, Script};
 use super::{Attempt, Shrinker, parallel};
 use crate::evidence::Evidence;
+use jms_model::Step;
 use jms_model::vocabulary::Call;
 use jms_specs::Area;
 use std::cmp::Reverse;
@@ -15,6 +16,9 @@ use std::time::Duration;
 
 /// How many candidates a first round has. Each round that finds nothing doubles the next.
 const FIRST_ROUND: usize = 4;
+
+/// A trace that waits this many milliseconds, as for a redelivery, gets fewer and larger rounds.
+const LONG_WAIT: u64 = 800;
 
 /// A failure that comes only now and then could take up a whole run, and still keep calls that
 /// merely shift its timing.
@@ -109,7 +113,13 @@ impl Shrinker<'_> {
             let groups = likely.chunks(likely.len().div_ceil(FIRST_ROUND));
             rounds.push(groups.map(<[_]>::to_vec).collect());
         }
-        let mut size = FIRST_ROUND;
+        let waits = |it: &Step| it.call.wait() > 0 && it.took.is_some_and(|it| it >= LONG_WAIT);
+        let mut size =
+            if self.best.steps.iter().any(waits) { 4 * FIRST_ROUND } else { FIRST_ROUND };
+        if size > FIRST_ROUND {
+            let first = hopeful.drain(..size.min(hopeful.len()));
+            rounds = vec![rounds.into_iter().flatten().chain(first).collect()];
+        }
         while !hopeful.is_empty() {
             rounds.push(hopeful.drain(..size.min(hopeful.len())).collect());
             size *= 2;

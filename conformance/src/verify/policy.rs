@@ -16,7 +16,7 @@ const REPLAYS: [usize; 2] = [12, 24];
 const HEAVY: [usize; 2] = [1, 3];
 /// Cases with one symptom often have one cause, which the first to be shrunk then explains. So only
 /// so many quick ones are shrunk at once, and slow ones, and so many are replayed.
-const ALIKE: [[usize; 2]; 3] = [[1, 3], [3, 3], [2, 8]];
+const ALIKE: [[usize; 2]; 3] = [[1, 5], [3, 3], [2, 8]];
 /// So many cases with one symptom are tried without their crash beside generation.
 const TURNS_WITH_A_CRASH: usize = 4;
 
@@ -182,7 +182,8 @@ impl Assignment {
     }
 
     fn most_alike(&self) -> [usize; 2] {
-        ALIKE[if self.task == Task::Shrink { usize::from(self.is_slow) } else { 2 }]
+        let is_slow = self.is_slow || self.has_crash;
+        ALIKE[if self.task == Task::Shrink { usize::from(is_slow) } else { 2 }]
     }
 }
 
@@ -307,8 +308,9 @@ impl Policy {
             assignment.is_slow && assignment.task == Task::Shrink && !assignment.may_be_minimal;
         let is_alike =
             |it: &&Assignment| it.symptom == assignment.symptom && it.pool() == assignment.pool();
+        let is_short = assignment.may_be_minimal || assignment.task != Task::Shrink;
         let is_one_of_many = !assignment.can_wait
-            && !self.needs_restart(assignment)
+            && !(self.needs_restart(assignment) && is_short)
             && self.busy.iter().filter(is_alike).count()
                 >= assignment.most_alike()[usize::from(is_over)];
         let has_had_its_turns = match assignment.task {

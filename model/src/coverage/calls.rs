@@ -23,7 +23,8 @@ impl Observer {
     fn of_inner(&self, call: &Call, within: Option<SessionId>) -> Features {
         let subject = call.subject().map(|it| self.of_subject(it, call)).unwrap_or_default();
         let destinations: Features = call.destinations().map(of_kind).collect();
-        subject | destinations | self.of_method(call) | self.of_threads(call, within)
+        let all = subject | destinations | self.of_method(call) | self.of_threads(call, within);
+        all | when(!all.is_disjoint(F::SessionClosed | F::ConnectionClosed), F::SessionEnded)
     }
 
     fn of_subject(&self, object: Object, call: &Call) -> Features {

@@ -247,6 +247,7 @@ catalogue! {
         ClientIdReused = "A client identifier is claimed after its holder has gone.";
         ConnectionClosed = "A connection closes, and what it used is used again or at stake.";
         SessionClosed = "A session closes, and what it used is used again or at stake.";
+        SessionEnded = "A session closes, alone or with its connection, and what it used matters.";
         ConsumerClosed = "A consumer closes, and what it used is used again or at stake.";
         ProducerClosed = "A producer closes, and its session goes on.";
         CallAfterClose = "Something is used after its own close, or that of its parent.";

@@ -61,7 +61,9 @@ pub fn known_defects(name: &str, seed: u64) {
         let all = missed.len();
         for entry in replaying() {
             let alone = ExpectedFailures::from_iter([entry.clone()]);
-            if report.findings.iter().any(|it| alone.excuse_for(it).is_some()) {
+            if report.defects.iter().any(|it| it.id == entry.id())
+                || report.findings.iter().any(|it| alone.excuse_for(it).is_some())
+            {
                 missed.remove(&entry.reason);
             }
         }

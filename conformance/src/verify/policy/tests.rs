@@ -101,11 +101,44 @@ fn what_is_new_and_worst_is_looked_into_first() {
     );
 }
 
+fn alike(case: usize) -> Assignment {
+    Assignment { symptom: String::new(), ..assignment(case, Harm::Api) }
+}
+
 #[test]
 fn only_a_few_cases_with_one_symptom_are_shrunk_at_once() {
-    let alike = |case| Assignment { symptom: String::new(), ..assignment(case, Harm::Api) };
+    let mut policy = Policy::new(budget(), [].into_iter());
     let assignments = Vec::from_iter((0..10).map(alike));
-    assert_eq!(cases(&jobs(&mut Policy::new(budget(), [].into_iter()), &assignments, 1)).len(), 1);
+    assert_eq!(cases(&jobs(&mut policy, &assignments, 1)), [0]);
+    assert_eq!(cases(&jobs(&mut policy, &assignments, 50)), [1, 2, 3, 4]);
+}
+
+#[test]
+fn each_symptom_gets_a_turn_before_any_gets_another() {
+    let mut policy = Policy::new(budget(), [].into_iter());
+    let loss = |case| Assignment { harm: Harm::Loss, ..alike(case) };
+    let first = jobs(&mut policy, &[loss(0)], 1);
+    policy.finish(&first[0]);
+    assert_eq!(cases(&jobs(&mut policy, &[loss(1), assignment(2, Harm::Api)], 2)), [2, 1]);
+}
+
+#[test]
+fn a_note_gets_one_turn_beside_generation() {
+    let mut policy = Policy::new(budget(), [].into_iter());
+    let note = |case| [Assignment { is_urgent: false, ..alike(case) }];
+    let first = jobs(&mut policy, &note(0), 1);
+    policy.finish(&first[0]);
+    assert_eq!(cases(&jobs(&mut policy, &note(1), 2)), [0; 0]);
+    assert_eq!(cases(&jobs(&mut policy, &note(1), 50)), [1]);
+}
+
+#[test]
+fn generation_gives_way_to_many_failures_and_not_to_a_few() {
+    for (failures, traces) in [(2, 96), (10, 24)] {
+        let mut policy = Policy::new(Budget { lanes: 96, ..budget() }, [].into_iter());
+        let assignments = Vec::from_iter((0..failures).map(|it| assignment(it, Harm::Api)));
+        assert_eq!(jobs(&mut policy, &assignments, 1).len(), failures + traces);
+    }
 }
 
 #[test]
