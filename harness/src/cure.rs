@@ -1,6 +1,6 @@
 //! A vendor's switch that is known to remove defects.
 
-use jms_model::coverage::{Feature, Features};
+use jms_model::coverage::{Feature, Features, with_implied};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -55,7 +55,7 @@ pub struct Cured {
 impl Cured {
     pub fn matches(&self, trigger: Features, symptom: &str) -> bool {
         self.trigger.is_subset(trigger)
-            && trigger.is_subset(self.trigger | self.with)
+            && trigger.is_subset(with_implied(self.trigger | self.with))
             && self.symptoms.iter().any(|it| it == symptom)
     }
 }

@@ -1,7 +1,7 @@
 //! Which features of a minimal trace its failure needs.
 
 use super::parts::scenery;
-use jms_model::coverage::{Feature, Features};
+use jms_model::coverage::{Features, with_implied};
 
 /// The features of a minimal trace, and those of each trace near it that was tried.
 pub struct Variations {
@@ -27,10 +27,7 @@ impl Variations {
                 trigger |= if lacking.is_subset(scenery()) { lacking } else { lacking - scenery() };
             }
         }
-        if !trigger.is_disjoint(Feature::SessionClosed | Feature::ConnectionClosed) {
-            trigger.remove(Feature::SessionEnded);
-        }
-        trigger
+        trigger.iter().filter(|&it| !with_implied(trigger - it).contains(it)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! The features of a call: those of its objects, and then its own.
 
 use super::observer::{Client, Flow, Observer};
-use super::{Feature as F, Features, when};
+use super::{Feature as F, Features, when, with_implied};
 use crate::vocabulary::*;
 
 impl Observer {
@@ -23,8 +23,7 @@ impl Observer {
     fn of_inner(&self, call: &Call, within: Option<SessionId>) -> Features {
         let subject = call.subject().map(|it| self.of_subject(it, call)).unwrap_or_default();
         let destinations: Features = call.destinations().map(of_kind).collect();
-        let all = subject | destinations | self.of_method(call) | self.of_threads(call, within);
-        all | when(!all.is_disjoint(F::SessionClosed | F::ConnectionClosed), F::SessionEnded)
+        with_implied(subject | destinations | self.of_method(call) | self.of_threads(call, within))
     }
 
     fn of_subject(&self, object: Object, call: &Call) -> Features {

@@ -16,7 +16,9 @@ mod sending;
 mod settlement;
 mod threads;
 
-pub use crate::feature::{Feature, FeatureKind, Features, UnknownFeature, particular};
+pub use crate::feature::{
+    Feature, FeatureKind, Features, UnknownFeature, particular, with_implied,
+};
 pub use observer::{Observer, features};
 pub(crate) use rules::Coverage;
 pub use selectors::of_selector;

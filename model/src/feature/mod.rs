@@ -58,6 +58,14 @@ pub fn particular(features: Features) -> Features {
     features.iter().filter(|it| !it.is_everyday()).collect()
 }
 
+/// Adds the feature that stands for either of two others, so that a trigger can ask for either.
+pub fn with_implied(features: Features) -> Features {
+    match features.is_disjoint(Feature::SessionClosed | Feature::ConnectionClosed) {
+        true => features,
+        false => features | Feature::SessionEnded,
+    }
+}
+
 impl FromStr for Feature {
     type Err = UnknownFeature;
 
