@@ -18,6 +18,28 @@ fn activemq_lacks_the_delivery_delay_that_its_version_requires() {
     assert_eq!(listed.status, 0, "{listed:?}");
 }
 
+#[test]
+#[ignore = "needs Java and Maven"]
+fn a_branch_is_completed_through_the_resource_that_its_failed_session_gave() {
+    let folder = Folder::default();
+    folder.write(
+        "trace.toml",
+        r#"steps = [
+            { call = "connect", connection = "conn1", api = "xa", fragile = true },
+            { call = "create-session", connection = "conn1", session = "s1", mode = "transacted" },
+            { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
+            { call = "xa", session = "s1", action = "start", branch = "x1" },
+            { call = "send", producer = "p1", message = "m1" },
+            { call = "xa", session = "s1", action = "end", branch = "x1" },
+            { call = "xa", session = "s1", action = "prepare", branch = "x1" },
+            { call = "cut", connection = "conn1" },
+            { call = "pause", wait = 500 },
+            { call = "xa", session = "s1", action = "commit", branch = "x1" },
+        ]"#,
+    );
+    folder.run("replay trace.toml --provider activemq", 0);
+}
+
 mod long {
     use super::*;
 

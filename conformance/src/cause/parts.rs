@@ -126,7 +126,9 @@ pub fn telling(trigger: Features) -> Features {
     Some(core(trigger)).filter(|it| !it.is_empty()).unwrap_or(trigger)
 }
 
+/// A crash comes before all, since a trace without it needs no restart.
 pub fn most_telling_first(trigger: Features) -> impl Iterator<Item = Feature> {
-    let (most, more) = (particular(trigger), core(trigger));
-    most.iter().chain(more - most).chain(trigger - more)
+    let (crash, rest) = (trigger & Feature::Crash, trigger - Feature::Crash);
+    let (most, more) = (particular(rest), core(rest));
+    crash.iter().chain(most).chain(more - most).chain(rest - more)
 }

@@ -1,7 +1,7 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
 use super::policy::{Assignment, Task};
-use crate::cause::{Cause, most_telling_first};
+use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::coverage::{Feature, Features, particular};
@@ -113,7 +113,7 @@ impl Cases {
             |&place: &usize| self.known[place].is_usable() && test(self.known(place), failure);
         places.filter(fits).max_by_key(|&place| {
             let known = self.known(place);
-            (known.has_shown(failure), known.trigger.len())
+            (known.has_shown(failure), known.trigger.contains(Feature::Crash), known.trigger.len())
         })
     }
 
@@ -234,7 +234,7 @@ impl Cases {
         let evidence = case.evidence();
         let takes_out_crash = matches!(task, Task::TakeOut(known)
             if self.known(known).has_shown(&case.cause)
-                && most_telling_first(self.known(known).trigger).next() == Some(Feature::Crash));
+                && self.known(known).trigger.contains(Feature::Crash));
         // Most of what fails under load fails without, and is then far easier to look into.
         let is_loaded = evidence.load.is_some();
         let takes_out_load = is_loaded && !case.needs_load && task != Task::Repeat;

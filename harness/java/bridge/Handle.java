@@ -3,6 +3,7 @@ package jmscheck;
 import jakarta.jms.Destination;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
+import javax.transaction.xa.XAResource;
 
 /** A JMS object and its owners. A connection has no session, and a session is its own. */
 final class Handle {
@@ -15,6 +16,8 @@ final class Handle {
     volatile Destination destination;
     /** Null unless this is a consumer on a pool's queue. */
     volatile Guard guard;
+    /** An XA session's. A transaction manager keeps it, and a failed session may give it no more. */
+    volatile XAResource resource;
     /** What a consumer has received. */
     private volatile Message first;
     private volatile Message last;

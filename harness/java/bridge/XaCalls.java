@@ -1,5 +1,6 @@
 package jmscheck;
 
+import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XASession;
@@ -20,20 +21,21 @@ final class XaCalls {
         calls.action("xa:connect-only-as-stranger", step -> Exceptions.ignoring(
                 ConnectionCalls.strangersFactory(step, XAConnectionFactory.class).createXAConnection(
                         ConnectionCalls.STRANGER, ConnectionCalls.STRANGER)::close));
-        calls.action("xa:create-session", step -> ConnectionCalls.addSession(
-                step, ((XAConnection) step.connection()).createXASession()));
+        calls.action("xa:create-session", XaCalls::createSession);
         calls.query("xa:get-mode",
                 step -> Map.of("mode", step.session().getTransacted() ? "transacted" : "auto"));
         calls.query("xa:xa", XaCalls::act);
         calls.query("xa:xa-recover", XaCalls::recover);
     }
 
-    private static XAResource resource(Step step) {
-        return ((XASession) step.session()).getXAResource();
+    private static void createSession(Step step) throws JMSException {
+        XASession session = ((XAConnection) step.connection()).createXASession();
+        ConnectionCalls.addSession(step, session);
+        step.lane.get(step.call.text("session")).resource = session.getXAResource();
     }
 
     private static Object act(Step step) throws XAException {
-        XAResource resource = resource(step);
+        XAResource resource = step.subject.resource;
         Branch branch = step.lane.leftovers.branches.computeIfAbsent(
                 step.call.text("branch"), name -> new Branch(step.real.text("branch")));
         String action = step.call.text("action");
@@ -78,7 +80,8 @@ final class XaCalls {
     }
 
     private static Object recover(Step step) throws XAException {
-        Xid[] found = resource(step).recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
+        Xid[] found =
+                step.subject.resource.recover(XAResource.TMSTARTRSCAN | XAResource.TMENDRSCAN);
         List<String> names = new ArrayList<>();
         for (Xid xid : found == null ? new Xid[0] : found) {
             step.lane.leftovers.branches.forEach((name, branch) -> {

@@ -304,10 +304,10 @@ impl Script<'_> {
                     _ => unreachable!("every action has an arm"),
                 };
                 let result = (action == XaAction::Prepare).then_some("Integer");
-                Invocation { result, ..plain(&format!("getXAResource().{method}")) }
+                Invocation { result, ..Invocation::of(format!("resourceOf({on}).{method}")) }
             }
             Call::XaRecover { .. } => {
-                Invocation::giving("List<?>", format!("prepared({on}.getXAResource())"))
+                Invocation::giving("List<?>", format!("prepared(resourceOf({on}))"))
             }
             Call::Keep { .. }
             | Call::Return { .. }

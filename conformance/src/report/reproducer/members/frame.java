@@ -222,6 +222,13 @@ static final class Branch implements Xid {
         return Arrays.hashCode(id);
     }
 }
+//# resources
+final Map<XASession, XAResource> resources = new IdentityHashMap<>();
+//# resourceOf
+/** A transaction manager asks once, and a session that has failed may not give it again. */
+synchronized XAResource resourceOf(XASession session) {
+    return resources.computeIfAbsent(session, XASession::getXAResource);
+}
 //# prepared
 /** The branches of this try that a whole scan finds, in order. */
 List<String> prepared(XAResource resource) throws XAException {
