@@ -42,6 +42,18 @@ fn a_new_kind_of_failure_under_a_listed_rule_fails_the_run() {
 }
 
 #[test]
+fn an_update_never_lends_an_entry_and_its_reason_to_a_worse_harm() {
+    let (folder, fault) = (Folder::default(), "--fault rollback-loses-receipts");
+    folder.run(&format!("{RUN} --seed 1 {fault} --update-expected"), 0);
+    let milder = folder.read("known.toml").replace(r#"harm = "loss""#, r#"harm = "stall""#);
+    folder.write("known.toml", milder.replace(r#"reason = """#, r#"reason = "only late""#));
+    folder.run(&format!("{RUN} --seed 1 {fault} --update-expected"), 0);
+    let list = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
+    let losses = Vec::from_iter(list.iter().filter(|it| it.harm == jmscheck::Harm::Loss));
+    assert!(!losses.is_empty() && losses.iter().all(|it| it.reason.is_empty()), "{list:?}");
+}
+
+#[test]
 fn an_entry_that_has_stopped_failing_is_reported_by_a_run_that_looked() {
     let folder = recorded();
     let output = folder.run(&format!("{RUN} --seed 2"), 0);

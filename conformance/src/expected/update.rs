@@ -50,7 +50,9 @@ impl ExpectedFailures {
             if !findings.iter().any(is_new) {
                 continue;
             }
-            match list.entries.iter().position(|entry| entry.cause().is_akin(&cause)) {
+            let is_akin = |entry: &ExpectedFailure| entry.cause().is_akin(&cause);
+            match list.entries.iter().position(|it| is_akin(it) && it.may_take_in(&cause)) {
+                None if findings.len() > 1 && list.entries.iter().any(is_akin) => {}
                 Some(place) => {
                     let mut wider = list.entries[place].cause();
                     wider.absorb(&cause);
@@ -115,6 +117,12 @@ impl ExpectedFailure {
             link: String::new(),
             evidence: lead.evidence.clone(),
         }
+    }
+
+    /// Its reason was given for its harm. So it never comes to excuse a worse one, nor its own
+    /// where only a lesser was seen.
+    fn may_take_in(&self, cause: &Cause) -> bool {
+        cause.harm == self.harm || (cause.harm < self.harm && self.trigger.is_subset(cause.trigger))
     }
 
     fn describe(&mut self, cause: Cause) {
