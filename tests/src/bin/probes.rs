@@ -41,13 +41,16 @@ fn waiting(mut call: Call, most: u64) -> Call {
     call
 }
 
-/// The calls, less the retries and the second look that a run adds after a long silence.
+/// The calls, less what confirms a suspicion: a pause to the deadline, and the retries and the second
+/// look after a long silence. A run adds those only for a provider that raises it.
 fn calls_of(trace: &Trace) -> Vec<Call> {
     let deadline = trace.assumptions.delivery_deadline.as_millis() as u64;
     let is_silence =
         |it: &jms_model::Step| it.outcome == Some(Outcome::Nothing) && it.call.wait() >= deadline;
     let end = trace.steps.iter().position(is_silence).map_or(trace.steps.len(), |it| it + 1);
-    trace.steps[..end].iter().map(|it| waiting(it.call.clone(), LONGEST_WAIT)).collect()
+    let confirmation = Call::Pause { wait: trace.assumptions.loss_deadline.as_millis() as u64 };
+    let own = trace.steps[..end].iter().filter(|it| it.call != confirmation);
+    own.map(|it| waiting(it.call.clone(), LONGEST_WAIT)).collect()
 }
 
 /// A probe names no provider, and takes the version and assumptions of the run.
