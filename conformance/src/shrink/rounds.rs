@@ -108,17 +108,15 @@ impl Shrinker<'_> {
         if self.best.rests_on_wait() {
             return vec![hopeful, others];
         }
-        let (likely, mut rounds) = (apart(likely.into_iter()), Vec::new());
-        if likely.len() > FIRST_ROUND {
-            let groups = likely.chunks(likely.len().div_ceil(FIRST_ROUND));
-            rounds.push(groups.map(<[_]>::to_vec).collect());
-        }
+        let likely = apart(likely.into_iter());
+        let groups = likely.chunks(likely.len().div_ceil(FIRST_ROUND).max(1));
+        let mut rounds =
+            vec![Vec::from_iter(groups.filter(|_| likely.len() > FIRST_ROUND).map(<[_]>::to_vec))];
+        let mut size = FIRST_ROUND;
         let waits = |it: &Step| it.call.wait() > 0 && it.took.is_some_and(|it| it >= LONG_WAIT);
-        let mut size =
-            if self.best.steps.iter().any(waits) { 4 * FIRST_ROUND } else { FIRST_ROUND };
-        if size > FIRST_ROUND {
-            let first = hopeful.drain(..size.min(hopeful.len()));
-            rounds = vec![rounds.into_iter().flatten().chain(first).collect()];
+        if self.best.steps.iter().any(waits) {
+            size *= 4;
+            rounds[0].extend(hopeful.drain(..size.min(hopeful.len())));
         }
         while !hopeful.is_empty() {
             rounds.push(hopeful.drain(..size.min(hopeful.len())).collect());

@@ -14,14 +14,16 @@ const SLOW: [usize; 2] = [16, 32];
 const REPLAYS: [usize; 2] = [12, 24];
 /// Likewise for those that run loads, each of which can fill the machine.
 const HEAVY: [usize; 2] = [1, 3];
-/// Cases with one symptom often have one cause, which the first to be shrunk then explains. So only
-/// so many quick ones are shrunk at once, and slow ones, and so many are replayed.
-const ALIKE: [[usize; 2]; 3] = [[1, 5], [3, 3], [2, 8]];
+/// Cases with one symptom often have one cause, which the first to be shrunk then explains. So each
+/// of those limits has a lower one for a single symptom.
+const QUICK_ALIKE: [usize; 2] = [1, 5];
+const SLOW_ALIKE: [usize; 2] = [3, 3];
+const REPLAYS_ALIKE: [usize; 2] = [2, 8];
 /// So many cases with one symptom are tried without their crash beside generation.
 const TURNS_WITH_A_CRASH: usize = 4;
 
-/// While new failures wait for their turn, more traces would only add to them. So generation
-/// makes do with this share of its lanes.
+/// While many failures are being shrunk, more traces would only add to them. So generation makes do
+/// with one lane in this many.
 const SHARE_WHILE_BEHIND: usize = 4;
 
 /// With less time than this, a restart would only overrun.
@@ -182,8 +184,11 @@ impl Assignment {
     }
 
     fn most_alike(&self) -> [usize; 2] {
-        let is_slow = self.is_slow || self.has_crash;
-        ALIKE[if self.task == Task::Shrink { usize::from(is_slow) } else { 2 }]
+        match self.task {
+            Task::Shrink if self.is_slow || self.has_crash => SLOW_ALIKE,
+            Task::Shrink => QUICK_ALIKE,
+            _ => REPLAYS_ALIKE,
+        }
     }
 }
 
@@ -302,25 +307,39 @@ impl Policy {
         assignment.has_crash && self.budget.shares_crashes
     }
 
+    fn is_one_of_many(&self, assignment: &Assignment, is_over: bool) -> bool {
+        // Probes have different causes, and short jobs lose nothing by sharing a restart.
+        let is_short = assignment.may_be_minimal || assignment.task != Task::Shrink;
+        let is_exempt = assignment.can_wait || (is_short && self.needs_restart(assignment));
+        let is_alike =
+            |it: &&Assignment| it.symptom == assignment.symptom && it.pool() == assignment.pool();
+        let most = assignment.most_alike()[usize::from(is_over)];
+        !is_exempt && self.busy.iter().filter(is_alike).count() >= most
+    }
+
+    fn yields_to_generation(&self, assignment: &Assignment) -> bool {
+        match assignment.task {
+            _ if assignment.can_wait => true,
+            _ if assignment.is_begun || !self.budget.shares_crashes => false,
+            Task::TakeOutCrash => self.turns_of(assignment) >= TURNS_WITH_A_CRASH,
+            _ => !assignment.is_urgent && self.turns_of(assignment) > 0,
+        }
+    }
+
+    /// How many traces may run at once.
+    fn lanes(&self) -> usize {
+        let shrinking = self.busy.iter().filter(|it| it.is_urgent && it.pool() == QUICK).count();
+        let is_behind = shrinking >= QUICK[0] / 2 && self.scripts.is_empty();
+        self.budget.lanes.div_ceil(if is_behind { SHARE_WHILE_BEHIND } else { 1 })
+    }
+
     fn has_room_for(&self, assignment: &Assignment, now: Duration) -> bool {
         let (left, is_over) = (self.time_left(assignment, now), self.last_trace_begun.is_some());
         let needs_proof =
             assignment.is_slow && assignment.task == Task::Shrink && !assignment.may_be_minimal;
-        let is_alike =
-            |it: &&Assignment| it.symptom == assignment.symptom && it.pool() == assignment.pool();
-        let is_short = assignment.may_be_minimal || assignment.task != Task::Shrink;
-        let is_one_of_many = !assignment.can_wait
-            && !(self.needs_restart(assignment) && is_short)
-            && self.busy.iter().filter(is_alike).count()
-                >= assignment.most_alike()[usize::from(is_over)];
-        let has_had_its_turns = match assignment.task {
-            _ if assignment.is_begun || !self.budget.shares_crashes => false,
-            Task::TakeOutCrash => self.turns_of(assignment) >= TURNS_WITH_A_CRASH,
-            _ => !assignment.is_urgent && self.turns_of(assignment) > 0,
-        };
         if left <= self.budget.time_for_proof * u32::from(needs_proof)
-            || is_one_of_many
-            || ((assignment.can_wait || has_had_its_turns) && !is_over)
+            || self.is_one_of_many(assignment, is_over)
+            || (!is_over && self.yields_to_generation(assignment))
         {
             return false;
         }
