@@ -360,12 +360,8 @@ impl Policy {
 
     /// The round of crashes comes first, since it would have to wait for any trace before it.
     fn next_trace(&mut self, now: Duration) -> Option<Job> {
-        let is_behind = self.busy.iter().filter(|it| it.is_urgent && it.pool() == QUICK).count()
-            >= QUICK[0] / 2;
-        let share = if is_behind && self.scripts.is_empty() { SHARE_WHILE_BEHIND } else { 1 };
-        let lanes = self.budget.lanes.div_ceil(share);
-        let is_due = now >= self.end_of_generation() && self.scripts.is_empty();
-        if self.last_trace_begun.is_some() || (self.traces_running >= lanes && !is_due) {
+        let is_time_up = now >= self.end_of_generation() && self.scripts.is_empty();
+        if self.last_trace_begun.is_some() || (self.traces_running >= self.lanes() && !is_time_up) {
             return None;
         }
         let index = self.budget.limits.place(self.generated);
