@@ -16,9 +16,6 @@ impl Run<'_> {
             if self.is_over() {
                 break;
             }
-            if matches!(step.call, Call::Pause { .. }) && self.lacked_last_send() {
-                continue;
-            }
             self.catch_up_for(&step.call);
             skipped.extend(self.admits(&step.call).err().map(|misuse| (index, misuse)));
             self.foresee(&step.call, trace.steps.get(index + 1).map(|next| &next.call));
@@ -28,12 +25,6 @@ impl Run<'_> {
             self.drain();
         }
         skipped
-    }
-
-    /// Then the message that a pause was to let expire or fall due does not exist.
-    fn lacked_last_send(&self) -> bool {
-        let send = self.steps.iter().rfind(|it| matches!(it.call.innermost(), Call::Send(_)));
-        send.and_then(|it| it.outcome.as_ref()?.why_not_made()).is_some()
     }
 
     /// Events may come in another order than when the trace was saved, and a call need one that
