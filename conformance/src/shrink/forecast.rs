@@ -5,7 +5,7 @@ use super::edit::{Edit, placed};
 use super::passes::Script;
 use jms_model::{Breach, Context, Judge, Step};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prospect {
     /// The same outcomes would still be a failure.
     Likely,

@@ -86,7 +86,7 @@ pub struct Assignment {
     /// It could change the verdict.
     pub is_urgent: bool,
     pub is_selected: bool,
-    /// It holds no known trigger.
+    /// No known defect has both its trigger and its symptom.
     pub is_new: bool,
     /// Earlier replays have cut it down.
     pub is_begun: bool,
