@@ -2,7 +2,7 @@
 
 use jms_harness::{Fault, Reference};
 use jms_model::vocabulary::*;
-use jmscheck::{Feature, Harm, Options, Report, TraceFile, Verdict, judge, replay, verify};
+use jmscheck::{Feature, Harm, Options, Report, Status, TraceFile, Verdict, judge, replay, verify};
 use jmscheck_tests::{Folder, answering, example_trace, field_case, generated, jmscheck};
 use rstest::rstest;
 
@@ -243,4 +243,16 @@ fn a_replay_groups_repeats_too() {
     folder.write("t.toml", example_trace().replace("\n]", &format!("\n{again}]")));
     let output = folder.run("replay t.toml --fault rollback-leaves-unmarked", 1);
     assert_eq!(output.stdout.matches("FAIL TX-006").count(), 1, "{output:?}");
+}
+
+#[rstest]
+fn no_rule_passes_whose_failure_another_finding_stands_for(#[values(1, 2, 3)] seed: u64) {
+    let faults =
+        [Fault::RollbackLeavesUnmarked, Fault::RecoverLeavesUnmarked, Fault::CloseForgetsMarks];
+    let (provider, mut options) = (Reference::default().with_faults(faults), generated(400));
+    (options.seed, options.scenarios) = (seed, true);
+    let report = verify(&provider, &options);
+    let is_broken = |rule| faults.iter().any(|it| it.target() == rule);
+    let passed = report.rules.iter().filter(|it| it.status == Status::Passed && is_broken(it.id));
+    assert_eq!(passed.map(|it| it.id).next(), None, "{report}");
 }

@@ -195,8 +195,6 @@ impl Tally {
         strict: bool,
     ) -> RuleResult {
         let exercised = self.exercised.get(&id).copied().unwrap_or(0);
-        let may_break =
-            |it: &Finding| it.level == Severity::Violation && (it.rules() | it.basis).contains(id);
         // What a broker kept only with help says nothing of what it keeps by itself.
         let was_repaired = !self.incidents.is_empty() && id.area() == Area::FAULT;
         let status = match () {
@@ -205,7 +203,6 @@ impl Tally {
             () if !id.is_judged() => Status::NotModelled,
             () if doubts.iter().any(|it| it.rule == Some(id)) => Status::Inconclusive,
             () if self.masked.contains(id) || was_repaired => Status::Inconclusive,
-            () if findings.iter().any(may_break) => Status::Inconclusive,
             () if exercised > 0 => Status::Passed,
             () if self.moot.contains(id) => Status::NotApplicable,
             () if self.unsupported.contains(id) => Status::Unsupported,
@@ -215,6 +212,10 @@ impl Tally {
     }
 
     pub fn report(mut self, identity: &Identity, options: &Options) -> Report {
+        // A finding that another stands for may be the only one under its rule.
+        let counts = |it: &&Finding| options.strict || it.level == Severity::Violation;
+        self.masked |=
+            self.findings.iter().filter(counts).map(|it| it.rules() | it.basis).collect::<Rules>();
         let findings = self.distinct_findings();
         let doubts = self.distinct_doubts(&findings, options);
         let asked = options.only.iter().filter(|rule| rule.level() != Level::May);

@@ -56,7 +56,7 @@ pub struct Shrunk {
     pub ending: Ending,
     /// As measured, if it is minimal. That of a race is what the judge needs to see it.
     pub trigger: Features,
-    /// Traces near the minimal one that fail alike, and lack some of its trigger.
+    /// Traces near the minimal one that fail alike.
     pub variants: Vec<Evidence>,
 }
 

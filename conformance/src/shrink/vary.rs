@@ -10,7 +10,7 @@ use jms_model::coverage::{Features, features};
 use std::sync::OnceLock;
 
 impl Shrinker<'_> {
-    /// The trigger, and the variants that fail without it. Nothing if the time ran out.
+    /// The trigger, and the variants that fail alike. Nothing if the time ran out.
     pub(super) fn vary(&self) -> Option<(Features, Vec<Evidence>)> {
         let calls = self.calls();
         let script =
@@ -31,7 +31,6 @@ impl Shrinker<'_> {
         }
         let failed = variants.iter().map(|it| features(&it.steps)).collect();
         let trigger = Variations { minimal: features(&self.best.steps), failed, passed }.trigger();
-        variants.retain(|it| !trigger.is_subset(features(&it.steps)));
         Some((trigger, variants))
     }
 }

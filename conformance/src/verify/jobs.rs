@@ -12,7 +12,7 @@ use crate::run::{BRIEF_SENDING, Crashes, Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_out_load};
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
-use jms_model::coverage::Feature;
+use jms_model::coverage::{Feature, Features};
 use jms_model::{Breach, Certainty, Severity, Step};
 use jms_specs::Version;
 use std::sync::MutexGuard;
@@ -226,7 +226,7 @@ impl Campaign<'_> {
             let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
             let mut shared = self.shared();
             // The defect that this is traced to may have a shortest proof under another rule.
-            if origin.counts && evidence.is_proven() {
+            if origin.counts && evidence.breach.certainty != Certainty::Overdue {
                 shared.tally.masked |= evidence.breach.rules();
             }
             let is_news = origin.counts
@@ -302,9 +302,9 @@ impl Campaign<'_> {
                 };
                 let news = attribution
                     .map(|it| self.finding(shrunk.evidence.clone(), &shrunk.cause(), it));
-                let variants = std::mem::take(&mut shrunk.variants);
+                let (variants, trigger) = (std::mem::take(&mut shrunk.variants), shrunk.trigger);
                 self.shared().cases.shrunk(assignment.case, shrunk);
-                variants.into_iter().for_each(|it| self.note_variant(assignment.case, it));
+                variants.into_iter().for_each(|it| self.note_variant(assignment.case, trigger, it));
                 news.iter().for_each(|it| (self.progress)(Progress::Shrunk(it)));
             }
         }
@@ -314,13 +314,19 @@ impl Campaign<'_> {
         left.into_iter().for_each(|left| (self.progress)(Progress::Shrinking { left }));
     }
 
-    /// A variant of a minimal trace is a failure like any other, if it is proven and was asked for.
-    fn note_variant(&self, of: usize, variant: Evidence) {
-        let (cause, cases) = (variant.in_whole(), &mut self.shared().cases);
+    /// A variant that lacks the trigger is a failure like any other, if it is proven and was asked for.
+    fn note_variant(&self, of: usize, trigger: Features, variant: Evidence) {
+        let (cause, Shared { cases, tally, .. }) = (variant.in_whole(), &mut *self.shared());
         let origin = Origin { is_probe: false, ..cases.all()[of].origin };
         let is_hasty = variant.rests_on_wait() && !self.testbed.time_for_proof().is_zero();
         let is_wanted = origin.file.is_none() && self.options.scope.admits(cause.trigger);
-        if variant.is_proven() && !is_hasty && is_wanted {
+        if !variant.is_proven() || is_hasty || !is_wanted {
+            return;
+        }
+        if origin.counts {
+            tally.masked |= variant.breach.rules();
+        }
+        if !trigger.is_subset(cause.trigger) {
             cases.note(variant, cause, origin, 1);
         }
     }
