@@ -4,7 +4,7 @@
 use crate::cause::{Cause, scenery};
 use crate::evidence::Evidence;
 use crate::run::Recording;
-use jms_model::coverage::{Features, features};
+use jms_model::coverage::{Feature, Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Breach, Certainty, Context, Judge, millis};
 
@@ -52,11 +52,20 @@ pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
 
 /// The features of those steps, which is all that is known of a failure that does not replay. Where
 /// they say too little, or the trace has little else, those of all the steps that touch it.
+///
+/// A loss or repeat is as wrong without a cut or crash, so the judge needs neither. But one that
+/// befell the message is the likeliest cause, and a trigger without it would excuse too much.
 pub fn race_trigger(context: &Context, evidence: &Evidence) -> Features {
     let needed = needed_steps(context, evidence);
     let steps = Vec::from_iter(needed.into_iter().map(|it| evidence.steps[it].clone()));
     let touching = evidence.in_reach().trigger - scenery();
-    let bare = Cause { race: true, ..Cause::of(&evidence.breach, features(&steps) & touching) };
+    let cited = evidence.breach.because.iter().filter_map(|it| evidence.steps.get(it.step - 1));
+    let failures = cited.filter_map(|it| match it.call {
+        Call::Cut { .. } => Some(Feature::Cut),
+        _ => it.call.restarts_broker().then_some(Feature::Crash),
+    });
+    let trigger = (features(&steps) | Features::from_iter(failures)) & touching;
+    let bare = Cause { race: true, ..Cause::of(&evidence.breach, trigger) };
     if bare.is_vague() || evidence.asked().count() <= super::SHORT {
         touching
     } else {
@@ -80,4 +89,42 @@ pub fn could_fail_alike(context: &Context, recording: &Recording, failure: &Evid
     let mut judge = Judge::new(context);
     recording.steps[..last].iter().chain([&ending]).all(|step| judge.step(step).is_ok())
         && judge.finish().breaches.iter().any(|it| it.resembles(&failure.breach))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jms_model::Trace;
+
+    #[test]
+    fn a_race_keeps_the_cut_that_befell_its_message() {
+        let idle =
+            "{ call = 'get-mode', session = 's1', outcome = { mode = 'client' } },".repeat(20);
+        let trace = format!(
+            "steps = [
+              {{ call = 'connect', connection = 'conn1', fragile = true, outcome = 'ok' }},
+              {{ call = 'start', connection = 'conn1', outcome = 'ok' }},
+              {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'client', outcome = 'ok' }},
+              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', outcome = 'ok' }},
+              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1', outcome = 'ok' }},
+              {idle}
+              {{ call = 'send', producer = 'p1', message = 'm1', non_persistent = true, outcome = 'ok' }},
+              {{ call = 'receive', consumer = 'c1', wait = 9, outcome = {{ received = {{ message = 'm1', count = 1 }} }} }},
+              {{ call = 'cut', connection = 'conn1', outcome = 'ok' }},
+              {{ call = 'acknowledge', consumer = 'c1', outcome = 'ok' }},
+              {{ call = 'receive', consumer = 'c1', wait = 9, outcome = {{ received = {{ message = 'm1', redelivered = true, count = 2 }} }} }},
+            ]
+            assumptions = {{ reconnects = true }}"
+        );
+        let trace: Trace = trace.parse().unwrap();
+        let context = Context::new(trace.jms, trace.assumptions.clone());
+        let judgement = Judge::trace(&trace).unwrap();
+        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
+        let evidence = Evidence::new(&recording, recording.judgement.breaches.last().unwrap());
+        let trigger = race_trigger(&context, &evidence);
+        assert!(
+            trigger.contains(Feature::Cut) && !trigger.contains(Feature::GetMode),
+            "{trigger:?}"
+        );
+    }
 }
