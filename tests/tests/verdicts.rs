@@ -256,3 +256,20 @@ fn no_rule_passes_whose_failure_another_finding_stands_for(#[values(1, 2, 3)] se
     let passed = report.rules.iter().filter(|it| it.status == Status::Passed && is_broken(it.id));
     assert_eq!(passed.map(|it| it.id).next(), None, "{report}");
 }
+
+#[rstest]
+fn an_earlier_call_is_not_blamed_for_what_goes_wrong_without_it(
+    #[values(
+        Fault::UnassignableBodyIsNull,
+        Fault::ReceivedBodyIsWritable,
+        Fault::ResetDoesNotRewind
+    )]
+    fault: Fault,
+) {
+    let mut options = generated(3000);
+    options.seed = 5;
+    let report = verify(&Reference::default().with_fault(fault), &options);
+    assert_eq!(report.verdict, Verdict::DoesNotConform);
+    let blamed = report.findings.iter().find(|it| it.rule == jmscheck::Rule::PROP_004);
+    assert!(blamed.is_none(), "{report}");
+}

@@ -80,7 +80,8 @@ impl Campaign<'_> {
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
         // Until a generated trace is shrunk, its circumstances may be innocent.
         if case.origin.file.is_none() && attribution > Attribution::Probe {
-            let (rules, rule) = (finding.rules(), evidence.breach.basis);
+            let (rules, (rule, symptom)) = (finding.rules(), evidence.breach.as_seen());
+            (finding.basis, finding.shape) = (rule, symptom.to_string());
             (finding.rule, finding.also) = (rule, (rules - rule).iter().collect());
         }
         finding.occurrences = case.occurrences;

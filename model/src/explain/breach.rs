@@ -23,6 +23,8 @@ pub struct Breach {
     pub severity: Severity,
     pub certainty: Certainty,
     pub symptom: Symptom,
+    /// The rule and symptom of the outcome itself, if those above blame an earlier call for it.
+    pub seen: Option<Box<(Rule, Symptom)>>,
     /// The message that it is about, if there is one.
     pub message: Option<MessageId>,
     pub allowed: Allowed,
@@ -45,7 +47,16 @@ pub struct Reason {
 impl Log {
     pub(crate) fn explain(&self, scene: &Scene, deviation: &Deviation) -> Breach {
         let Deviation {
-            rule, also, severity, certainty, symptom, allowed, message, waited, ..
+            rule,
+            also,
+            severity,
+            certainty,
+            symptom,
+            seen,
+            allowed,
+            message,
+            waited,
+            ..
         } = deviation.clone();
         Breach {
             step: self.step,
@@ -55,6 +66,7 @@ impl Log {
             severity,
             certainty,
             symptom,
+            seen,
             message,
             allowed,
             because: self.reasons(scene, deviation),
@@ -72,7 +84,13 @@ impl Breach {
 
     /// Whether one fault could explain both breaches. Shrinking holds on to this much.
     pub fn resembles(&self, other: &Self) -> bool {
-        self.symptom.is_like(&other.symptom) && self.severity == other.severity
+        let is_like = self.symptom.is_like(&other.symptom) || self.as_seen().1 == other.as_seen().1;
+        is_like && self.severity == other.severity
+    }
+
+    /// The rule that is broken and what was seen, with no guess at a cause.
+    pub fn as_seen(&self) -> (Rule, &Symptom) {
+        self.seen.as_deref().map_or((self.basis, &self.symptom), |(rule, symptom)| (*rule, symptom))
     }
 
     /// Whether the two are one kind of failure, whatever else each step put to the test.

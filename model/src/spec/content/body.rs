@@ -5,8 +5,8 @@ use crate::spec::message_object::{Mismatch, differences};
 use std::borrow::Cow;
 
 impl From<Mismatch> for Deviation {
-    fn from(Mismatch { rule, also, symptom, allowed, contested, .. }: Mismatch) -> Self {
-        Self::new(rule, symptom, *allowed).also(also).contested_if(contested)
+    fn from(Mismatch { rule, also, symptom, seen, allowed, contested, .. }: Mismatch) -> Self {
+        Self { seen, ..Self::new(rule, symptom, *allowed) }.also(also).contested_if(contested)
     }
 }
 

@@ -60,6 +60,6 @@ fn of_a_stamp(access: &Access, judged: Result<Rules, Mismatch>) -> Result<Rules,
         let is_unparsable = it.rule == PROP_006 && matches!(*it.allowed, Allowed::Exceptions(_));
         let is_absent = it.rule == PROP_009 && !matches!(access, Access::PropertyExists { .. });
         let contested = it.contested || is_unparsable || (is_absent && is_primitive);
-        Mismatch { rule: CTX_015, also: Rules::empty(), contested, ..it }
+        Mismatch { rule: CTX_015, also: Rules::empty(), seen: None, contested, ..it }
     })
 }

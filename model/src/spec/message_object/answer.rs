@@ -14,6 +14,8 @@ pub struct Mismatch {
     pub rule: Rule,
     pub also: Rules,
     pub symptom: Symptom,
+    /// The rule and symptom of the answer itself, if those above blame an earlier call for it.
+    pub seen: Option<Box<(Rule, Symptom)>>,
     pub allowed: Box<Allowed>,
     /// The specification can be read so as to allow it.
     pub contested: bool,
@@ -32,11 +34,17 @@ pub(super) type Refusal = (Rule, ExceptionClass);
 impl Mismatch {
     pub(super) fn new(rule: Rule, symptom: Symptom, allowed: Allowed) -> Self {
         let (also, allowed) = (Rules::empty(), Box::new(allowed));
-        Self { rule, also, symptom, allowed, contested: false, state_known: true }
+        Self { rule, also, symptom, seen: None, allowed, contested: false, state_known: true }
     }
 
     pub(super) fn caused_by(self, rule: Rule, symptom: Symptom) -> Self {
         Self { rule, also: (self.also | self.rule) - rule, symptom, ..self }
+    }
+
+    /// An earlier call would explain it. Only shrinking can show whether that call matters.
+    pub(super) fn blamed_on(self, rule: Rule, symptom: Symptom) -> Self {
+        let seen = self.seen.clone().or_else(|| Some(Box::new((self.rule, self.symptom.clone()))));
+        Self { seen, ..self.caused_by(rule, symptom) }
     }
 
     pub(super) fn losing_state(self) -> Self {

@@ -145,7 +145,7 @@ impl MessageObject {
         });
         let kept =
             verdict.map_err(|mismatch| match culprit.filter(|_| is_telling(access, outcome)) {
-                Some((rule, symptom)) => mismatch.caused_by(rule, symptom).losing_state(),
+                Some((rule, symptom)) => mismatch.blamed_on(rule, symptom).losing_state(),
                 None => mismatch,
             })?;
         self.raise_suspicions(access, &before);

@@ -38,7 +38,7 @@ pub(super) fn recovery(verdict: Verdict) -> Verdict {
         Ok(kept) if kept.is_empty() => UNJUDGED,
         Ok(kept) => Ok(kept | BODY_009),
         Err(mismatch) if mismatch.rule == BODY_010 => Err(mismatch),
-        Err(mismatch) => Err(mismatch.caused_by(BODY_009, Symptom::FailedReadMoved)),
+        Err(mismatch) => Err(mismatch.blamed_on(BODY_009, Symptom::FailedReadMoved)),
     }
 }
 

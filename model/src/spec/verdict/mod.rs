@@ -35,6 +35,8 @@ pub struct Deviation {
     pub severity: Severity,
     pub certainty: Certainty,
     pub symptom: Symptom,
+    /// The rule and symptom of the outcome itself, if those above blame an earlier call for it.
+    pub seen: Option<Box<(Rule, Symptom)>>,
     pub allowed: Allowed,
     /// The message that it is about, and the consumer that got it or did not.
     pub message: Option<MessageId>,
@@ -92,6 +94,7 @@ impl Deviation {
             severity: Severity::of(rule.level()),
             certainty: Certainty::Proven,
             symptom,
+            seen: None,
             message: allowed.subject(),
             allowed,
             consumer: None,
