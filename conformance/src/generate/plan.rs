@@ -300,6 +300,7 @@ impl Plan {
     }
 
     /// The plan with no mix of its own, as a yardstick: any operation is as likely as any other.
+    #[cfg(feature = "benchmark")]
     pub fn made_uniform(mut self) -> Self {
         use {SessionMode::*, Source::*};
         (self.mix.themes, self.mix.sessions, self.mix.throws) = (EnumSet::all(), 4, 1);

@@ -2,11 +2,13 @@
 
 use super::plans::Plans;
 use super::policy::Extra;
-use crate::generate::{Guide, Plan};
-use crate::run::{Crashes, Patience, Testbed};
+use super::{Options, PROBE_TRACES, SCENARIO_TRACES, suits};
+use crate::evidence::{Evidence, crashes_in};
+use crate::generate::{Guide, Plan, Wish, draw_load};
+use crate::run::{Crashes, Patience, Recording, Testbed};
 use jms_harness::{Fault, Reference};
-use jms_model::{Breach, Certainty, Trace};
-use jms_specs::Rules;
+use jms_model::{Certainty, Trace};
+use jms_specs::{Rules, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Generation {
@@ -19,14 +21,19 @@ pub enum Generation {
 }
 
 /// The plans of one run, which any number of faults can face.
-pub struct Detection(Vec<Plan>);
+pub struct Detection {
+    seed: u64,
+    reconnects: bool,
+    plans: Vec<Plan>,
+}
 
 impl Detection {
-    pub fn new(generation: Generation, seed: u64, traces: u64) -> Self {
-        Testbed::with(&Reference::default(), &Default::default(), |stage| {
+    /// The plans for a client that `reconnects` have far more cuts.
+    pub fn new(generation: Generation, seed: u64, traces: u64, reconnects: bool) -> Self {
+        Testbed::stage(Version::default(), reconnects, |stage| {
             let (corpus, rehearses) = (Default::default(), generation == Generation::Rehearsed);
             let guide = Guide::new(rehearses.then_some(stage), Vec::new(), &corpus, None);
-            let plans = Plans { seed, left_out: Default::default(), reconnects: false, guide };
+            let plans = Plans { seed, left_out: Default::default(), reconnects, guide };
             let plan = |index| {
                 let extra = Extra::of_own_broker(index, 2);
                 let plan = plans.draw(index, extra, false, &[], Rules::all());
@@ -44,25 +51,62 @@ impl Detection {
                 plans.guide.credit(&recording, before_drain);
                 plan
             };
-            Self((0..traces).map(plan).collect())
+            Self { seed, reconnects, plans: (0..traces).map(plan).collect() }
         })
     }
 
     /// What the correct reference provider makes of the plans.
     pub fn traces(&self) -> Vec<Trace> {
-        Testbed::with(&Reference::default(), &Default::default(), |testbed| {
-            self.0.iter().map(|plan| testbed.trace(plan.rehearse(testbed, &[]).steps)).collect()
+        Testbed::stage(Version::default(), self.reconnects, |stage| {
+            self.plans.iter().map(|plan| stage.trace(plan.rehearse(stage, &[]).steps)).collect()
         })
     }
 
     pub fn traces_to_catch(&self, fault: Fault) -> Option<usize> {
-        let proves = |it: &Breach| {
-            it.certainty != Certainty::Overdue && !it.rules().is_disjoint(fault.breaks())
-        };
-        Testbed::with(&Reference::default().with_fault(fault), &Default::default(), |testbed| {
-            let catches =
-                |it: &Plan| it.rehearse(testbed, &[]).judgement.breaches.iter().any(proves);
-            Some(self.0.iter().position(catches)? + 1)
+        with_fault(fault, |testbed| {
+            let catches = |plan: &Plan| proves(&plan.rehearse(testbed, &[]), fault);
+            Some(self.plans.iter().position(catches)? + 1)
         })
     }
+
+    /// Whether one of the first `loads` catches it.
+    pub fn loads_catch(&self, fault: Fault, loads: u64) -> bool {
+        let draw = |number| {
+            let wish = Wish { number, crashes: false, left_out: Default::default(), known: &[] };
+            draw_load(self.seed, number, &wish)
+        };
+        with_fault(fault, |testbed| {
+            let catches = |load| proves(&testbed.bear(Patience::Normal, &load, &|| None), fault);
+            (0..loads).filter_map(draw).any(catches)
+        })
+    }
+
+    /// Whether a probe or one of the checker's scenarios does.
+    pub fn scripts_catch(&self, fault: Fault) -> bool {
+        let mut options = Options::default();
+        options.assumptions.reconnects = self.reconnects;
+        with_fault(fault, |testbed| {
+            let catches = |trace: &Trace| {
+                let recording =
+                    testbed.record_with_crashes(Patience::Normal, crashes_in(trace), |mut run| {
+                        run.follow(trace);
+                        run
+                    });
+                proves(&recording, fault)
+            };
+            let scripts = PROBE_TRACES.iter().chain(&*SCENARIO_TRACES);
+            scripts.filter(|it| suits(it, &options)).any(catches)
+        })
+    }
+}
+
+fn with_fault<T>(fault: Fault, work: impl FnOnce(&Testbed) -> T) -> T {
+    let provider = Reference::default().with_fault(fault);
+    Testbed::with(&provider, &provider.assumptions(), work)
+}
+
+fn proves(recording: &Recording, fault: Fault) -> bool {
+    Evidence::all_in(recording).iter().any(|(Evidence { breach, .. }, _)| {
+        breach.certainty != Certainty::Overdue && !breach.rules().is_disjoint(fault.breaks())
+    })
 }

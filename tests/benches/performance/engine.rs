@@ -54,7 +54,7 @@ pub fn reference() {
 }
 
 pub fn judge() {
-    let traces = Detection::new(Generation::Mixed, 1, 5000).traces();
+    let traces = Detection::new(Generation::Mixed, 1, 5000, false).traces();
     let judge_all =
         || traces.iter().map(|it| Judge::trace(it).expect("sound").steps).sum::<usize>();
     let (steps, seconds) = timed(judge_all);

@@ -10,8 +10,9 @@ use strum::VariantArray;
 
 type Seeds = RangeInclusive<u64>;
 
-/// About as many traces as a default run on ActiveMQ completes.
-const BROKER_BUDGET: u64 = 1000;
+/// About as many traces and loads as a default run on ActiveMQ generates, beside its probes.
+const BROKER_TRACES: u64 = 600;
+const BROKER_LOADS: u64 = 10;
 
 /// Where the detection for a deep fault is given up.
 const MOST_TRACES: u64 = 20_000;
@@ -77,7 +78,7 @@ pub fn deep(seeds: Seeds) {
         let most = if generation == Generation::Rehearsed { MOST_TRACES / 4 } else { MOST_TRACES };
         let mut costs = Vec::new();
         for seed in seeds.clone() {
-            let detection = Detection::new(generation, seed, most);
+            let detection = Detection::new(generation, seed, most, false);
             costs.extend(on_all_cores(&faults, |fault| detection.traces_to_catch(fault)));
         }
         let traces = || costs.iter().map(|(_, it)| it.map_or(most as f64, |it| it as f64));
@@ -95,15 +96,25 @@ pub fn deep(seeds: Seeds) {
 
 pub fn within_budget(seeds: Seeds) {
     for seed in seeds {
-        let detection = Detection::new(Generation::Rehearsed, seed, BROKER_BUDGET);
-        let costs = on_all_cores(Fault::VARIANTS, |fault| detection.traces_to_catch(fault));
-        let missed: Vec<_> = costs.iter().filter(|it| it.1.is_none()).map(|it| it.0).collect();
-        let share = 100.0 * (1.0 - missed.len() as f64 / costs.len() as f64);
-        let traces = costs.iter().map(|it| it.1.unwrap_or(BROKER_BUDGET as usize) as f64);
+        let detections = [false, true].map(|reconnects| {
+            Detection::new(Generation::Rehearsed, 600 + seed, BROKER_TRACES, reconnects)
+        });
+        let detection = |fault: Fault| &detections[usize::from(fault.needs_reconnect())];
+        let misses = |faults: &[Fault], catch: &(dyn Fn(&Detection, Fault) -> bool + Sync)| {
+            let hunts = on_all_cores(faults, |fault| catch(detection(fault), fault));
+            Vec::from_iter(hunts.into_iter().filter(|it| !it.1).map(|it| it.0))
+        };
+        let by_generation = misses(Fault::VARIANTS, &|it, fault| {
+            it.traces_to_catch(fault).is_some() || it.loads_catch(fault, BROKER_LOADS)
+        });
+        let by_all = misses(&by_generation, &Detection::scripts_catch);
         println!(
-            "budget, seed {seed}: {share:.1}% within {BROKER_BUDGET} traces, in \
-                 a mean of {:.0}; missed {missed:?}",
-            traces.sum::<f64>() / costs.len() as f64
+            "budget, seed {}: of {} faults, {BROKER_TRACES} traces and {BROKER_LOADS} loads miss \
+             {}: {by_generation:?}; with the probes and scenarios, {}: {by_all:?}",
+            600 + seed,
+            Fault::VARIANTS.len(),
+            by_generation.len(),
+            by_all.len()
         );
     }
 }
