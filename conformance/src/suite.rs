@@ -289,5 +289,5 @@ fn tell(news: String) {
 
 fn how_to_replay(trace: &Path) -> String {
     let path = trace.to_string_lossy();
-    format!("replay    {REPLAY}={} cargo test\n", shlex::try_quote(&path).unwrap_or_default())
+    format!("replay    {REPLAY}={} cargo test\n", crate::quoted(&path))
 }

@@ -1,7 +1,10 @@
 //! Expected failures keep a run green on known deviations, and on no others.
 
 use jmscheck::vocabulary::{Call, Outcome};
-use jmscheck::{ExpectedFailures, Fault, Options, Reference, Report, Trouble, Verdict, verify};
+use jmscheck::{
+    ExpectedFailure, ExpectedFailures, Fault, Feature, Options, Reference, Report, Trouble,
+    Verdict, verify,
+};
 use jmscheck_tests::{Answer, Folder, Tampered, example_trace, generated};
 use rstest::rstest;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,7 +40,8 @@ fn a_listed_failure_is_no_pass_and_does_not_fail_the_run() {
 fn a_new_kind_of_failure_under_a_listed_rule_fails_the_run() {
     let folder = recorded();
     assert!(folder.read("known.toml").contains(r#"rule = "TX-006""#));
-    folder.run(&format!("{RUN} --seed 2 --fault rollback-loses-receipts"), 1);
+    let output = folder.run(&format!("{RUN} --seed 2 --fault rollback-loses-receipts"), 1);
+    assert!(!output.stdout.contains("it is like"), "{output:?}");
     assert_eq!(folder.status_of("TX-006"), "failed");
 }
 
@@ -161,7 +165,24 @@ fn a_list_of_format_1_excuses_nothing_until_it_is_migrated_with_all_its_words() 
 fn a_listed_defect_excuses_nothing_worse() {
     let folder = recorded();
     folder.write("known.toml", folder.read("known.toml").replace("wrong-data", "api"));
-    folder.run(&format!("{RUN} --seed 1 {UNMARKED}"), 1);
+    let output = folder.run(&format!("{RUN} --seed 1 {UNMARKED}"), 1);
+    assert!(output.stdout.contains("but its harm is worse than api"), "{output:?}");
+}
+
+#[test]
+fn a_failure_that_is_like_a_listed_defect_says_how_it_differs() {
+    let list = record(Fault::RollbackLeavesUnmarked);
+    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
+    let mut difference = |edit: fn(&mut ExpectedFailure)| {
+        let mut entries = Vec::from_iter(list.iter().cloned());
+        entries.iter_mut().for_each(edit);
+        report.expect(&entries.into_iter().collect());
+        report.findings[0].unlike_listed.clone().unwrap_or_default()
+    };
+    assert_eq!(difference(|_| {}), "");
+    assert!(difference(|it| it.trigger |= Feature::Priority).ends_with("comes without priority"));
+    assert!(difference(|it| it.race = true).ends_with("replays, and so is no race"));
+    assert_eq!(difference(|it| it.trigger = Feature::Browser.into()), "");
 }
 
 #[test]

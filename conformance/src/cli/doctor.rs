@@ -3,7 +3,7 @@
 mod clock;
 
 use super::Exit;
-use super::output::{quoted, say};
+use super::output::say;
 use super::provider::REFERENCE;
 use anyhow::{Context, Result};
 use clock::Reading;
@@ -12,6 +12,7 @@ use jms_harness::{Names, Provider, ProviderFile, Reference, Trouble};
 use jms_model::Assumptions;
 use jms_model::coverage::{Feature, features};
 use jms_model::vocabulary::*;
+use jmscheck::quoted;
 use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 

@@ -2,7 +2,7 @@
 
 use super::{Exit, output};
 use anyhow::Result;
-use jmscheck::{ExpectedFailures, Options, Report};
+use jmscheck::{ExpectedFailures, Options, Report, quoted};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl Gate {
                 "{} has {unmigrated} entries of format 1, which excuse nothing. To migrate them, \
                  run `jmscheck verify` with `--expected {} --update-expected`.",
                 path.display(),
-                output::quoted(&path.to_string_lossy())
+                quoted(&path.to_string_lossy())
             ));
         }
     }

@@ -1,8 +1,9 @@
 //! `jmscheck init`.
 
 use super::Exit;
-use super::output::{quoted, say};
+use super::output::say;
 use anyhow::{Context, Result};
+use jmscheck::quoted;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;

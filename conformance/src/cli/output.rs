@@ -13,11 +13,6 @@ pub fn tell(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
 }
 
-/// The word as a shell needs it in a command.
-pub fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
-}
-
 /// `NO_COLOR` outranks a terminal and `CLICOLOR_FORCE` alike.
 pub fn honour_no_color() {
     if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {

@@ -1,5 +1,6 @@
 //! The reviewed list of a provider's known defects.
 
+mod near_miss;
 mod update;
 
 use crate::cause::Cause;

@@ -60,6 +60,9 @@ pub struct Finding {
     pub selected: bool,
     /// The entry that keeps this finding from failing the run.
     pub expected: Option<ExpectedFailure>,
+    /// If it fails the run though it is like a listed defect, how the two differ, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unlike_listed: Option<String>,
     /// The number of the step that fails. Only the trace of a stall goes on after it.
     pub steps: usize,
     /// Where the trace is saved, relative to the report.
@@ -112,6 +115,7 @@ impl Finding {
             defect: None,
             selected: true,
             expected: None,
+            unlike_listed: None,
             steps: breach.step,
             trace: PathBuf::new(),
             reproducer: None,

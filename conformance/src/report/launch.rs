@@ -14,7 +14,7 @@ pub struct Launch {
 }
 
 /// The word as a shell needs it in a command.
-pub(crate) fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
 }
 

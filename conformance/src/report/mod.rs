@@ -32,7 +32,7 @@ pub use defect::Defect;
 pub use doubt::Doubt;
 pub use finding::{Attribution, Finding};
 pub(crate) use html::TracePage;
-pub use launch::Launch;
+pub use launch::{Launch, quoted};
 pub use merge::BadMerge;
 pub use overview::{Overview, UnknownDefect};
 pub use scope::Limit;
@@ -198,6 +198,6 @@ pub enum Status {
     NotModelled,
 }
 
-fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

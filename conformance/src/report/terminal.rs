@@ -3,6 +3,7 @@
 use super::{Attribution, Doubt, Finding, Report, Status, Verdict, listed};
 use crate::ExpectedFailure;
 use console::style;
+use jms_model::vocabulary::Outcome;
 use jms_model::{Harm, Severity, Step};
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
@@ -10,6 +11,9 @@ use strum::VariantArray;
 
 /// Of a longer trace, only the steps that explain the failure and the last ones are shown.
 const STEPS_SHOWN: usize = 40;
+
+/// A call that takes this much longer than it was told to wait is shown with its time.
+const SLOW_MILLIS: u64 = 2000;
 
 /// Keeps a provider's text from driving the terminal.
 pub(super) fn inert(text: &str) -> String {
@@ -41,6 +45,15 @@ pub(super) fn figure(number: u64) -> String {
 
 pub(super) fn count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", figure(number), if number == 1 { "" } else { "s" })
+}
+
+/// What follows the outcome of a step in which nothing came, or that was slow.
+pub(super) fn lapse(step: &Step) -> String {
+    let is_telling = |&took: &u64| {
+        step.outcome == Some(Outcome::Nothing)
+            || took.saturating_sub(step.call.wait()) >= SLOW_MILLIS
+    };
+    step.took.filter(is_telling).map(|took| format!(" after {took} ms")).unwrap_or_default()
 }
 
 /// Warnings and notes are counted apart, since they prove nothing against a provider.
@@ -127,12 +140,7 @@ impl Finding {
             let marker = if number == self.steps { '>' } else { ' ' };
             let outcome = step.outcome.as_ref().map(ToString::to_string).unwrap_or_default();
             write!(f, "{marker} {number:>digits$}  {:width$}  {outcome}", step.call.to_string())?;
-            match (&step.outcome, step.took) {
-                (Some(jms_model::vocabulary::Outcome::Nothing), Some(took)) => {
-                    writeln!(f, " after {took} ms")?
-                }
-                _ => writeln!(f)?,
-            }
+            writeln!(f, "{}", lapse(step))?;
         }
         Ok(())
     }
@@ -167,6 +175,9 @@ impl Display for Finding {
         }
         if let Some(entry) = &self.expected {
             writeln!(f, "listed    {}", inert(&entry.excuse()))?;
+        }
+        if let Some(difference) = &self.unlike_listed {
+            writeln!(f, "unlisted  {}", one_line(difference))?;
         }
         let Some(from) = self.shrunk_from else { return Ok(()) };
         write!(f, "seen      {}; ", count(self.occurrences, "time"))?;

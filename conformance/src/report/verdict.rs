@@ -92,6 +92,8 @@ impl Report {
     pub fn expect(&mut self, list: &ExpectedFailures) {
         for finding in &mut self.findings {
             finding.expected = list.excuse_for(finding).cloned();
+            let fails = finding.counts(self.strict) && finding.expected.is_none();
+            finding.unlike_listed = fails.then(|| list.near_miss(finding)).flatten();
         }
         for doubt in &mut self.doubts {
             doubt.expected = list.iter().find(|it| doubt.is_explained_by(&it.cause())).cloned();

@@ -2,6 +2,7 @@
 
 use super::diagram::{Column, Diagram, Drawing};
 use crate::Finding;
+use crate::report::terminal::lapse;
 use jms_model::vocabulary::{Event, Headers, Outcome};
 use jms_model::{
     Breach, Certainty, Change, Context, Judge, Malformed, Reason, Severity, Snapshot, Step, Trace,
@@ -87,11 +88,8 @@ impl Frame {
         let headers = step.outcome.as_ref().and_then(headers_of).map(ToString::to_string);
         let outcome = step.outcome.as_ref().map(|outcome| {
             let whole = outcome.to_string();
-            match (outcome, step.took, &headers) {
-                (Outcome::Nothing, Some(took), _) => format!("{whole} after {took} ms"),
-                (.., Some(headers)) => whole.trim_end_matches(headers).trim_end().to_owned(),
-                _ => whole,
-            }
+            let bare = whole.trim_end_matches(headers.as_deref().unwrap_or_default());
+            bare.trim_end().to_owned() + &lapse(step)
         });
         Self { call: step.call.to_string(), outcome, headers, drawing, changes }
     }

@@ -45,6 +45,7 @@ function factsOf(finding) {
       (shrunk_from === null || (minimal && shrunk_from === steps) ? "" : `, ${shrinking}`),
     `seen ${count(occurrences, "time")}`,
     reproduced ? `failed ${reproduced.times} of ${count(reproduced.of, "replay")}` : "",
+    finding.unlike_listed ?? "",
   ];
 }
 

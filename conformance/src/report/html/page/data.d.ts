@@ -131,6 +131,7 @@ export interface Finding {
   selected: boolean;
   waited: number | null;
   expected: Expected | null;
+  unlike_listed?: string;
   steps: number;
   trace: string;
   occurrences: number;

@@ -2,6 +2,7 @@
 /** Gives 1 if a try shows the fault, 0 if the steps run without it, and 2 if they never do. */
 static int verdict(int tries) throws InterruptedException {
     int verdict = 2;
+    Set<String> told = new HashSet<>();
     // A try that goes otherwise shows nothing, so for a minute it is made up for.
     long lastChance = System.currentTimeMillis() + 60_000;
     for (int tried = 0, counted = 0; counted < tries && verdict != 1; tried++, counted++) {
@@ -17,7 +18,10 @@ static int verdict(int tries) throws InterruptedException {
         try {
             verdict = steps.get(0, TimeUnit.SECONDS) ? 1 : 0;
         } catch (ExecutionException | TimeoutException e) {
-            observed("Step " + run.step + " went otherwise", e.getCause() == null ? e : e.getCause());
+            Throwable cause = e.getCause() == null ? e : e.getCause();
+            if (told.add(run.step + " " + cause)) {
+                observed("Step " + run.step + " went otherwise", cause);
+            }
             counted -= tried < 10 * tries && System.currentTimeMillis() < lastChance ? 1 : 0;
         }
         run.over = true;

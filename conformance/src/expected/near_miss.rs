@@ -1,0 +1,30 @@
+//! Why the entry that is most like a failure does not excuse it.
+
+use super::{ExpectedFailure, ExpectedFailures};
+use crate::cause::{Cause, core};
+use crate::report::{Attribution, Finding, listed};
+
+impl ExpectedFailures {
+    /// In words, for one who has to decide whether a red run shows anything new.
+    pub(crate) fn near_miss(&self, finding: &Finding) -> Option<String> {
+        let failure = finding.cause();
+        let lacking = |it: &ExpectedFailure| it.trigger - failure.trigger;
+        let alike = self.iter().filter(|it| is_like(&it.cause(), &failure));
+        let entry = alike.min_by_key(|it| (core(lacking(it)).len(), lacking(it).len()))?;
+        let difference = match () {
+            () if !lacking(entry).is_empty() => format!("comes without {}", listed(lacking(entry))),
+            () if failure.level > entry.level => format!("is a {}", failure.level),
+            () if failure.harm > entry.harm => format!("its harm is worse than {}", entry.harm),
+            () if finding.attribution == Attribution::Open => "was not traced to it".to_owned(),
+            () if entry.race && !failure.race => "replays, and so is no race".to_owned(),
+            () => format!("needs {} as well", listed(failure.trigger - entry.trigger)),
+        };
+        Some(format!("it is like {} {:?}, but {difference}", entry.id(), entry.title))
+    }
+}
+
+/// They show one fact, and the failure has all of what the entry's trigger is about, or most.
+fn is_like(entry: &Cause, failure: &Cause) -> bool {
+    let own = core(entry.trigger);
+    entry.has_shown(failure) && (own - failure.trigger).len() * 2 <= own.len()
+}
