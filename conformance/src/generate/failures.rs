@@ -20,7 +20,7 @@ impl Generator<'_, '_> {
         Some((consumer, producer))
     }
 
-    fn reconnects(&self) -> bool {
+    pub(super) fn reconnects(&self) -> bool {
         self.run.context().assumptions().reconnects
     }
 
@@ -100,6 +100,9 @@ impl Generator<'_, '_> {
         let (session, connection) =
             (self.state().session_behind(consumer), self.connection_of(consumer));
         self.state().is_fragile(connection).then_some(())?;
+        if self.reconnects() {
+            self.interrupt(consumer);
+        }
         let in_branch = self.leave_branch(session);
         let waiting = self.leave_waiting(connection);
         self.leave_listening(consumer);
@@ -146,10 +149,13 @@ impl Generator<'_, '_> {
             if !self.state().is_reconnected(session) || self.state().broken().next().is_some() {
                 break;
             }
+            // The client has had to restore each of them.
+            let mut readers = self.open(self.state().consumers());
+            readers.retain(|&it| self.connection_of(it) == self.connection_of(session));
+            let reader = self.dice.pick(&readers).unwrap_or(consumer);
             match self.dice.below(6) {
                 0 => self.send_with(producer, None),
-                1 => self.state().read_by(consumer).and_then(|it| self.feed(it, 1, |_, _| {})),
-                2 | 3 => self.receive_on(consumer, 2),
+                1..4 => self.take_in(reader),
                 _ if self.state().api(self.connection_of(session)) == Api::Xa => {
                     self.commit_branch_of(session)
                 }

@@ -30,6 +30,13 @@ enum Theme {
     Backlog,
 }
 
+impl Theme {
+    /// Whether it takes long to reach the state that it is about, which is then worth an undo.
+    fn is_slow(self) -> bool {
+        matches!(self, Self::OldSessions | Self::LargeTransactions)
+    }
+}
+
 /// They take turns, so that a few loads have them all. An odd number of them changes the pairs.
 const THEMES: [Theme; 7] = {
     use Theme::*;
@@ -60,11 +67,26 @@ impl Dice {
     }
 }
 
-fn sender(dice: &mut Dice, theme: Theme, destination: Destination) -> Script {
-    let mode = dice.mode(match theme {
-        Theme::LargeTransactions => &[Transacted],
-        _ => &[Auto, Auto, Client, Transacted, Transacted],
-    });
+/// A run has about three flows of each theme, which is too few to leave their main choices to
+/// chance. So they take those in turns.
+struct Rota {
+    /// The same for all flows of a theme, to say where each choice begins.
+    dice: Dice,
+    turn: usize,
+}
+
+impl Rota {
+    fn among<T: Copy>(&mut self, choices: [T; 3]) -> T {
+        choices[(self.dice.below(choices.len()) + self.turn) % choices.len()]
+    }
+}
+
+fn sender(dice: &mut Dice, rota: &mut Rota, theme: Theme, destination: Destination) -> Script {
+    let any = dice.mode(&[Auto, Client, Transacted]);
+    let mode = match theme {
+        Theme::LargeTransactions => Transacted,
+        _ => rota.among([Auto, Transacted, any]),
+    };
     let mut script = Script::new(ConnectionId(1), mode, destination);
     (script.sends, script.size) = match theme {
         Theme::Crowd | Theme::Churn => (dice.within(150..600), dice.among(&[0, 0, 200])),
@@ -79,18 +101,19 @@ fn sender(dice: &mut Dice, theme: Theme, destination: Destination) -> Script {
             Theme::Backlog => dice.within(20..90),
             _ => dice.among(&[1, 2, 5, 10, 30]),
         };
-        if dice.one_in(2) {
-            (script.undo_every, script.undos) = (dice.within(2..9), dice.within(1..200));
+        if theme.is_slow() || dice.one_in(2) {
+            let batches = script.sends.div_ceil(script.batch);
+            script.undo_every = dice.within(2..1 + batches.clamp(2, 8));
+            script.undos = (batches / script.undo_every).max(1);
         }
     }
     script
 }
 
-fn receiver(dice: &mut Dice, theme: Theme, like: &Script, upsets: &mut u32) -> Script {
-    let mode = dice.mode(match theme {
-        Theme::LargeTransactions => &[Transacted, Transacted, Client],
-        Theme::Churn => &[Auto, Client, Client, Transacted, Transacted],
-        _ => &[Auto, Auto, Client, Client, DupsOk, Transacted, Transacted],
+fn receiver(dice: &mut Dice, rota: &mut Rota, theme: Theme, like: &Script, upsets: &mut u32) -> Script {
+    let mode = rota.among(match theme {
+        Theme::LargeTransactions => [Transacted, Transacted, Client],
+        _ => [dice.mode(&[Auto, Auto, DupsOk]), Client, Transacted],
     });
     let mut script = like.clone();
     (script.mode, script.late) = (mode, theme == Theme::Backlog);
@@ -113,7 +136,7 @@ fn receiver(dice: &mut Dice, theme: Theme, like: &Script, upsets: &mut u32) -> S
         (u32::from(times > 0) * dice.within(1..2 + batches / times.max(1)), times)
     };
     let odds = if theme == Theme::Churn { 1 } else { 3 };
-    if script.settles() && dice.one_in(odds.min(2)) {
+    if script.settles() && (theme.is_slow() || dice.one_in(odds.min(2))) {
         (script.undo_every, script.undos) = upset(dice);
     }
     if !script.listens && dice.one_in(odds) {
@@ -122,25 +145,32 @@ fn receiver(dice: &mut Dice, theme: Theme, like: &Script, upsets: &mut u32) -> S
     script
 }
 
-fn flow(dice: &mut Dice, theme: Theme, number: u32) -> Vec<Script> {
-    let is_queue = dice.below(5) < 3;
+fn flow(dice: &mut Dice, rota: &mut Rota, theme: Theme, number: u32) -> Vec<Script> {
+    let (is_queue, is_durable) =
+        rota.among([(true, false), (false, true), (!dice.one_in(3), false)]);
     let destination = if is_queue { QueueId(number).into() } else { TopicId(number).into() };
     let mut like = Script::new(ConnectionId(1), Auto, destination);
-    (like.durable, like.shared) = (!is_queue && !dice.one_in(3), !is_queue && dice.one_in(2));
+    (like.durable, like.shared) = (is_durable, !is_queue && dice.one_in(2));
     let (senders, receivers) = match theme {
         Theme::Crowd => (dice.within(2..4), dice.within(2..4)),
         Theme::Churn | Theme::LargeBodies => (dice.within(1..3), dice.within(1..4)),
         _ => (1, dice.among(&[1, 1, 2])),
     };
     let mut upsets = UPSETS;
-    let mut scripts = Vec::from_iter((0..senders).map(|_| sender(dice, theme, destination)));
-    scripts.extend((0..receivers).map(|_| receiver(dice, theme, &like, &mut upsets)));
+    let mut scripts = Vec::from_iter((0..senders).map(|_| sender(dice, rota, theme, destination)));
+    scripts.extend((0..receivers).map(|_| receiver(dice, rota, theme, &like, &mut upsets)));
     scripts
 }
 
-fn draw(dice: &mut Dice, wish: &Wish) -> Load {
-    let theme = |place| THEMES[((2 * wish.number + place) % THEMES.len() as u64) as usize];
-    let mut scripts = [flow(dice, theme(0), 1), flow(dice, theme(1), 2)].concat();
+fn draw(dice: &mut Dice, seed: u64, wish: &Wish) -> Load {
+    let mut scripts = Vec::new();
+    for number in 1..=2 {
+        let earlier = 2 * wish.number as usize + number as usize - 1;
+        let (turn, place) = (earlier / THEMES.len(), earlier % THEMES.len());
+        // Each three turns have starts of their own, so that a long run has every combination.
+        let rota = Dice::of(!seed, (turn / 3 * THEMES.len() + place) as u64);
+        scripts.extend(flow(dice, &mut Rota { dice: rota, turn }, THEMES[place], number));
+    }
     let connections = dice.among(&[1, 2, 2, 3, 12]);
     scripts.iter_mut().for_each(|it| it.connection = ConnectionId(dice.within(1..1 + connections)));
     // A cut hits the connection of the first.
@@ -165,7 +195,7 @@ pub fn draw_load(seed: u64, index: u64, wish: &Wish) -> Option<Load> {
         }
         load.features().is_disjoint(wish.left_out).then_some(load)
     };
-    let drawn = (0..TRIES).map(|_| draw(&mut dice, wish));
+    let drawn = (0..TRIES).map(|_| draw(&mut dice, seed, wish));
     let mut load = drawn.filter(|it| it.check().is_ok()).find_map(in_scope)?;
     let mut features = features_of_load(&load);
     for &trigger in wish.known.iter().filter(|_| is_steered) {

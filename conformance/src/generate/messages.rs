@@ -19,6 +19,9 @@ impl Generator<'_, '_> {
         let mut sending =
             Sending { destination, ..Sending::new(producer, self.state().next_message()) };
         sending.non_persistent = self.dice.below(4) < self.mix.non_persistent;
+        if self.has(Theme::Callbacks) && self.has_jms2() && self.dice.one_in(3) {
+            sending.callback = Some(Callback::Returns);
+        }
         if let Some(selection) = &self.selection {
             sending.content = self.dice.pick(&selection.contents).map(Box::new);
         } else if self.has(Theme::Content) {

@@ -20,6 +20,7 @@ mod selectors;
 mod temporaries;
 mod timing;
 mod traffic;
+mod upsets;
 mod work;
 
 pub use guide::Guide;
@@ -34,6 +35,7 @@ use jms_model::{Misuse, State};
 use jms_specs::Version;
 use plan::{Dice, Mix, Operation, Source, Theme};
 use selectors::Selection;
+use upsets::Seam;
 
 /// Most traces keep clear of every known trigger, so that whatever fails in them is new. One in
 /// this many does not, since defects also hide beside the known ones.
@@ -239,7 +241,10 @@ impl Generator<'_, '_> {
             return None;
         }
         self.run.look_before(&call);
-        self.run.perform(call).then_some(())
+        let seam = Seam::after(&call);
+        self.run.perform(call).then_some(())?;
+        seam.into_iter().for_each(|it| self.now_and_then_upset(it));
+        Some(())
     }
 
     /// Makes a call that may have to wait for listeners or callbacks, and sees it through.

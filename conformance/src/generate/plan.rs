@@ -151,6 +151,8 @@ pub struct Mix {
     pub non_persistent: usize,
     /// Out of four calls of a listener.
     pub throws: usize,
+    /// Out of twelve calls that an upset could follow.
+    pub upsets: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -191,7 +193,7 @@ fn mix() -> impl Strategy<Value = Mix> {
     let api = prop_oneof![20 => Just(Api::Classic), 8 => Just(Api::Simplified), 1 => Just(Api::Queue), 1 => Just(Api::Topic)];
     let non_persistent = select(&[0, 0, 0, 0, 0, 1, 2, 4][..]);
     let sizes = (1..=2usize, 1..=2usize, select(&[1, 2, 4, 4][..]));
-    let shares = (non_persistent, select(&[0, 1, 1, 3][..]));
+    let shares = (non_persistent, select(&[0, 1, 1, 3][..]), select(&[0, 0, 0, 1, 2, 3][..]));
     (themes(), api, modes, sources, sizes, shares).prop_map(
         |(
             themes,
@@ -199,7 +201,7 @@ fn mix() -> impl Strategy<Value = Mix> {
             modes,
             sources,
             (destinations, keys, sessions),
-            (non_persistent, throws),
+            (non_persistent, throws, upsets),
         )| Mix {
             themes,
             api,
@@ -210,6 +212,7 @@ fn mix() -> impl Strategy<Value = Mix> {
             sessions,
             non_persistent,
             throws,
+            upsets,
         },
     )
 }
@@ -271,32 +274,39 @@ impl Plan {
     /// The plan with crashes. Every lane waits for this one, so it leaves out what is slow.
     pub fn with_crashes(mut self, crashes: usize) -> Self {
         use Theme::*;
-        self.mix.themes &= Content | Callbacks | Xa | Listeners | NoLocal;
-        if self.dice.one_in(4) {
-            self.mix.themes |= Xa;
-        }
-        let (themes, refusals) =
-            (self.mix.themes, [Operation::Misidentify, Operation::Misuse, Operation::UseClosed]);
-        self.intents.retain(|(it, _)| {
-            it.theme().is_none_or(|it| themes.contains(it)) && !refusals.contains(it)
-        });
+        self.keep_to(Content | Callbacks | Xa | Listeners | NoLocal);
+        let refusals = [Operation::Misidentify, Operation::Misuse, Operation::UseClosed];
+        self.intents.retain(|(it, _)| !refusals.contains(it));
         self.intents.truncate(10);
+        self.mix.upsets = 0;
         Self { crashes, ..self }
     }
 
     /// The plan with a cut or two in its first half, so that the rest goes on after them.
     pub fn with_cuts(mut self) -> Self {
         use Theme::*;
-        self.mix.themes &= Callbacks | Xa | Listeners | Blocking | NoLocal | Browsers;
-        self.mix.themes |= if self.dice.one_in(4) { Cuts | Xa } else { Cuts.into() };
-        let themes = self.mix.themes;
-        self.intents.retain(|(it, _)| it.theme().is_none_or(|it| themes.contains(it)));
+        self.keep_to(Callbacks | Xa | Listeners | Blocking | NoLocal | Browsers | Selectors);
+        self.mix.themes |= Cuts;
         self.intents.truncate(12);
         for _ in 0..=self.dice.below(2) {
             let place = self.dice.below(self.intents.len() / 2);
             self.intents.insert(place, (Operation::Cut, Dice(self.dice.0.fork())));
         }
         self
+    }
+
+    /// A run has few traces with a failure, so most of them get one more of the themes that suit
+    /// it, and an operation of that theme.
+    fn keep_to(&mut self, suitable: EnumSet<Theme>) {
+        self.mix.themes &= suitable;
+        let themes = self.mix.themes;
+        self.intents.retain(|(it, _)| it.theme().is_none_or(|it| themes.contains(it)));
+        // XA has phases, at each of which a failure is another matter.
+        let extra = Vec::from_iter(suitable.iter().chain([Theme::Xa]));
+        let Some(extra) = self.dice.pick(&extra).filter(|_| !self.dice.one_in(3)) else { return };
+        self.mix.themes |= extra;
+        let first = Operation::VARIANTS.iter().find(|it| it.theme() == Some(extra));
+        self.intents.splice(..0, first.map(|&it| (it, Dice(self.dice.0.fork()))));
     }
 
     /// The plan with no mix of its own, as a yardstick: any operation is as likely as any other.
@@ -353,7 +363,7 @@ impl Plan {
 
     /// The plan with a backlog that is past the usual prefetch and paging limits.
     pub fn with_backlog(mut self) -> Self {
-        (self.mix.themes, self.mix.destinations) = (EnumSet::empty(), 1);
+        (self.mix.themes, self.mix.destinations, self.mix.upsets) = (EnumSet::empty(), 1, 0);
         self.intents.retain(|(operation, _)| operation.theme().is_none());
         Self { backlog: 1100 + self.dice.below(1400), ..self }
     }

@@ -37,14 +37,14 @@ impl Generator<'_, '_> {
         if self.dice.one_in(2) { QueueId(number).into() } else { TopicId(number).into() }
     }
 
-    fn undoing(&self, session: SessionId) -> Call {
+    pub(super) fn undoing(&self, session: SessionId) -> Call {
         match self.state().mode(session) {
             SessionMode::Transacted => Call::Rollback { session },
             _ => Call::Recover { session },
         }
     }
 
-    fn take_in(&mut self, consumer: ConsumerId) -> Option<()> {
+    pub(super) fn take_in(&mut self, consumer: ConsumerId) -> Option<()> {
         if !self.state().has_backlog(consumer) || self.dice.one_in(3) {
             let count = self.burst();
             self.feed(self.state().read_by(consumer)?, count, |_, _| {})?;
@@ -62,7 +62,7 @@ impl Generator<'_, '_> {
         })
     }
 
-    fn interrupt(&mut self, consumer: ConsumerId) -> Option<()> {
+    pub(super) fn interrupt(&mut self, consumer: ConsumerId) -> Option<()> {
         match self.dice.below(5) {
             0 => self.call_blocking(Call::Stop { connection: self.connection_of(consumer) }),
             1 => self.call_blocking(Call::Close { object: consumer.into() }),

@@ -105,7 +105,11 @@ pub fn within_budget(seeds: Seeds) {
             Vec::from_iter(hunts.into_iter().filter(|it| !it.1).map(|it| it.0))
         };
         let by_generation = misses(Fault::VARIANTS, &|it, fault| {
-            it.traces_to_catch(fault).is_some() || it.loads_catch(fault, BROKER_LOADS)
+            let by_traces = || it.traces_to_catch(fault).is_some();
+            match fault.needs_load() {
+                true => it.loads_catch(fault, BROKER_LOADS) || by_traces(),
+                false => by_traces() || it.loads_catch(fault, BROKER_LOADS),
+            }
         });
         let by_all = misses(&by_generation, &Detection::scripts_catch);
         println!(
