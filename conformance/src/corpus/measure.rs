@@ -26,6 +26,9 @@ enum Place {
 /// The features that meet on each message and object. A set within another is left out.
 fn meetings(steps: &[Step]) -> Vec<Features> {
     let (mut observer, mut met) = (Observer::default(), HashMap::<Place, Features>::default());
+    // What each object was made from, and the messages that it has handled since its last call.
+    let mut parents = HashMap::<Object, Object>::default();
+    let mut handled = HashMap::<Object, Vec<MessageId>>::default();
     for step in steps {
         let (call, mut features) = (step.call.innermost(), observer.observe(step));
         if step.outcome.as_ref().is_some_and(|it| it.why_not_made().is_some()) {
@@ -37,15 +40,22 @@ fn meetings(steps: &[Step]) -> Vec<Features> {
             Call::Send(sending) => Some(sending.message),
             _ => delivery.and_then(|it| it.1.message),
         };
+        parents.extend(call.creates().zip(call.subject()));
         // A producer or consumer has many messages, whose contents do not meet each other.
         if let Some(message) = message {
-            features |=
-                object.and_then(|it| met.get(&Place::Object(it))).copied().unwrap_or_default();
+            for owner in std::iter::successors(object, |it| parents.get(it).copied()).take(3) {
+                features |= met.get(&Place::Object(owner)).copied().unwrap_or_default();
+                handled.entry(owner).or_default().push(message);
+            }
             *met.entry(Place::Message(message)).or_default() |= features;
         } else if let Call::Access { draft, .. } = *call {
             *met.entry(Place::Draft(draft)).or_default() |= features;
         } else if let Some(object) = object {
             *met.entry(Place::Object(object)).or_default() |= features;
+            // A rollback, stop or close befalls them too.
+            for message in handled.remove(&object).unwrap_or_default() {
+                *met.entry(Place::Message(message)).or_default() |= features;
+            }
         }
     }
     let mut sets = Vec::from_iter(met.into_values());

@@ -110,7 +110,13 @@ fn sender(dice: &mut Dice, rota: &mut Rota, theme: Theme, destination: Destinati
     script
 }
 
-fn receiver(dice: &mut Dice, rota: &mut Rota, theme: Theme, like: &Script, upsets: &mut u32) -> Script {
+fn receiver(
+    dice: &mut Dice,
+    rota: &mut Rota,
+    theme: Theme,
+    like: &Script,
+    upsets: &mut u32,
+) -> Script {
     let mode = rota.among(match theme {
         Theme::LargeTransactions => [Transacted, Transacted, Client],
         _ => [dice.mode(&[Auto, Auto, DupsOk]), Client, Transacted],

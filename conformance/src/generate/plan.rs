@@ -183,6 +183,14 @@ fn themes() -> impl Strategy<Value = EnumSet<Theme>> {
     ]
 }
 
+/// A theme that has no operations in the trace, and only colours those of the others: their
+/// consumers get selectors, say, or their sends callbacks.
+fn undertone() -> impl Strategy<Value = EnumSet<Theme>> {
+    use Theme::*;
+    let one = select(&[Selectors, Selectors, NoLocal, Callbacks, Timing][..]);
+    prop_oneof![2 => Just(EnumSet::empty()), 1 => one.prop_map(EnumSet::only)]
+}
+
 fn mix() -> impl Strategy<Value = Mix> {
     use {SessionMode::*, Source::*};
     let modes = subsequence(vec![Auto, Client, Client, DupsOk, Transacted, Transacted], 1..=3);
@@ -242,8 +250,8 @@ fn plan() -> impl Strategy<Value = Plan> {
         let intents = operations(mix.themes).prop_flat_map(move |operations| {
             prop::collection::vec((select(operations), dice()), length.clone())
         });
-        (Just(mix), intents, dice()).prop_map(|(mix, intents, dice)| Plan {
-            mix,
+        (Just(mix), undertone(), intents, dice()).prop_map(|(mix, undertone, intents, dice)| Plan {
+            mix: Mix { themes: mix.themes | undertone, ..mix },
             opening: Vec::new(),
             intents,
             dice,
