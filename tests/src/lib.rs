@@ -136,13 +136,17 @@ pub fn with_fault(fault: Fault, seed: u64) -> (Reference, Options) {
     (provider, options)
 }
 
-/// Whether a default run fails.
+/// Whether a default run proves the fault, under any rule that it breaks.
 pub fn is_caught(fault: Fault, seed: u64) -> bool {
-    let (provider, options) = with_fault(fault, seed);
+    let (provider, mut options) = with_fault(fault, seed);
+    // A fault under a SHOULD is only a warning.
+    options.strict = fault.target().level() != Level::Must;
+    let proves = |it: &Finding| !it.rules().is_disjoint(fault.breaks());
     let report = verify_with_progress(&provider, &options, &|progress| {
-        options.interrupt.fetch_or(matches!(progress, Progress::Found(_)), Ordering::Relaxed);
+        let is_found = matches!(progress, Progress::Found(finding) if proves(finding));
+        options.interrupt.fetch_or(is_found, Ordering::Relaxed);
     });
-    report.failures().count() > 0
+    report.failures().any(proves)
 }
 
 /// Runs a default run's traces until one proves the fault, and is as short as can be. For a fault

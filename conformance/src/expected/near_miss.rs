@@ -9,13 +9,18 @@ impl ExpectedFailures {
     pub(crate) fn near_miss(&self, finding: &Finding) -> Option<String> {
         let failure = finding.cause();
         let lacking = |it: &ExpectedFailure| it.trigger - failure.trigger;
-        let alike = self.iter().filter(|it| is_like(&it.cause(), &failure));
+        // The features of an untraced one are whatever its trace had, and so resemble anything.
+        let is_open = finding.attribution == Attribution::Open;
+        let alike = self.iter().filter(|it| match is_open {
+            true => it.cause().may_explain(&failure),
+            false => is_like(&it.cause(), &failure),
+        });
         let entry = alike.min_by_key(|it| (core(lacking(it)).len(), lacking(it).len()))?;
         let difference = match () {
             () if !lacking(entry).is_empty() => format!("comes without {}", listed(lacking(entry))),
             () if failure.level > entry.level => format!("is a {}", failure.level),
             () if failure.harm > entry.harm => format!("its harm is worse than {}", entry.harm),
-            () if finding.attribution == Attribution::Open => "was not traced to it".to_owned(),
+            () if is_open => "was not traced to it".to_owned(),
             () if entry.race && !failure.race => "replays, and so is no race".to_owned(),
             () => format!("needs {} as well", listed(failure.trigger - entry.trigger)),
         };

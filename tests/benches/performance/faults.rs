@@ -20,21 +20,12 @@ const MOST_TRACES: u64 = 20_000;
 /// The transitions that the checker may spend on one fault.
 const SEARCH_LIMIT: usize = 100_000;
 
-/// The faults that need a reconnect or a load, to any proof in a default run.
-pub fn of_production(seeds: Seeds) {
-    for (need, has) in
-        [("reconnect", Fault::needs_reconnect as fn(_) -> _), ("load", Fault::needs_load)]
-    {
-        let faults = Vec::from_iter(Fault::VARIANTS.iter().copied().filter(|&it| has(it)));
-        for seed in seeds.clone() {
-            let hunts = on_all_cores(&faults, |fault| is_caught(fault, 500 + seed));
-            let missed = Vec::from_iter(hunts.iter().filter(|it| !it.1).map(|it| it.0));
-            println!(
-                "{} faults that need a {need}, seed {}: missed {missed:?}",
-                faults.len(),
-                500 + seed
-            );
-        }
+/// Every fault, to any proof in a default run.
+pub fn caught(seeds: Seeds) {
+    for seed in seeds.map(|it| 500 + it) {
+        let hunts = on_all_cores(Fault::VARIANTS, |fault| is_caught(fault, seed));
+        let missed = Vec::from_iter(hunts.iter().filter(|it| !it.1).map(|it| it.0));
+        println!("caught, seed {seed}: of {} faults, missed {missed:?}", hunts.len());
     }
 }
 
