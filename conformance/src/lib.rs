@@ -32,8 +32,6 @@ pub use corpus::{Corpus, Covered, Reach};
 pub use expected::{ExpectedFailure, ExpectedFailures};
 pub use files::BadFile;
 pub use profile::Behaviour;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
 #[doc(hidden)]
 pub use report::quoted;
 pub use report::{
@@ -43,6 +41,8 @@ pub use report::{
 };
 pub use saved::{TraceFile, judge, replay, replay_and_shrink};
 pub use scope::{BadScope, Scope};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use search::{Search, Searched, search_reference};
 pub use suite::Suite;
 #[cfg(feature = "benchmark")]

@@ -61,7 +61,7 @@ fn a_broken_provider_fails_where_it_is_broken_with_a_trace_that_replays() {
     let bug = ("BUG", "rollback-keeps-sends");
     let output = suite(&[bug], &["--skip", "area::"]);
     assert_eq!(results(&output), [("regression::rolled-back-send", "FAILED")], "{output:?}");
-    assert_eq!(results(&suite(&[bug], &["area::DUR"])), [("area::DUR", "ok")]);
+    assert_eq!(results(&suite(&[bug], &["area::PROP"])), [("area::PROP", "ok")]);
 
     let output = suite(&[bug, ("JMSCHECK_SEED", "5")], &["area::TX"]);
     assert_eq!((output.status, results(&output)), (101, vec![("area::TX", "FAILED")]));
