@@ -6,7 +6,7 @@ use super::without::without;
 use super::{Attempt, Budget, Shrinker, parallel};
 use crate::cause::{Cause, most_telling_first, telling};
 use crate::evidence::Evidence;
-use crate::run::{Patience, Testbed};
+use crate::run::{Cutoff, Patience, Testbed};
 use std::time::Duration;
 
 /// What became of a failure when a trigger was taken out of its trace.
@@ -53,11 +53,11 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
 }
 
 /// Whether the same calls, with the same waits, fail alike once more.
-pub fn fails_again(testbed: &Testbed, failure: &Evidence) -> bool {
+pub fn fails_again(testbed: &Testbed, failure: &Evidence, cutoff: Cutoff) -> bool {
     let calls: Vec<_> = failure.asked().map(|(_, step)| step.call.clone()).collect();
     let again = match &failure.load {
-        Some((load, _)) => testbed.bear(Patience::Normal, load, &|| None),
-        None => testbed.replay(Patience::Normal, &calls, &|| None),
+        Some((load, _)) => testbed.bear(Patience::Normal, load, cutoff),
+        None => testbed.replay(Patience::Normal, &calls, cutoff),
     };
     Evidence::like(&failure.breach, &again).is_some()
 }

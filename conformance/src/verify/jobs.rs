@@ -122,7 +122,8 @@ impl Campaign<'_> {
         let is_probed = |(it, _): &mut (Evidence, u64)| {
             let may_repeat = it.breach.certainty == Certainty::IfRepeated && !it.has_crash();
             it.asked().count() == probe.trace().steps.len()
-                && (it.is_proven() || (may_repeat && fails_again(self.testbed, it)))
+                && (it.is_proven()
+                    || (may_repeat && fails_again(self.testbed, it, &|| self.cutoff())))
         };
         let mut probed: Vec<_> = failures.extract_if(.., is_probed).map(|(it, _)| it).collect();
         for evidence in &mut probed {
@@ -258,7 +259,7 @@ impl Campaign<'_> {
         };
         match assignment.task {
             Task::Repeat => {
-                let came_back = fails_again(self.testbed, evidence);
+                let came_back = fails_again(self.testbed, evidence, &|| self.cutoff());
                 self.shared().cases.confirm(assignment.case, came_back);
             }
             Task::TakeOut(known) => {

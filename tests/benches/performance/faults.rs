@@ -88,7 +88,7 @@ pub fn deep(seeds: Seeds) {
 pub fn within_budget(seeds: Seeds) {
     for seed in seeds {
         let detections = [false, true].map(|reconnects| {
-            Detection::new(Generation::Rehearsed, 600 + seed, BROKER_TRACES, reconnects)
+            Detection::new(Generation::Rehearsed, 700 + seed, BROKER_TRACES, reconnects)
         });
         let detection = |fault: Fault| &detections[usize::from(fault.needs_reconnect())];
         let misses = |faults: &[Fault], catch: &(dyn Fn(&Detection, Fault) -> bool + Sync)| {
@@ -106,7 +106,7 @@ pub fn within_budget(seeds: Seeds) {
         println!(
             "budget, seed {}: of {} faults, {BROKER_TRACES} traces and {BROKER_LOADS} loads miss \
              {}: {by_generation:?}; with the probes and scenarios, {}: {by_all:?}",
-            600 + seed,
+            700 + seed,
             Fault::VARIANTS.len(),
             by_generation.len(),
             by_all.len()
