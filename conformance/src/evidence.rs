@@ -43,7 +43,7 @@ fn cut_out_of(whole: &Recording) -> impl Iterator<Item = (Recording, u64)> {
     })
 }
 
-fn features_of_each(steps: &[Step]) -> Vec<Features> {
+pub fn features_of_each(steps: &[Step]) -> Vec<Features> {
     let mut observer = Observer::default();
     steps.iter().map(|step| observer.observe(step)).collect()
 }

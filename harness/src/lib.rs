@@ -11,6 +11,7 @@ mod reference;
 mod secrets;
 mod turn;
 
+pub use adapter::SILENCE;
 pub use cure::{Cure, Cured, RecordedCure};
 pub use java::{FOREIGN_MESSAGE, JavaClient, Namespace, REQUESTS, WORKLOAD, WRAPPER};
 pub use names::Names;

@@ -143,7 +143,7 @@ pub fn is_caught(fault: Fault, seed: u64) -> bool {
     options.strict = fault.target().level() != Level::Must;
     let proves = |it: &Finding| !it.rules().is_disjoint(fault.breaks());
     let report = verify_with_progress(&provider, &options, &|progress| {
-        let is_found = matches!(progress, Progress::Found(finding) if proves(finding));
+        let is_found = matches!(progress, Progress::Found(it) | Progress::Shrunk(it) if proves(it));
         options.interrupt.fetch_or(is_found, Ordering::Relaxed);
     });
     report.failures().any(proves)

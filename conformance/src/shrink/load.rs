@@ -4,7 +4,7 @@ use super::{Attempt, Budget, Ending, Shrinker, Shrunk, Trial, parallel, slicing}
 use crate::cause::{Cause, most_telling_first, scenery};
 use crate::evidence::Evidence;
 use crate::generate::plainer_loads::{plainer, without};
-use crate::run::{Crashes, Patience, Recording, Testbed};
+use crate::run::{Crashes, Patience, Testbed};
 use jms_model::Reproduction;
 use jms_model::coverage::Feature;
 use jms_model::load::Load;
@@ -16,14 +16,6 @@ use std::time::Duration;
 const TRIES: u32 = 3;
 
 impl Shrinker<'_> {
-    fn judge_alike(&self, recording: &Recording) -> Attempt {
-        match Evidence::like(&self.best.breach, recording) {
-            Some(failure) => Attempt::Failed(Box::new(failure)),
-            None if recording.cut_off => Attempt::CutOff,
-            None => Attempt::Passed(None),
-        }
-    }
-
     /// Gives the first failure in so many runs, and how many runs that took.
     fn try_load(&self, patience: Patience, load: &Load, tries: u32) -> (Attempt, u32) {
         let spare = if patience == Patience::Full { Duration::ZERO } else { self.reserve() };

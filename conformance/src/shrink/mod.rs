@@ -10,6 +10,7 @@ mod load;
 mod names;
 mod parallel;
 mod passes;
+mod race;
 mod rounds;
 mod selector;
 mod slicing;
@@ -24,20 +25,16 @@ pub use names::{renumber, shift};
 use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
-use edit::apply;
 use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, millis};
-use passes::{COARSE, Script};
+use passes::COARSE;
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// How many times a trace is run again to see how often it fails.
 const REPLAYS: usize = 3;
-
-/// Likewise for the core of a trace that did not fail again, since it may have lost a race.
-const RACE_REPLAYS: usize = 64;
 
 /// A trace with more calls than this gets the coarse passes first, which have fewer candidates.
 pub const SHORT: usize = 16;
@@ -159,14 +156,18 @@ pub fn shrink(
     if sliced && is_enough(&shrinker.best) {
         return Shrunk::new(shrinker.best, None, Ending::Enough);
     }
-    let first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
-    if !failed(first) && !sliced {
+    let mut first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
+    let is_flaky = |it: Option<Reproduction>| it.is_some_and(|it| it.times < it.of);
+    if is_flaky(first) && shrinker.trade_cut_for_silence() {
+        first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
+    }
+    if !failed(first) && !shrinker.has_improved {
         return match shrinker.rerun_race() {
             reproduced if failed(reproduced) => elusive(&shrinker.best, reproduced),
             _ => elusive(original, first),
         };
     }
-    if first.is_some_and(|first| first.times < first.of) {
+    if is_flaky(first) {
         (shrinker.tries, shrinker.spent) = (REPLAYS, HashMap::new());
     }
     let ending = shrinker.minimise(is_enough);
@@ -269,18 +270,6 @@ impl<'a> Shrinker<'a> {
         Some(calls)
     }
 
-    /// Runs the few calls that the judge needs many times, if that is cheap.
-    fn rerun_race(&mut self) -> Option<Reproduction> {
-        if self.best.has_crash() || self.best.rests_on_wait() || self.is_out_of_time() {
-            return None;
-        }
-        let calls = self.calls();
-        let script =
-            Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
-        let core = apply(&calls, &[passes::slices(&script).first()?])?;
-        (core.len() <= SHORT).then(|| self.reproduce(Patience::Brief, core, RACE_REPLAYS))?
-    }
-
     /// Runs the calls so many times, and keeps a recording in which they fail as the best trace does.
     /// Only the runs that there was time for are counted.
     fn reproduce(
@@ -359,11 +348,18 @@ impl<'a> Shrinker<'a> {
         let is_curt = patience == Patience::Brief && !self.best.has_crash() && !self.is_slowed();
         let recording =
             self.testbed.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
-        let alike = Evidence::like(&self.best.breach, &recording);
+        match self.judge_alike(&recording) {
+            Attempt::Passed(_) => Attempt::Passed(self.clean(calls, &recording)),
+            other => other,
+        }
+    }
+
+    fn judge_alike(&self, recording: &Recording) -> Attempt {
+        let alike = Evidence::like(&self.best.breach, recording);
         match alike.filter(|it| it.breach.symptom.harm() >= self.least_harm) {
             Some(failure) => Attempt::Failed(Box::new(failure)),
             None if recording.cut_off => Attempt::CutOff,
-            None => Attempt::Passed(self.clean(calls, &recording)),
+            None => Attempt::Passed(None),
         }
     }
 

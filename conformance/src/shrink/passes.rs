@@ -42,7 +42,7 @@ impl Script<'_> {
     }
 
     /// The places of the calls that the judge needs in order to reach the same verdict.
-    fn needed_calls(&self) -> BTreeSet<usize> {
+    pub fn needed_calls(&self) -> BTreeSet<usize> {
         let steps = super::slicing::needed_steps(self.context, self.evidence);
         let asked = self.evidence.asked().enumerate();
         asked

@@ -2,7 +2,7 @@
 //! a guess at what matters, since a provider may answer the shorter trace otherwise.
 
 use crate::cause::{Cause, scenery};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, features_of_each};
 use crate::run::Recording;
 use jms_model::coverage::{Feature, Features, features};
 use jms_model::vocabulary::{Call, Outcome};
@@ -59,12 +59,10 @@ pub fn race_trigger(context: &Context, evidence: &Evidence) -> Features {
     let needed = needed_steps(context, evidence);
     let steps = Vec::from_iter(needed.into_iter().map(|it| evidence.steps[it].clone()));
     let touching = evidence.in_reach().trigger - scenery();
-    let cited = evidence.breach.because.iter().filter_map(|it| evidence.steps.get(it.step - 1));
-    let failures = cited.filter_map(|it| match it.call {
-        Call::Cut { .. } => Some(Feature::Cut),
-        _ => it.call.restarts_broker().then_some(Feature::Crash),
-    });
-    let trigger = (features(&steps) | Features::from_iter(failures)) & touching;
+    let each = features_of_each(&evidence.steps);
+    let cited = evidence.breach.because.iter().filter_map(|it| each.get(it.step - 1).copied());
+    let failures = Features::from_iter(cited) & (Feature::Cut | Feature::Crash);
+    let trigger = (features(&steps) | failures) & touching;
     let bare = Cause { race: true, ..Cause::of(&evidence.breach, trigger) };
     if bare.is_vague() || evidence.asked().count() <= super::SHORT {
         touching
@@ -96,8 +94,8 @@ mod tests {
     use super::*;
     use jms_model::Trace;
 
-    #[test]
-    fn a_race_keeps_the_cut_that_befell_its_message() {
+    #[rstest::rstest]
+    fn a_race_keeps_the_cut_that_befell_its_message(#[values("cut", "silence")] cut: &str) {
         let idle =
             "{ call = 'get-mode', session = 's1', outcome = { mode = 'client' } },".repeat(20);
         let trace = format!(
@@ -110,7 +108,7 @@ mod tests {
               {idle}
               {{ call = 'send', producer = 'p1', message = 'm1', non_persistent = true, outcome = 'ok' }},
               {{ call = 'receive', consumer = 'c1', wait = 9, outcome = {{ received = {{ message = 'm1', count = 1 }} }} }},
-              {{ call = 'cut', connection = 'conn1', outcome = 'ok' }},
+              {{ call = '{cut}', connection = 'conn1', outcome = 'ok' }},
               {{ call = 'acknowledge', consumer = 'c1', outcome = 'ok' }},
               {{ call = 'receive', consumer = 'c1', wait = 9, outcome = {{ received = {{ message = 'm1', redelivered = true, count = 2 }} }} }},
             ]

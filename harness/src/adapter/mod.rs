@@ -15,6 +15,7 @@ pub(crate) use channel::Channel;
 pub(crate) use failure::{Ending, Failure, Tool};
 pub(crate) use pool::Pool;
 pub(crate) use protocol::Settings;
+pub use proxy::SILENCE;
 
 use crate::java::Broker;
 use crate::process::excerpt;

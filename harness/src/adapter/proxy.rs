@@ -9,8 +9,10 @@ use std::time::Duration;
 
 /// How long a request that awaits no reply is given to get through.
 const GRACE: Duration = Duration::from_millis(30);
+/// What was sent before a silence gets this long to arrive, so that a trace decides what is lost.
+const LULL: Duration = Duration::from_millis(100);
 /// How long a silence lasts before the socket is reset.
-const SILENCE: Duration = Duration::from_millis(800);
+pub const SILENCE: Duration = Duration::from_millis(800);
 /// How often a write to a peer that does not read looks whether it should give up.
 const WRITE_SLICE: Duration = Duration::from_millis(50);
 
@@ -82,8 +84,9 @@ impl Proxy {
         drop(self.shared.relay_ended.wait_while(self.shared.reset(), is_closing));
     }
 
-    /// Drops whatever either end sends, and resets the connection a little later.
+    /// Drops whatever either end sends from now on, and resets the connection a little later.
     pub fn silence(&self) {
+        thread::sleep(LULL);
         self.shared.advance(Phase::Forwarding, Phase::Silent);
         let shared = Arc::clone(&self.shared);
         thread::spawn(move || {

@@ -341,8 +341,9 @@ final class Wire {
         }
     }
 
-    /** Lets nothing through, and resets the connection a little later. */
+    /** Lets what is on its way arrive, then nothing, and resets the connection a little later. */
     void silence() throws Exception {
+        Thread.sleep(100);
         severAfter(800);
     }
 

@@ -8,6 +8,8 @@ static final class Audit {
     final Map<Workload.Entry, Workload.Worker> makers = new HashMap<>();
     /** An example of each kind of fault. */
     final Map<String, String> faults = new TreeMap<>();
+    /** Those whose last message before the failure has come again. */
+    final Set<Workload.Worker> forgiven = new HashSet<>();
     final boolean hadFailure;
 
     Audit(Workload load, boolean hadFailure) {
@@ -64,8 +66,7 @@ static final class Audit {
                         && fates.get(it) == Fate.UNDONE && makers.get(it).transacted);
                 note(due && allUndone && !(mayBeInHand && hasFailedToReceive(receivers)), "lost", name);
                 note(fates.get(send) == Fate.UNDONE && !all.isEmpty(), "phantom", name);
-                note(!lazy && all.stream().filter(it -> fates.get(it) == Fate.KEPT
-                        && !(mayBeInHand && it.redelivered)).count() > 1, "repeated", name);
+                note(!lazy && isRepeated(all), "repeated", name);
                 note(all.stream().skip(1).anyMatch(it -> !it.redelivered), "unmarked", name);
                 if (all.isEmpty() || all.get(0).redelivered) {
                     continue;
@@ -76,6 +77,22 @@ static final class Audit {
                 note(latest > first.ended && receivers.size() == 1 && !hadFailure, "overtook", name);
             }
         }
+    }
+
+    /** The failure may bring back one message of each session that acknowledges by itself. */
+    boolean isRepeated(List<Workload.Entry> deliveries) {
+        Workload.Worker keeper = null;
+        for (Workload.Entry delivery : deliveries) {
+            if (fates.get(delivery) != Fate.KEPT) {
+                continue;
+            }
+            if (keeper != null
+                    && !(hadFailure && delivery.redelivered && !keeper.settles && forgiven.add(keeper))) {
+                return true;
+            }
+            keeper = makers.get(delivery);
+        }
+        return false;
     }
 
     boolean hasFailedToReceive(List<Workload.Worker> receivers) {
