@@ -11,6 +11,7 @@ pub mod coverage;
 pub mod explain;
 mod feature;
 mod judge;
+pub mod litmus;
 pub mod load;
 pub mod machines;
 mod misreading;

@@ -2,19 +2,10 @@
 
 use jms_model::Step;
 use jms_model::coverage::{Feature, Features, Observer, features, of_selector, particular};
+use jms_model::litmus::History;
 use jms_model::vocabulary::Outcome;
 use rstest::rstest;
 use serde::Deserialize;
-
-#[derive(Deserialize)]
-struct File {
-    history: Vec<History>,
-}
-
-#[derive(Deserialize)]
-struct History {
-    steps: Vec<Step>,
-}
 
 #[derive(Deserialize)]
 struct Examples {
@@ -36,8 +27,7 @@ fn examples() -> Vec<Example> {
 }
 
 fn histories() -> Vec<Vec<Step>> {
-    let files = jms_specs::LITMUS.iter().map(|it| toml::from_str::<File>(it.text).unwrap());
-    files.flat_map(|it| it.history).map(|it| it.steps).collect()
+    History::all().into_iter().map(|it| it.steps).collect()
 }
 
 #[test]

@@ -59,9 +59,17 @@ fn every_probe_is_bare_calls_that_a_correct_provider_passes() {
 }
 
 #[test]
-fn every_run_makes_every_probe() {
+fn every_run_makes_the_probes_and_the_litmus_histories_of_its_rules() {
     let mut options = generated(1);
     assert_eq!(verify(&Reference::default(), &options).probes, 0);
     options.scenarios = true;
-    assert_eq!(verify(&Reference::default(), &options).probes as usize, jms_specs::PROBES.len());
+    let all = verify(&Reference::default(), &options);
+    options.only = jms_specs::Area::TEMP.rules();
+    let some = verify(&Reference::default().with_fault(Fault::TemporaryDiesWithSession), &options);
+    assert!(jms_specs::PROBES.len() < some.probes as usize && some.probes < all.probes);
+    assert!(some.failures().any(|it| it.rule == Rule::TEMP_002), "{some}");
+    assert!(
+        all.rules.iter().all(|it| it.status != Status::Failed) && all.doubts.is_empty(),
+        "{all}"
+    );
 }

@@ -260,3 +260,15 @@ fn a_failure_that_needs_a_circumstance_does_not_cover_one_that_needs_none() {
     let report = run(Fault::CommitLosesLastSend, &options);
     assert_eq!(report.verdict, Verdict::DoesNotConform, "{report}");
 }
+
+#[test]
+fn an_entry_does_not_take_the_symptom_of_a_race_that_holds_its_trigger() {
+    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
+    report.findings.truncate(1);
+    report.findings[0].trigger |= Feature::Priority;
+    let mut race = report.findings[0].clone();
+    (race.attribution, race.symptom) = (jmscheck::Attribution::Race, "count-wrong".to_owned());
+    report.findings.push(race);
+    let list = ExpectedFailures::update(Folder::default().path().join("it.toml"), &report).unwrap();
+    assert_eq!(Vec::from_iter(list.iter().map(|it| &it.symptoms)), [&["redelivered-unmarked"]]);
+}

@@ -1,9 +1,10 @@
 //! Each finding comes with a Java program that shows it, and a bug report.
 
 use jms_harness::{Fault, ProviderFile};
+use jms_model::litmus::{History, Verdict};
 use jms_model::vocabulary::Outcome;
 use jms_model::{Breach, Harm, Judge, Step, Symptom, Trace};
-use jms_specs::{LITMUS, Version};
+use jms_specs::Version;
 use jmscheck::{Finding, Options, Report, Severity, TraceFile, judge, replay};
 use jmscheck_tests::{Folder, list_of, output_of, proof_of, saved};
 use rstest::rstest;
@@ -94,25 +95,15 @@ fn reproduce_refuses_what_is_no_reproducer() {
 }
 
 fn litmus_traces() -> Vec<Trace> {
-    let histories = LITMUS.iter().flat_map(|file| {
-        file.text.parse::<toml::Table>().unwrap()["history"].as_array().unwrap().clone()
-    });
-    let is_rejected = |it: &toml::Value| {
-        ["violation", "warning", "note"].contains(&it["verdict"].as_str().unwrap())
-    };
-    let trace = |history: toml::Value| {
-        let mut steps: Vec<Step> = history["steps"].clone().try_into().unwrap();
-        for step in &mut steps {
-            step.outcome.get_or_insert(Outcome::Ok);
-        }
-        let jms = history.get("jms").map(|it| it.clone().try_into().unwrap());
-        let assumptions = history.get("assumptions").map(|it| it.clone().try_into().unwrap());
-        let mut trace = Trace::new(jms.unwrap_or_default(), assumptions.unwrap_or_default(), steps);
+    let is_rejected =
+        |it: &History| [Verdict::Violation, Verdict::Warning, Verdict::Note].contains(&it.verdict);
+    let trace = |history: History| {
+        let mut trace = history.trace();
         // An exception is a finding only if it comes back.
         trace.reproduced = Some(jms_model::Reproduction { times: 1, of: 1 });
         trace
     };
-    histories.filter(is_rejected).map(trace).collect()
+    History::all().into_iter().filter(is_rejected).map(trace).collect()
 }
 
 /// The first litmus history whose one breach is like this, at a step like this.

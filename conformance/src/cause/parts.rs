@@ -88,17 +88,28 @@ fn part(feature: Feature) -> Option<Part> {
 /// towards a trigger only if a trace is seen to pass without them.
 pub fn scenery() -> Features {
     use Feature::*;
-    let objects = ClientId | ClientIdReused | SiblingContext | LateStart | XaStart | XaEnd;
+    let objects = ClientId | ClientIdReused | SiblingContext | LateStart | CallFromListener;
     let several = SeveralConnections | SeveralDestinations | SeveralSubscriptions | SeveralBranches;
     let closes = ConnectionClosed | SessionClosed | SessionEnded | ConsumerClosed | ProducerClosed;
-    let means = ProducerSetting | UnidentifiedProducer | OtherConnectionsTemporary;
+    let means = UnidentifiedProducer | OtherConnectionsTemporary;
+    let comparisons = Equals | NotEquals | Less | LessOrEqual | Greater | GreaterOrEqual;
+    let conditions = And | Not | BooleanLiteral | StringLiteral;
+    objects | several | closes | means | handling() | comparisons | conditions
+}
+
+/// The scenery that puts a value in, looks at it, or brackets a branch's work.
+fn handling() -> Features {
+    use Feature::*;
     let writes = SetPayload | SetItem | WriteField | Property | IntValue | StringValue;
     let reads = GetProperty | PropertyExists | PropertyNames | GetHeader | GetPayload | GetItem;
     let more_reads = ItemExists | MapNames | ReadField | ReadBytes | ReadPastEnd | ReadAgain;
-    let comparisons = Equals | NotEquals | Less | LessOrEqual | Greater | GreaterOrEqual;
-    let conditions = And | Not | BooleanLiteral | StringLiteral;
-    let handling = CallFromListener | ReceivedMessage | writes | reads | more_reads;
-    objects | several | closes | means | handling | comparisons | conditions
+    writes | reads | more_reads | ReceivedMessage | ProducerSetting | XaStart | XaEnd
+}
+
+/// A failure that needs a particular feature needs some handling too, but which is the choice of
+/// its trace. With that in its trigger, the defect would be new again in the next trace.
+pub fn without_handling(trigger: Features) -> Features {
+    if particular(trigger).is_empty() { trigger } else { trigger - handling() }
 }
 
 /// The features that say what a trigger is about.

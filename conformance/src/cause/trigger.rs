@@ -1,6 +1,6 @@
 //! Which features of a minimal trace its failure needs.
 
-use super::parts::scenery;
+use super::parts::{scenery, without_handling};
 use jms_model::coverage::{Features, with_implied};
 
 /// The features of a minimal trace, and those of each trace near it that was tried.
@@ -27,6 +27,7 @@ impl Variations {
                 trigger |= if lacking.is_subset(scenery()) { lacking } else { lacking - scenery() };
             }
         }
+        let trigger = without_handling(trigger);
         trigger.iter().filter(|&it| !with_implied(trigger - it).contains(it)).collect()
     }
 }
@@ -66,5 +67,14 @@ mod tests {
     ) {
         assert!(passed.iter().all(|it| !trigger.is_subset(*it)));
         assert_eq!(Variations { minimal, failed, passed }.trigger(), trigger);
+    }
+
+    #[test]
+    fn how_a_value_got_there_is_no_part_of_a_particular_trigger() {
+        let trigger = |write| {
+            let (minimal, passed) = (BadReadLength | WriteField | write, BadReadLength.into());
+            Variations { minimal, failed: vec![], passed: vec![passed] }.trigger()
+        };
+        assert_eq!([trigger(IntValue), trigger(StringValue)], [Features::from(BadReadLength); 2]);
     }
 }

@@ -18,7 +18,7 @@ pub fn transitions(steps: &[Step]) -> Vec<u64> {
     let mut accesses: HashMap<DraftId, u64> = HashMap::new();
     let mut sent_at: HashMap<MessageId, usize> = HashMap::new();
     // Each kind of call that can disturb a message, and where it last came, oldest first.
-    let mut upsets: Vec<(u64, usize)> = Vec::new();
+    let mut disturbances: Vec<(u64, usize)> = Vec::new();
 
     for (index, Step { call: whole, outcome, .. }) in steps.iter().enumerate() {
         let call = whole.innermost();
@@ -34,16 +34,16 @@ pub fn transitions(steps: &[Step]) -> Vec<u64> {
             Call::Access { draft, .. } => {
                 found.push(fingerprint((accesses.insert(*draft, kind), kind)));
             }
-            _ if thrown.is_none() && is_upsetting(call) => {
-                upsets.retain(|(it, _)| *it != kind);
-                upsets.push((kind, index));
+            _ if thrown.is_none() && can_disturb(call) => {
+                disturbances.retain(|(it, _)| *it != kind);
+                disturbances.push((kind, index));
             }
             _ => {}
         }
 
         let Some((consumer, delivery)) = delivery_in(call, outcome.as_ref()) else { continue };
         let Some(sent) = delivery.message.and_then(|it| sent_at.get(&it)) else { continue };
-        let lived = &upsets[upsets.partition_point(|(_, at)| at < sent)..];
+        let lived = &disturbances[disturbances.partition_point(|(_, at)| at < sent)..];
         for (place, (later, _)) in lived.iter().enumerate() {
             found.push(fingerprint((later, makes.get(&consumer), delivery.redelivered)));
             let pairs = lived[..place].iter().map(|(it, _)| (it, later, delivery.count));
@@ -68,7 +68,7 @@ fn traits(call: &Call) -> u64 {
     }
 }
 
-fn is_upsetting(call: &Call) -> bool {
+fn can_disturb(call: &Call) -> bool {
     use Call::*;
     matches!(
         call,

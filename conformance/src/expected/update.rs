@@ -40,7 +40,7 @@ impl ExpectedFailures {
         // A finding that its defect's entry leaves out gets an entry of its own.
         let groups = report.groups().into_iter().map(|it| (it.cause, it.members));
         let alone = report.findings.iter().enumerate().map(|(place, it)| (it.cause(), vec![place]));
-        for (cause, members) in groups.chain(alone) {
+        for (mut cause, members) in groups.chain(alone) {
             let findings = Vec::from_iter(members.iter().map(|&it| &report.findings[it]));
             let is_new = |it: &&Finding| {
                 it.counts(report.strict)
@@ -50,6 +50,9 @@ impl ExpectedFailures {
             if !findings.iter().any(is_new) {
                 continue;
             }
+            // A race only happens to hold the trigger, so its symptom is not known to be the defect's.
+            let own = findings.iter().filter(|it| it.cause().race == cause.race);
+            cause.symptoms = own.map(|it| it.symptom.clone()).collect();
             let is_akin = |entry: &ExpectedFailure| entry.cause().is_akin(&cause);
             match list.entries.iter().position(|it| is_akin(it) && it.may_take_in(&cause)) {
                 None if findings.len() > 1 && list.entries.iter().any(is_akin) => {}

@@ -16,7 +16,7 @@ const TRIES: usize = 40;
 
 /// A provider may give a message up once it has come back often (L-28). So in most flows the
 /// receivers undo and reopen only so many times between them.
-const UPSETS: u32 = 4;
+const RETURNS: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Theme {
@@ -115,7 +115,7 @@ fn receiver(
     rota: &mut Rota,
     theme: Theme,
     like: &Script,
-    upsets: &mut u32,
+    returns_left: &mut u32,
 ) -> Script {
     let mode = rota.among(match theme {
         Theme::LargeTransactions => [Transacted, Transacted, Client],
@@ -136,17 +136,17 @@ fn receiver(
         Theme::Crowd | Theme::Churn => 100,
         Theme::LargeBodies => 6,
     } / script.batch.max(1);
-    let mut upset = |dice: &mut Dice| {
-        let times = dice.within(1..4).min(*upsets);
-        *upsets -= times;
+    let mut give_back = |dice: &mut Dice| {
+        let times = dice.within(1..4).min(*returns_left);
+        *returns_left -= times;
         (u32::from(times > 0) * dice.within(1..2 + batches / times.max(1)), times)
     };
     let odds = if theme == Theme::Churn { 1 } else { 3 };
     if script.settles() && (theme.is_slow() || dice.one_in(odds.min(2))) {
-        (script.undo_every, script.undos) = upset(dice);
+        (script.undo_every, script.undos) = give_back(dice);
     }
     if !script.listens && dice.one_in(odds) {
-        (script.reopen_every, script.reopens) = upset(dice);
+        (script.reopen_every, script.reopens) = give_back(dice);
     }
     script
 }
@@ -162,9 +162,9 @@ fn flow(dice: &mut Dice, rota: &mut Rota, theme: Theme, number: u32) -> Vec<Scri
         Theme::Churn | Theme::LargeBodies => (dice.within(1..3), dice.within(1..4)),
         _ => (1, dice.among(&[1, 1, 2])),
     };
-    let mut upsets = UPSETS;
+    let mut returns_left = RETURNS;
     let mut scripts = Vec::from_iter((0..senders).map(|_| sender(dice, rota, theme, destination)));
-    scripts.extend((0..receivers).map(|_| receiver(dice, rota, theme, &like, &mut upsets)));
+    scripts.extend((0..receivers).map(|_| receiver(dice, rota, theme, &like, &mut returns_left)));
     scripts
 }
 

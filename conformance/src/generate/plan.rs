@@ -322,7 +322,7 @@ impl Plan {
     pub fn made_uniform(mut self) -> Self {
         use {SessionMode::*, Source::*};
         (self.mix.themes, self.mix.sessions, self.mix.throws) = (EnumSet::all(), 4, 1);
-        self.mix.modes = vec![Auto, Client, DupsOk, Transacted];
+        (self.mix.modes, self.mix.upsets) = (vec![Auto, Client, DupsOk, Transacted], 0);
         self.mix.sources = vec![Queue, NonDurable, Durable, Shared, SharedDurable];
         let intent = |dice: &mut Dice| {
             let operation = Operation::VARIANTS[dice.below(Operation::VARIANTS.len())];

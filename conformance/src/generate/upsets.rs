@@ -28,14 +28,14 @@ impl Seam {
 
 impl Generator<'_, '_> {
     pub(super) fn now_and_then_upset(&mut self, seam: Seam) {
-        // An upset's own calls have none.
-        let odds = std::mem::take(&mut self.mix.upsets);
         let is_calm =
-            self.state().holders().next().is_none() && self.state().pending().next().is_none();
-        if odds > 0 && is_calm && self.dice.below(SEAMS) < odds {
+            || self.state().holders().next().is_none() && self.state().pending().next().is_none();
+        if self.mix.upsets > 0 && is_calm() && self.dice.below(SEAMS) < self.mix.upsets {
+            // An upset's own calls have none.
+            let odds = std::mem::take(&mut self.mix.upsets);
             self.upset(seam);
+            self.mix.upsets = odds;
         }
-        self.mix.upsets = odds;
     }
 
     /// Afterwards the operation can go on as if nothing had happened.

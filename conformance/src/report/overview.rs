@@ -263,7 +263,7 @@ impl<'a> Overview<'a> {
     /// What fails the run first, and within each kind the worst harm.
     fn rows(&self) -> Vec<Row<'a>> {
         let report = self.report;
-        let fails = |it: &Finding| it.counts(report.strict) && it.expected.is_none();
+        let fails = |it: &Finding| it.fails(report.strict);
         let of_defect = |defect| {
             let findings = report.findings_of(defect);
             let lead = *findings.iter().find(|it| fails(it)).or(findings.first())?;

@@ -7,7 +7,7 @@ use crate::run::{Recording, Testbed};
 use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
 use jms_model::vocabulary::Outcome;
-use jms_model::{Assumptions, Gap, Severity, Trace};
+use jms_model::{Assumptions, Breach, Certainty, Gap, Severity, Trace};
 use jms_specs::{Area, Level, Rule, Rules};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -28,7 +28,7 @@ pub(crate) struct Tally {
     /// The rules about something that the provider rightly refuses.
     pub(super) moot: Rules,
     /// The rules that cannot pass, though no finding may show them broken.
-    pub masked: Rules,
+    pub(super) masked: Rules,
     pub incidents: Vec<String>,
     /// The ids of the listed defects whose traces passed.
     pub mended: Vec<String>,
@@ -71,6 +71,13 @@ impl Tally {
         }
         for rule in exercised {
             *self.exercised.entry(rule).or_default() += 1;
+        }
+    }
+
+    /// The defect that a failure is traced to may have its shortest proof under another rule.
+    pub fn note_broken(&mut self, breach: &Breach, counts: bool) {
+        if counts && breach.certainty != Certainty::Overdue {
+            self.masked |= breach.rules();
         }
     }
 

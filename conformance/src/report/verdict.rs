@@ -19,6 +19,10 @@ impl Finding {
         self.selected && (strict || self.level == Severity::Violation)
     }
 
+    pub(super) fn fails(&self, strict: bool) -> bool {
+        self.counts(strict) && self.expected.is_none()
+    }
+
     /// Whether it is known to go away without any feature of its trigger.
     pub(super) fn has_measured_trigger(&self) -> bool {
         self.attribution <= Attribution::Experiment
@@ -41,7 +45,7 @@ impl Doubt {
 impl Report {
     /// The findings that fail the run.
     pub fn failures(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|it| it.counts(self.strict) && it.expected.is_none())
+        self.findings.iter().filter(|it| it.fails(self.strict))
     }
 
     /// The doubts that make the run inconclusive.
@@ -92,8 +96,8 @@ impl Report {
     pub fn expect(&mut self, list: &ExpectedFailures) {
         for finding in &mut self.findings {
             finding.expected = list.excuse_for(finding).cloned();
-            let fails = finding.counts(self.strict) && finding.expected.is_none();
-            finding.unlike_listed = fails.then(|| list.near_miss(finding)).flatten();
+            finding.unlike_listed =
+                finding.fails(self.strict).then(|| list.near_miss(finding)).flatten();
         }
         for doubt in &mut self.doubts {
             doubt.expected = list.iter().find(|it| doubt.is_explained_by(&it.cause())).cloned();

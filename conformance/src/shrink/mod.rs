@@ -25,11 +25,11 @@ pub use names::{renumber, shift};
 use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
+use foldhash::{HashMap, HashSet};
 use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, millis};
 use passes::COARSE;
-use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -168,7 +168,7 @@ pub fn shrink(
         };
     }
     if is_flaky(first) {
-        (shrinker.tries, shrinker.spent) = (REPLAYS, HashMap::new());
+        (shrinker.tries, shrinker.spent) = (REPLAYS, HashMap::default());
     }
     let ending = shrinker.minimise(is_enough);
     if ending == Ending::Race {
@@ -211,7 +211,7 @@ pub fn shrink(
 impl<'a> Shrinker<'a> {
     fn new(testbed: &'a Testbed<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
         let time_to_prove = testbed.time_for_proof() * u32::from(original.rests_on_wait());
-        let (best, spent) = (original.clone(), HashMap::new());
+        let (best, spent) = (original.clone(), HashMap::default());
         let is_loss = original.is_proven() && original.breach.symptom.harm() == Harm::Loss;
         let least_harm = if is_loss { Harm::Loss } else { Harm::Api };
         Self {
@@ -224,7 +224,7 @@ impl<'a> Shrinker<'a> {
             tries: 1,
             steps_on_race: 0,
             spent,
-            in_vain: HashSet::new(),
+            in_vain: HashSet::default(),
         }
     }
 

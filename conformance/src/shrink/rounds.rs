@@ -6,11 +6,11 @@ use super::forecast::{Forecast, Prospect};
 use super::passes::{Pass, Script};
 use super::{Attempt, Shrinker, parallel};
 use crate::evidence::Evidence;
+use foldhash::HashSet;
 use jms_model::Step;
 use jms_model::vocabulary::Call;
 use jms_specs::Area;
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -94,7 +94,7 @@ impl Shrinker<'_> {
         hopeful: Vec<&'e Edit>,
         others: Vec<&'e Edit>,
     ) -> Vec<Vec<Vec<&'e Edit>>> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut singly = |edits: Vec<&'e Edit>| {
             let mut is_fresh = |it: Vec<Call>| !self.spent.contains_key(&it) && seen.insert(it);
             let fresh =
@@ -171,7 +171,7 @@ impl Shrinker<'_> {
         groups: Vec<Vec<&'e Edit>>,
         pace: &OnceLock<Duration>,
     ) -> Vec<Found<'e>> {
-        let mut fresh = HashSet::from([calls.to_vec()]);
+        let mut fresh = HashSet::from_iter([calls.to_vec()]);
         let candidates: Vec<_> = (groups.into_iter())
             .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
             .filter(|(calls, _)| !self.spent.contains_key(calls) && fresh.insert(calls.clone()))

@@ -3,11 +3,11 @@
 use super::cases::{Cases, Inquiry};
 use super::plans::Plans;
 use super::policy::{Budget, Next, Policy};
+use super::scripts::Script;
 use super::{Options, Progress};
-use crate::evidence::crashes_in;
+use crate::Behaviour;
 use crate::report::{Report, Tally};
-use crate::run::{Crashes, Testbed};
-use crate::{Behaviour, ExpectedFailure, TraceFile};
+use crate::run::Testbed;
 use jms_model::Trace;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -15,29 +15,6 @@ use std::time::{Duration, Instant};
 
 /// An idle worker looks this often whether time alone has changed anything.
 const IDLE: Duration = Duration::from_millis(500);
-
-/// A trace whose calls are given.
-#[derive(Clone, Copy)]
-pub enum Script<'a> {
-    /// That of the expected failure with this place.
-    Listed(usize, &'a ExpectedFailure),
-    Probe(&'a Trace),
-    File(&'a TraceFile),
-}
-
-impl<'a> Script<'a> {
-    pub fn trace(self) -> &'a Trace {
-        match self {
-            Self::Listed(_, entry) => &entry.evidence,
-            Self::Probe(trace) => trace,
-            Self::File(file) => file.trace(),
-        }
-    }
-
-    pub fn crashes(self) -> Crashes {
-        crashes_in(self.trace())
-    }
-}
 
 /// What a run has to do.
 pub struct Work<'a> {

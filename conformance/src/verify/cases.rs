@@ -1,7 +1,7 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
 use super::policy::{Assignment, Task};
-use crate::cause::Cause;
+use crate::cause::{Cause, without_handling};
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::coverage::{Feature, Features, particular};
@@ -170,8 +170,9 @@ impl Cases {
 
     /// A probe's features serve as a trigger at once, for steering and for attribution.
     pub fn note_probe(&mut self, proof: Evidence, origin: Origin) {
-        let (cause, place) = (proof.in_whole(), self.cases.len());
+        let (mut cause, place) = (proof.in_whole(), self.cases.len());
         let explainer = self.best(&[], &cause, Cause::explains);
+        cause.trigger = without_handling(cause.trigger);
         let state = explainer.map_or(State::Open, State::Attributed);
         // It is not to be traced to itself.
         let ruled_out = Vec::from_iter(explainer.is_none().then_some(self.known.len()));

@@ -1,7 +1,8 @@
 //! Turns the cases of a finished run into its report.
 
-use super::campaign::{Campaign, Script, Shared};
+use super::campaign::{Campaign, Shared};
 use super::cases::{Case, Cases, Inquiry, State};
+use super::scripts::Script;
 use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::report::{Attribution, Doubt, Finding, Report};

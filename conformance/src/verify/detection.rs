@@ -1,8 +1,9 @@
 //! Measures generation by how soon it catches a seeded fault. Only the benchmark uses this.
 
+use super::Options;
 use super::plans::Plans;
 use super::policy::Extra;
-use super::{Options, PROBE_TRACES, SCENARIO_TRACES, suits};
+use super::scripts::{SCENARIO_TRACES, scripts, suits};
 use crate::evidence::{Evidence, crashes_in};
 use crate::generate::{Guide, Plan, Wish, draw_load};
 use crate::run::{Crashes, Patience, Recording, Testbed};
@@ -81,7 +82,7 @@ impl Detection {
         })
     }
 
-    /// Whether a probe or one of the checker's scenarios does.
+    /// Whether a probe, a litmus history or one of the checker's scenarios does.
     pub fn scripts_catch(&self, fault: Fault) -> bool {
         let mut options = Options::default();
         options.assumptions.reconnects = self.reconnects;
@@ -94,8 +95,8 @@ impl Detection {
                     });
                 proves(&recording, fault)
             };
-            let scripts = PROBE_TRACES.iter().chain(&*SCENARIO_TRACES);
-            scripts.filter(|it| suits(it, &options)).any(catches)
+            let scenarios = SCENARIO_TRACES.iter().filter(|it| suits(it, &options));
+            scripts(&options).into_iter().map(|it| it.trace()).chain(scenarios).any(catches)
         })
     }
 }

@@ -1,9 +1,10 @@
 //! What each kind of job does, and what the run learns from it.
 
 use super::Progress;
-use super::campaign::{Campaign, Script, Shared};
+use super::campaign::{Campaign, Shared};
 use super::cases::{Origin, State};
 use super::policy::{Assignment, Extra, Job, Task};
+use super::scripts::Script;
 use crate::cause::Cause;
 use crate::evidence::{Evidence, crashes_in, features_touching};
 use crate::generate::{Wish, draw_load};
@@ -64,8 +65,12 @@ impl Campaign<'_> {
             if !recording.ended_early && skipped.is_empty() && self.is_mended(entry, &failures));
         let mut shared = self.shared();
         let Shared { tally, cases, has_failed, .. } = &mut *shared;
-        tally.note_trial(script.trace(), &recording, !skipped.is_empty());
+        if !matches!(script, Script::Litmus(_)) {
+            tally.note_trial(script.trace(), &recording, !skipped.is_empty());
+        }
+        tally.probes += u64::from(!matches!(script, Script::File(_)));
         match script {
+            Script::Litmus(_) => {}
             Script::File(file) => {
                 tally.count_trace(&recording);
                 let trace = self.testbed.trace(recording.steps.clone());
@@ -77,7 +82,6 @@ impl Campaign<'_> {
                 ));
             }
             Script::Probe(_) => {
-                tally.probes += 1;
                 for evidence in probed.into_iter().flatten() {
                     let origin =
                         Origin { is_probe: true, ..self.origin(&evidence, &recording, None) };
@@ -88,7 +92,6 @@ impl Campaign<'_> {
                 }
             }
             Script::Listed(listed, entry) => {
-                tally.probes += 1;
                 if let Some(found) = failures.iter().rposition(|(it, _)| entry.is_shown_by(it)) {
                     let shrunk = as_listed(entry, failures.remove(found).0);
                     let origin = self.origin(&shrunk.evidence, &recording, None);
@@ -226,10 +229,7 @@ impl Campaign<'_> {
         for (evidence, times) in failures {
             let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
             let mut shared = self.shared();
-            // The defect that this is traced to may have a shortest proof under another rule.
-            if origin.counts && evidence.breach.certainty != Certainty::Overdue {
-                shared.tally.masked |= evidence.breach.rules();
-            }
+            shared.tally.note_broken(&evidence.breach, origin.counts);
             let is_news = origin.counts
                 && origin.selected
                 && evidence.is_proven()
@@ -324,9 +324,7 @@ impl Campaign<'_> {
         if !variant.is_proven() || is_hasty || !is_wanted {
             return;
         }
-        if origin.counts {
-            tally.masked |= variant.breach.rules();
-        }
+        tally.note_broken(&variant.breach, origin.counts);
         if !trigger.is_subset(cause.trigger) {
             cases.note(variant, cause, origin, 1);
         }

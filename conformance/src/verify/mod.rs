@@ -9,6 +9,7 @@ mod jobs;
 mod options;
 mod plans;
 mod policy;
+mod scripts;
 mod shard;
 
 pub(crate) use cases::Inquiry;
@@ -20,26 +21,18 @@ use crate::generate::{Guide, opening_of};
 use crate::report::{Finding, Report};
 use crate::run::Testbed;
 use crate::saved::TraceFile;
-use campaign::{Campaign, Script, Work};
+use campaign::{Campaign, Work};
 use jms_harness::Provider;
 use jms_model::Trace;
-use jms_model::coverage::Feature;
-use jms_specs::{PROBES, Rules, SCENARIOS};
+use jms_specs::Rules;
 use options::DEFAULT_SHRINK_TIME;
 use plans::Plans;
 use policy::{Budget, Loads};
-use std::sync::LazyLock;
+use scripts::{SCENARIO_TRACES, Script, scripts, suits};
 use std::time::Duration;
 
 /// How many of the user's own traces are made at once. Few enough that they do not slow each other.
 const REPLAY_LANES: usize = 24;
-
-static PROBE_TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| parsed(PROBES));
-static SCENARIO_TRACES: LazyLock<Vec<Trace>> = LazyLock::new(|| parsed(SCENARIOS));
-
-fn parsed(files: &[jms_specs::File]) -> Vec<Trace> {
-    files.iter().map(|file| file.text.parse().expect("a test parses every shipped trace")).collect()
-}
 
 /// News of a run in progress.
 #[derive(Debug)]
@@ -120,27 +113,6 @@ pub fn verify_with_progress(
         let reconnects = options.assumptions.reconnects;
         Testbed::stage(testbed.identity.jms, reconnects, |stage| run(testbed, stage))
     })
-}
-
-/// The listed traces, and then the probes that are not among them, as far as they are in scope.
-fn scripts(options: &Options) -> Vec<Script<'_>> {
-    let listed = options.expected.iter().enumerate();
-    let mut scripts = Vec::from_iter(listed.map(|(place, it)| Script::Listed(place, it)));
-    let calls = |trace: &'_ Trace| Vec::from_iter(trace.steps.iter().map(|it| it.call.clone()));
-    let listed = Vec::from_iter(scripts.iter().map(|it| calls(it.trace())));
-    let probes = PROBE_TRACES.iter().filter(|it| options.scenarios && !listed.contains(&calls(it)));
-    scripts.extend(probes.map(Script::Probe));
-    scripts.retain(|it| suits(it.trace(), options));
-    scripts
-}
-
-/// Whether the run has a place for the trace. The threads of a load go on with any client.
-fn suits(trace: &Trace, options: &Options) -> bool {
-    let needs_reconnect = trace.assumptions.reconnects
-        && !options.assumptions.reconnects
-        && !trace.features().is_disjoint(Feature::Cut | Feature::Crash);
-    options.scope.covers(trace)
-        && (trace.load.is_some() || !(options.only_loads || needs_reconnect))
 }
 
 /// Makes the user's own traces, and nothing else.

@@ -1,7 +1,7 @@
 //! What must hold of any history. The histories are litmus histories with random edits, less the
 //! steps that the edits have made meaningless, so they reach every kind of call.
 
-use crate::histories;
+use jms_model::litmus::History;
 use jms_model::vocabulary::*;
 use jms_model::{Context, Judge, Judgement, Severity, State, Step, Trace};
 use proptest::prelude::*;
@@ -10,7 +10,7 @@ use proptest::test_runner::{Config, RngSeed};
 use std::sync::LazyLock;
 
 static TRACES: LazyLock<Vec<Trace>> =
-    LazyLock::new(|| histories().iter().map(|it| it.trace()).collect());
+    LazyLock::new(|| History::all().iter().map(|it| it.trace()).collect());
 
 #[derive(Clone, Debug)]
 enum Edit {

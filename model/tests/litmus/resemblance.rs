@@ -1,6 +1,6 @@
 //! When two breaches are one kind of failure, and when one fault could explain both.
 
-use crate::histories;
+use jms_model::litmus::History;
 use jms_model::vocabulary::ExceptionClass::IllegalStateException;
 use jms_model::{Breach, Judge, Severity, Symptom};
 use jms_specs::Rule;
@@ -11,7 +11,7 @@ const REFUSAL: Symptom = Symptom::Threw { call: "commit", class: IllegalStateExc
 const REORDERING: Symptom = Symptom::Reordered;
 
 fn violation(symptom: Symptom) -> Breach {
-    let judgements = histories().into_iter().filter_map(|it| Judge::trace(&it.trace()).ok());
+    let judgements = History::all().into_iter().filter_map(|it| Judge::trace(&it.trace()).ok());
     let mut breaches = judgements.flat_map(|it| it.breaches);
     breaches.find(|it| it.symptom == symptom && it.severity == Severity::Violation).unwrap()
 }

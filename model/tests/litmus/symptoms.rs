@@ -1,11 +1,11 @@
 //! Harms, and what must hold of every symptom that the histories show.
 
-use crate::histories;
+use jms_model::litmus::History;
 use jms_model::{Assumption, Assumptions, Breach, Harm, Judge, Symptom};
 use std::collections::HashMap;
 
 fn breaches() -> impl Iterator<Item = Breach> {
-    let judgements = histories().into_iter().filter_map(|it| Judge::trace(&it.trace()).ok());
+    let judgements = History::all().into_iter().filter_map(|it| Judge::trace(&it.trace()).ok());
     judgements.flat_map(|it| it.breaches)
 }
 

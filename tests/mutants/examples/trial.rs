@@ -2,12 +2,12 @@
 //!
 //! It prints a line for each mutant: `survived`, `ill-typed`, or `caught` and the file that did.
 
-#[allow(dead_code)]
 #[path = "../../../model/tests/litmus/history.rs"]
 mod history;
 
 use anyhow::{Context, Result, bail};
-use history::History;
+use history::disagreement;
+use jms_model::litmus::History;
 use jmscheck_mutants::{Fate, STEP_BUDGET, mutated, unmutated};
 use std::cmp::Reverse;
 use std::{env, fs, panic, thread};
@@ -31,7 +31,7 @@ fn try_all() -> Result<()> {
     let mut checks = read(arguments)?;
     let mut reaching = vec![Vec::new(); count];
     for (index, Check { file, history, .. }) in checks.iter().enumerate() {
-        let (disagreement, reached) = unmutated(|| history.disagreement());
+        let (disagreement, reached) = unmutated(|| disagreement(history));
         if let Some(disagreement) = disagreement {
             bail!("with no mutant, {file}: {}: {disagreement}", history.name);
         }
@@ -44,7 +44,7 @@ fn try_all() -> Result<()> {
         order.sort_by_key(|&it| {
             (checks[it].file.ends_with("corners.toml"), Reverse(checks[it].caught))
         });
-        let fate = |it: usize| mutated(mutant, || checks[it].history.disagreement().is_none());
+        let fate = |it: usize| mutated(mutant, || disagreement(&checks[it].history).is_none());
         match order.into_iter().map(|it| (it, fate(it))).find(|it| it.1 != Fate::Survived) {
             None => println!("survived"),
             Some((_, Fate::IllTyped)) => println!("ill-typed"),
