@@ -272,3 +272,14 @@ fn an_entry_does_not_take_the_symptom_of_a_race_that_holds_its_trigger() {
     let list = ExpectedFailures::update(Folder::default().path().join("it.toml"), &report).unwrap();
     assert_eq!(Vec::from_iter(list.iter().map(|it| &it.symptoms)), [&["redelivered-unmarked"]]);
 }
+
+#[test]
+fn a_listed_race_excuses_a_failure_that_only_some_replays_show() {
+    let mut races = Vec::from_iter(record(Fault::RollbackLeavesUnmarked).iter().cloned());
+    races.iter_mut().for_each(|it| it.race = true);
+    let races = ExpectedFailures::from_iter(races);
+    let mut finding = run(Fault::RollbackLeavesUnmarked, &generated(300)).findings.remove(0);
+    assert!(races.excuse_for(&finding).is_none());
+    finding.reproduced = Some(jmscheck::Reproduction { times: 1, of: 3 });
+    assert!(races.excuse_for(&finding).is_some());
+}

@@ -38,7 +38,7 @@ pub struct ExpectedFailure {
     pub trigger: Features,
     /// The keys of the symptoms that were seen with it.
     pub symptoms: Vec<String>,
-    /// It does not replay, and so excuses no failure that does.
+    /// It does not always replay, and so excuses no failure that does.
     #[serde(default)]
     pub race: bool,
     /// No call can be removed from its trace.
@@ -106,7 +106,10 @@ impl ExpectedFailure {
     }
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        finding.attribution != Attribution::Open && self.cause().explains(&finding.cause())
+        let mut failure = finding.cause();
+        // A race that is won often enough can be shrunk to the end, and is a race all the same.
+        failure.race |= self.race && finding.reproduced.is_some_and(|it| it.times < it.of);
+        finding.attribution != Attribution::Open && self.cause().explains(&failure)
     }
 
     /// The reason and the link.

@@ -14,6 +14,8 @@ pub(super) enum Fact {
     Broken(ConnectionId),
     Subscribed(StoreId),
     Interrupted(StoreId),
+    /// A message that an AUTO session had acknowledged came again, as one may after a failure.
+    Repeated(StoreId),
     Sent(MessageId),
     Discarded(MessageId),
     /// Why it must or may come.
@@ -53,6 +55,8 @@ pub(crate) struct Log {
 }
 
 const LEFT_IN_DOUBT: &str = "left in doubt the commit of";
+const ONE_REPEAT: &str =
+    "gave the one repeat that a failure allows an AUTO session, leaving none for";
 
 impl Observer for Log {
     fn observe(&mut self, scene: &Scene, effect: Effect) {
@@ -130,6 +134,9 @@ impl Observer for Log {
                 let store = state[consumer].store;
                 let copy = &state[store].waiting[place];
                 self.note(Fact::Delivered((store, copy.message)), "delivered");
+                if copy.shadow_of.is_some_and(|it| state[it].mode == SessionMode::Auto) {
+                    self.note(Fact::Repeated(store), ONE_REPEAT);
+                }
                 if place > 0 && !copy.seen {
                     self.note(Fact::FirstDelivered((store, copy.message)), "delivered");
                 }

@@ -101,7 +101,8 @@ impl Log {
             )
             | (NotBrowsed | RecoveredElsewhere, _) => vec![cite(Fact::Due, id)],
             (AcknowledgedRepeated | GivenToNamesakes, _) => {
-                vec![cite(Fact::Acknowledged, id), failure_after(Fact::Sent(id))]
+                let repeat = store.and_then(|it| self.cite(Fact::Repeated(it), id));
+                vec![cite(Fact::Acknowledged, id), failure_after(Fact::Sent(id)), repeat]
             }
             (BrowsedAcknowledged, _) => vec![cite(Fact::Acknowledged, id)],
             (HeldRepeated, _) => {
