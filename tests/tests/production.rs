@@ -169,6 +169,20 @@ mod long {
     }
 
     #[rstest]
+    #[case("artemis", 1)]
+    #[case("artemis+blockOnAcknowledge", 0)]
+    #[ignore = "needs Java and Maven"]
+    fn a_reproducer_of_a_load_allows_an_auto_session_one_repeat(
+        #[case] provider: &str,
+        #[case] status: i32,
+    ) {
+        let folder = Folder::default();
+        folder.write("load.toml", include_str!("../fixtures/repeats-under-load.toml"));
+        folder.run("judge load.toml --out out", 1);
+        folder.run(&format!("reproduce out/findings/ACK-007-1.java --provider {provider}"), status);
+    }
+
+    #[rstest]
     #[ignore = "needs Java and Maven"]
     fn loads_find_a_fault_in_a_real_client(
         #[values("shared-buffer", "commit-collision", "sequence-wraps", "batch-cut-off")]

@@ -26,8 +26,8 @@ const MOST_STEPS: usize = 500;
 
 /// One try at each pace.
 const FEWEST_TRIES: u32 = 3;
-/// The calls around a cut race with it, so it gets one try at each pace and timing of the cut.
-const TRIES_WITH_A_CUT: u32 = 12;
+/// The threads of a load race, and so does a cut. This is one try at each pace and timing of a cut.
+const TRIES_OF_A_RACE: u32 = 12;
 const MOST_TRIES: u32 = 60;
 
 /// The call with another wait, if it has one and is not begun.
@@ -180,8 +180,8 @@ impl Report {
             .max()?;
         let deadlines =
             trace.assumptions.loss_deadline.saturating_add(trace.assumptions.delivery_deadline);
-        let has_cut = trace.load.is_none()
-            && trace.steps.iter().any(|it| matches!(it.call, Call::Cut { .. }));
+        let races = trace.load.is_some()
+            || trace.steps.iter().any(|it| matches!(it.call, Call::Cut { .. }));
         let class = source::Class {
             name,
             form,
@@ -189,7 +189,7 @@ impl Report {
             fault: format!("{rule}: {}", finding.shape),
             namespace: self.java.as_ref().map_or(by_version, |it| it.namespace.package()),
             client: self.java.as_ref(),
-            tries: tries(finding.reproduced).max(if has_cut { TRIES_WITH_A_CUT } else { 0 }),
+            tries: tries(finding.reproduced).max(if races { TRIES_OF_A_RACE } else { 0 }),
             patience: longest
                 .saturating_add(millis(deadlines))
                 .saturating_add(10_000)
