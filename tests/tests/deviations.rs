@@ -59,7 +59,7 @@ fn every_probe_is_bare_calls_that_a_correct_provider_passes() {
 }
 
 #[test]
-fn every_run_makes_the_probes_and_the_litmus_histories_of_its_rules() {
+fn a_run_makes_every_probe_and_the_litmus_histories_of_its_rules() {
     let mut options = generated(1);
     assert_eq!(verify(&Reference::default(), &options).probes, 0);
     options.scenarios = true;
@@ -68,8 +68,5 @@ fn every_run_makes_the_probes_and_the_litmus_histories_of_its_rules() {
     let some = verify(&Reference::default().with_fault(Fault::TemporaryDiesWithSession), &options);
     assert!(jms_specs::PROBES.len() < some.probes as usize && some.probes < all.probes);
     assert!(some.failures().any(|it| it.rule == Rule::TEMP_002), "{some}");
-    assert!(
-        all.rules.iter().all(|it| it.status != Status::Failed) && all.doubts.is_empty(),
-        "{all}"
-    );
+    assert!(all.verdict.is_success(), "{all}");
 }

@@ -44,7 +44,7 @@ pub struct Verify {
     /// Fail on warnings and notes too.
     #[arg(long)]
     strict: bool,
-    /// Run generated traces only, without the probes and the model checker's scenarios.
+    /// Run generated traces only, without the probes, litmus histories and scenarios.
     #[arg(long)]
     no_scenarios: bool,
     /// Run one share of the traces, such as 2/4. `jmscheck merge` adds the reports up.

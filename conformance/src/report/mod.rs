@@ -86,7 +86,7 @@ pub struct Report {
     #[schemars(with = "Option<Vec<jms_model::coverage::Feature>>")]
     pub features: Option<Features>,
     pub traces: u64,
-    /// How many probes and listed traces were made beside those.
+    /// How many probes, litmus histories and listed traces were made beside those.
     #[serde(default)]
     pub probes: u64,
     pub steps: u64,

@@ -38,7 +38,7 @@ pub struct Options {
     pub scope: Scope,
     /// Whether warnings and notes fail the run.
     pub strict: bool,
-    /// Whether to begin with the probes, and the model checker's path to each witness.
+    /// Whether to begin with the probes, the litmus histories, and the model checker's path to each witness.
     pub scenarios: bool,
     pub assumptions: Assumptions,
     /// The failures that do not fail the run.
