@@ -75,7 +75,8 @@ fn silenced(script: &Script) -> Vec<Vec<Call>> {
 fn with_silence(calls: &[Call], connection: ConnectionId, start: usize, cut: usize) -> [Edit; 2] {
     let silence = (start - 1, Call::Silence { connection });
     let pause = Call::Pause { wait: millis(SILENCE + Duration::from_millis(200)) };
-    let closes = (cut..calls.len()).filter(|&index| calls[index] == Call::close(connection));
+    let closes =
+        (cut..calls.len()).filter(|&index| *calls[index].innermost() == Call::close(connection));
     let during = Edit::removing(closes.chain([cut]));
     [
         Edit { insert: vec![silence.clone()], ..Edit::replacing([(cut, pause.clone())]) },

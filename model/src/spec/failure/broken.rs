@@ -191,6 +191,14 @@ impl Turn<'_> {
     pub fn notify(&mut self, id: ConnectionId, overlapping: bool, also_thrown: bool) {
         let Some(before) = self.state[id].broken else { return };
         self.state[id].broken = Some(Breakage { notified: true, ..before });
+        // For all that anyone knows the failure has lasted until now, even if a message has repeated.
+        for session in self.state.open_sessions_of(id) {
+            let it = &mut self.state[session];
+            if !before.notified && it.mode == SessionMode::Auto && it.repeats == 0 {
+                it.repeats = 1;
+                self.cast_shadows(session);
+            }
+        }
         if overlapping {
             self.report(Deviation::new(
                 FAULT_011,
