@@ -141,7 +141,10 @@ pub fn is_caught(fault: Fault, seed: u64) -> bool {
     let (provider, mut options) = with_fault(fault, seed);
     // A fault under a SHOULD is only a warning.
     options.strict = fault.target().level() != Level::Must;
-    let proves = |it: &Finding| !it.rules().is_disjoint(fault.breaks());
+    let proves = |it: &Finding| {
+        (options.strict || it.level == Severity::Violation)
+            && !it.rules().is_disjoint(fault.breaks())
+    };
     let report = verify_with_progress(&provider, &options, &|progress| {
         let is_found = matches!(progress, Progress::Found(it) | Progress::Shrunk(it) if proves(it));
         options.interrupt.fetch_or(is_found, Ordering::Relaxed);

@@ -79,7 +79,7 @@ mod long {
     }
 
     /// Generation keeps finding rare faults that no list has yet, so the gate is on the traces that are
-    /// always the same: the listed ones, the probes and the scenarios.
+    /// always the same: the listed ones, the probes, the litmus histories and the scenarios.
     #[rstest]
     #[ignore = "needs Java and Maven"]
     fn a_built_in_provider_fails_only_as_listed(#[values("activemq", "artemis")] name: &str) {

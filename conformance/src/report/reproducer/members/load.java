@@ -86,8 +86,8 @@ static final class Audit {
             if (fates.get(delivery) != Fate.KEPT) {
                 continue;
             }
-            if (keeper != null
-                    && !(hadFailure && delivery.redelivered && !keeper.settles && forgiven.add(keeper))) {
+            boolean isInDoubt = hadFailure && delivery.redelivered;
+            if (keeper != null && !(isInDoubt && !keeper.settles && forgiven.add(keeper))) {
                 return true;
             }
             keeper = makers.get(delivery);
