@@ -64,6 +64,9 @@ fn a_run_makes_every_probe_and_the_litmus_histories_of_its_rules() {
     assert_eq!(verify(&Reference::default(), &options).probes, 0);
     options.scenarios = true;
     let all = verify(&Reference::default(), &options);
+    // No history breaks a freedom, and this one's area keeps the crashes.
+    options.only = Rule::FAULT_005.into();
+    assert_eq!(verify(&Reference::default(), &options).probes as usize, jms_specs::PROBES.len());
     options.only = jms_specs::Area::TEMP.rules();
     let some = verify(&Reference::default().with_fault(Fault::TemporaryDiesWithSession), &options);
     assert!(jms_specs::PROBES.len() < some.probes as usize && some.probes < all.probes);

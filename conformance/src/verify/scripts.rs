@@ -72,9 +72,10 @@ fn as_test(history: &History) -> Option<(Rule, Trace)> {
 /// as they are in scope. The last two kinds do not repeat an earlier script's calls.
 pub fn scripts(options: &Options) -> Vec<Script<'_>> {
     let listed = options.expected.iter().enumerate().map(|(place, it)| Script::Listed(place, it));
-    let litmus = LITMUS_TRACES.iter().filter(|it| options.only.contains(it.0));
-    let shipped =
-        || PROBE_TRACES.iter().map(Script::Probe).chain(litmus.map(|it| Script::Litmus(&it.1)));
+    let shipped = || {
+        let litmus = LITMUS_TRACES.iter().filter(|it| options.only.contains(it.0));
+        PROBE_TRACES.iter().map(Script::Probe).chain(litmus.map(|it| Script::Litmus(&it.1)))
+    };
     let mut seen = HashSet::new();
     let mut is_fresh = |script: &Script| {
         let Trace { steps, load, .. } = script.trace();
