@@ -1,6 +1,6 @@
 //! Whether a list that was recorded with one seeded fault lets another through.
 
-use crate::{Folder, generated, saved};
+use crate::{Folder, saved};
 use jmscheck::*;
 use std::sync::atomic::Ordering;
 
@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering;
 const TRACES: u64 = 1500;
 
 fn options(seed: u64, list: &ExpectedFailures) -> Options {
-    let mut options = generated(TRACES);
-    (options.seed, options.expected) = (seed, list.clone());
+    let mut options = Options::default();
+    (options.seed, options.traces, options.expected) = (seed, Some(TRACES), list.clone());
     options.shrink_time = Options::AMPLE_SHRINK_TIME;
     options
 }

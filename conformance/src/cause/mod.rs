@@ -42,6 +42,12 @@ impl Cause {
         self.race || self.harm == Harm::Missing
     }
 
+    /// Whether its symptom is all that it is known by. A race's trigger is what one trace happened to
+    /// have, which serves only to keep a grave one from standing for every other.
+    fn is_known_by_symptom(&self) -> bool {
+        self.is_loose() && self.harm < Harm::Stall
+    }
+
     /// Whether it is a race that would stand for any message that is lost, repeated or held up
     /// now and then.
     pub fn is_vague(&self) -> bool {
@@ -69,7 +75,8 @@ impl Cause {
         }
         failure.level <= self.level
             && failure.harm <= self.harm
-            && self.trigger.is_subset(failure.trigger)
+            && (self.trigger.is_subset(failure.trigger)
+                || (self.race && self.is_known_by_symptom()))
             && (self.has_shown(failure)
                 || (self.is_known_by_trigger() && failure.level == self.level))
     }
@@ -113,8 +120,10 @@ impl Cause {
     /// The most telling features of its trigger.
     fn identity(&self) -> Features {
         let choices = [particular(self.trigger), core(self.trigger), self.trigger];
-        let is_told_by_symptom = self.is_loose() && self.harm < Harm::Stall;
-        choices.into_iter().find(|it| !it.is_empty() && !is_told_by_symptom).unwrap_or_default()
+        choices
+            .into_iter()
+            .find(|it| !it.is_empty() && !self.is_known_by_symptom())
+            .unwrap_or_default()
     }
 
     /// The same on any seed and provider.
@@ -176,6 +185,18 @@ mod tests {
     )]
     #[case::no_race(race(cause(Commit, "a", Loss)), cause(Commit, "a", Loss), false)]
     #[case::a_race(race(cause(Commit, "a", Loss)), race(cause(Commit | Topic, "a", Loss)), true)]
+    #[case::a_grave_race_elsewhere(
+        race(cause(Commit, "a", Loss)),
+        race(cause(Topic, "a", Loss)),
+        false
+    )]
+    #[case::a_mild_race_elsewhere(
+        race(cause(Commit, "a", Api)),
+        race(cause(Topic, "a", Api)),
+        true
+    )]
+    #[case::another_mild_race(race(cause(Commit, "a", Api)), race(cause(Commit, "b", Api)), false)]
+    #[case::mild_and_no_race(race(cause(Commit, "a", Api)), cause(Topic, "a", Api), false)]
     fn a_defect_explains_only_its_own(
         #[case] known: Cause,
         #[case] new: Cause,

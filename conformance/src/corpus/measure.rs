@@ -73,19 +73,20 @@ static TELLING: std::sync::LazyLock<Features> = std::sync::LazyLock::new(|| core
 
 /// Each once.
 pub fn points(steps: &[Step]) -> Vec<Point> {
-    let mut points = Vec::new();
-    for set in meetings(steps) {
-        let set = Vec::from_iter(set);
-        for (first, &a) in set.iter().enumerate() {
-            for (second, &b) in set.iter().enumerate().skip(first + 1) {
-                points.push(Point::Pair([a, b]));
-                points.extend(set[second + 1..].iter().map(|&c| Point::Triple([a, b, c])));
+    let (sets, mut points) = (meetings(steps), Vec::new());
+    for (place, set) in sets.iter().enumerate() {
+        let features = Vec::from_iter(*set);
+        for (first, &a) in features.iter().enumerate() {
+            for (second, &b) in features.iter().enumerate().skip(first + 1) {
+                let earlier = sets[..place].iter().filter(|it| it.contains(a) && it.contains(b));
+                let given = Features::from_iter(earlier.copied());
+                points.extend(given.is_empty().then_some(Point::Pair([a, b])));
+                let thirds = features[second + 1..].iter().filter(|&&c| !given.contains(c));
+                points.extend(thirds.map(|&c| Point::Triple([a, b, c])));
             }
         }
     }
     points.extend(transitions(steps).into_iter().map(Point::Transition));
-    points.sort_unstable();
-    points.dedup();
     points
 }
 
@@ -119,7 +120,7 @@ impl Covered {
     }
 
     /// Chao's estimator, in the form that needs no point to have come twice.
-    fn of(counts: impl Iterator<Item = u32>) -> Self {
+    fn of(counts: impl Iterator<Item = u16>) -> Self {
         let (mut reached, mut once, mut twice) = (0, 0_u64, 0);
         for count in counts {
             reached += 1;
@@ -130,28 +131,57 @@ impl Covered {
     }
 }
 
-/// How many traces have reached each point.
+/// How many traces have reached each point. A trace has thousands of triples, so those that begin
+/// with one pair lie side by side.
 #[derive(Clone, Debug, Default)]
-pub struct Reached(HashMap<Point, u32>);
+pub struct Reached {
+    /// By the third feature. The count of the pair itself has the place of its second.
+    combinations: HashMap<[Feature; 2], Box<Row>>,
+    transitions: HashMap<u64, u16>,
+}
+
+type Row = [u16; Features::variant_count() as usize];
 
 impl Reached {
-    pub fn times(&self, point: Point) -> u32 {
-        self.0.get(&point).copied().unwrap_or(0)
+    pub fn times(&self, point: Point) -> u16 {
+        match point {
+            Point::Pair([a, b @ c]) | Point::Triple([a, b, c]) => {
+                self.combinations.get(&[a, b]).map_or(0, |row| row[c as usize])
+            }
+            Point::Transition(it) => self.transitions.get(&it).copied().unwrap_or(0),
+        }
     }
 
-    pub fn add(&mut self, point: Point) -> u32 {
-        let times = self.0.entry(point).or_default();
+    pub fn add(&mut self, point: Point) -> u16 {
+        let times = match point {
+            Point::Pair([a, b @ c]) | Point::Triple([a, b, c]) => {
+                let row = self.combinations.entry([a, b]).or_insert_with(|| Box::new([0; _]));
+                &mut row[c as usize]
+            }
+            Point::Transition(it) => self.transitions.entry(it).or_default(),
+        };
         *times = times.saturating_add(1);
         *times
     }
 
+    fn counts(&self) -> impl Iterator<Item = (Point, u16)> {
+        let combinations = self.combinations.iter().flat_map(|(&[a, b], row)| {
+            let point =
+                move |c| if c == b { Point::Pair([a, b]) } else { Point::Triple([a, b, c]) };
+            let reached = Features::all().into_iter().zip(**row).filter(|it| it.1 > 0);
+            reached.map(move |(c, times)| (point(c), times))
+        });
+        combinations.chain(self.transitions.iter().map(|(&it, &n)| (Point::Transition(it), n)))
+    }
+
     pub fn points(&self) -> impl Iterator<Item = Point> {
-        self.0.keys().copied()
+        self.counts().map(|it| it.0)
     }
 
     pub fn reach(&self) -> Reach {
+        let counts = Vec::from_iter(self.counts());
         let of = |is_one: fn(&Point) -> bool| {
-            Covered::of(self.0.iter().filter(|it| is_one(it.0)).map(|it| *it.1))
+            Covered::of(counts.iter().filter(|it| is_one(&it.0)).map(|it| it.1))
         };
         Reach {
             pairs: of(|it| matches!(it, Point::Pair(_))),
@@ -165,6 +195,7 @@ impl Reached {
 mod tests {
     use super::*;
     use Feature::*;
+    use std::collections::BTreeSet;
 
     #[test]
     fn features_meet_on_one_message_and_not_across_two() {
@@ -179,6 +210,9 @@ mod tests {
         .parse()
         .unwrap();
         let points = points(&trace.steps);
+        let mut reached = Reached::default();
+        assert!(points.iter().all(|&it| reached.add(it) == 1));
+        assert_eq!(BTreeSet::from_iter(reached.points()), BTreeSet::from_iter(points.clone()));
         assert!(points.contains(&Point::Triple([ClientAck, Priority, TimeToLive])));
         assert!(points.contains(&Point::Pair([ClientAck, NonPersistent])));
         assert!(!points.contains(&Point::Pair([NonPersistent, Priority])));
@@ -187,7 +221,7 @@ mod tests {
 
     #[test]
     fn the_estimate_grows_with_what_was_seen_only_once() {
-        let covered = |counts: &[u32]| Covered::of(counts.iter().copied());
+        let covered = |counts: &[u16]| Covered::of(counts.iter().copied());
         assert_eq!(covered(&[5, 3, 9]), Covered { reached: 3, estimated: 3 });
         assert_eq!(covered(&[1, 1, 1, 1, 2, 7]), Covered { reached: 6, estimated: 9 });
     }

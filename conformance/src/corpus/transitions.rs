@@ -1,8 +1,8 @@
 //! Fingerprints of the specification's transitions that a trace takes, which are finer than its rules.
 
+use foldhash::{HashMap, HashMapExt};
 use jms_model::Step;
 use jms_model::vocabulary::*;
-use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::mem::discriminant;
 

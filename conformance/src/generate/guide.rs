@@ -151,7 +151,7 @@ impl<'a> Guide<'a> {
             let is_own = self.shard.is_none_or(|it| it.has(number))
                 && !self.earlier.combinations.contains(&point);
             worth * if is_own { 1.0 } else { OTHERS_SHARE }
-                / f64::from(1 + memory.planned.times(point))
+                / (1.0 + f64::from(memory.planned.times(point)))
         };
         rehearsed.rules.iter().map(of_rule).chain(rehearsed.points.iter().map(of_point)).sum()
     }

@@ -130,16 +130,10 @@ fn repeat_send(calls: &mut Vec<Call>, dice: &mut Dice) {
 
 /// The calls of a trace as an opening, if they are quick and need nothing of other lanes.
 pub fn opening_of<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Vec<Call>> {
-    let mut opening = Vec::new();
-    for mut call in calls.take(Corpus::LONGEST).cloned() {
-        match &mut call {
-            Call::Crash {} | Call::RestartBroker {} | Call::Pause { wait: 1000.. } => break,
-            Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } => {
-                *wait = 0
-            }
-            _ => {}
-        }
-        opening.push(call);
-    }
+    let is_quick = |call: &&Call| {
+        !matches!(call, Call::Crash {} | Call::RestartBroker {} | Call::Pause { wait: 1000.. })
+    };
+    let quick = calls.take(Corpus::LONGEST).take_while(is_quick);
+    let opening = Vec::from_iter(quick.map(|it| it.waiting(|_| 0)));
     (!opening.is_empty()).then_some(opening)
 }

@@ -3,7 +3,7 @@
 use super::Finding;
 use crate::evidence::Evidence;
 use crate::run::Recording;
-use jms_model::vocabulary::{Call, Outcome};
+use jms_model::vocabulary::Outcome;
 use jms_model::{Certainty, Harm, Severity, Step, Trace, millis};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -65,12 +65,7 @@ pub(crate) fn fingerprint(trace: &Trace) -> String {
     let mut digest = Sha256::new();
     digest.update(trace.load.iter().flat_map(serde_json::to_vec).next().unwrap_or_default());
     for step in trace.steps.iter().filter(|_| trace.load.is_none()) {
-        let mut call = step.call.clone();
-        if let Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } =
-            &mut call
-        {
-            *wait = 0;
-        }
+        let call = step.call.waiting(|_| 0);
         digest.update(serde_json::to_vec(&call).unwrap_or_default());
     }
     hex::encode(&digest.finalize()[..8])

@@ -94,6 +94,8 @@ struct Shrinker<'a> {
     time_to_prove: Duration,
     best: Evidence,
     has_improved: bool,
+    /// The triggers that the failure is known to do without.
+    outlived: &'a [Features],
     /// A proven loss must not be traded for a stall.
     least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
@@ -134,17 +136,19 @@ impl Attempt {
     }
 }
 
-/// Shrinks until the failure is minimal, or until what is left of it `is_enough`.
+/// Shrinks until the failure is minimal, or until what is left of it `is_enough`. It is not led back
+/// into a trigger that it has `outlived`, where it would pass for that defect.
 pub fn shrink(
     testbed: &Testbed,
     original: &Evidence,
+    outlived: &[Features],
     time_left: Budget,
     is_enough: &dyn Fn(&Evidence) -> bool,
 ) -> Shrunk {
     if let Some((load, _)) = &original.load {
         return load::shrink(testbed, original, load, time_left);
     }
-    let mut shrinker = Shrinker::new(testbed, original, time_left);
+    let mut shrinker = Shrinker { outlived, ..Shrinker::new(testbed, original, time_left) };
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     let elusive = |evidence: &Evidence, reproduced| {
         let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
@@ -221,6 +225,7 @@ impl<'a> Shrinker<'a> {
             time_to_prove,
             best,
             has_improved: false,
+            outlived: &[],
             tries: 1,
             steps_on_race: 0,
             spent,
@@ -233,28 +238,17 @@ impl<'a> Shrinker<'a> {
         let telling = telling_wait(self.testbed.context().assumptions());
         let deadline = millis(self.testbed.context().assumptions().loss_deadline);
         let call = |(index, step): (usize, &jms_model::Step)| {
-            let mut call = step.call.clone();
-            let (Call::Receive { wait: slot, .. }
-            | Call::ReceiveBody { wait: slot, .. }
-            | Call::Await { wait: slot }) = &mut call
-            else {
-                return call;
-            };
-            let (wait, received) = (*slot, step.outcome != Some(Outcome::Nothing));
-            // That no event came in a long wait may be part of the proof.
-            if matches!(step.call, Call::Await { .. }) && !received && wait >= deadline {
-                return call;
-            }
-            // A message that came gets ample time to come again. Only the last silence can matter.
-            let wait = match (index + 1 == self.best.steps.len(), received) {
+            let received = step.outcome != Some(Outcome::Nothing);
+            step.call.waiting(|wait| match (index + 1 == self.best.steps.len(), received) {
+                // That no event came in a long wait may be part of the proof.
+                (_, false) if matches!(step.call, Call::Await { .. }) && wait >= deadline => wait,
+                // A message that came gets ample time to come again. Only the last silence can matter.
                 (true, true) => telling,
-                (true, false) => wait,
+                (true, false) => wait.min(telling),
                 (false, true) if step.took.unwrap_or(0) > telling / 8 => telling,
                 (false, true) => telling / 3,
                 (false, false) => 0,
-            };
-            *slot = wait.min(telling);
-            call
+            })
         };
         self.best.asked().map(call).collect()
     }
@@ -316,13 +310,19 @@ impl<'a> Shrinker<'a> {
             && failure.selectors().eq(self.best.selectors())
     }
 
+    fn is_outlived(&self, failure: &Evidence) -> bool {
+        self.outlived.iter().any(|it| it.is_subset(failure.in_reach().trigger))
+    }
+
     fn try_candidate(&self, calls: &[Call], pace: &OnceLock<Duration>) -> Attempt {
         let try_once = || {
             let began = self.testbed.stopwatch();
             let outpaced = || Some(began? + *pace.get()? * 3 / 2 + SLACK);
             let cutoff = || self.deadline(self.reserve()).into_iter().chain(outpaced()).min();
             match self.attempt(Patience::Brief, calls, &cutoff) {
-                Attempt::Failed(failure) if self.is_another_selector_fault(&failure) => {
+                Attempt::Failed(it)
+                    if self.is_another_selector_fault(&it) || self.is_outlived(&it) =>
+                {
                     Attempt::Passed(None)
                 }
                 failed @ Attempt::Failed(_) => {

@@ -120,7 +120,7 @@ mod tests {
         let race = Evidence::new(&recording, &recording.judgement.breaches[0]);
         let provider = Reference::default().with_fault(Fault::SilenceSwallowsSend);
         let shrunk = Testbed::with(&provider, &provider.assumptions(), |testbed| {
-            shrink(testbed, &race, &|| Duration::MAX, &|_| false)
+            shrink(testbed, &race, &[], &|| Duration::MAX, &|_| false)
         });
         assert_eq!(shrunk.ending, Ending::Minimal);
         assert!(shrunk.trigger.contains(Feature::SilentCut), "{:?}", shrunk.trigger);

@@ -5,7 +5,7 @@ use crate::cause::{Cause, scenery};
 use crate::evidence::{Evidence, features_of_each};
 use crate::run::Recording;
 use jms_model::coverage::{Feature, Features, features};
-use jms_model::vocabulary::{Call, Outcome};
+use jms_model::vocabulary::Outcome;
 use jms_model::{Breach, Certainty, Context, Judge, millis};
 
 /// A long trace gets as many tries as add up to this many steps.
@@ -77,12 +77,9 @@ pub fn could_fail_alike(context: &Context, recording: &Recording, failure: &Evid
     let (Some(last), Some(wrong)) = (last_asked, failure.steps.last()) else { return false };
     let mut ending = wrong.clone();
     (ending.call, ending.at) = (recording.steps[last].call.clone(), recording.steps[last].at);
-    if failure.rests_on_wait()
-        && ending.outcome == Some(Outcome::Nothing)
-        && let Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } =
-            &mut ending.call
-    {
-        (*wait, ending.took) = (millis(context.assumptions().loss_deadline), None);
+    if failure.rests_on_wait() && ending.outcome == Some(Outcome::Nothing) {
+        let deadline = millis(context.assumptions().loss_deadline);
+        (ending.call, ending.took) = (ending.call.waiting(|_| deadline), None);
     }
     let mut judge = Judge::new(context);
     recording.steps[..last].iter().chain([&ending]).all(|step| judge.step(step).is_ok())

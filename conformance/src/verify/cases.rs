@@ -20,6 +20,8 @@ pub struct Case {
     pub occurrences: u64,
     /// The known causes that it outlived.
     pub ruled_out: Vec<usize>,
+    /// The known cause that stands for a probe's, until that is measured.
+    provisional: Option<usize>,
     /// It has been seen to go away without its crashes.
     needs_crash: bool,
     /// Likewise without its load.
@@ -56,7 +58,7 @@ struct Known {
     cause: Cause,
     /// Generation keeps clear of it.
     is_avoided: bool,
-    /// It is listed and its own trace has passed, or it is a probe's and had another cause.
+    /// It is listed and its own trace has passed, or it stood for a probe's until that was measured.
     is_void: bool,
     /// For each symptom, the particular features of the failures that went away without its trigger.
     sampled: HashMap<BTreeSet<String>, Features>,
@@ -104,6 +106,13 @@ impl Cases {
     pub fn triggers_to_avoid(&self) -> Vec<Features> {
         let avoided = self.known.iter().filter(|it| it.is_avoided && it.is_usable());
         avoided.map(|it| it.cause.trigger).filter(|trigger| !trigger.is_empty()).collect()
+    }
+
+    /// The triggers that the case has been seen to do without.
+    pub fn outlived(&self, case: usize) -> Vec<Features> {
+        let Case { ruled_out, provisional, .. } = &self.cases[case];
+        let others = ruled_out.iter().filter(|&&it| Some(it) != *provisional);
+        others.map(|&it| self.known(it).trigger).collect()
     }
 
     /// The likeliest of the known causes that pass the test, and have not been ruled out.
@@ -170,29 +179,32 @@ impl Cases {
 
     /// A probe's features serve as a trigger at once, for steering and for attribution.
     pub fn note_probe(&mut self, proof: Evidence, origin: Origin) {
-        let (mut cause, place) = (proof.in_whole(), self.cases.len());
+        let mut cause = proof.in_whole();
         let explainer = self.best(&[], &cause, Cause::explains);
         cause.trigger = without_handling(cause.trigger);
         let state = explainer.map_or(State::Open, State::Attributed);
+        let provisional = explainer.is_none().then_some(self.known.len());
         // It is not to be traced to itself.
-        let ruled_out = Vec::from_iter(explainer.is_none().then_some(self.known.len()));
-        self.cases.push(Case { ruled_out, ..Case::new(proof, cause.clone(), origin, state) });
+        let ruled_out = Vec::from_iter(provisional);
+        let case = Case::new(proof, cause.clone(), origin, state);
+        self.cases.push(Case { ruled_out, provisional, ..case });
         if explainer.is_none() {
             self.learn(cause, origin);
-            self.review(place);
         }
     }
 
-    fn learn(&mut self, cause: Cause, origin: Origin) {
+    /// Gives its place.
+    fn learn(&mut self, cause: Cause, origin: Origin) -> usize {
         let is_avoided = origin.counts || origin.ends_trace;
         self.known.push(Known::new(cause, is_avoided));
-        self.review_open();
+        self.review_all();
+        self.known.len() - 1
     }
 
     /// From now on, what looks like this listed defect is shrunk like anything new.
     pub fn note_mended(&mut self, listed: usize) {
         self.known[listed].is_void = true;
-        self.review_open();
+        self.review_all();
     }
 
     /// Decides what an open case needs next, and settles it if that takes no call.
@@ -268,21 +280,32 @@ impl Cases {
         self.assignments.insert(place, assignment);
     }
 
-    fn review_open(&mut self) {
-        for place in self.assignments.keys().copied().collect::<Vec<_>>() {
-            self.review(place);
-        }
+    fn review_all(&mut self) {
+        (0..self.cases.len()).for_each(|place| self.review(place));
     }
 
     pub fn settle(&mut self, place: usize, state: State) {
         self.assignments.remove(&place);
-        let case = &mut self.cases[place];
-        if let (true, State::Attributed(_), Some(&own)) =
-            (case.origin.is_probe, &state, case.ruled_out.first())
-        {
-            self.known[own].is_void = true;
+        self.cases[place].state = state;
+        if let State::Attributed(known) = self.cases[place].state {
+            self.supersede(place, known);
         }
-        case.state = state;
+    }
+
+    /// Once a probe is traced to its cause, that takes over what was put down to the probe's own
+    /// features. What it cannot explain is looked into afresh.
+    fn supersede(&mut self, probe: usize, successor: usize) {
+        let Some(former) = self.cases[probe].provisional.take() else { return };
+        self.known[former].is_void = true;
+        for place in 0..self.cases.len() {
+            let case = &mut self.cases[place];
+            if matches!(case.state, State::Attributed(it) if it == former) {
+                let fits = self.known[successor].cause.may_explain(&case.cause)
+                    && !case.ruled_out.contains(&successor);
+                case.state = if fits { State::Attributed(successor) } else { State::Open };
+            }
+        }
+        self.review_all();
     }
 
     /// Gives the evidence to work on.
@@ -306,6 +329,10 @@ impl Cases {
 
     /// The failure went away without the trigger of the known cause.
     pub fn attribute(&mut self, place: usize, known: usize) {
+        if self.known[known].is_void {
+            self.cases[place].state = State::Open;
+            return self.review(place);
+        }
         self.settle(place, State::Attributed(known));
         let Cause { symptoms, trigger, .. } = self.cases[place].cause.clone();
         *self.known[known].sampled.entry(symptoms).or_default() |= particular(trigger);
@@ -365,8 +392,11 @@ impl Cases {
         let (cause, origin) = (case.cause.clone(), case.origin);
         let is_measured = matches!(shrunk.ending, Ending::Minimal | Ending::Long);
         self.settle(place, State::Shrunk(Box::new(shrunk)));
-        if is_measured && self.best(&[], &cause, Cause::explains).is_none() {
-            self.learn(cause, origin);
+        if is_measured {
+            let own = Vec::from_iter(self.cases[place].provisional);
+            let known = self.best(&own, &cause, Cause::explains);
+            let known = known.unwrap_or_else(|| self.learn(cause, origin));
+            self.supersede(place, known);
         }
     }
 
@@ -413,6 +443,7 @@ impl Case {
             origin,
             occurrences,
             ruled_out,
+            provisional: None,
             needs_crash,
             needs_load,
             was_repeated: false,

@@ -295,7 +295,8 @@ impl Campaign<'_> {
                     let reduced = Cause { trigger: best.in_whole().trigger, ..cause.clone() };
                     self.shared().cases.is_explained(assignment.case, &reduced)
                 };
-                let mut shrunk = shrink(self.testbed, evidence, &time_left, &is_enough);
+                let outlived = self.shared().cases.outlived(assignment.case);
+                let mut shrunk = shrink(self.testbed, evidence, &outlived, &time_left, &is_enough);
                 let attribution = match shrunk.ending {
                     Ending::Minimal => Some(Attribution::Minimal),
                     Ending::Long if shrunk.evidence.load.is_some() => Some(Attribution::Reduced),

@@ -56,14 +56,10 @@ fn as_test(history: &History) -> Option<(Rule, Trace)> {
     let rule = history.rule.filter(|_| is_broken)?;
     let mut trace = history.trace();
     for step in &mut trace.steps {
-        *step = Step::from(step.call.clone());
-        match &mut step.call {
-            Call::Pause { wait } if *wait > LONGEST_PAUSE => return None,
-            Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } => {
-                *wait = LONGEST_WAIT.min(*wait);
-            }
-            _ => {}
+        if matches!(step.call, Call::Pause { wait } if wait > LONGEST_PAUSE) {
+            return None;
         }
+        *step = Step::from(step.call.waiting(|it| it.min(LONGEST_WAIT)));
     }
     Some((rule, trace))
 }

@@ -38,7 +38,7 @@ impl Reference {
         self.with_faults([fault])
     }
 
-    /// Seeds several at once. One that answers a call in the broker's place hides the others there.
+    /// Seeds several at once. Each wraps the broker with the others in it.
     #[must_use]
     pub fn with_faults(self, faults: impl IntoIterator<Item = Fault>) -> Self {
         Self { faults: faults.into_iter().collect(), ..self }

@@ -384,6 +384,20 @@ impl Call {
         }
     }
 
+    /// The call with another timeout, if it is a timed receive or an `await`.
+    #[must_use]
+    pub fn waiting(&self, change: impl FnOnce(u64) -> u64) -> Self {
+        let mut call = self.clone();
+        match &mut call {
+            Self::Receive { wait, .. } | Self::ReceiveBody { wait, .. } | Self::Await { wait } => {
+                *wait = change(*wait);
+            }
+            Self::Within { inner, .. } => **inner = inner.waiting(change),
+            _ => {}
+        }
+        call
+    }
+
     /// The object that the call is made on.
     #[inline]
     pub fn subject(&self) -> Option<Object> {

@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     for name in ProviderFile::built_in() {
         for entry in ExpectedFailures::read(list_of(name))?.iter().filter(is_short) {
             let calls = calls_of(&entry.evidence);
-            if seen.insert(calls.iter().cloned().map(|it| waiting(it, 0)).collect::<Vec<_>>()) {
+            if seen.insert(Vec::from_iter(calls.iter().map(|it| it.waiting(|_| 0)))) {
                 let count = counts.entry(entry.id()).or_default();
                 *count += 1;
                 std::fs::write(folder.join(format!("{}-{count}.toml", entry.id())), text(calls))?;
@@ -30,15 +30,6 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn waiting(mut call: Call, most: u64) -> Call {
-    if let Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } =
-        &mut call
-    {
-        *wait = most.min(*wait);
-    }
-    call
 }
 
 /// The calls, less what confirms a suspicion: a pause to the deadline, and the retries and the second
@@ -50,7 +41,7 @@ fn calls_of(trace: &Trace) -> Vec<Call> {
     let end = trace.steps.iter().position(is_silence).map_or(trace.steps.len(), |it| it + 1);
     let confirmation = Call::Pause { wait: trace.assumptions.loss_deadline.as_millis() as u64 };
     let own = trace.steps[..end].iter().filter(|it| it.call != confirmation);
-    own.map(|it| waiting(it.call.clone(), LONGEST_WAIT)).collect()
+    own.map(|it| it.call.waiting(|wait| wait.min(LONGEST_WAIT))).collect()
 }
 
 /// A probe names no provider, and takes the version and assumptions of the run.

@@ -30,19 +30,6 @@ const FEWEST_TRIES: u32 = 3;
 const TRIES_OF_A_RACE: u32 = 12;
 const MOST_TRIES: u32 = 60;
 
-/// The call with another wait, if it has one and is not begun.
-fn waiting(call: &Call, change: impl FnOnce(u64) -> u64) -> Call {
-    let mut call = call.clone();
-    match &mut call {
-        Call::Receive { wait, .. } | Call::ReceiveBody { wait, .. } | Call::Await { wait } => {
-            *wait = change(*wait);
-        }
-        Call::Within { inner, .. } => **inner = waiting(inner, change),
-        _ => {}
-    }
-    call
-}
-
 /// Enough for a fault that came back this often to be missed in under one run of a hundred.
 fn tries(reproduced: Option<Reproduction>) -> u32 {
     let Some(Reproduction { times, of }) = reproduced else { return FEWEST_TRIES };
@@ -97,7 +84,7 @@ fn statements(finding: &Finding) -> Option<String> {
 
     // What a last silence lacks may come during the same calls just before it, so they are not made.
     let silence =
-        |step: &Step| (step.outcome == Some(Outcome::Nothing)).then(|| waiting(&step.call, |_| 0));
+        |step: &Step| (step.outcome == Some(Outcome::Nothing)).then(|| step.call.waiting(|_| 0));
     let repeats = oracle
         .steps
         .iter()

@@ -83,7 +83,7 @@ impl<'a> Oracle<'a> {
     /// Whether it would be right for nothing to come, however long the last step waited.
     pub fn accepts_silence(&self) -> bool {
         let wait = super::millis(self.finding.evidence.assumptions.loss_deadline);
-        let mut step = Step::new(super::waiting(&self.last.call, |_| wait), Outcome::Nothing);
+        let mut step = Step::new(self.last.call.waiting(|_| wait), Outcome::Nothing);
         step.at = self.last.at;
         self.judge(&step).is_some_and(is_clean)
     }

@@ -1,7 +1,7 @@
 //! Writes a trace's steps as Java statements, and keeps track of the variables.
 
 use super::java::{self, long, string};
-use super::{millis, waiting};
+use super::millis;
 use jms_model::vocabulary::*;
 use jms_model::{Assumptions, State, Step, Trace};
 use std::collections::{BTreeMap, BTreeSet};
@@ -213,7 +213,7 @@ impl<'a> Script<'a> {
             (call, _) => {
                 let came = matches!(outcome, Outcome::Received(_) | Outcome::Body(_));
                 let call =
-                    waiting(call, |wait| if came { self.patience(wait) } else { wait.max(1) });
+                    call.waiting(|wait| if came { self.patience(wait) } else { wait.max(1) });
                 if let Some(mut invocation) = self.invocation(&call) {
                     if came && polls(&call) {
                         invocation.expression = self.polling(&invocation.expression);

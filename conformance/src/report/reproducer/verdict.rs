@@ -6,9 +6,9 @@
 use super::calls::{delivery_mode, mode_constant};
 use super::java::{self, long, string};
 use super::messages::header_name;
+use super::millis;
 use super::oracle::Oracle;
 use super::script::{Invocation, Script, names_in, polls, title};
-use super::{millis, waiting};
 use crate::report::listed;
 use jms_model::vocabulary::*;
 use jms_model::{AT_ONCE, Allowed, Assumption, Breach, Harm, Symptom, TIMER_TICK};
@@ -49,7 +49,7 @@ impl Script<'_> {
             (call, _) => {
                 let came =
                     matches!(outcome, Outcome::Received(_) | Outcome::Body(_)) && !is_slow(oracle);
-                let call = waiting(call, |wait| match came {
+                let call = call.waiting(|wait| match came {
                     true => self.ample(oracle, wait),
                     false => self.in_full(oracle, wait).max(1),
                 });
@@ -99,7 +99,7 @@ impl Script<'_> {
         }
         // So short a silence is a fault only if the retry finds the message waiting.
         let at_once = (millis(self.assumptions().delivery_deadline) / AT_ONCE).max(1);
-        let retry = self.invocation(&waiting(call, |_| at_once))?.expression;
+        let retry = self.invocation(&call.waiting(|_| at_once))?.expression;
         Some(format!("{silence}\n        && observed(\"retry\", {retry}) != null"))
     }
 

@@ -26,6 +26,7 @@ impl Hash for Broker {
             dice: _,
             compiler: _,
             saboteurs: _,
+            alterations: _,
             alongside: _,
             clock,
             store,

@@ -29,7 +29,7 @@ pub use failure::Link;
 pub use filter::{Compiler, Filter};
 pub use message::Message;
 pub use message_object::{Handle, MessageObject};
-pub use producer::{Outgoing, sent};
+pub use producer::{Alteration, Outgoing, sent};
 pub use session::Receipt;
 pub use store::{Entry, Source};
 pub use subscription::{Definition, Subscription};
@@ -100,6 +100,8 @@ pub struct Broker {
     sends: u64,
     /// The seeded faults that have yet to see the current call.
     pub saboteurs: Vec<super::faults::Saboteur>,
+    /// What those that have seen the current send do to its message.
+    pub alterations: Vec<Alteration>,
 }
 
 macro_rules! index_by_name {
@@ -153,6 +155,7 @@ impl Broker {
             alongside: vec![],
             tasks: vec![],
             saboteurs: vec![],
+            alterations: vec![],
             events: VecDeque::new(),
             sends: 0,
         }

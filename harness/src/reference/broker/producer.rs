@@ -22,6 +22,9 @@ pub struct Outgoing {
     pub too_new: Option<SubscriptionId>,
 }
 
+/// Changes the provider's copy of a message, and the headers that its sender sees.
+pub type Alteration = Rc<dyn Fn(&mut Message, &mut Headers)>;
+
 impl Broker {
     pub(super) fn create_producer(
         &mut self,
@@ -67,13 +70,19 @@ impl Broker {
             self.promise(sending, Err(failure::connection_lost()));
             return DONE;
         }
-        let outgoing = self.compose(sending)?;
-        let message = outgoing.message.clone();
+        let mut outgoing = self.compose(sending)?;
+        let mut seen = outgoing.message.headers.clone();
+        for alter in &self.alterations {
+            alter(Rc::make_mut(&mut outgoing.message), &mut seen);
+            if let Some(draft) = sending.draft {
+                self[draft].borrow_mut().edit().headers = seen.clone();
+            }
+        }
         self.submit(outgoing);
         if !is_asynchronous {
-            return Ok(sent(sending, &message.headers));
+            return Ok(sent(sending, &seen));
         }
-        self.promise(sending, Ok(&message.headers));
+        self.promise(sending, Ok(&seen));
         DONE
     }
 
@@ -170,7 +179,7 @@ impl Broker {
     }
 
     /// Publishes the message, or leaves that to its transaction.
-    pub fn submit(&mut self, outgoing: Outgoing) {
+    fn submit(&mut self, outgoing: Outgoing) {
         let session = self[outgoing.producer].session;
         if self[session].is_transacted() {
             self[session].outbox.push(outgoing);

@@ -17,22 +17,22 @@ impl Saboteur {
                 })
             }
             (_, Call::Access { draft, access }) => {
-                let object = &mut broker[*draft].borrow_mut();
-                self.write_body(object, access).or_else(|| self.read_body(object, access))
+                let draft = &mut Draft { broker, name: *draft };
+                self.write_body(draft, access).or_else(|| self.read_body(draft, access))
             }
             _ => None,
         }
     }
 
-    fn write_body(&self, object: &mut MessageObject, access: &Access) -> Option<Reply> {
-        let is_bytes = object.kind() == BodyKind::Bytes;
+    fn write_body(&self, draft: &mut Draft, access: &Access) -> Option<Reply> {
+        let is_bytes = draft.object().kind() == BodyKind::Bytes;
         Some(match (self.fault, access) {
             (ReceivedBodyIsWritable, SetPayload { .. } | SetItem { .. }) => {
-                in_mode(true, object, access)
+                in_mode(true, draft, access)
             }
             (ClearBodyClearsProperties, ClearBody {}) => {
-                object.edit().content.properties.clear();
-                object.access(access, false)
+                draft.object().edit().content.properties.clear();
+                draft.access(access)
             }
             (BodyKeepsCallersArray, SetItem { .. } | Write { .. }) if !is_bytes => {
                 let mut access = access.clone();
@@ -42,63 +42,63 @@ impl Saboteur {
                     // The caller overwrites its array as soon as the method returns.
                     *array = array.iter().map(|byte| !byte).collect();
                 }
-                object.access(&access, false)
+                draft.access(&access)
             }
             (
                 ListItemIsAccepted,
                 SetItem { as_object: true, .. } | Write { as_object: true, .. },
-            ) => forgive(MessageFormatException, object, access),
-            (NullWriteIsIgnored, Write { .. }) => forgive(NullPointerException, object, access),
+            ) => forgive(MessageFormatException, draft, access),
+            (NullWriteIsIgnored, Write { .. }) => forgive(NullPointerException, draft, access),
             (EmptyItemNameIsIgnored, SetItem { .. }) => {
-                forgive(IllegalArgumentException, object, access)
+                forgive(IllegalArgumentException, draft, access)
             }
             (BytesAreLittleEndian, &Write { ref value, as_object }) if is_bytes => {
-                object.access(&Write { value: swap_bytes(value), as_object }, false)
+                draft.access(&Write { value: swap_bytes(value), as_object })
             }
             _ => return None,
         })
     }
 
-    fn read_body(&self, object: &mut MessageObject, access: &Access) -> Option<Reply> {
-        let is_bytes = object.kind() == BodyKind::Bytes;
+    fn read_body(&self, draft: &mut Draft, access: &Access) -> Option<Reply> {
+        let is_bytes = draft.object().kind() == BodyKind::Bytes;
         Some(match (self.fault, access) {
             (NewBodyIsReadable, ReadNext { .. } | ReadBytes { .. } | BodyLength {}) => {
-                in_mode(false, object, access)
+                in_mode(false, draft, access)
             }
             (ResetDoesNotRewind, Reset {}) => {
-                object.body_writable = false;
+                draft.object().body_writable = false;
                 DONE
             }
             (ReadPastEndThrowsUnchecked, ReadNext { .. }) => {
-                instead_of(MessageEOFException, object.access(access, false), || {
+                instead_of(MessageEOFException, draft.access(access), || {
                     throw(IndexOutOfBoundsException, "")
                 })
             }
             (ItemsConvertThroughText | AbsentItemIsZero, &GetItem { ref name, read_as }) => {
-                let Body::Map(items) = object.message.body() else { return None };
+                let Body::Map(items) = draft.object().message.body() else { return None };
                 match (self.fault, items.get(name).unwrap_or(&Value::Null)) {
                     (AbsentItemIsZero, Value::Null) => zero_if_refused(&Value::Null, read_as)?,
                     (ItemsConvertThroughText, value) => through_text(value, read_as)?,
                     _ => return None,
                 }
             }
-            (FailedReadSkipsField, ReadNext { .. }) if !is_bytes && object.field_read.is_none() => {
-                object.access(access, false).inspect_err(|thrown| {
+            (FailedReadSkipsField, ReadNext { .. })
+                if !is_bytes && draft.object().field_read.is_none() =>
+            {
+                draft.access(access).inspect_err(|thrown| {
                     if matches!(thrown.class, MessageFormatException | NumberFormatException) {
-                        object.position += 1;
+                        draft.object().position += 1;
                     }
                 })
             }
-            (BytesAreLittleEndian, ReadNext { .. }) if is_bytes => {
-                match object.access(access, false) {
-                    Ok(Outcome::Value(value)) => Ok(Outcome::Value(swap_bytes(&value))),
-                    reply => reply,
-                }
-            }
-            (ReadBytesGivesZeroAtEnd, ReadBytes { .. }) if is_bytes => without_end(object, access),
-            (UsedUpFieldGivesZero, ReadBytes { .. }) if !is_bytes => without_end(object, access),
+            (BytesAreLittleEndian, ReadNext { .. }) if is_bytes => match draft.access(access) {
+                Ok(Outcome::Value(value)) => Ok(Outcome::Value(swap_bytes(&value))),
+                reply => reply,
+            },
+            (ReadBytesGivesZeroAtEnd, ReadBytes { .. }) if is_bytes => without_end(draft, access),
+            (UsedUpFieldGivesZero, ReadBytes { .. }) if !is_bytes => without_end(draft, access),
             (UnassignableBodyIsNull, GetBody { .. }) => {
-                object.access(access, false).or(Ok(Outcome::Nothing))
+                draft.access(access).or(Ok(Outcome::Nothing))
             }
             (EveryBodyIsAssignable, IsBodyAssignableTo { .. }) => {
                 Ok(Outcome::Value(Value::Boolean(true)))
@@ -109,16 +109,16 @@ impl Saboteur {
 }
 
 /// Calls the method as if the body were writable, or as if it were not.
-fn in_mode(writable: bool, object: &mut MessageObject, access: &Access) -> Reply {
-    let before = mem::replace(&mut object.body_writable, writable);
-    let reply = object.access(access, false);
-    object.body_writable = before;
+fn in_mode(writable: bool, draft: &mut Draft, access: &Access) -> Reply {
+    let before = mem::replace(&mut draft.object().body_writable, writable);
+    let reply = draft.access(access);
+    draft.object().body_writable = before;
     reply
 }
 
 /// Calls `readBytes`, and gives 0 for -1.
-fn without_end(object: &mut MessageObject, access: &Access) -> Reply {
-    match object.access(access, false)? {
+fn without_end(draft: &mut Draft, access: &Access) -> Reply {
+    match draft.access(access)? {
         Outcome::Value(Value::Int(-1)) => Ok(Outcome::Value(Value::Bytes([].into()))),
         outcome => Ok(outcome),
     }

@@ -36,8 +36,8 @@ impl Saboteur {
             (MessageBeatsProducer, Send(sending))
                 if sending.stamp.is_some() && !sending.body_only =>
             {
-                let own = sending.content.as_deref()?;
-                send_altered(broker, sending, |message, _| message.stamp(own))?
+                let own = sending.content.clone()?;
+                send_altered(broker, sending, move |message, _| message.stamp(&own))?
             }
             (ReadOnlyMessageSkipsStamp, Send(sending)) => {
                 instead_of(MessageNotWriteableException, broker.perform(call), || {

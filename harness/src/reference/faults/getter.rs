@@ -47,24 +47,18 @@ impl Saboteur {
                 broker.perform(call).inspect(|_| _ = self.drafts.insert(draft))
             }
             (_, &Call::Access { draft, ref access }) => {
-                return self.on_rare_access(broker, draft, access);
+                return self.on_rare_access(&mut Draft { broker, name: draft }, access);
             }
             _ => return None,
         })
     }
 
-    fn on_rare_access(
-        &self,
-        broker: &Broker,
-        draft: DraftId,
-        access: &vocabulary::Access,
-    ) -> Option<Reply> {
+    fn on_rare_access(&self, draft: &mut Draft, access: &vocabulary::Access) -> Option<Reply> {
         use vocabulary::Access::*;
-        let mut object = broker[draft].borrow_mut();
         Some(match (self.fault, access) {
             (StampThrowsForAbsent, GetProperty { name, .. })
-                if self.drafts.contains(&draft)
-                    && !object.message.content.properties.contains_key(name) =>
+                if self.drafts.contains(&draft.name)
+                    && !draft.object().message.content.properties.contains_key(name) =>
             {
                 throw(ExceptionClass::NullPointerException, "there is no such property")
             }
@@ -73,11 +67,13 @@ impl Saboteur {
                 &SetHeader { header: header @ Header::CorrelationIdBytes, .. },
             ) => {
                 // The caller overwrites its array as soon as the method returns.
-                object.access(&SetHeader { header, value: Value::Bytes([0].into()) }, false)
+                draft.access(&SetHeader { header, value: Value::Bytes([0].into()) })
             }
             (GetBodyUsesUpBytes, GetBody { .. }) => {
-                let Body::Bytes(Value::Bytes(bytes)) = object.message.body() else { return None };
-                object.access(access, false).inspect(|_| object.position = bytes.len())
+                let Body::Bytes(Value::Bytes(bytes)) = draft.object().message.body() else {
+                    return None;
+                };
+                draft.access(access).inspect(|_| draft.object().position = bytes.len())
             }
             _ => return None,
         })

@@ -31,9 +31,14 @@ impl Saboteur {
             (IdLacksPrefix, Send(sending)) => send_with_headers(broker, sending, |headers| {
                 headers.id = headers.id.take().map(|id| id.replace("ID:", ""));
             })?,
-            (IdNamesProducer, Send(sending)) => send_with_headers(broker, sending, |headers| {
-                headers.id = headers.id.take().map(|_| format!("ID:{}", sending.producer));
-            })?,
+            (IdNamesProducer, Send(sending)) => {
+                let name = sending.producer.to_string();
+                send_with_headers(broker, sending, move |headers| {
+                    // Whatever comes before the count is left to the broker.
+                    let stem = |id: &str| id.trim_end_matches(char::is_numeric).to_owned();
+                    headers.id = headers.id.as_deref().map(|id| stem(id) + &name);
+                })?
+            }
             (DisabledIdIsEmpty, Send(sending)) => send_with_headers(broker, sending, |headers| {
                 headers.id.get_or_insert_default();
             })?,

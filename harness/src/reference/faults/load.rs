@@ -26,7 +26,7 @@ impl Saboteur {
                     Send(other) if share_connection(broker, it, call) => Some(other.message),
                     _ => None,
                 })?;
-                send_altered(broker, sending, |message, _| {
+                send_altered(broker, sending, move |message, _| {
                     *message.body_mut() = Body::Text(Value::string(other.to_string()));
                 })?
             }

@@ -34,7 +34,7 @@ use enumset::EnumSet;
 use jms_model::vocabulary::*;
 use jms_specs::Area;
 use std::collections::{BTreeMap, BTreeSet};
-use std::{mem, rc::Rc};
+use std::{cell::RefMut, mem, rc::Rc};
 
 /// A fault at work in one broker, with what it remembers from call to call.
 #[derive(Clone, Hash)]
@@ -219,37 +219,49 @@ fn starve(broker: &mut Broker, consumer: ConsumerId, call: &Call) -> Reply {
     reply
 }
 
-/// Makes a valid synchronous send, altering the provider's copy and the sender's headers.
+/// Makes a synchronous send, altering the provider's copy and the sender's headers.
 fn send_altered(
     broker: &mut Broker,
     sending: &Sending,
-    alter: impl FnOnce(&mut Message, &mut Headers),
+    alter: impl Fn(&mut Message, &mut Headers) + 'static,
 ) -> Option<Reply> {
     if broker.is_asynchronous(sending)
         || broker[broker.connection_of(sending.producer)].link != Link::Up
     {
         return None;
     }
-    let mut outgoing = broker.compose(sending).ok()?;
-    let mut seen = outgoing.message.headers.clone();
-    alter(Rc::make_mut(&mut outgoing.message), &mut seen);
-    broker.submit(outgoing);
-    if let Some(draft) = sending.draft {
-        broker[draft].borrow_mut().edit().headers = seen.clone();
-    }
-    Some(Ok(sent(sending, &seen)))
+    broker.alterations.push(Rc::new(alter));
+    let reply = broker.perform(&Call::Send(sending.clone()));
+    broker.alterations.pop();
+    Some(reply)
 }
 
-/// Makes a valid synchronous send, with headers that are wrong at both ends.
+/// Makes a synchronous send, with headers that are wrong at both ends.
 fn send_with_headers(
     broker: &mut Broker,
     sending: &Sending,
-    alter: impl FnOnce(&mut Headers),
+    alter: impl Fn(&mut Headers) + 'static,
 ) -> Option<Reply> {
-    send_altered(broker, sending, |message, seen| {
+    send_altered(broker, sending, move |message, seen| {
         alter(seen);
         message.headers = seen.clone();
     })
+}
+
+/// A message object, whose methods are called with the other faults at work.
+struct Draft<'a> {
+    broker: &'a mut Broker,
+    name: DraftId,
+}
+
+impl Draft<'_> {
+    fn object(&self) -> RefMut<'_, MessageObject> {
+        self.broker[self.name].borrow_mut()
+    }
+
+    fn access(&mut self, access: &Access) -> Reply {
+        self.broker.perform(&Call::Access { draft: self.name, access: access.clone().into() })
+    }
 }
 
 /// Every entry that waits in a backlog.

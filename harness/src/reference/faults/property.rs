@@ -26,39 +26,47 @@ impl Saboteur {
                 })
             }
             (_, Call::Access { draft, access }) => {
-                self.access_property(&mut broker[*draft].borrow_mut(), access)
+                self.access_property(&mut Draft { broker, name: *draft }, access)
             }
             _ => None,
         }
     }
 
-    fn access_property(&self, object: &mut MessageObject, access: &Access) -> Option<Reply> {
+    fn access_property(&self, draft: &mut Draft, access: &Access) -> Option<Reply> {
         Some(match (self.fault, access) {
             (EmptyPropertyNameIsIgnored, SetProperty { .. }) => {
-                forgive(IllegalArgumentException, object, access)
+                forgive(IllegalArgumentException, draft, access)
             }
             (ListPropertyIsAccepted, SetProperty { .. }) => {
-                forgive(MessageFormatException, object, access)
+                forgive(MessageFormatException, draft, access)
             }
             (ReceivedPropertiesAreWritable, SetProperty { .. }) => {
-                let writable = mem::replace(&mut object.properties_writable, true);
-                let reply = object.access(access, false);
-                object.properties_writable = writable;
+                let writable = mem::replace(&mut draft.object().properties_writable, true);
+                let reply = draft.access(access);
+                draft.object().properties_writable = writable;
                 reply
             }
-            (ClearedPropertiesStayReadOnly, ClearProperties {}) if !object.properties_writable => {
-                object.access(access, false).inspect(|_| object.properties_writable = false)
+            (ClearedPropertiesStayReadOnly, ClearProperties {})
+                if !draft.object().properties_writable =>
+            {
+                draft.access(access).inspect(|_| draft.object().properties_writable = false)
             }
             (PropertyNamesListHeaders, PropertyNames {}) => {
-                let Ok(Outcome::Names(mut names)) = object.access(access, false) else {
+                let Ok(Outcome::Names(mut names)) = draft.access(access) else {
                     return None;
                 };
                 names.push("JMSPriority".to_owned());
                 Ok(Outcome::Names(names))
             }
-            (_, &GetProperty { ref name, read_as }) => {
+            (
+                PropertiesDoNotWiden
+                | UnparsablePropertyIsZero
+                | AbsentPropertyIsZero
+                | PropertiesConvertThroughText,
+                &GetProperty { ref name, read_as },
+            ) => {
                 let as_object = GetProperty { name: name.clone(), read_as: ValueType::Object };
-                let Ok(Outcome::Value(value)) = object.access(&as_object, false) else {
+                let Ok(Outcome::Value(value)) = draft.access(&as_object) else {
                     return None;
                 };
                 match (self.fault, &value, read_as) {
@@ -79,8 +87,8 @@ impl Saboteur {
 }
 
 /// Calls the method, and returns normally where it throws this class.
-pub fn forgive(class: ExceptionClass, object: &mut MessageObject, access: &Access) -> Reply {
-    instead_of(class, object.access(access, false), || DONE)
+pub fn forgive(class: ExceptionClass, draft: &mut Draft, access: &Access) -> Reply {
+    instead_of(class, draft.access(access), || DONE)
 }
 
 /// Zero, if the value does not read as this numeric type.

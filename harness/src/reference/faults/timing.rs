@@ -24,7 +24,7 @@ impl Saboteur {
             }
             (TimeToLiveIsInSeconds, Send(sending)) => {
                 let now = broker.clock.now() as i64;
-                send_with_headers(broker, sending, |headers| {
+                send_with_headers(broker, sending, move |headers| {
                     if headers.expiration != 0 {
                         headers.expiration =
                             (headers.expiration - now).saturating_mul(1000).saturating_add(now);
@@ -40,7 +40,7 @@ impl Saboteur {
             }
             (SenderSeesNoDelay, Send(sending)) => {
                 let now = broker.clock.now() as i64;
-                send_altered(broker, sending, |_, seen| {
+                send_altered(broker, sending, move |_, seen| {
                     seen.delivery_time = seen.delivery_time.and(Some(now))
                 })?
             }
@@ -51,9 +51,9 @@ impl Saboteur {
                 if !direct_destination(broker, call)?.is_queue()
                     && broker[sending.producer].settings.delivery_delay > 0 =>
             {
-                send_altered(broker, sending, |message, _| {
-                    self.delayed.push(Rc::new(message.clone()))
-                })?
+                let (copier, copies) = std::sync::mpsc::channel();
+                send_altered(broker, sending, move |message, _| _ = copier.send(message.clone()))?
+                    .inspect(|_| self.delayed.extend(copies.try_iter().map(Rc::new)))
             }
             (
                 DelayedMessageIsRoutedLate,
