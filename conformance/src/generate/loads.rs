@@ -3,7 +3,6 @@
 use super::FREE_ONE_IN;
 use super::plainer_loads::without;
 use super::plan::Dice;
-use crate::cause::most_telling_first;
 use crate::run::features_of_load;
 use jms_model::coverage::{Feature, Features};
 use jms_model::load::{Failure, Load, Script};
@@ -205,13 +204,14 @@ pub fn draw_load(seed: u64, index: u64, wish: &Wish) -> Option<Load> {
     let mut load = drawn.filter(|it| it.check().is_ok()).find_map(in_scope)?;
     let mut features = features_of_load(&load);
     for &trigger in wish.known.iter().filter(|_| is_steered) {
-        // Its crash is shared with other lanes, and so has to stay.
-        let avoidable = most_telling_first(trigger - Feature::Crash);
-        let mut others = avoidable.filter_map(|it| without(&load, it));
-        if trigger.is_subset(features)
-            && let Some(other) = others.find(|it| !wish.crashes || it.failure.is_some())
-        {
-            drop(others);
+        if !trigger.is_subset(features) {
+            continue;
+        }
+        // Any feature will do, and each leaves other ground to test. A crash is shared with other
+        // lanes, and so has to stay.
+        let others = (trigger - Feature::Crash).iter().filter_map(|it| without(&load, it));
+        let others = Vec::from_iter(others.filter(|it| !wish.crashes || it.failure.is_some()));
+        if let Some(other) = dice.pick(&others) {
             (features, load) = (features_of_load(&other), other);
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::run::features_of_load;
 use jms_model::coverage::Feature;
-use jms_model::load::{Load, Script};
+use jms_model::load::{Failure, Load, Script};
 use jms_model::vocabulary::*;
 
 /// No sender is cut down further than this.
@@ -32,8 +32,9 @@ const OF_A_SCRIPT: [fn(&mut Script); 13] = [
 ];
 
 /// Each takes one thing from a load as a whole.
-const OF_A_LOAD: [fn(&mut Load); 5] = [
+const OF_A_LOAD: [fn(&mut Load); 6] = [
     |it| it.failure = None,
+    |it| it.failure = it.failure.and(Some(Failure::Cut)),
     |it| {
         for script in &mut it.scripts {
             if let Destination::Topic(TopicId(number)) = script.destination {
@@ -76,6 +77,21 @@ pub fn plainer(load: &Load) -> Vec<Load> {
         changed(load, |it| automatic(&mut it.scripts[place], load.scripts[place].mode))
     });
     fewer.chain(throughout(load)).chain(modes).filter(|it| it != load).collect()
+}
+
+/// The load with its receivers settling the other way: by commit in place of `acknowledge`, and the
+/// reverse. A sender has no such choice.
+pub fn settling_otherwise(load: &Load) -> Option<Load> {
+    let other = changed(load, |it| {
+        for script in it.scripts.iter_mut().filter(|it| !it.is_sender()) {
+            script.mode = match script.mode {
+                SessionMode::Client => SessionMode::Transacted,
+                SessionMode::Transacted => SessionMode::Client,
+                automatic => automatic,
+            };
+        }
+    });
+    Some(other).filter(|it| it != load && it.check().is_ok())
 }
 
 /// The load without the feature, if it has that and one step can take it away.

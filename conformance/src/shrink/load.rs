@@ -3,10 +3,10 @@
 use super::{Attempt, Budget, Ending, Shrinker, Shrunk, Trial, parallel, slicing};
 use crate::cause::{Cause, most_telling_first, scenery};
 use crate::evidence::Evidence;
-use crate::generate::plainer_loads::{plainer, without};
+use crate::generate::plainer_loads::{plainer, settling_otherwise, without};
 use crate::run::{Crashes, Patience, Testbed};
 use jms_model::Reproduction;
-use jms_model::coverage::Feature;
+use jms_model::coverage::{Feature, Features};
 use jms_model::load::Load;
 use jms_model::vocabulary::{Call, SessionId};
 use std::collections::HashSet;
@@ -118,6 +118,9 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
         }
         break;
     }
+    let fails = |it: &Load| shrinker.try_load(Patience::Brief, it, tries).0.failure().is_some();
+    let shared =
+        settling_otherwise(&best).filter(fails).map_or(Features::all(), |it| it.features());
     let mut evidence = if shrinker.has_improved { shrinker.best.clone() } else { original.clone() };
     // Brief waits are no evidence of a loss.
     if original.rests_on_wait() && (shrinker.has_improved || !original.is_proven()) {
@@ -126,7 +129,7 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
         (evidence, reproduced) = (proof, Some(Reproduction { times: 1, of }));
     }
     Shrunk {
-        trigger: best.features() - scenery(),
+        trigger: (best.features() & shared) - scenery(),
         ..Shrunk::new(evidence, reproduced, Ending::Long)
     }
 }

@@ -33,8 +33,9 @@ const TIME_FOR_A_CRASH: Duration = Duration::from_secs(8);
 const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
-/// One trace in this many is a load, if a run is not measured in real time.
-const LOAD_EVERY: u64 = 400;
+/// One trace in this many is a load, if a run is not measured in real time: until it has had a
+/// round's worth, which has every theme, and after that.
+const LOAD_EVERY: [u64; 2] = [150, 450];
 
 /// A shared broker gets a load for each such part of the run's time. They come in rounds, a few at
 /// once, and no other trace begins meanwhile. That takes about a fifth of the time.
@@ -392,7 +393,7 @@ impl Policy {
         self.crash_traces += u64::from(shared > 0);
         if is_load {
             let number = match self.budget.loads {
-                Loads::Some if own => index / LOAD_EVERY,
+                Loads::Some if own => loads_before(index),
                 _ => self.budget.limits.place(self.loads),
             };
             let own_crash = own && self.budget.crashes > 0 && number % 6 == 3;
@@ -424,7 +425,7 @@ impl Policy {
             return self.crash_traces % self.round_size() == self.round_size() - 1 && index > 0;
         }
         if !shares_crashes || limits.time() == Duration::MAX {
-            return index % LOAD_EVERY == LOAD_EVERY / 4;
+            return loads_before(index + 1) > loads_before(index);
         }
         let all = limits.time().div_duration_f64(TIME_FOR_A_LOAD).ceil() as u64;
         let rounds = all.div_ceil(LOADS_IN_A_ROUND);
@@ -448,6 +449,13 @@ impl Policy {
             false => 0,
         }
     }
+}
+
+/// In a run that is not measured in real time.
+fn loads_before(index: u64) -> u64 {
+    let [often, seldom] = LOAD_EVERY;
+    let first = (index / often).min(LOADS_IN_A_ROUND);
+    first + (index - first * often) / seldom
 }
 
 impl Extra {

@@ -55,7 +55,9 @@ impl Observer {
         }
         let at_stake = if let Object::Consumer(consumer) = object {
             let by_hand = self.session(object).filter(|it| !is_automatic(it.mode));
-            let mut receipts = by_hand.into_iter().flat_map(|it| &it.work.receipts);
+            let branches = self.branches.values().filter(|it| !it.complete).map(|it| &it.work);
+            let work = by_hand.map(|it| &it.work).into_iter().chain(branches);
+            let mut receipts = work.flat_map(|it| &it.receipts);
             when(receipts.any(|it| it.0 == consumer), F::ConsumerClosedWithReceipts)
         } else {
             let sessions = self.sessions.iter().filter(|it| self.is_under(*it.0, object));

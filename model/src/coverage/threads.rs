@@ -14,7 +14,8 @@ impl Observer {
             _ => F::Listener | F::CallFromListener,
         });
         // A stop or close may have begun before the listener was seen to run.
-        let is_listeners = within.is_some() || matches!(call, Call::Return { .. });
+        let is_listeners =
+            within.is_some() || matches!(call, Call::Return { .. } | Call::Await { .. });
         let pending = self.tasks.values().filter(|_| is_listeners);
         caller.unwrap_or_default()
             | pending.map(|it| self.of_halt(it, None)).collect::<Features>()

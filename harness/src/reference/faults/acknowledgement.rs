@@ -36,6 +36,17 @@ impl Saboteur {
                 }
                 broker.perform(call)
             }
+            (CloseRevivesAcknowledged, &Acknowledge { consumer, .. })
+                if runs_in(broker, broker[consumer].session, Client) =>
+            {
+                let session = broker[consumer].session;
+                let mut settled = broker[session].receipts.clone();
+                let reply = broker.perform(call);
+                let left = &broker[session].receipts;
+                settled.retain(|it| left.iter().all(|own| own.entry.sequence != it.entry.sequence));
+                self.receipts.extend((!settled.is_empty()).then_some((session, settled)));
+                reply
+            }
             (_, &Acknowledge { consumer, first }) => {
                 self.acknowledge(broker, consumer, first)?;
                 DONE
@@ -78,9 +89,6 @@ impl Saboteur {
             }
             (AcknowledgeSettlesTransaction, Transacted, true) => broker[session].receipts.clear(),
             (AcknowledgeAfterCloseIsIgnored, Client, false) => {}
-            (CloseRevivesAcknowledged, Client, true) if !broker[session].receipts.is_empty() => {
-                self.receipts.insert(session, mem::take(&mut broker[session].receipts));
-            }
             _ => return None,
         }
         Some(())
