@@ -47,6 +47,9 @@ pub struct Verify {
     /// Run generated traces only, without the probes, litmus histories and scenarios.
     #[arg(long)]
     no_scenarios: bool,
+    /// Make the listed traces, probes and litmus histories this many times, to meet their rare races.
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    rounds: u16,
     /// Run one share of the traces, such as 2/4. `jmscheck merge` adds the reports up.
     #[arg(long, value_name = "I/N", requires = "seed")]
     shard: Option<Shard>,
@@ -89,7 +92,7 @@ impl Verify {
         let mut options = Options::default();
         options.seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
         (options.time, options.traces) = (self.time, self.traces);
-        options.shard = self.shard;
+        (options.shard, options.rounds) = (self.shard, self.rounds);
         options.corpus = self.corpus.as_deref().map(Corpus::load).transpose()?.unwrap_or_default();
         if let Some(list) = self.gate.list()? {
             (options.expected, options.shrink_time) = (list, Options::AMPLE_SHRINK_TIME);

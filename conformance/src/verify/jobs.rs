@@ -51,13 +51,18 @@ impl Campaign<'_> {
     fn follow(&self, place: usize, round: usize) {
         let (script, cutoff, mut skipped) =
             (self.work.scripts[place], || self.cutoff(), Vec::new());
+        let is_first = !matches!(script, Script::Again(_));
+        // The first round has sat through the proofs of what is known.
+        let is_known = |steps: &[Step], it: &Breach| !is_first && self.has_suspect(steps, it);
         let recording =
             self.testbed.record_in_round(Patience::Normal, script.crashes(), round, |run| {
-                let mut run = run.until(&cutoff);
+                let mut run = run.knowing(&is_known).until(&cutoff);
                 skipped = run.follow(script.trace());
                 run
             });
-        self.work.plans.iter().for_each(|plans| plans.guide.credit(&recording, 0));
+        if let Some(plans) = self.work.plans.as_ref().filter(|_| is_first) {
+            plans.guide.credit(&recording, 0);
+        }
         let mut failures = Evidence::all_in(&recording);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
@@ -65,12 +70,12 @@ impl Campaign<'_> {
             if !recording.ended_early && skipped.is_empty() && self.is_mended(entry, &failures));
         let mut shared = self.shared();
         let Shared { tally, cases, has_failed, .. } = &mut *shared;
-        if !matches!(script, Script::Litmus(_)) {
+        if !matches!(script, Script::Litmus(_) | Script::Again(_)) {
             tally.note_trial(script.trace(), &recording, !skipped.is_empty());
         }
         tally.probes += u64::from(!matches!(script, Script::File(_)));
         match script {
-            Script::Litmus(_) => {}
+            Script::Litmus(_) | Script::Again(_) => {}
             Script::File(file) => {
                 tally.count_trace(&recording);
                 let trace = self.testbed.trace(recording.steps.clone());
@@ -141,6 +146,11 @@ impl Campaign<'_> {
         probed
     }
 
+    fn has_suspect(&self, steps: &[Step], suspicion: &Breach) -> bool {
+        let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
+        self.shared().cases.has_suspect(&suspected)
+    }
+
     fn may_be_listed(&self, failure: &Cause) -> bool {
         self.options.expected.iter().any(|it| it.cause().may_explain(failure))
     }
@@ -159,10 +169,7 @@ impl Campaign<'_> {
         let plan = scenario.is_none().then(|| plans.draw(index, extra, hurried, &known, wanted));
         let crashes = Crashes::kills(plan.as_ref().map_or(0, |plan| plan.crashes));
         let cutoff = || self.cutoff();
-        let is_known = |steps: &[Step], suspicion: &Breach| {
-            let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
-            self.shared().cases.has_suspect(&suspected)
-        };
+        let is_known = |steps: &[Step], suspicion: &Breach| self.has_suspect(steps, suspicion);
         let mut before_drain = 0;
         let recording = self.testbed.record_with_crashes(Patience::Normal, crashes, |run| {
             let mut run = run.knowing(&is_known).dispensable().until(&cutoff);

@@ -28,7 +28,7 @@ use jms_specs::Rules;
 use options::DEFAULT_SHRINK_TIME;
 use plans::Plans;
 use policy::{Budget, Loads};
-use scripts::{SCENARIO_TRACES, Script, scripts, suits};
+use scripts::{SCENARIO_TRACES, Script, later_rounds, scripts, suits};
 use std::time::Duration;
 
 /// How many of the user's own traces are made at once. Few enough that they do not slow each other.
@@ -95,6 +95,7 @@ pub fn verify_with_progress(
             Some(opening_of(steps.map(|it| &it.call))?.into())
         };
         let probes = scripts.iter().filter_map(of_probe).collect();
+        scripts.extend(later_rounds(&scripts, options.rounds));
         let plans = Plans {
             seed: options.seed,
             left_out: options.scope.left_out(),

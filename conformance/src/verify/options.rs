@@ -40,6 +40,8 @@ pub struct Options {
     pub strict: bool,
     /// Whether to begin with the probes, the litmus histories, and the model checker's path to each witness.
     pub scenarios: bool,
+    /// How many times the listed traces, probes and litmus histories are made, to meet their races.
+    pub rounds: u16,
     pub assumptions: Assumptions,
     /// The failures that do not fail the run.
     pub expected: ExpectedFailures,
@@ -65,6 +67,7 @@ impl Default for Options {
             scope: Scope::default(),
             strict: false,
             scenarios: true,
+            rounds: 1,
             assumptions: Assumptions::default(),
             expected: ExpectedFailures::default(),
             corpus: Corpus::default(),

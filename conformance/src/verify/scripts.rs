@@ -29,6 +29,8 @@ pub enum Script<'a> {
     Probe(&'a Trace),
     /// The calls of a litmus history. Unlike a probe, it may have more than its failure needs.
     Litmus(&'a Trace),
+    /// Any of those in a later round, for what goes wrong only now and then.
+    Again(&'a Trace),
     File(&'a TraceFile),
 }
 
@@ -36,7 +38,7 @@ impl<'a> Script<'a> {
     pub fn trace(self) -> &'a Trace {
         match self {
             Self::Listed(_, entry) => &entry.evidence,
-            Self::Probe(trace) | Self::Litmus(trace) => trace,
+            Self::Probe(trace) | Self::Litmus(trace) | Self::Again(trace) => trace,
             Self::File(file) => file.trace(),
         }
     }
@@ -81,6 +83,13 @@ pub fn scripts(options: &Options) -> Vec<Script<'_>> {
     all.filter(|it| suits(it.trace(), options))
         .filter(|it| is_fresh(it) || matches!(it, Script::Listed(..)))
         .collect()
+}
+
+/// The rounds after the first. They leave out what needs the whole broker: crashes and loads.
+pub fn later_rounds<'a>(first: &[Script<'a>], rounds: u16) -> Vec<Script<'a>> {
+    let quick = first.iter().filter(|it| it.crashes().count == 0 && it.trace().load.is_none());
+    let round = Vec::from_iter(quick.map(|it| Script::Again(it.trace())));
+    round.repeat(rounds.saturating_sub(1).into())
 }
 
 /// Whether the run has a place for the trace. The threads of a load go on with any client.
