@@ -1,10 +1,12 @@
 //! The built-in providers' known defects. Their saved traces keep the model true to real recordings.
 
-use jmscheck::vocabulary::{Call, Outcome};
+use jmscheck::vocabulary::{Call, Outcome, SessionMode};
 use jmscheck::*;
-use jmscheck_tests::{answering, field_case, generated, saved};
+use jmscheck_tests::{Tampered, answering, field_case, generated, saved};
 use rstest::rstest;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 fn with_list(list: PathBuf, traces: u64) -> Options {
     let mut options = generated(traces);
@@ -72,4 +74,26 @@ fn a_run_makes_every_probe_and_the_litmus_histories_of_its_rules() {
     assert!(jms_specs::PROBES.len() < some.probes as usize && some.probes < all.probes);
     assert!(some.failures().any(|it| it.rule == Rule::TEMP_002), "{some}");
     assert!(all.verdict.is_success(), "{all}");
+}
+
+#[test]
+fn a_later_round_meets_what_the_first_does_not() {
+    let run = |rounds, sound_answers| {
+        let asked = AtomicU64::new(0);
+        let tamper = |call: &Call, answer| match call {
+            Call::GetMode { .. } if asked.fetch_add(1, Relaxed) == sound_answers => {
+                Ok(Outcome::Mode(SessionMode::DupsOk))
+            }
+            _ => answer,
+        };
+        let provider = Tampered { reference: Reference::default(), virtual_clock: true, tamper };
+        let mut options = Options::default();
+        (options.time, options.rounds) = (Some(Duration::ZERO), rounds);
+        (verify(&provider, &options), asked.load(Relaxed))
+    };
+    let (once, asked) = run(1, u64::MAX);
+    assert!(once.failures().next().is_none(), "{once}");
+    let (twice, _) = run(2, asked);
+    assert!(twice.failures().any(|it| it.attribution == Attribution::Race), "{twice}");
+    assert_eq!((twice.traces, twice.reach), (0, once.reach));
 }

@@ -68,6 +68,18 @@ impl Cause {
         (core(self.trigger).len(), self.trigger.len())
     }
 
+    /// What a failure must have to be this defect. Which of the stage a race needs cannot be
+    /// measured, since a trace without it may pass by chance.
+    fn needed_for(&self, failure: &Self) -> Features {
+        match () {
+            () if self.race && self.is_known_by_symptom() => Features::empty(),
+            () if failure.is_known_by_symptom() && self.has_shown(failure) => {
+                self.trigger - scenery()
+            }
+            () => self.trigger,
+        }
+    }
+
     /// The first test of attribution: the failure has this trigger, and is no worse.
     pub fn may_explain(&self, failure: &Self) -> bool {
         if failure.harm == Harm::Missing {
@@ -75,8 +87,7 @@ impl Cause {
         }
         failure.level <= self.level
             && failure.harm <= self.harm
-            && (self.trigger.is_subset(failure.trigger)
-                || (self.race && self.is_known_by_symptom()))
+            && self.needed_for(failure).is_subset(failure.trigger)
             && (self.has_shown(failure)
                 || (self.is_known_by_trigger() && failure.level == self.level))
     }
@@ -197,6 +208,9 @@ mod tests {
     )]
     #[case::another_mild_race(race(cause(Commit, "a", Api)), race(cause(Commit, "b", Api)), false)]
     #[case::mild_and_no_race(race(cause(Commit, "a", Api)), cause(Topic, "a", Api), false)]
+    #[case::another_stage(cause(Topic | ClientId, "a", Api), cause(Topic, "a", Api), false)]
+    #[case::a_mild_race_on_it(cause(Topic | ClientId, "a", Api), race(cause(Topic, "a", Api)), true)]
+    #[case::a_grave_race_on_it(cause(Topic | ClientId, "a", Loss), race(cause(Topic, "a", Loss)), false)]
     fn a_defect_explains_only_its_own(
         #[case] known: Cause,
         #[case] new: Cause,

@@ -108,7 +108,8 @@ impl ExpectedFailure {
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
         let mut failure = finding.cause();
         // A race that is won often enough can be shrunk to the end, and is a race all the same.
-        failure.race |= self.race && finding.reproduced.is_some_and(|it| it.times < it.of);
+        let is_flaky = finding.reproduced.is_some_and(|it| it.times < it.of);
+        failure.race |= is_flaky && (self.race || failure.harm < Harm::Stall);
         finding.attribution != Attribution::Open && self.cause().explains(&failure)
     }
 

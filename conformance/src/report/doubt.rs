@@ -6,8 +6,8 @@ use crate::evidence::features_touching;
 use crate::run::{Loaded, Recording};
 use jms_harness::Trouble;
 use jms_model::coverage::{Feature, Features, features, particular};
-use jms_model::vocabulary::Outcome;
-use jms_model::{Breach, Certainty, Harm, Severity, Trace};
+use jms_model::vocabulary::{Call, Outcome};
+use jms_model::{Breach, Certainty, Harm, Severity, Step, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -84,7 +84,13 @@ impl Doubt {
             ),
         };
         // A call may well wait for a timeout on a connection that the trace itself broke.
-        let is_own_doing = steps.last().is_some_and(|it| it.outcome == Some(Outcome::Hung))
+        let is_waiting = |it: &Step| {
+            matches!(
+                (&it.call, &it.outcome),
+                (_, Some(Outcome::Hung)) | (Call::Await { .. }, Some(Outcome::Nothing))
+            )
+        };
+        let is_own_doing = steps.last().is_some_and(is_waiting)
             && features.is_some_and(|it| !it.is_disjoint(Feature::Cut | Feature::Crash));
         let level = (is_own_doing && recording.trouble.is_none()).then_some(Severity::Note);
         Some(Self { features, level, ..Self::new(reason, trace()) })
@@ -130,5 +136,32 @@ impl Doubt {
     /// Providers put names in their messages, and names differ only in their digits.
     pub(super) fn kind(&self) -> (Option<Rule>, Option<Severity>, String) {
         (self.rule, self.level, self.reason.replace(|it: char| it.is_ascii_digit(), ""))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jms_model::Judge;
+
+    #[rstest::rstest]
+    #[case::at_once("{ call = 'close', object = 'conn1', outcome = 'hung', took = 60000 }")]
+    #[case::on_a_thread(
+        "{ call = 'begin', task = 'w1', do = { call = 'close', object = 'conn1' }, outcome = 'ok' },
+         { call = 'await', wait = 5000, outcome = 'nothing', took = 5011 }"
+    )]
+    fn a_call_that_waits_on_a_connection_that_was_cut_is_at_most_a_note(#[case] close: &str) {
+        let trace = format!(
+            "steps = [
+              {{ call = 'connect', connection = 'conn1', fragile = true, outcome = 'ok' }},
+              {{ call = 'cut', connection = 'conn1', outcome = 'ok' }},
+              {close},
+            ]"
+        );
+        let trace: Trace = trace.parse().unwrap();
+        let judgement = Judge::trace(&trace).unwrap();
+        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
+        let doubt = Doubt::about_ending(&recording, Trace::default).unwrap();
+        assert_eq!(doubt.level, Some(Severity::Note));
     }
 }

@@ -24,6 +24,12 @@ impl Observer {
             {
                 self.roll_back(*session);
             }
+            // On a dead connection it may throw or not, and leaves nothing open either way.
+            (&Call::Close { object }, Some(Outcome::Threw(_)))
+                if self.connection(object).is_some_and(|it| it.broken) =>
+            {
+                self.close(object);
+            }
             (_, Some(Outcome::Threw(_) | Outcome::Hung)) => {}
             _ => self.succeed(call, outcome),
         }
