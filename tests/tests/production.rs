@@ -36,7 +36,7 @@ fn loads_are_part_of_a_default_run_and_can_be_had_alone_or_left_out() {
         assert_eq!(output.stdout.contains("no load was run"), loads == 0, "{}", output.stdout);
         loads
     };
-    assert_eq!(loads("--traces 600"), 2);
+    assert_eq!(loads("--traces 600"), 4);
     assert_eq!(loads("--traces 5 --only load"), 5);
     assert_eq!(loads("--traces 600 --without load"), 0);
     let refusal = folder.run("verify --only load --without load", 2).stderr;

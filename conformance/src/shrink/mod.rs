@@ -96,6 +96,8 @@ struct Shrinker<'a> {
     has_improved: bool,
     /// The triggers that the failure is known to do without.
     outlived: &'a [Features],
+    /// The features that each failure had in the latest replays. Timing can give one more.
+    in_every_replay: Features,
     /// A proven loss must not be traded for a stall.
     least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
@@ -179,17 +181,18 @@ pub fn shrink(
         return elusive(if original.rests_on_wait() { original } else { &shrinker.best }, first);
     }
     let varied = (ending == Ending::Minimal).then(|| shrinker.vary()).flatten();
-    let finished = |evidence, reproduced| {
-        let shrunk = Shrunk::new(evidence, reproduced, ending);
+    let finished = |shrinker: Shrinker, reproduced| {
+        let shrunk = Shrunk::new(shrinker.best, reproduced, ending);
         match varied {
             Some((trigger, variants)) => {
-                Shrunk { trigger: trigger & shrunk.trigger, variants, ..shrunk }
+                let trigger = trigger & shrunk.trigger & shrinker.in_every_replay;
+                Shrunk { trigger, variants, ..shrunk }
             }
             None => shrunk,
         }
     };
     if !shrinker.has_improved && original.is_proven() {
-        return finished(original.clone(), first);
+        return finished(Shrinker { best: original.clone(), ..shrinker }, first);
     }
     if !original.rests_on_wait() || ending == Ending::Enough {
         // Any outcome but a silence is proof as it was recorded.
@@ -199,14 +202,14 @@ pub fn shrink(
             again if failed(again) => again,
             again => Some(Reproduction { times: 1, of: 1 + again.map_or(0, |it| it.of) }),
         };
-        return finished(shrinker.best, reproduced);
+        return finished(shrinker, reproduced);
     }
     // Brief waits are no evidence of a loss.
     let mut reproduced = None;
     for calls in shrinker.paused_first().into_iter().chain([shrinker.calls()]) {
         reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
         if failed(reproduced) {
-            return finished(shrinker.best, reproduced);
+            return finished(shrinker, reproduced);
         }
     }
     elusive(original, reproduced)
@@ -226,6 +229,7 @@ impl<'a> Shrinker<'a> {
             best,
             has_improved: false,
             outlived: &[],
+            in_every_replay: Features::all(),
             tries: 1,
             steps_on_race: 0,
             spent,
@@ -278,6 +282,8 @@ impl<'a> Shrinker<'a> {
         let of = attempts.iter().filter(|it| !matches!(it, Attempt::CutOff)).count() as u32;
         let failures: Vec<_> = attempts.into_iter().filter_map(Attempt::failure).collect();
         let times = failures.len() as u32;
+        self.in_every_replay =
+            failures.iter().fold(Features::all(), |all, it| all & features(&it.steps));
         if let Some(shortest) = failures.into_iter().min_by_key(|evidence| evidence.steps.len()) {
             self.best = shortest;
         }
