@@ -133,6 +133,13 @@ impl Evidence {
         self.steps.iter().map(|it| &it.call).chain(&failure).any(Call::restarts_broker)
     }
 
+    /// Whether both lack only a second run, and each is that of the other.
+    pub fn is_repeat_of(&self, other: &Self) -> bool {
+        let calls = |it: &Self| Vec::from_iter(it.asked().map(|it| it.1.call.waiting(|_| 0)));
+        [self, other].iter().all(|it| it.breach.certainty == Certainty::IfRepeated)
+            && calls(self) == calls(other)
+    }
+
     pub fn confirm(&mut self) {
         self.came_again |= !self.is_proven();
         self.breach.certainty = Certainty::Proven;

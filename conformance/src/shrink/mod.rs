@@ -26,7 +26,7 @@ use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
 use foldhash::{HashMap, HashSet};
-use jms_model::coverage::{Features, features};
+use jms_model::coverage::{Feature, Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, millis};
 use passes::COARSE;
@@ -164,7 +164,10 @@ pub fn shrink(
     }
     let mut first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     let is_flaky = |it: Option<Reproduction>| it.is_some_and(|it| it.times < it.of);
+    let mut needless = Features::empty();
     if is_flaky(first) && shrinker.trade_cut_for_silence() {
+        // It makes the failure sure, which came without it.
+        needless |= Feature::SilentCut;
         first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     }
     if !failed(first) && !shrinker.has_improved {
@@ -185,7 +188,7 @@ pub fn shrink(
         let shrunk = Shrunk::new(shrinker.best, reproduced, ending);
         match varied {
             Some((trigger, variants)) => {
-                let trigger = trigger & shrunk.trigger & shrinker.in_every_replay;
+                let trigger = (trigger & shrunk.trigger & shrinker.in_every_replay) - needless;
                 Shrunk { trigger, variants, ..shrunk }
             }
             None => shrunk,

@@ -123,6 +123,8 @@ mod tests {
             shrink(testbed, &race, &[], &|| Duration::MAX, &|_| false)
         });
         assert_eq!(shrunk.ending, Ending::Minimal);
-        assert!(shrunk.trigger.contains(Feature::SilentCut), "{:?}", shrunk.trigger);
+        assert!(shrunk.evidence.in_whole().trigger.contains(Feature::SilentCut));
+        assert!(shrunk.cause().may_explain(&race.in_whole()), "{:?}", shrunk.trigger);
+        assert!(shrunk.trigger.contains(Feature::Cut), "{:?}", shrunk.trigger);
     }
 }

@@ -139,7 +139,7 @@ impl Cases {
     /// Gives the case's place, and whether the case is new.
     pub fn note(
         &mut self,
-        proof: Evidence,
+        mut proof: Evidence,
         cause: Cause,
         origin: Origin,
         times: u64,
@@ -148,6 +148,10 @@ impl Cases {
         let mut kind = cause.clone();
         if let Some(suspect) = self.best(&[], &cause, Cause::may_explain) {
             kind.trigger = self.known(suspect).trigger | particular(cause.trigger);
+        }
+        let suspected = self.places.get(&(kind.clone(), origin, false));
+        if suspected.is_some_and(|&it| proof.is_repeat_of(&self.cases[it].proof)) {
+            proof.confirm();
         }
         let fresh = self.cases.len();
         let place = *self.places.entry((kind, origin, proof.is_proven())).or_insert(fresh);
@@ -460,5 +464,39 @@ impl Case {
 
     fn evidence(&self) -> &Evidence {
         self.reduced.as_ref().unwrap_or(&self.proof)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::Recording;
+    use jms_model::{Judge, Trace};
+
+    fn send_that_threw(queue: &str) -> Evidence {
+        let trace = format!(
+            "steps = [
+              {{ call = 'connect', connection = 'conn1', outcome = 'ok' }},
+              {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto', outcome = 'ok' }},
+              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = '{queue}', outcome = 'ok' }},
+              {{ call = 'send', producer = 'p1', message = 'm1', outcome = {{ threw = {{ class = 'JMSException', text = '' }} }} }},
+            ]"
+        );
+        let trace: Trace = trace.parse().unwrap();
+        let judgement = Judge::trace(&trace).unwrap();
+        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
+        Evidence::new(&recording, &recording.judgement.breaches[0])
+    }
+
+    #[test]
+    fn a_suspicion_is_confirmed_when_the_same_calls_fail_again() {
+        let mut cases = Cases::new(std::iter::empty(), Inquiry::Attribute);
+        let origin =
+            Origin { file: None, counts: true, selected: true, ends_trace: true, is_probe: false };
+        let proven = ["q1", "q2", "q1"].map(send_that_threw).map(|it| {
+            let (place, _) = cases.note(it.clone(), it.in_reach(), origin, 1);
+            cases.all()[place].proof.is_proven()
+        });
+        assert_eq!(proven, [false, false, true]);
     }
 }
