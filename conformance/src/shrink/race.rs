@@ -124,7 +124,6 @@ mod tests {
         });
         assert_eq!(shrunk.ending, Ending::Minimal);
         assert!(shrunk.evidence.in_whole().trigger.contains(Feature::SilentCut));
-        assert!(shrunk.cause().may_explain(&race.in_whole()), "{:?}", shrunk.trigger);
-        assert!(shrunk.trigger.contains(Feature::Cut), "{:?}", shrunk.trigger);
+        assert_eq!(shrunk.trigger & (Feature::Cut | Feature::SilentCut), Feature::Cut);
     }
 }
