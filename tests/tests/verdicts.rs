@@ -3,7 +3,7 @@
 use jms_harness::{Fault, Reference};
 use jms_model::vocabulary::*;
 use jmscheck::{Feature, Harm, Options, Report, Status, TraceFile, Verdict, judge, replay, verify};
-use jmscheck_tests::{Folder, answering, example_trace, field_case, generated, jmscheck};
+use jmscheck_tests::{Folder, answering, example_trace, field_case, generated, jmscheck, saved};
 use rstest::rstest;
 
 fn unsupported() -> Outcome {
@@ -272,4 +272,23 @@ fn an_earlier_call_is_not_blamed_for_what_goes_wrong_without_it(
     assert_eq!(report.verdict, Verdict::DoesNotConform);
     let blamed = report.findings.iter().find(|it| it.rule == jmscheck::Rule::PROP_004);
     assert!(blamed.is_none(), "{report}");
+}
+
+#[test]
+fn two_seeded_faults_that_alter_one_message_both_show() {
+    let trace = "steps = [
+      { call = 'connect', connection = 'conn1' },
+      { call = 'start', connection = 'conn1' },
+      { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+      { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+      { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+      { call = 'send', producer = 'p1', message = 'm1', content = { type = 't' } },
+      { call = 'receive', consumer = 'c1', wait = 100 },
+    ]";
+    let faults = [Fault::TypeIsDropped, Fault::IdLacksPrefix];
+    let (provider, file) =
+        (Reference::default().with_faults(faults), saved(&trace.parse().unwrap()));
+    let report = jmscheck::replay(&provider, &[file], &Default::default()).unwrap();
+    let shows = |fault: &Fault| report.findings.iter().any(|it| it.rule == fault.target());
+    assert!(faults.iter().all(shows), "{report}");
 }

@@ -6,7 +6,7 @@ mod trigger;
 
 use jms_model::coverage::{Features, particular};
 use jms_model::{Breach, Harm, Severity};
-pub(crate) use parts::{core, most_telling_first, scenery, telling, without_handling};
+pub(crate) use parts::{core, corners, most_telling_first, scenery, telling, without_handling};
 use parts::{core_in_any_mode, is_specific};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;

@@ -112,6 +112,11 @@ pub fn without_handling(trigger: Features) -> Features {
     if particular(trigger).is_empty() { trigger } else { trigger - handling() }
 }
 
+/// The features that commonly fail for causes of their own, and so make no trace plainer.
+pub fn corners(features: Features) -> Features {
+    particular(features) | (features & Feature::SelectorOnMissingProperty)
+}
+
 /// The features that say what a trigger is about.
 pub fn core(trigger: Features) -> Features {
     particular(trigger) | Features::from_iter(trigger.iter().filter(|&it| part(it).is_some()))

@@ -5,6 +5,7 @@ use jms_model::coverage::{Features, with_implied};
 
 /// The features of a minimal trace, and those of each trace near it that was tried.
 pub struct Variations {
+    /// Those that it had in every replay.
     pub minimal: Features,
     /// These failed alike.
     pub failed: Vec<Features>,

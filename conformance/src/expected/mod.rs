@@ -41,7 +41,7 @@ pub struct ExpectedFailure {
     /// It does not always replay, and so excuses no failure that does.
     #[serde(default)]
     pub race: bool,
-    /// No call can be removed from its trace.
+    /// Its trace was shrunk to the end.
     #[serde(default)]
     pub minimal: bool,
     /// Where its trace is, relative to the list.

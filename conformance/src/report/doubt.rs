@@ -142,7 +142,6 @@ impl Doubt {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use jms_model::Judge;
 
     #[rstest::rstest]
     #[case::at_once("{ call = 'close', object = 'conn1', outcome = 'hung', took = 60000 }")]
@@ -159,8 +158,7 @@ mod tests {
             ]"
         );
         let trace: Trace = trace.parse().unwrap();
-        let judgement = Judge::trace(&trace).unwrap();
-        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
+        let recording = Recording::of(&trace);
         let doubt = Doubt::about_ending(&recording, Trace::default).unwrap();
         assert_eq!(doubt.level, Some(Severity::Note));
     }

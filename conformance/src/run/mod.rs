@@ -306,3 +306,15 @@ impl<'a> Run<'a> {
         }
     }
 }
+
+#[cfg(test)]
+impl Recording {
+    /// What the judge makes of a trace that has its outcomes.
+    pub fn of(trace: &jms_model::Trace) -> Self {
+        Self {
+            steps: trace.steps.clone(),
+            judgement: Judge::trace(trace).unwrap(),
+            ..Self::default()
+        }
+    }
+}

@@ -1,12 +1,12 @@
 //! Cuts a load down to fewer threads and turns, for as long as its failure recurs.
 
 use super::{Attempt, Budget, Ending, Shrinker, Shrunk, Trial, parallel, slicing};
-use crate::cause::{Cause, most_telling_first, scenery};
+use crate::cause::{Cause, Variations, most_telling_first};
 use crate::evidence::Evidence;
-use crate::generate::plainer_loads::{plainer, settling_otherwise, without};
+use crate::generate::loads::plainer::{plainer, settling_otherwise, without};
 use crate::run::{Crashes, Patience, Testbed};
 use jms_model::Reproduction;
-use jms_model::coverage::{Feature, Features};
+use jms_model::coverage::Feature;
 use jms_model::load::Load;
 use jms_model::vocabulary::{Call, SessionId};
 use std::collections::HashSet;
@@ -119,8 +119,8 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
         break;
     }
     let fails = |it: &Load| shrinker.try_load(Patience::Brief, it, tries).0.failure().is_some();
-    let shared =
-        settling_otherwise(&best).filter(fails).map_or(Features::all(), |it| it.features());
+    let failed = Vec::from_iter(settling_otherwise(&best).filter(fails).map(|it| it.features()));
+    let trigger = Variations { minimal: best.features(), failed, passed: Vec::new() }.trigger();
     let mut evidence = if shrinker.has_improved { shrinker.best.clone() } else { original.clone() };
     // Brief waits are no evidence of a loss.
     if original.rests_on_wait() && (shrinker.has_improved || !original.is_proven()) {
@@ -128,8 +128,34 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
         let Some(proof) = proof.failure() else { return elusive(reproduced) };
         (evidence, reproduced) = (proof, Some(Reproduction { times: 1, of }));
     }
-    Shrunk {
-        trigger: (best.features() & shared) - scenery(),
-        ..Shrunk::new(evidence, reproduced, Ending::Long)
+    Shrunk { trigger, ..Shrunk::new(evidence, reproduced, Ending::Long) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jms_harness::{Fault, Reference};
+    use jms_model::Trace;
+    use rstest::rstest;
+
+    #[rstest]
+    #[case::in_either(Fault::OldSessionForgetsMarks, false)]
+    #[case::in_one(Fault::LargeAcknowledgeIsCutOff, true)]
+    fn the_way_to_settle_is_in_a_trigger_only_if_the_other_way_passes(
+        #[case] fault: Fault,
+        #[case] is_in_trigger: bool,
+    ) {
+        let trace = "load.scripts = [
+          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 1500 },
+          { connection = 'conn1', mode = 'client', destination = 'q1', late = true, batch = 300, undo_every = 3, undos = 1 },
+        ]";
+        let load = trace.parse::<Trace>().unwrap().load.unwrap();
+        let provider = Reference::default().with_fault(fault);
+        let shrunk = Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            let failures = Evidence::all_in(&testbed.bear(Patience::Normal, &load, &|| None));
+            shrink(testbed, &failures[0].0, &load, &|| Duration::MAX)
+        });
+        assert_eq!(shrunk.ending, Ending::Long);
+        assert_eq!(shrunk.trigger.contains(Feature::ClientAck), is_in_trigger);
     }
 }

@@ -22,7 +22,7 @@ pub use experiment::{Trial, fails_again, take_out};
 pub use load::take_out_load;
 pub use names::{renumber, shift};
 
-use crate::cause::Cause;
+use crate::cause::{Cause, corners};
 use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
 use foldhash::{HashMap, HashSet};
@@ -30,6 +30,7 @@ use jms_model::coverage::{Feature, Features, features};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, millis};
 use passes::COARSE;
+use std::cell::LazyCell;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -73,7 +74,7 @@ impl Shrunk {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// No single call can be removed, and no feature be made plainer.
+    /// No single call can be removed without leading into a corner, and no feature be made plainer.
     Minimal,
     /// It needs too many calls for each to be tried.
     Long,
@@ -87,6 +88,8 @@ pub enum Ending {
 /// The time that shrinking may still use.
 pub type Budget<'a> = &'a (dyn Fn() -> Duration + Sync);
 
+type IsEnough<'a> = &'a dyn Fn(&Evidence) -> bool;
+
 struct Shrinker<'a> {
     testbed: &'a Testbed<'a>,
     time_left: Budget<'a>,
@@ -95,15 +98,15 @@ struct Shrinker<'a> {
     best: Evidence,
     has_improved: bool,
     /// The triggers that the failure is known to do without.
-    outlived: &'a [Features],
+    outlived: Vec<Features>,
     /// The features that each failure had in the latest replays. Timing can give one more.
     in_every_replay: Features,
     /// A proven loss must not be traded for a stall.
     least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
     tries: usize,
-    /// How many steps have gone into candidates that are run more than once.
-    steps_on_race: usize,
+    /// How many more steps may go into candidates that are run more than once. None once they ran out.
+    steps_for_race: Option<usize>,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
     spent: HashMap<Vec<Call>, Option<Clean>>,
     /// The edits that did not work on an earlier form of the trace, and so come last.
@@ -145,12 +148,14 @@ pub fn shrink(
     original: &Evidence,
     outlived: &[Features],
     time_left: Budget,
-    is_enough: &dyn Fn(&Evidence) -> bool,
+    is_enough: IsEnough,
 ) -> Shrunk {
     if let Some((load, _)) = &original.load {
         return load::shrink(testbed, original, load, time_left);
     }
-    let mut shrinker = Shrinker { outlived, ..Shrinker::new(testbed, original, time_left) };
+    let mut shrinker =
+        Shrinker { outlived: outlived.to_vec(), ..Shrinker::new(testbed, original, time_left) };
+    let is_enough = |it: &Evidence| corners_beyond(original, it).is_empty() && is_enough(it);
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
     let elusive = |evidence: &Evidence, reproduced| {
         let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
@@ -177,9 +182,9 @@ pub fn shrink(
         };
     }
     if is_flaky(first) {
-        (shrinker.tries, shrinker.spent) = (REPLAYS, HashMap::default());
+        shrinker.treat_as_race(first.is_some_and(|it| 2 * it.times > it.of));
     }
-    let ending = shrinker.minimise(is_enough);
+    let ending = shrinker.minimise_within(original, &is_enough);
     if ending == Ending::Race {
         return elusive(if original.rests_on_wait() { original } else { &shrinker.best }, first);
     }
@@ -187,9 +192,9 @@ pub fn shrink(
     let finished = |shrinker: Shrinker, reproduced| {
         let shrunk = Shrunk::new(shrinker.best, reproduced, ending);
         match varied {
-            Some((trigger, variants)) => {
-                let trigger = (trigger & shrunk.trigger & shrinker.in_every_replay) - needless;
-                Shrunk { trigger, variants, ..shrunk }
+            Some((mut variations, variants)) => {
+                variations.minimal &= (shrunk.trigger & shrinker.in_every_replay) - needless;
+                Shrunk { trigger: variations.trigger(), variants, ..shrunk }
             }
             None => shrunk,
         }
@@ -218,6 +223,11 @@ pub fn shrink(
     elusive(original, reproduced)
 }
 
+/// The corners that the failure has been led into.
+fn corners_beyond(original: &Evidence, shrunk: &Evidence) -> Features {
+    corners(shrunk.in_reach().trigger - features(&original.steps))
+}
+
 impl<'a> Shrinker<'a> {
     fn new(testbed: &'a Testbed<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
         let time_to_prove = testbed.time_for_proof() * u32::from(original.rests_on_wait());
@@ -231,10 +241,10 @@ impl<'a> Shrinker<'a> {
             time_to_prove,
             best,
             has_improved: false,
-            outlived: &[],
+            outlived: Vec::new(),
             in_every_replay: Features::all(),
             tries: 1,
-            steps_on_race: 0,
+            steps_for_race: Some(0),
             spent,
             in_vain: HashSet::default(),
         }
@@ -293,8 +303,26 @@ impl<'a> Shrinker<'a> {
         (of > 0).then_some(Reproduction { times, of })
     }
 
-    fn minimise(&mut self, is_enough: &dyn Fn(&Evidence) -> bool) -> Ending {
+    /// A removal can lead into a corner, as when a body is left empty. The failure came without that,
+    /// and might now have another cause. So shrinking goes back to where it turned in.
+    fn minimise_within(&mut self, original: &Evidence, is_enough: IsEnough) -> Ending {
+        let mut path = vec![original.clone()];
         loop {
+            let ending = self.minimise(&mut path, is_enough);
+            let corners = corners_beyond(original, &self.best);
+            if corners.is_empty() || ending != Ending::Minimal {
+                return ending;
+            }
+            path.retain(|it| features(&it.steps).is_disjoint(corners));
+            self.best = path.pop().unwrap_or_else(|| original.clone());
+            self.outlived.extend(corners.iter().map(Features::only));
+        }
+    }
+
+    /// Adds each trace that it passes through to the `path`.
+    fn minimise(&mut self, path: &mut Vec<Evidence>, is_enough: IsEnough) -> Ending {
+        loop {
+            path.push(self.best.clone());
             let length = self.best.asked().count();
             let improved = (length > SHORT
                 && (self.improve(&[passes::slices]) || self.improve(&COARSE)))
@@ -320,7 +348,8 @@ impl<'a> Shrinker<'a> {
     }
 
     fn is_outlived(&self, failure: &Evidence) -> bool {
-        self.outlived.iter().any(|it| it.is_subset(failure.in_reach().trigger))
+        let has = LazyCell::new(|| failure.in_reach().trigger);
+        self.outlived.iter().any(|it| it.is_subset(*has))
     }
 
     fn try_candidate(&self, calls: &[Call], pace: &OnceLock<Duration>) -> Attempt {
@@ -403,3 +432,6 @@ impl<'a> Shrinker<'a> {
         self.time_to_prove * u32::from(self.has_improved)
     }
 }
+
+#[cfg(test)]
+mod tests;

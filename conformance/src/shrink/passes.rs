@@ -4,8 +4,9 @@ use super::arguments::arguments;
 use super::edit::{Edit, placed, uses};
 use super::names::{Family, Name, name_of, names};
 use super::substitutes::substitutes;
+use crate::cause::corners;
 use crate::evidence::Evidence;
-use jms_model::coverage::{Feature, Features, features, particular};
+use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::*;
 use jms_model::{Context, Step};
 use std::collections::BTreeSet;
@@ -151,15 +152,10 @@ fn messages_and_chunks(script: &Script) -> Vec<Edit> {
     edits
 }
 
-/// A form that brings in a particular feature, or takes from a selector what it names, is no
-/// plainer, and could fail for another cause.
 fn plainer_forms(script: &Script) -> Vec<Edit> {
     let present = script.features_after(&Edit::default());
     let mut edits = [substitutes(script), arguments(script)].concat();
-    edits.retain(|edit| {
-        let new = script.features_after(edit) - present;
-        particular(new).is_empty() && !new.contains(Feature::SelectorOnMissingProperty)
-    });
+    edits.retain(|edit| corners(script.features_after(edit) - present).is_empty());
     edits
 }
 

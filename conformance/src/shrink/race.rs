@@ -90,8 +90,8 @@ mod tests {
     use crate::run::{Recording, Testbed};
     use crate::shrink::{Ending, shrink};
     use jms_harness::{Fault, Reference};
+    use jms_model::Trace;
     use jms_model::coverage::Feature;
-    use jms_model::{Judge, Trace};
     use std::time::Duration;
 
     /// The send had returned and was still on its way, which no replay of these calls brings about.
@@ -115,8 +115,7 @@ mod tests {
     #[test]
     fn what_a_cut_lost_by_chance_is_lost_every_time_in_a_silence() {
         let trace: Trace = LOST_ON_ITS_WAY.parse().unwrap();
-        let judgement = Judge::trace(&trace).unwrap();
-        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
+        let recording = Recording::of(&trace);
         let race = Evidence::new(&recording, &recording.judgement.breaches[0]);
         let provider = Reference::default().with_fault(Fault::SilenceSwallowsSend);
         let shrunk = Testbed::with(&provider, &provider.assumptions(), |testbed| {

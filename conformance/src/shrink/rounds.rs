@@ -4,11 +4,11 @@
 use super::edit::{Edit, apply};
 use super::forecast::{Forecast, Prospect};
 use super::passes::{Pass, Script};
-use super::{Attempt, Shrinker, parallel};
+use super::{Attempt, REPLAYS, Shrinker, parallel};
 use crate::evidence::Evidence;
 use foldhash::HashSet;
-use jms_model::Step;
 use jms_model::vocabulary::Call;
+use jms_model::{Harm, Step};
 use jms_specs::Area;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
@@ -23,6 +23,10 @@ const LONG_WAIT: u64 = 800;
 /// A failure that comes only now and then could take up a whole run, and still keep calls that
 /// merely shift its timing.
 const MOST_STEPS_ON_A_RACE: usize = 4000;
+
+/// A grave one that comes more often than not is worth more. Listed as a race, it would not excuse
+/// itself in the runs where it happens to replay.
+const MOST_STEPS_ON_A_GRAVE_RACE: usize = 20_000;
 
 /// Edits that are made together, and how the trace then failed.
 type Found<'e> = (Vec<&'e Edit>, Evidence);
@@ -126,16 +130,25 @@ impl Shrinker<'_> {
         rounds
     }
 
+    /// From now on a candidate has several tries to fail, within a limit.
+    pub(super) fn treat_as_race(&mut self, mostly_replays: bool) {
+        let is_worth_more = mostly_replays && self.best.breach.symptom.harm() >= Harm::Stall;
+        let steps = if is_worth_more { MOST_STEPS_ON_A_GRAVE_RACE } else { MOST_STEPS_ON_A_RACE };
+        (self.tries, self.steps_for_race) = (REPLAYS, Some(steps));
+        self.spent.clear();
+    }
+
     /// Charges a race for so many candidates, and says whether that is more than it may spend.
     fn is_too_elusive(&mut self, candidates: usize) -> bool {
         if self.tries > 1 {
-            self.steps_on_race += candidates * self.tries * self.best.steps.len();
+            let steps = candidates * self.tries * self.best.steps.len();
+            self.steps_for_race = self.steps_for_race.and_then(|it| it.checked_sub(steps));
         }
         self.has_given_up()
     }
 
     pub(super) fn has_given_up(&self) -> bool {
-        self.steps_on_race > MOST_STEPS_ON_A_RACE
+        self.steps_for_race.is_none()
     }
 
     /// Selector faults look alike, so one under the same rule is preferred to any other.

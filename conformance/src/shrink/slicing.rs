@@ -113,8 +113,7 @@ mod tests {
         );
         let trace: Trace = trace.parse().unwrap();
         let context = Context::new(trace.jms, trace.assumptions.clone());
-        let judgement = Judge::trace(&trace).unwrap();
-        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
+        let recording = Recording::of(&trace);
         let evidence = Evidence::new(&recording, recording.judgement.breaches.last().unwrap());
         let trigger = race_trigger(&context, &evidence);
         assert!(

@@ -6,12 +6,12 @@ use super::passes::{self, Script};
 use super::{Attempt, Shrinker, parallel};
 use crate::cause::Variations;
 use crate::evidence::Evidence;
-use jms_model::coverage::{Features, features};
+use jms_model::coverage::features;
 use std::sync::OnceLock;
 
 impl Shrinker<'_> {
-    /// The trigger, and the variants that fail alike. Nothing if the time ran out.
-    pub(super) fn vary(&self) -> Option<(Features, Vec<Evidence>)> {
+    /// What became of each, and the variants that fail alike. Nothing if the time ran out.
+    pub(super) fn vary(&self) -> Option<(Variations, Vec<Evidence>)> {
         let calls = self.calls();
         let script =
             Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
@@ -30,7 +30,6 @@ impl Shrinker<'_> {
             }
         }
         let failed = variants.iter().map(|it| features(&it.steps)).collect();
-        let trigger = Variations { minimal: features(&self.best.steps), failed, passed }.trigger();
-        Some((trigger, variants))
+        Some((Variations { minimal: features(&self.best.steps), failed, passed }, variants))
     }
 }

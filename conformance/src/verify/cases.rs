@@ -110,14 +110,26 @@ impl Cases {
 
     /// The triggers that the case has been seen to do without.
     pub fn outlived(&self, case: usize) -> Vec<Features> {
-        let Case { ruled_out, provisional, .. } = &self.cases[case];
-        let others = ruled_out.iter().filter(|&&it| Some(it) != *provisional);
-        others.map(|&it| self.known(it).trigger).collect()
+        self.cases[case].ruled_out.iter().map(|&it| self.known(it).trigger).collect()
     }
 
-    /// The likeliest of the known causes that pass the test, and have not been ruled out.
-    fn best(&self, ruled_out: &[usize], failure: &Cause, test: Test) -> Option<usize> {
-        let places = (0..self.known.len()).filter(|place| !ruled_out.contains(place));
+    /// The likeliest of all the known causes that pass the test.
+    fn best(&self, failure: &Cause, test: Test) -> Option<usize> {
+        self.best_of(0..self.known.len(), failure, test)
+    }
+
+    /// Likewise of those that the case has not ruled out. A probe is not traced to itself.
+    fn best_for(&self, case: &Case, failure: &Cause, test: Test) -> Option<usize> {
+        let is_left = |it: &usize| !case.ruled_out.contains(it) && case.provisional != Some(*it);
+        self.best_of((0..self.known.len()).filter(is_left), failure, test)
+    }
+
+    fn best_of(
+        &self,
+        places: impl Iterator<Item = usize>,
+        failure: &Cause,
+        test: Test,
+    ) -> Option<usize> {
         let fits =
             |&place: &usize| self.known[place].is_usable() && test(self.known(place), failure);
         places.filter(fits).max_by_key(|&place| {
@@ -127,13 +139,13 @@ impl Cases {
     }
 
     pub fn has_suspect(&self, failure: &Cause) -> bool {
-        self.best(&[], failure, Cause::may_explain).is_some()
+        self.best(failure, Cause::may_explain).is_some()
     }
 
     /// Whether the case, reduced to this, needs only the experiment.
     pub fn is_explained(&self, case: usize, reduced: &Cause) -> bool {
         self.inquiry == Inquiry::Attribute
-            && self.best(&self.cases[case].ruled_out, reduced, Cause::explains).is_some()
+            && self.best_for(&self.cases[case], reduced, Cause::explains).is_some()
     }
 
     /// Gives the case's place, and whether the case is new.
@@ -146,7 +158,7 @@ impl Cases {
     ) -> (usize, bool) {
         // Of the failures that hold one known trigger, each set of particular features gets a look.
         let mut kind = cause.clone();
-        if let Some(suspect) = self.best(&[], &cause, Cause::may_explain) {
+        if let Some(suspect) = self.best(&cause, Cause::may_explain) {
             kind.trigger = self.known(suspect).trigger | particular(cause.trigger);
         }
         let suspected = self.places.get(&(kind.clone(), origin, false));
@@ -184,16 +196,13 @@ impl Cases {
     /// A probe's features serve as a trigger at once, for steering and for attribution.
     pub fn note_probe(&mut self, proof: Evidence, origin: Origin) {
         let mut cause = proof.in_whole();
-        let explainer = self.best(&[], &cause, Cause::explains);
+        let explainer = self.best(&cause, Cause::explains);
         cause.trigger = without_handling(cause.trigger);
         let state = explainer.map_or(State::Open, State::Attributed);
-        let provisional = explainer.is_none().then_some(self.known.len());
-        // It is not to be traced to itself.
-        let ruled_out = Vec::from_iter(provisional);
-        let case = Case::new(proof, cause.clone(), origin, state);
-        self.cases.push(Case { ruled_out, provisional, ..case });
-        if explainer.is_none() {
-            self.learn(cause, origin);
+        let provisional = explainer.is_none().then(|| self.learn(cause.clone(), origin));
+        self.cases.push(Case { provisional, ..Case::new(proof, cause, origin, state) });
+        if provisional.is_some() {
+            self.review_all();
         }
     }
 
@@ -201,7 +210,6 @@ impl Cases {
     fn learn(&mut self, cause: Cause, origin: Origin) -> usize {
         let is_avoided = origin.counts || origin.ends_trace;
         self.known.push(Known::new(cause, is_avoided));
-        self.review_all();
         self.known.len() - 1
     }
 
@@ -217,8 +225,8 @@ impl Cases {
         if !matches!(case.state, State::Open) {
             return;
         }
-        let suspect = self.best(&case.ruled_out, &case.cause, Cause::may_explain);
-        let explainer = self.best(&case.ruled_out, &case.cause, Cause::explains);
+        let suspect = self.best_for(case, &case.cause, Cause::may_explain);
+        let explainer = self.best_for(case, &case.cause, Cause::explains);
         let is_familiar = suspect.is_some_and(|it| self.known(it).has_shown(&case.cause));
         let is_cut_down = case.reduced.is_some() || case.origin.is_probe;
         let task = match (suspect, explainer) {
@@ -291,8 +299,11 @@ impl Cases {
     pub fn settle(&mut self, place: usize, state: State) {
         self.assignments.remove(&place);
         self.cases[place].state = state;
-        if let State::Attributed(known) = self.cases[place].state {
+        if let State::Attributed(known) = self.cases[place].state
+            && self.cases[place].provisional.is_some()
+        {
             self.supersede(place, known);
+            self.review_all();
         }
     }
 
@@ -309,7 +320,6 @@ impl Cases {
                 case.state = if fits { State::Attributed(successor) } else { State::Open };
             }
         }
-        self.review_all();
     }
 
     /// Gives the evidence to work on.
@@ -397,10 +407,12 @@ impl Cases {
         let is_measured = matches!(shrunk.ending, Ending::Minimal | Ending::Long);
         self.settle(place, State::Shrunk(Box::new(shrunk)));
         if is_measured {
-            let own = Vec::from_iter(self.cases[place].provisional);
-            let known = self.best(&own, &cause, Cause::explains);
+            let own = self.cases[place].provisional;
+            let others = (0..self.known.len()).filter(|&it| Some(it) != own);
+            let known = self.best_of(others, &cause, Cause::explains);
             let known = known.unwrap_or_else(|| self.learn(cause, origin));
             self.supersede(place, known);
+            self.review_all();
         }
     }
 
@@ -468,35 +480,4 @@ impl Case {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::run::Recording;
-    use jms_model::{Judge, Trace};
-
-    fn send_that_threw(queue: &str) -> Evidence {
-        let trace = format!(
-            "steps = [
-              {{ call = 'connect', connection = 'conn1', outcome = 'ok' }},
-              {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto', outcome = 'ok' }},
-              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = '{queue}', outcome = 'ok' }},
-              {{ call = 'send', producer = 'p1', message = 'm1', outcome = {{ threw = {{ class = 'JMSException', text = '' }} }} }},
-            ]"
-        );
-        let trace: Trace = trace.parse().unwrap();
-        let judgement = Judge::trace(&trace).unwrap();
-        let recording = Recording { steps: trace.steps, judgement, ..Recording::default() };
-        Evidence::new(&recording, &recording.judgement.breaches[0])
-    }
-
-    #[test]
-    fn a_suspicion_is_confirmed_when_the_same_calls_fail_again() {
-        let mut cases = Cases::new(std::iter::empty(), Inquiry::Attribute);
-        let origin =
-            Origin { file: None, counts: true, selected: true, ends_trace: true, is_probe: false };
-        let proven = ["q1", "q2", "q1"].map(send_that_threw).map(|it| {
-            let (place, _) = cases.note(it.clone(), it.in_reach(), origin, 1);
-            cases.all()[place].proof.is_proven()
-        });
-        assert_eq!(proven, [false, false, true]);
-    }
-}
+mod tests;

@@ -8,7 +8,7 @@ use crate::evidence::{Evidence, crashes_in};
 use crate::generate::{Guide, Plan, Wish, draw_load};
 use crate::run::{Crashes, Patience, Recording, Testbed};
 use jms_harness::{Fault, Reference};
-use jms_model::{Certainty, Trace};
+use jms_model::{Assumptions, Certainty, Trace};
 use jms_specs::{Rules, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,9 @@ impl Detection {
     /// Whether one of the first `loads` catches it.
     pub fn loads_catch(&self, fault: Fault, loads: u64) -> bool {
         let draw = |number| {
-            let wish = Wish { number, crashes: false, left_out: Default::default(), known: &[] };
+            let (left_out, limit) = (Default::default(), Assumptions::default().redelivery_limit);
+            let wish =
+                Wish { number, crashes: false, left_out, redelivery_limit: limit, known: &[] };
             draw_load(self.seed, number, &wish)
         };
         with_fault(fault, |testbed| {

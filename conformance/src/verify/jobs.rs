@@ -197,7 +197,8 @@ impl Campaign<'_> {
         left_out.extend(self.options.assumptions.forbidden.iter().copied());
         left_out.extend((!provider.can_cut()).then_some(Feature::Cut));
         left_out.extend((self.testbed.identity.jms < Version::V2_0).then_some(Feature::Shared));
-        let wish = Wish { number, crashes: round > 0, left_out, known: &known };
+        let redelivery_limit = self.options.assumptions.redelivery_limit;
+        let wish = Wish { number, crashes: round > 0, left_out, redelivery_limit, known: &known };
         let Some(load) = draw_load(plans.seed, index, &wish) else { return };
         let (crashes, cutoff) = (Crashes::among(&load.failing_call()), || self.cutoff());
         let recording = self.testbed.record_in_round(Patience::Normal, crashes, round, |run| {

@@ -33,6 +33,8 @@ const TIME_FOR_A_CRASH: Duration = Duration::from_secs(8);
 const BACKLOG_EVERY: u64 = 2000;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
+/// Likewise one load.
+const OWN_CRASH_EVERY_LOADS: u64 = 6;
 /// One trace in this many is a load, if a run is not measured in real time: until it has had a
 /// round's worth, which has every theme, and after that.
 const LOAD_EVERY: [u64; 2] = [150, 450];
@@ -60,7 +62,8 @@ pub enum Job {
         fraction: f64,
         extra: Extra,
     },
-    /// Make a generated load, after `number` others. It has the last of its round's `crashes`.
+    /// Make a generated load. It has the last of its round's `crashes`, and comes after `number`
+    /// others that are like it in having one or none.
     Load {
         index: u64,
         fraction: f64,
@@ -392,11 +395,7 @@ impl Policy {
         self.generated += 1;
         self.crash_traces += u64::from(shared > 0);
         if is_load {
-            let number = match self.budget.loads {
-                Loads::Some if own => loads_before(index),
-                _ => self.budget.limits.place(self.loads),
-            };
-            let own_crash = own && self.budget.crashes > 0 && number % 6 == 3;
+            let (number, own_crash) = self.next_load(index, shared);
             (self.loads, self.crash_loads) =
                 (self.loads + 1, self.crash_loads + u64::from(shared > 0));
             self.loads_running.push((index, now));
@@ -413,6 +412,19 @@ impl Policy {
             Extra::of(index, shared)
         };
         Some(Job::Generate { index, fraction, extra })
+    }
+
+    /// The number that [`Job::Load`] gives it, and whether it has a crash that it does not share.
+    fn next_load(&self, index: u64, shared: u64) -> (u64, bool) {
+        let Budget { loads, limits, crashes, shares_crashes, .. } = self.budget;
+        if shares_crashes {
+            let alike = if shared > 0 { self.crash_loads } else { self.loads - self.crash_loads };
+            return (limits.place(alike), false);
+        }
+        let all = if loads == Loads::Some { loads_before(index) } else { limits.place(self.loads) };
+        let crashed = if crashes > 0 { all / OWN_CRASH_EVERY_LOADS } else { 0 };
+        let has_crash = crashes > 0 && all % OWN_CRASH_EVERY_LOADS == OWN_CRASH_EVERY_LOADS - 1;
+        (if has_crash { crashed } else { all - crashed }, has_crash)
     }
 
     /// `shared` is how many crashes the next trace is to share.

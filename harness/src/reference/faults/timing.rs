@@ -4,6 +4,7 @@ use super::*;
 use crate::reference::personality::{Policy, Priorities};
 use Call::*;
 use Fault::*;
+use std::cell::OnceCell;
 
 impl Saboteur {
     pub(super) fn on_timing(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
@@ -51,9 +52,10 @@ impl Saboteur {
                 if !direct_destination(broker, call)?.is_queue()
                     && broker[sending.producer].settings.delivery_delay > 0 =>
             {
-                let (copier, copies) = std::sync::mpsc::channel();
-                send_altered(broker, sending, move |message, _| _ = copier.send(message.clone()))?
-                    .inspect(|_| self.delayed.extend(copies.try_iter().map(Rc::new)))
+                let sent = Rc::new(OnceCell::new());
+                let copy = sent.clone();
+                send_altered(broker, sending, move |message, _| _ = copy.set(message.clone()))?
+                    .inspect(|_| self.delayed.extend(sent.get().cloned().map(Rc::new)))
             }
             (
                 DelayedMessageIsRoutedLate,

@@ -1,0 +1,55 @@
+use super::*;
+use jms_harness::{Fault, Reference};
+use jms_model::Trace;
+
+const OPENING: &str = "
+    { call = 'connect', connection = 'conn1' },
+    { call = 'set-client-id', connection = 'conn1', client_id = 'id1' },
+    { call = 'start', connection = 'conn1' },";
+
+fn shrunk(faults: &[Fault], steps: &str, outlived: &[Features]) -> Shrunk {
+    let trace: Trace = format!("steps = [{OPENING}{steps}]").parse().unwrap();
+    let calls = Vec::from_iter(trace.steps.into_iter().map(|it| it.call));
+    let provider = Reference::default().with_faults(faults.iter().copied());
+    Testbed::with(&provider, &provider.assumptions(), |testbed| {
+        let (failure, _) = Evidence::all_in(&testbed.replay(Patience::Normal, &calls, &|| None))
+            .pop()
+            .expect("a failure");
+        shrink(testbed, &failure, outlived, &|| Duration::MAX, &|_| false)
+    })
+}
+
+#[test]
+fn a_trigger_has_no_corner_that_the_failure_came_without() {
+    // With no subscription to delete, the trace is shorter and fails all the same.
+    let steps = "
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' },
+        { call = 'create-durable', session = 's1', consumer = 'c1', topic = 't1', name = 'sub1' },
+        { call = 'close', object = 'c1' },
+        { call = 'unsubscribe', session = 's1', name = 'sub1' },
+        { call = 'create-durable', session = 's1', consumer = 'c2', topic = 't1', name = 'sub1' },
+        { call = 'close', object = 'c2' },
+        { call = 'send', producer = 'p1', message = 'm1' },
+        { call = 'create-durable', session = 's1', consumer = 'c3', topic = 't1', name = 'sub1' },
+        { call = 'receive', consumer = 'c3', wait = 100 },";
+    let shrunk = shrunk(&[Fault::RecreatedDurableLosesBacklog], steps, &[]);
+    assert_eq!(shrunk.ending, Ending::Minimal);
+    let has = |feature| shrunk.trigger.contains(feature);
+    assert!(has(Feature::Unsubscribe) && !has(Feature::UnknownSubscription), "{}", shrunk.trigger);
+}
+
+#[test]
+fn a_failure_is_not_led_back_into_a_trigger_that_it_has_outlived() {
+    let steps = "
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+        { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+        { call = 'send', producer = 'p1', message = 'm1' },
+        { call = 'stop', connection = 'conn1' },
+        { call = 'receive', consumer = 'c1', wait = 100 },";
+    let faults = [Fault::ConnectionStartsItself, Fault::StopIsIgnored];
+    let has_stop = |outlived| shrunk(&faults, steps, outlived).trigger.contains(Feature::Stop);
+    let never_started = [Feature::NotStarted.into()];
+    assert_eq!([has_stop(&[]), has_stop(&never_started)], [false, true]);
+}

@@ -1,0 +1,55 @@
+use super::*;
+use crate::run::Recording;
+use jms_model::Trace;
+
+const ORIGIN: Origin =
+    Origin { file: None, counts: true, selected: true, ends_trace: true, is_probe: false };
+
+fn send_that_threw(queue: &str) -> Evidence {
+    let trace = format!(
+        "steps = [
+          {{ call = 'connect', connection = 'conn1', outcome = 'ok' }},
+          {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto', outcome = 'ok' }},
+          {{ call = 'create-producer', session = 's1', producer = 'p1', destination = '{queue}', outcome = 'ok' }},
+          {{ call = 'send', producer = 'p1', message = 'm1', outcome = {{ threw = {{ class = 'JMSException', text = '' }} }} }},
+        ]"
+    );
+    let trace: Trace = trace.parse().unwrap();
+    let recording = Recording::of(&trace);
+    Evidence::new(&recording, &recording.judgement.breaches[0])
+}
+
+#[test]
+fn a_suspicion_is_confirmed_when_the_same_calls_fail_again() {
+    let mut cases = Cases::new(std::iter::empty(), Inquiry::Attribute);
+    let proven = ["q1", "q2", "q1"].map(send_that_threw).map(|it| {
+        let (place, _) = cases.note(it.clone(), it.in_reach(), ORIGIN, 1);
+        cases.all()[place].proof.is_proven()
+    });
+    assert_eq!(proven, [false, false, true]);
+}
+
+#[rstest::rstest]
+#[case::it_holds_that(Feature::Topic, true)]
+#[case::it_does_not(Feature::Selector, false)]
+fn what_was_put_down_to_a_probe_passes_to_its_measured_trigger(
+    #[case] measured: Feature,
+    #[case] stays_explained: bool,
+) {
+    let mut cases = Cases::new(std::iter::empty(), Inquiry::Attribute);
+    let [mut probe, mut later] = ["t1", "t2"].map(send_that_threw);
+    probe.confirm();
+    later.confirm();
+    cases.note_probe(probe.clone(), Origin { is_probe: true, ..ORIGIN });
+    let (place, _) = cases.note(later.clone(), later.in_reach(), ORIGIN, 1);
+    assert!(matches!(cases.all()[place].state, State::Attributed(0)));
+
+    cases.begin(0);
+    cases.shrunk(
+        0,
+        Shrunk { trigger: measured.into(), ..Shrunk::new(probe, None, Ending::Minimal) },
+    );
+    assert_eq!(cases.triggers_to_avoid(), [Features::from(measured)]);
+    assert_eq!(matches!(cases.all()[place].state, State::Attributed(1)), stays_explained);
+    assert_eq!(cases.assignments().any(|it| it.case == place), !stays_explained);
+}
