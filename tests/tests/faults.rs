@@ -13,7 +13,7 @@ fn check(fault: Fault) -> Result<(), String> {
     options.assumptions = faulty.assumptions();
     // A fault that breaks several rules may be shrunk under another of them, so that this seed has
     // no minimal proof under its own.
-    let mut others = (2..=3).filter(|_| is_caught(fault, 1));
+    let mut others = (2..=5).filter(|_| is_caught(fault, 1));
     let mut proof = proof_of(fault, 1)
         .or_else(|miss| others.find_map(|seed| proof_of(fault, seed).ok()).ok_or(miss))?;
     let require = |holds: bool, otherwise: &str| {

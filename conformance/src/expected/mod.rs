@@ -41,7 +41,7 @@ pub struct ExpectedFailure {
     /// It does not always replay, and so excuses no failure that does.
     #[serde(default)]
     pub race: bool,
-    /// Its trace was shrunk to the end.
+    /// No call can be removed from its trace.
     #[serde(default)]
     pub minimal: bool,
     /// Where its trace is, relative to the list.

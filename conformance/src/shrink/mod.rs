@@ -3,6 +3,7 @@
 mod alternatives;
 mod arguments;
 mod content;
+mod corners;
 mod edit;
 mod experiment;
 mod forecast;
@@ -22,9 +23,10 @@ pub use experiment::{Trial, fails_again, take_out};
 pub use load::take_out_load;
 pub use names::{renumber, shift};
 
-use crate::cause::{Cause, corners};
+use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
+use corners::corners_beyond;
 use foldhash::{HashMap, HashSet};
 use jms_model::coverage::{Feature, Features, features};
 use jms_model::vocabulary::{Call, Outcome};
@@ -74,7 +76,7 @@ impl Shrunk {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// No single call can be removed without leading into a corner, and no feature be made plainer.
+    /// No single call can be removed, and no feature be made plainer.
     Minimal,
     /// It needs too many calls for each to be tried.
     Long,
@@ -101,6 +103,8 @@ struct Shrinker<'a> {
     outlived: Vec<Features>,
     /// The features that each failure had in the latest replays. Timing can give one more.
     in_every_replay: Features,
+    /// Those that shrinking brought in, and that are no part of the cause.
+    needless: Features,
     /// A proven loss must not be traded for a stall.
     least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
@@ -169,10 +173,10 @@ pub fn shrink(
     }
     let mut first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     let is_flaky = |it: Option<Reproduction>| it.is_some_and(|it| it.times < it.of);
-    let mut needless = Features::empty();
+    let mut start = original.clone();
     if is_flaky(first) && shrinker.trade_cut_for_silence() {
         // It makes the failure sure, which came without it.
-        needless |= Feature::SilentCut;
+        (start, shrinker.needless) = (shrinker.best.clone(), Feature::SilentCut.into());
         first = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
     }
     if !failed(first) && !shrinker.has_improved {
@@ -184,7 +188,7 @@ pub fn shrink(
     if is_flaky(first) {
         shrinker.treat_as_race(first.is_some_and(|it| 2 * it.times > it.of));
     }
-    let ending = shrinker.minimise_within(original, &is_enough);
+    let ending = shrinker.minimise_clear_of_corners(start, &is_enough);
     if ending == Ending::Race {
         return elusive(if original.rests_on_wait() { original } else { &shrinker.best }, first);
     }
@@ -193,7 +197,8 @@ pub fn shrink(
         let shrunk = Shrunk::new(shrinker.best, reproduced, ending);
         match varied {
             Some((mut variations, variants)) => {
-                variations.minimal &= (shrunk.trigger & shrinker.in_every_replay) - needless;
+                variations.minimal &=
+                    (shrunk.trigger & shrinker.in_every_replay) - shrinker.needless;
                 Shrunk { trigger: variations.trigger(), variants, ..shrunk }
             }
             None => shrunk,
@@ -223,11 +228,6 @@ pub fn shrink(
     elusive(original, reproduced)
 }
 
-/// The corners that the failure has been led into.
-fn corners_beyond(original: &Evidence, shrunk: &Evidence) -> Features {
-    corners(shrunk.in_reach().trigger - features(&original.steps))
-}
-
 impl<'a> Shrinker<'a> {
     fn new(testbed: &'a Testbed<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
         let time_to_prove = testbed.time_for_proof() * u32::from(original.rests_on_wait());
@@ -243,6 +243,7 @@ impl<'a> Shrinker<'a> {
             has_improved: false,
             outlived: Vec::new(),
             in_every_replay: Features::all(),
+            needless: Features::empty(),
             tries: 1,
             steps_for_race: Some(0),
             spent,
@@ -301,22 +302,6 @@ impl<'a> Shrinker<'a> {
             self.best = shortest;
         }
         (of > 0).then_some(Reproduction { times, of })
-    }
-
-    /// A removal can lead into a corner, as when a body is left empty. The failure came without that,
-    /// and might now have another cause. So shrinking goes back to where it turned in.
-    fn minimise_within(&mut self, original: &Evidence, is_enough: IsEnough) -> Ending {
-        let mut path = vec![original.clone()];
-        loop {
-            let ending = self.minimise(&mut path, is_enough);
-            let corners = corners_beyond(original, &self.best);
-            if corners.is_empty() || ending != Ending::Minimal {
-                return ending;
-            }
-            path.retain(|it| features(&it.steps).is_disjoint(corners));
-            self.best = path.pop().unwrap_or_else(|| original.clone());
-            self.outlived.extend(corners.iter().map(Features::only));
-        }
     }
 
     /// Adds each trace that it passes through to the `path`.

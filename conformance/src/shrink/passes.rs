@@ -159,7 +159,7 @@ fn plainer_forms(script: &Script) -> Vec<Edit> {
     edits
 }
 
-fn single_calls(script: &Script) -> Vec<Edit> {
+pub fn single_calls(script: &Script) -> Vec<Edit> {
     script.leading().rev().map(|index| Edit::removing([index])).collect()
 }
 

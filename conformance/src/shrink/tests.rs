@@ -1,6 +1,7 @@
 use super::*;
 use jms_harness::{Fault, Reference};
 use jms_model::Trace;
+use jms_model::coverage::particular;
 
 const OPENING: &str = "
     { call = 'connect', connection = 'conn1' },
@@ -52,4 +53,17 @@ fn a_failure_is_not_led_back_into_a_trigger_that_it_has_outlived() {
     let has_stop = |outlived| shrunk(&faults, steps, outlived).trigger.contains(Feature::Stop);
     let never_started = [Feature::NotStarted.into()];
     assert_eq!([has_stop(&[]), has_stop(&never_started)], [false, true]);
+}
+
+#[test]
+fn a_corner_that_only_saves_a_call_is_no_part_of_a_particular_trigger() {
+    let steps = "
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-message', session = 's1', draft = 'd1', kind = 'bytes' },
+        { call = 'access', draft = 'd1', do = { method = 'write', value = 'int:1' } },
+        { call = 'access', draft = 'd1', do = { method = 'reset' } },
+        { call = 'access', draft = 'd1', do = { method = 'read-bytes', buffer = 2, length = 3 } },";
+    let shrunk = shrunk(&[Fault::ReadLengthIsUnchecked], steps, &[]);
+    assert!(shrunk.evidence.in_whole().trigger.contains(Feature::EmptyBytesBody));
+    assert_eq!(particular(shrunk.trigger), Feature::BadReadLength);
 }

@@ -96,6 +96,11 @@ impl Saboteur {
                 reply => reply,
             },
             (ReadBytesGivesZeroAtEnd, ReadBytes { .. }) if is_bytes => without_end(draft, access),
+            (ReadLengthIsUnchecked, &ReadBytes { buffer, length: Some(length) })
+                if is_bytes && i64::from(length) > buffer.into() =>
+            {
+                draft.access(&ReadBytes { buffer, length: None })
+            }
             (UsedUpFieldGivesZero, ReadBytes { .. }) if !is_bytes => without_end(draft, access),
             (UnassignableBodyIsNull, GetBody { .. }) => {
                 draft.access(access).or(Ok(Outcome::Nothing))

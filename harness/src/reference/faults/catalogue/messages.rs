@@ -73,6 +73,8 @@ macro_rules! messages {
         BytesAreLittleEndian(BODY_014, BODY_001) =
             "A bytes body writes and reads its integers low byte first.";
         ReadBytesGivesZeroAtEnd(BODY_015) = "`readBytes` at the end of a bytes body gives 0.";
+        ReadLengthIsUnchecked(BODY_015) =
+            "`readBytes` of a bytes body fills its buffer where the length is more than that holds.";
         UsedUpFieldGivesZero(BODY_016) = "`readBytes` of a stream's null or used-up field gives 0.";
         UnassignableBodyIsNull(BODY_017, BODY_018) = "`getBody` gives null where it should throw.";
         EveryBodyIsAssignable(BODY_018) = "`isBodyAssignableTo` is always true.";
