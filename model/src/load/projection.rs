@@ -97,6 +97,23 @@ impl<'a> Index<'a> {
         later.iter().any(|it| is_original(it.1)) && is_marked(first)
     }
 
+    /// Whether a listener got the message while its connection was closing, with a rival on that
+    /// connection. Sessions close one by one, so the rival may have given it back by then.
+    pub fn came_during_close(&self, reading: &Reading, message: u32) -> bool {
+        let script = |thread: usize| &self.history.threads[thread].script;
+        let is_during_close = |&(_, place @ (thread, _)): &(u32, Place)| {
+            let (connection, came) = (script(thread).connection, self.record(place).ended);
+            let is_sibling = |&it: &usize| it != thread && script(it).connection == connection;
+            let is_close = |it: &Aside| {
+                (it.began..=it.ended).contains(&came) && it.step.call == Call::close(connection)
+            };
+            script(thread).listens
+                && reading.threads.iter().any(is_sibling)
+                && self.history.asides.iter().any(is_close)
+        };
+        reading.deliveries_of(message).iter().any(is_during_close)
+    }
+
     /// The thread that was to send the message, and the send if it was made.
     pub fn send_of(&self, message: u32) -> Option<(usize, Option<Place>)> {
         let has = |it: &Thread| (it.first..it.first + it.script.sends).contains(&message);

@@ -191,7 +191,9 @@ impl Reviewer<'_> {
 
     fn judge(&mut self, reading: &Reading, messages: &[u32]) -> Shape {
         let Self { index, asides, places, times, .. } = self;
-        if messages.iter().any(|&it| index.was_overtaken(reading, it)) {
+        let has_no_order =
+            |&it: &u32| index.was_overtaken(reading, it) || index.came_during_close(reading, it);
+        if messages.iter().any(has_no_order) {
             return Shape { ending: Ending::Unjudged, leaves_due: false, failure: None };
         }
         let senders = [messages.first(), messages.get(1)].map(|it| Some(index.send_of(*it?)?.0));

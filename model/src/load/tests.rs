@@ -45,6 +45,18 @@ fn records(text: &str) -> Vec<Record> {
 
 /// If there is a cut, it is of conn2, from second 20 to 21.
 fn review(load: &Load, cut: Option<u32>, threads: &[&str]) -> Review {
+    let cut = cut.map(ConnectionId);
+    let call = cut.map(|connection| Call::Cut { connection, before_reply: false });
+    review_around(load, cut, call, threads)
+}
+
+/// The call is the harness's own, and lasts from second 20 to 21.
+fn review_around(
+    load: &Load,
+    fragile: Option<ConnectionId>,
+    call: Option<Call>,
+    threads: &[&str],
+) -> Review {
     let done =
         |calls: Vec<Call>| Vec::from_iter(calls.into_iter().map(|it| Step::new(it, Outcome::Ok)));
     let at = |began: u64, ended: u64, records| Progress {
@@ -52,13 +64,14 @@ fn review(load: &Load, cut: Option<u32>, threads: &[&str]) -> Review {
         ended: ended * 1_000_000,
         records,
     };
-    let (mut history, cut) = (History::default(), cut.map(ConnectionId));
+    let mut history = History::default();
     let start = Order::Start { threads: load.threads(), time: 0, goes_on: true, halfway: true };
-    history.add(&done(Thread::setup(&load.threads(), cut)), &start, at(1, 30, Vec::new())).unwrap();
-    let cuts = cut.map(|connection| Call::Cut { connection, before_reply: false });
+    history
+        .add(&done(Thread::setup(&load.threads(), fragile)), &start, at(1, 30, Vec::new()))
+        .unwrap();
     let all = threads.iter().map(|it| records(it)).collect();
     history
-        .add(&done(Vec::from_iter(cuts)), &Order::Stop { patience: 0 }, at(31, 99, all))
+        .add(&done(Vec::from_iter(call)), &Order::Stop { patience: 0 }, at(31, 99, all))
         .unwrap();
     history.review(&Context::new(Version::V3_1, Assumptions::default()))
 }
@@ -175,4 +188,20 @@ fn a_load_survives_saving() {
     let mut trace = crate::Trace::new(Version::V3_1, Assumptions::default(), Vec::new());
     trace.load = Some(Load { failure: Some(Failure::Cut), ..load(Transacted, &[Client]) });
     assert_eq!(trace.to_string().parse::<crate::Trace>().unwrap(), trace);
+}
+
+#[rstest]
+#[case::during_it("m1* 0 20", "", 1)]
+#[case::before_it("m1* 0 19", "held-repeated", 0)]
+#[case::after_it("m1* 22 23", "closed-delivered", 0)]
+fn a_close_may_pass_a_message_from_one_session_to_a_listener_of_another(
+    #[case] listener: &str,
+    #[case] expected: &str,
+    #[case] unjudged: u64,
+) {
+    let mut load = load(Auto, &[Transacted, Auto]);
+    load.scripts[2].listens = true;
+    let close = Call::close(ConnectionId(2));
+    let review = review_around(&load, None, Some(close), &["send 1 2", "m1 0 3", listener]);
+    assert_eq!((symptoms(&review).as_str(), review.unjudged), (expected, unjudged));
 }
