@@ -35,10 +35,10 @@ impl Shrinker<'_> {
             path.retain(|it| features(&it.steps).is_disjoint(corners));
             self.best = path.pop().unwrap_or_else(|| start.clone());
             self.outlived.extend(corners.iter().map(Features::only));
-            ending = match self.reproduce(Patience::Brief, self.calls(), self.tries) {
-                Some(again) if again.times > 0 => self.minimise(&mut path, is_enough),
-                _ => Ending::Race,
-            };
+            let again = self.reproduce(Patience::Brief, self.calls(), self.tries);
+            // Its timing can take a replay into the corner too.
+            let is_clear = again.is_some_and(|it| it.times > 0) && !self.is_outlived(&self.best);
+            ending = if is_clear { self.minimise(&mut path, is_enough) } else { Ending::Race };
         }
         self.outlived.truncate(outlived);
         match ending {
@@ -57,7 +57,8 @@ impl Shrinker<'_> {
         let clear = features(&self.best.steps);
         self.spent.retain(|_, clean| clean.is_some());
         if !self.improve(&[single_calls]) {
-            return Ending::Minimal;
+            let has_tried_each = !self.is_out_of_time() && !self.has_given_up();
+            return if has_tried_each { Ending::Minimal } else { Ending::Long };
         }
         let ending = self.minimise(&mut Vec::new(), is_enough);
         let cornered = features(&self.best.steps);

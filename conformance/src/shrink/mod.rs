@@ -78,7 +78,7 @@ impl Shrunk {
 pub enum Ending {
     /// No single call can be removed, and no feature be made plainer.
     Minimal,
-    /// It needs too many calls for each to be tried.
+    /// Not each call could be tried, as when it needs too many.
     Long,
     /// It seldom or never comes back.
     Race,
