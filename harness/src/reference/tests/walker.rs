@@ -391,7 +391,7 @@ impl Walker {
             10..13 => GetItem { name, read_as },
             13..15 => Write { value, as_object },
             15..19 => ReadNext { read_as },
-            19 => ReadBytes { buffer: 2, length: None },
+            19 => ReadBytes { buffer: 2, length: key.is_empty().then_some(3) },
             20 | 21 => Reset {},
             22 => GetBody { class },
             _ => IsBodyAssignableTo { class },
