@@ -1,9 +1,11 @@
 package jmscheck;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntUnaryOperator;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 
 /** Java values and their spellings, such as {@code int:7} and {@code bytes*3:00ff}. */
@@ -18,8 +20,8 @@ final class Values {
         }
         int colon = spelling.indexOf(':');
         String[] kind = spelling.substring(0, colon).split("\\*");
-        String text = spelling.substring(colon + 1)
-                .repeat(kind.length > 1 ? Integer.parseInt(kind[1]) : 1);
+        String text = spelling.substring(colon + 1);
+        int times = kind.length > 1 ? Integer.parseInt(kind[1]) : 1;
         switch (kind[0]) {
             case "boolean": return Boolean.valueOf(text);
             case "byte": return Byte.valueOf(text);
@@ -29,8 +31,8 @@ final class Values {
             case "long": return Long.valueOf(text);
             case "float": return Float.valueOf(text);
             case "double": return Double.valueOf(text);
-            case "string": return text;
-            case "bytes": return fromHex(text);
+            case "string": return text.repeat(times);
+            case "bytes": return fromHex(text).repeat(times).getBytes(ISO_8859_1);
             case "list":
                 return Arrays.stream(text.split(",")).filter(item -> !item.isEmpty())
                         .map(Integer::valueOf).collect(Collectors.toCollection(ArrayList::new));
@@ -43,12 +45,15 @@ final class Values {
             return "null";
         } else if (value instanceof String) {
             String text = (String) value;
-            int unit = unit(text.length(), text::charAt);
-            return "string" + times(text.length(), unit) + text.substring(0, unit);
+            char[] all = text.toCharArray();
+            int end = all.length;
+            int unit = unit(end, size -> Arrays.equals(all, size, end, all, 0, end - size));
+            return "string" + times(end, unit) + text.substring(0, unit);
         } else if (value instanceof byte[]) {
-            byte[] bytes = (byte[]) value;
-            int unit = unit(bytes.length, index -> bytes[index]);
-            return "bytes" + times(bytes.length, unit) + toHex(bytes, unit);
+            byte[] all = (byte[]) value;
+            int end = all.length;
+            int unit = unit(end, size -> Arrays.equals(all, size, end, all, 0, end - size));
+            return "bytes" + times(end, unit) + toHex(all, unit);
         } else if (value instanceof Character) {
             return "char:" + (int) (Character) value;
         } else if (value instanceof Integer) {
@@ -76,14 +81,9 @@ final class Values {
     }
 
     /** The length of the shortest unit that a long sequence repeats, or else its own length. */
-    private static int unit(int length, IntUnaryOperator element) {
+    private static int unit(int length, IntPredicate repeatsAfter) {
         for (int unit = 1; length > LONGEST_UNIT && unit <= LONGEST_UNIT; unit++) {
-            int at = length % unit == 0 ? unit : -1;
-            while (at > 0 && at < length
-                    && element.applyAsInt(at) == element.applyAsInt(at - unit)) {
-                at++;
-            }
-            if (at == length) {
+            if (length % unit == 0 && repeatsAfter.test(unit)) {
                 return unit;
             }
         }
@@ -94,12 +94,13 @@ final class Values {
         return unit == length ? ":" : "*" + length / unit + ":";
     }
 
-    private static byte[] fromHex(String text) {
-        byte[] bytes = new byte[text.length() / 2];
-        for (int index = 0; index < bytes.length; index++) {
-            bytes[index] = (byte) Integer.parseInt(text, 2 * index, 2 * index + 2, 16);
+    /** A character for each byte, which the JDK can repeat far faster than a loop could. */
+    private static String fromHex(String text) {
+        StringBuilder bytes = new StringBuilder();
+        for (int index = 0; index < text.length(); index += 2) {
+            bytes.append((char) Integer.parseInt(text, index, index + 2, 16));
         }
-        return bytes;
+        return bytes.toString();
     }
 
     private static String toHex(byte[] bytes, int length) {
