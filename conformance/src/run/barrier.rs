@@ -31,8 +31,9 @@ impl Barrier {
         self.waiting > 0 && self.waiting + self.dispensable + self.guests == self.open
     }
 
-    pub fn lacks_one(&self) -> bool {
-        self.waiting + self.guests + 1 >= self.open
+    /// Whether one more lane would make it ready, once the guests have left.
+    pub fn lacks_one(&self, overdue: bool) -> bool {
+        self.settled(overdue) + self.guests + 1 >= self.open
     }
 
     /// A lane with no crash ahead stays out until those that have one are through.
@@ -71,9 +72,13 @@ impl Barrier {
         self.dispensable -= usize::from(ticket.dispensable);
     }
 
-    /// Dispensable lanes are waited for until they are `overdue`.
+    /// The lanes that a crash need not wait for. Dispensable ones count once they are `overdue`.
+    fn settled(&self, overdue: bool) -> usize {
+        self.waiting + if overdue { self.dispensable } else { 0 }
+    }
+
     pub fn is_ready(&self, overdue: bool) -> bool {
-        self.waiting + if overdue { self.dispensable } else { 0 } == self.open
+        self.settled(overdue) == self.open
     }
 
     /// Strikes off the lanes that the crash overtook.

@@ -42,6 +42,7 @@ pub struct Rendezvous {
 #[derive(Default)]
 struct Lanes {
     barrier: Barrier,
+    /// Of the first lane at this crash, or the latest dispensable one.
     last_arrival: Option<Instant>,
     /// Of the lanes that have a crash ahead.
     last_is_orderly: bool,
@@ -49,6 +50,12 @@ struct Lanes {
     wants_kill: bool,
     /// What came of the last crash: whether it was orderly.
     outcome: Option<Result<bool, Trouble>>,
+}
+
+impl Lanes {
+    fn are_overdue(&self, patience: Duration) -> bool {
+        self.last_arrival.is_some_and(|it| it.elapsed() > patience)
+    }
 }
 
 /// A lane's place among the open ones.
@@ -111,10 +118,12 @@ impl Pass<'_> {
         self.ticket.dispensable && self.rendezvous.lanes().barrier.has_crashed_since(&self.ticket)
     }
 
-    /// Waits, for so long at most, until the next crash has only this lane to wait for.
+    /// Waits until the next crash has only this lane to wait for. `patience` is as for
+    /// [`meet`](Self::meet). Another lane may want to come last too, so it waits thrice that at most.
     pub fn come_last(&self, patience: Duration) {
         let began = Instant::now();
-        while began.elapsed() < patience && !self.rendezvous.lanes().barrier.lacks_one() {
+        let is_last = |lanes: &Lanes| lanes.barrier.lacks_one(lanes.are_overdue(patience));
+        while began.elapsed() < 3 * patience && !is_last(&self.rendezvous.lanes()) {
             std::thread::sleep(MUSTER);
         }
     }
@@ -133,11 +142,13 @@ impl Pass<'_> {
             return Err(Trouble::LaneLost("a crash went ahead without this trace".to_owned()));
         }
         lanes.barrier.arrive(&self.ticket);
-        lanes.last_arrival = Some(Instant::now());
+        if self.ticket.dispensable || lanes.last_arrival.is_none() {
+            lanes.last_arrival = Some(Instant::now());
+        }
         lanes.wants_kill |= wants_kill;
         let is_ready = |lanes: &Lanes| {
-            let overdue = lanes.last_arrival.is_some_and(|it| it.elapsed() > patience);
-            lanes.barrier.is_ready(overdue) && !lanes.barrier.has_crashed_since(&self.ticket)
+            lanes.barrier.is_ready(lanes.are_overdue(patience))
+                && !lanes.barrier.has_crashed_since(&self.ticket)
         };
         let mut crash = Some(crash);
         while !lanes.barrier.has_crashed_since(&self.ticket) {
@@ -147,6 +158,7 @@ impl Pass<'_> {
             if let Some(crash) = crash.take_if(|_| was_ready && is_ready(&lanes)) {
                 let is_orderly = !std::mem::take(&mut lanes.wants_kill);
                 lanes.outcome = Some(crash(is_orderly).map(|()| is_orderly));
+                lanes.last_arrival = None;
                 lanes.barrier.crash();
             }
         }
@@ -229,6 +241,34 @@ mod tests {
         drop((straggler, punctual));
         let lanes = rendezvous.lanes().barrier.clone();
         assert_eq!((lanes.crashes, lanes.open, lanes.bound, lanes.dispensable), (1, 0, 0, 0));
+    }
+
+    #[test]
+    fn a_lane_that_comes_last_does_not_renew_the_wait_for_a_straggler() {
+        let (rendezvous, patience) = (Rendezvous::default(), Duration::from_secs(3600));
+        let [mut straggler, mut punctual, mut last] =
+            [(); 3].map(|()| rendezvous.enter(Crashes::kills(1)));
+        straggler.make_dispensable();
+        punctual.make_dispensable();
+        std::thread::scope(|scope| {
+            scope.spawn(|| punctual.meet(patience, true, |_| Ok(())).unwrap());
+            while rendezvous.lanes().barrier.waiting == 0 {
+                std::thread::yield_now();
+            }
+            let arrival = rendezvous.lanes().last_arrival;
+            assert!(!rendezvous.lanes().barrier.lacks_one(false));
+            assert!(rendezvous.lanes().barrier.lacks_one(true));
+            let crash = |_| Ok(());
+            let meeting = scope.spawn(move || last.meet(patience, true, crash).unwrap());
+            while rendezvous.lanes().barrier.waiting == 1 {
+                std::thread::yield_now();
+            }
+            let renewed = rendezvous.lanes().last_arrival != arrival;
+            drop(straggler);
+            meeting.join().unwrap();
+            assert!(!renewed);
+        });
+        assert_eq!(rendezvous.lanes().last_arrival, None);
     }
 
     #[test]

@@ -184,12 +184,18 @@ impl<'a> Testbed<'a> {
         drive(run).finish()
     }
 
+    /// How long a crash waits for the next dispensable lane.
+    pub(super) fn patience_at_a_crash(&self) -> Duration {
+        self.normal.assumptions().delivery_deadline / 2
+    }
+
     /// Says whether the crash was orderly.
     pub(super) fn meet_for_crash(&self, pass: &mut Pass, orderly: bool) -> Result<bool, Trouble> {
-        let patience = self.normal.assumptions().delivery_deadline / 2;
-        pass.meet(patience, !orderly || !self.provider.can_restart(), |orderly| match orderly {
-            true => self.provider.restart(),
-            false => self.provider.crash(),
+        pass.meet(self.patience_at_a_crash(), !orderly || !self.provider.can_restart(), |orderly| {
+            match orderly {
+                true => self.provider.restart(),
+                false => self.provider.crash(),
+            }
         })
     }
 
