@@ -5,7 +5,7 @@ use crate::run::{Crashes, Recording};
 use jms_model::coverage::{Features, Observer, features};
 use jms_model::load::Load;
 use jms_model::vocabulary::*;
-use jms_model::{Assumption, Breach, Certainty, Judge, Step, Trace};
+use jms_model::{Assumption, Breach, Certainty, Step, Trace};
 use jms_specs::Rule;
 use std::collections::{BTreeSet, HashMap};
 
@@ -37,9 +37,7 @@ pub fn crashes_in(trace: &Trace) -> Crashes {
 fn cut_out_of(whole: &Recording) -> impl Iterator<Item = (Recording, u64)> {
     let failures = whole.loaded.iter().flat_map(|it| &it.review.failures);
     failures.filter_map(|(trace, times)| {
-        let (steps, judgement) = (trace.steps.clone(), Judge::trace(trace).ok()?);
-        let threads = whole.threads.clone();
-        Some((Recording { steps, judgement, threads, ..Recording::default() }, *times))
+        Some((Recording { threads: whole.threads.clone(), ..Recording::of(trace)? }, *times))
     })
 }
 

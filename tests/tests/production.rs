@@ -27,6 +27,24 @@ fn a_written_load_is_replayed_and_finds_what_needs_overlap() {
     assert!(report.findings[0].reproducer.is_some() && report.findings[0].steps < 20, "{report}");
 }
 
+#[rstest]
+#[case::below_the_limit(1, 1)]
+#[case::past_it(6, 3)]
+fn a_loss_under_load_is_no_pass_however_much_was_undone(#[case] undos: u32, #[case] status: i32) {
+    let folder = Folder::default();
+    let load = format!(
+        "[[load.scripts]]
+         connection = 'conn1'\nmode = 'auto'\ndestination = 'q1'\nsends = 3000
+         [[load.scripts]]
+         connection = 'conn2'\nmode = 'transacted'\ndestination = 'q1'\nlate = true
+         batch = 5\nundo_every = 2\nundos = {undos}"
+    );
+    folder.write("load.toml", load);
+    folder.run("replay load.toml", 0);
+    let output = folder.run("replay load.toml --fault old-producer-looks-repeated", status);
+    assert_eq!(output.stdout.contains("may have given up"), status == 3, "{}", output.stdout);
+}
+
 #[test]
 fn loads_are_part_of_a_default_run_and_can_be_had_alone_or_left_out() {
     let folder = Folder::default();

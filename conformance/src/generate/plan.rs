@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use std::ops::Range;
 use strum::VariantArray;
 
 /// A part of JMS beyond plain sends and receives. A trace has up to two, so that they cross.
@@ -128,6 +129,15 @@ impl Dice {
 
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
         items.get(self.below(items.len())).cloned()
+    }
+
+    /// Likewise, of items that are never none.
+    pub fn among<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    pub fn within(&mut self, range: Range<u32>) -> u32 {
+        range.start + self.below(range.len()) as u32
     }
 
     pub fn draw<S: Strategy>(&mut self, strategy: S) -> S::Value {

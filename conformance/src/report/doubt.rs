@@ -3,11 +3,11 @@
 use crate::ExpectedFailure;
 use crate::cause::Cause;
 use crate::evidence::features_touching;
-use crate::run::{Loaded, Recording};
+use crate::run::{Loaded, Recording, Shortfall};
 use jms_harness::Trouble;
 use jms_model::coverage::{Feature, Features, features, particular};
 use jms_model::vocabulary::{Call, Outcome};
-use jms_model::{Breach, Certainty, Harm, Severity, Step, Trace};
+use jms_model::{Breach, Certainty, Harm, Severity, Step, Symptom, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -103,12 +103,17 @@ impl Doubt {
     ) -> Option<Self> {
         let around =
             || Self::about_ending(&Recording { loaded: None, ..recording.clone() }, Trace::default);
-        // A call may well wait for a timeout on a connection that the load itself broke.
-        let level = loaded.load.failure.map(|_| Severity::Note);
-        let own = |reason: &str| Self {
-            features: Some(loaded.features),
-            level,
-            ..Self::new(reason.into(), Trace::default())
+        let own = |shortfall: Shortfall| {
+            let mut doubt = Self::new(shortfall.to_string(), Trace::default());
+            if shortfall == Shortfall::PerhapsGivenUp {
+                let loss = Symptom::NotDelivered;
+                (doubt.symptom, doubt.shape) = (Some(loss.key()), Some(loss.to_string()));
+                (doubt.harm, doubt.level) = (Some(loss.harm()), Some(Severity::Violation));
+            } else {
+                // A call may well wait for a timeout on a connection that the load itself broke.
+                doubt.level = loaded.load.failure.map(|_| Severity::Note);
+            }
+            Self { features: Some(loaded.features), ..doubt }
         };
         let mut doubt = loaded.doubt.map(own).or_else(around)?;
         doubt.features = doubt.features.map(|it| it | loaded.features);
@@ -158,7 +163,7 @@ mod tests {
             ]"
         );
         let trace: Trace = trace.parse().unwrap();
-        let recording = Recording::of(&trace);
+        let recording = Recording::of(&trace).unwrap();
         let doubt = Doubt::about_ending(&recording, Trace::default).unwrap();
         assert_eq!(doubt.level, Some(Severity::Note));
     }

@@ -25,8 +25,21 @@ pub struct Loaded {
     pub features: Features,
     pub review: Review,
     pub calls: u64,
-    /// Why a pass would not be whole.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Shortfall>,
+}
+
+/// Why the pass of a load would not be whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub enum Shortfall {
+    #[strum(to_string = "a call of a load did not return")]
+    Hung,
+    #[strum(to_string = "the provider stalled while a load's messages were due")]
+    Stalled,
+    #[strum(to_string = "a load lost messages, which the provider may have given up: so much was \
+                         undone or closed while they waited that it reaches `redelivery_limit`")]
+    PerhapsGivenUp,
+    #[strum(to_string = "most of a load could not be judged")]
+    MostlyUnjudged,
 }
 
 /// A load in progress.
@@ -71,11 +84,16 @@ impl Run<'_> {
         if history.hung().is_some() {
             self.threads = self.lane.thread_dump();
         }
+        // A violation accounts for a call that hung, and for what could not be judged after it.
+        let is_accounted_for = review.has_violation;
         let doubt = match () {
-            () if !review.failures.is_empty() || self.is_over() => None,
-            () if history.hung().is_some() => Some("a call of a load did not return"),
-            () if has_stalled => Some("the provider stalled while a load's messages were due"),
-            () if review.unjudged > review.judged => Some("most of a load could not be judged"),
+            () if self.is_over() => None,
+            () if history.hung().is_some() => (!is_accounted_for).then_some(Shortfall::Hung),
+            () if has_stalled => Some(Shortfall::Stalled),
+            () if review.perhaps_given_up > 0 => Some(Shortfall::PerhapsGivenUp),
+            () if review.unjudged > review.judged && !is_accounted_for => {
+                Some(Shortfall::MostlyUnjudged)
+            }
             () => None,
         };
         let (features, calls) = (features_of_load(load), history.calls() as u64);
@@ -94,7 +112,7 @@ impl Run<'_> {
         let owing = read.iter().copied().filter(|it| is_sole(it) && load.failure.is_none());
 
         if let Some(pass) = self.pass.as_ref().filter(|_| load.failure == Some(Failure::Crash)) {
-            pass.come_last(self.context.assumptions().delivery_deadline);
+            pass.come_last(self.testbed.patience_at_a_crash());
         }
         let halfway = load.failure.is_some();
         let goes_on = halfway && self.context.assumptions().reconnects;

@@ -13,7 +13,7 @@ mod turns;
 mod waiting;
 mod watchdog;
 
-pub use load::{BRIEF_SENDING, Loaded};
+pub use load::{BRIEF_SENDING, Loaded, Shortfall};
 pub use rendezvous::Crashes;
 pub use testbed::{Patience, Testbed};
 pub use turns::features_of_load;
@@ -22,7 +22,7 @@ pub use waiting::telling_wait;
 use jms_harness::{Lane, Trouble};
 use jms_model::coverage::{Features, Observer};
 use jms_model::vocabulary::*;
-use jms_model::{Breach, Context, Judge, Judgement, Misuse, State, Step, millis};
+use jms_model::{Breach, Context, Judge, Judgement, Misuse, State, Step, Trace, millis};
 use racing::Race;
 use std::time::{Duration, Instant};
 
@@ -307,14 +307,10 @@ impl<'a> Run<'a> {
     }
 }
 
-#[cfg(test)]
 impl Recording {
-    /// What the judge makes of a trace that has its outcomes.
-    pub fn of(trace: &jms_model::Trace) -> Self {
-        Self {
-            steps: trace.steps.clone(),
-            judgement: Judge::trace(trace).unwrap(),
-            ..Self::default()
-        }
+    /// What the judge makes of a trace that has its outcomes, unless it is malformed.
+    pub fn of(trace: &Trace) -> Option<Self> {
+        let judgement = Judge::trace(trace).ok()?;
+        Some(Self { steps: trace.steps.clone(), judgement, ..Self::default() })
     }
 }

@@ -109,8 +109,8 @@ struct Shrinker<'a> {
     least_harm: Harm,
     /// How often a candidate is run before it counts as passing.
     tries: usize,
-    /// How many more steps may go into candidates that are run more than once. None once they ran out.
-    steps_for_race: Option<usize>,
+    /// How many more steps may go into candidates that are run more than once.
+    steps_for_race: usize,
     /// Candidates that passed or were adopted. None is run again, so shrinking always ends.
     spent: HashMap<Vec<Call>, Option<Clean>>,
     /// The edits that did not work on an earlier form of the trace, and so come last.
@@ -245,7 +245,7 @@ impl<'a> Shrinker<'a> {
             in_every_replay: Features::all(),
             needless: Features::empty(),
             tries: 1,
-            steps_for_race: Some(0),
+            steps_for_race: usize::MAX,
             spent,
             in_vain: HashSet::default(),
         }

@@ -115,7 +115,7 @@ mod tests {
     #[test]
     fn what_a_cut_lost_by_chance_is_lost_every_time_in_a_silence() {
         let trace: Trace = LOST_ON_ITS_WAY.parse().unwrap();
-        let recording = Recording::of(&trace);
+        let recording = Recording::of(&trace).unwrap();
         let race = Evidence::new(&recording, &recording.judgement.breaches[0]);
         let provider = Reference::default().with_fault(Fault::SilenceSwallowsSend);
         let shrunk = Testbed::with(&provider, &provider.assumptions(), |testbed| {

@@ -134,7 +134,7 @@ impl Shrinker<'_> {
     pub(super) fn treat_as_race(&mut self, mostly_replays: bool) {
         let is_worth_more = mostly_replays && self.best.breach.symptom.harm() >= Harm::Stall;
         let steps = if is_worth_more { MOST_STEPS_ON_A_GRAVE_RACE } else { MOST_STEPS_ON_A_RACE };
-        (self.tries, self.steps_for_race) = (REPLAYS, Some(steps));
+        (self.tries, self.steps_for_race) = (REPLAYS, steps);
         self.spent.clear();
     }
 
@@ -142,13 +142,13 @@ impl Shrinker<'_> {
     fn is_too_elusive(&mut self, candidates: usize) -> bool {
         if self.tries > 1 {
             let steps = candidates * self.tries * self.best.steps.len();
-            self.steps_for_race = self.steps_for_race.and_then(|it| it.checked_sub(steps));
+            self.steps_for_race = self.steps_for_race.saturating_sub(steps);
         }
         self.has_given_up()
     }
 
     pub(super) fn has_given_up(&self) -> bool {
-        self.steps_for_race.is_none()
+        self.steps_for_race == 0
     }
 
     /// Selector faults look alike, so one under the same rule is preferred to any other.

@@ -113,7 +113,7 @@ mod tests {
         );
         let trace: Trace = trace.parse().unwrap();
         let context = Context::new(trace.jms, trace.assumptions.clone());
-        let recording = Recording::of(&trace);
+        let recording = Recording::of(&trace).unwrap();
         let evidence = Evidence::new(&recording, recording.judgement.breaches.last().unwrap());
         let trigger = race_trigger(&context, &evidence);
         assert!(

@@ -299,11 +299,8 @@ impl Cases {
     pub fn settle(&mut self, place: usize, state: State) {
         self.assignments.remove(&place);
         self.cases[place].state = state;
-        if let State::Attributed(known) = self.cases[place].state
-            && self.cases[place].provisional.is_some()
-        {
+        if let State::Attributed(known) = self.cases[place].state {
             self.supersede(place, known);
-            self.review_all();
         }
     }
 
@@ -320,6 +317,7 @@ impl Cases {
                 case.state = if fits { State::Attributed(successor) } else { State::Open };
             }
         }
+        self.review_all();
     }
 
     /// Gives the evidence to work on.
@@ -411,8 +409,7 @@ impl Cases {
             let others = (0..self.known.len()).filter(|&it| Some(it) != own);
             let known = self.best_of(others, &cause, Cause::explains);
             let known = known.unwrap_or_else(|| self.learn(cause, origin));
-            self.supersede(place, known);
-            self.review_all();
+            if own.is_some() { self.supersede(place, known) } else { self.review_all() }
         }
     }
 

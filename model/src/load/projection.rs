@@ -114,6 +114,17 @@ impl<'a> Index<'a> {
         reading.deliveries_of(message).iter().any(is_during_close)
     }
 
+    /// Whether the message was neither settled, nor seen as often as a provider has to deliver it.
+    pub fn is_outstanding(&self, reading: &Reading, message: u32) -> bool {
+        let deliveries = reading.deliveries_of(message);
+        let is_settled = |&(_, place): &(u32, Place)| {
+            !self.history.threads[place.0].script.settles()
+                || self.ending(place).is_some_and(|it| self.record(it).act == Act::Settle)
+        };
+        deliveries.len() < self.context.assumptions().redelivery_limit as usize
+            && !deliveries.last().is_some_and(is_settled)
+    }
+
     /// The thread that was to send the message, and the send if it was made.
     pub fn send_of(&self, message: u32) -> Option<(usize, Option<Place>)> {
         let has = |it: &Thread| (it.first..it.first + it.script.sends).contains(&message);

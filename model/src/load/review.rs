@@ -28,11 +28,15 @@ pub struct Review {
     /// Each is reduced to the calls that touch a message or two, in the order that is best for the
     /// provider, and comes with how often it happened.
     pub failures: Vec<(Trace, u64)>,
+    pub has_violation: bool,
     /// Where messages are still due.
     pub unread: BTreeSet<Source>,
     /// How many copies of messages were judged, and how many could not be.
     pub judged: u64,
     pub unjudged: u64,
+    /// How many are missing with no excuse but that they may have come back `redelivery_limit`
+    /// times in some consumer's buffer, where nobody could count (L-28).
+    pub perhaps_given_up: u64,
     pub deliveries: u64,
     pub exercised: Rules,
 }
@@ -41,12 +45,21 @@ pub struct Review {
 struct Shape {
     ending: Ending,
     leaves_due: bool,
+    is_perhaps_given_up: bool,
     /// Its place among the failures.
     failure: Option<usize>,
 }
 
+impl Shape {
+    fn new(ending: Ending, leaves_due: bool) -> Self {
+        Self { ending, leaves_due, is_perhaps_given_up: false, failure: None }
+    }
+}
+
 struct Reviewer<'a> {
     index: Index<'a>,
+    /// That of a provider which never gives a message up.
+    unlimited: Context,
     shapes: HashMap<u64, Shape>,
     /// By the threads that send.
     asides: HashMap<[Option<usize>; 2], Vec<Place>>,
@@ -63,9 +76,11 @@ impl History {
         let has_failure = |call: &Call| matches!(call, Call::Cut { .. }) || call.restarts_broker();
         context.assumptions.reconnects |= self.asides.iter().any(|it| has_failure(&it.step.call));
 
+        let (index, mut unlimited) = (Index::new(self, &context), context.clone());
+        unlimited.assumptions.redelivery_limit = u32::MAX;
+
         let (shapes, asides, review, places, times) = Default::default();
-        let mut reviewer =
-            Reviewer { index: Index::new(self, &context), shapes, asides, review, places, times };
+        let mut reviewer = Reviewer { index, unlimited, shapes, asides, review, places, times };
         let read = self.threads.iter().filter_map(|it| it.source());
         let queues = self.threads.iter().filter_map(|it| Source::queue(it.script.destination));
         for source in read.chain(queues).collect::<BTreeSet<_>>() {
@@ -149,7 +164,8 @@ impl Reviewer<'_> {
             let is_judged = shape.ending != Ending::Unjudged;
             self.review.judged += u64::from(is_judged);
             self.review.unjudged += u64::from(!is_judged);
-            leaves_due |= shape.leaves_due;
+            self.review.perhaps_given_up += u64::from(shape.is_perhaps_given_up);
+            leaves_due |= shape.leaves_due || shape.is_perhaps_given_up;
         }
         leaves_due
     }
@@ -194,7 +210,7 @@ impl Reviewer<'_> {
         let has_no_order =
             |&it: &u32| index.was_overtaken(reading, it) || index.came_during_close(reading, it);
         if messages.iter().any(has_no_order) {
-            return Shape { ending: Ending::Unjudged, leaves_due: false, failure: None };
+            return Shape::new(Ending::Unjudged, false);
         }
         let senders = [messages.first(), messages.get(1)].map(|it| Some(index.send_of(*it?)?.0));
         let asides = asides.entry(senders).or_insert_with(|| {
@@ -217,7 +233,8 @@ impl Reviewer<'_> {
             [began, ended].map(|time| times.partition_point(|&it| it < time)).hash(&mut hasher);
         }
         let key = hasher.finish();
-        let shape = self.shapes.get(&key).copied().unwrap_or_else(|| self.judge_shape(messages));
+        let known = self.shapes.get(&key).copied();
+        let shape = known.unwrap_or_else(|| self.judge_shape(reading, messages));
         self.shapes.insert(key, shape);
         shape.failure.into_iter().for_each(|place| self.review.failures[place].1 += 1);
         shape
@@ -229,18 +246,24 @@ impl Reviewer<'_> {
             < MOST_FAILURES / if severity == Severity::Violation { 1 } else { 2 }
     }
 
-    fn judge_shape(&mut self, messages: &[u32]) -> Shape {
+    fn judge_shape(&mut self, reading: &Reading, messages: &[u32]) -> Shape {
         let index = &self.index;
         let timed = |&place: &Place| {
             let (began, ended) = index.span(place);
             let moment = if index.is_best_early(place) { began } else { ended };
             Timed { step: index.step(place, messages), thread: place, began, ended, moment }
         };
-        let order = best_order(index.context, self.places.iter().map(timed).collect());
+        let best_in = |context| best_order(context, self.places.iter().map(timed).collect());
+        let order = best_in(index.context);
+        let mut shape = Shape::new(order.ending, order.leaves_due);
+        if let (&[message], Ending::Allowed, false) = (messages, order.ending, order.leaves_due) {
+            shape.is_perhaps_given_up =
+                index.is_outstanding(reading, message) && best_in(&self.unlimited).leaves_due;
+        }
         let mut trace =
             Trace::new(index.context.jms, index.context.assumptions.clone(), order.steps);
         trace.drain = false;
-        let mut shape = Shape { ending: order.ending, leaves_due: order.leaves_due, failure: None };
+        self.review.has_violation |= order.ending == Ending::Deviates(Severity::Violation);
         match order.ending {
             Ending::Deviates(severity) if self.has_room_for(severity) => {
                 shape.failure = Some(self.review.failures.len());

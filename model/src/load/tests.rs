@@ -13,6 +13,7 @@ fn load(sender: SessionMode, receivers: &[SessionMode]) -> Load {
 }
 
 /// Each record is spelt like `send 1 2`, or `m1* 3 4` for a marked delivery, with times in seconds.
+/// A delivery count other than 2 follows the star.
 fn records(text: &str) -> Vec<Record> {
     let record = |text: &str| {
         let words = Vec::from_iter(text.split_whitespace());
@@ -24,9 +25,9 @@ fn records(text: &str) -> Vec<Record> {
             "undo" => (Act::Undo, Outcome::Ok),
             "silence" => (Act::Receive, Outcome::Nothing),
             name => {
-                let redelivered = name.ends_with('*');
-                let message = name.trim_end_matches('*').parse().ok();
-                let count = Some(1 + i32::from(redelivered));
+                let (name, mark) = name.split_once('*').unwrap_or((name, "1"));
+                let (message, count) = (name.parse().ok(), mark.parse().ok().or(Some(2)));
+                let redelivered = count > Some(1);
                 (
                     Act::Receive,
                     Outcome::Received(Delivery {
@@ -152,6 +153,30 @@ fn a_review_says_where_messages_are_still_due() {
     let load = load(Auto, &[Auto]);
     assert_eq!(review(&load, None, &["send 1 2, send 3 4", "m1 0 5"]).unread.len(), 1);
     assert!(review(&load, None, &["send 1 2", "m1 0 5"]).unread.is_empty());
+}
+
+#[rstest]
+#[case::it_came_in_the_end(5, "m1* 40 41, settle 42 43", 0, "")]
+#[case::below_the_limit(4, "silence 40 60", 0, "not-delivered")]
+#[case::at_the_limit(5, "silence 40 60", 1, "")]
+fn a_message_that_only_unseen_returns_excuse_is_counted_and_waited_for(
+    #[case] undos: u64,
+    #[case] then: &str,
+    #[case] perhaps_given_up: u64,
+    #[case] expected: &str,
+) {
+    let undos = String::from_iter((3..3 + undos).map(|it| format!("undo {it} {it},")));
+    let review = review(&load(Auto, &[Transacted]), None, &["send 1 2", &(undos + then)]);
+    assert_eq!((symptoms(&review).as_str(), review.perhaps_given_up), (expected, perhaps_given_up));
+    assert_eq!(review.unread.is_empty(), then.starts_with("m1"));
+}
+
+#[test]
+fn a_message_that_was_seen_to_come_back_too_often_may_be_given_up() {
+    let receiver = "m1 3 4, undo 5 6, m1*2 7 8, undo 9 10, m1*3 11 12, undo 13 14, \
+                    m1*4 15 16, undo 17 18, m1*5 19 20, undo 21 22, silence 23 43";
+    let review = review(&load(Auto, &[Transacted]), None, &["send 1 2", receiver]);
+    assert_eq!((symptoms(&review).as_str(), review.perhaps_given_up), ("", 0));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::generate::plan::{Dice, Source};
 use jms_model::load::Script;
-use jms_model::vocabulary::SessionMode::{self, *};
+use jms_model::vocabulary::SessionMode::*;
 use jms_model::vocabulary::*;
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ const MOST_RETURNS: u32 = 4;
 /// The sizes of a large transaction, or of a large run of receipts before `acknowledge`.
 pub const LARGE_BATCH: Range<u32> = 1100..2500;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumCount)]
 pub enum Theme {
     /// Many sessions contend.
     Crowd,
@@ -23,27 +23,13 @@ pub enum Theme {
     LargeBodies,
 }
 
-impl Dice {
-    pub(super) fn within(&mut self, range: Range<u32>) -> u32 {
-        range.start + self.below(range.len()) as u32
-    }
-
-    pub(super) fn among<T: Copy + Default>(&mut self, items: &[T]) -> T {
-        self.pick(items).unwrap_or_default()
-    }
-
-    fn mode(&mut self, modes: &[SessionMode]) -> SessionMode {
-        self.pick(modes).unwrap_or(Auto)
-    }
-}
-
 /// `like` is what the flow's receivers have in common.
 fn sender(dice: &mut Dice, theme: Theme, like: &Script) -> Script {
     let is_large = theme == Theme::Long && dice.one_in(3);
     let mode = if is_large {
         Transacted
     } else {
-        dice.mode(&[Auto, Auto, Client, Transacted, Transacted])
+        dice.among(&[Auto, Auto, Client, Transacted, Transacted])
     };
     let mut script = Script::new(ConnectionId(1), mode, like.destination);
     (script.sends, script.size) = match theme {
@@ -73,7 +59,7 @@ fn sender(dice: &mut Dice, theme: Theme, like: &Script) -> Script {
 
 fn receiver(dice: &mut Dice, theme: Theme, like: &Script, returns_left: &mut u32) -> Script {
     let mut script = like.clone();
-    script.mode = dice.mode(&[Auto, DupsOk, Client, Client, Transacted, Transacted]);
+    script.mode = dice.among(&[Auto, DupsOk, Client, Client, Transacted, Transacted]);
     // A batch ends when no message is waiting, so only a backlog makes one large.
     let is_large = script.late && script.settles() && dice.one_in(2);
     script.listens = !is_large && dice.one_in(3);
@@ -102,14 +88,14 @@ fn receiver(dice: &mut Dice, theme: Theme, like: &Script, returns_left: &mut u32
     };
     // A state that took long to reach is always worth an undo.
     let undoes = matches!(theme, Theme::Long | Theme::LargeBodies) || dice.one_in(2);
-    if reopens && theme == Theme::Churn {
-        (script.reopen_every, script.reopens) = give_back(dice);
-    }
-    if undoes && script.settles() {
-        (script.undo_every, script.undos) = give_back(dice);
-    }
-    if reopens && theme != Theme::Churn {
-        (script.reopen_every, script.reopens) = give_back(dice);
+    let mut wanted = [
+        (undoes && script.settles(), &mut script.undo_every, &mut script.undos),
+        (reopens, &mut script.reopen_every, &mut script.reopens),
+    ];
+    // What the theme is about has the first claim on the returns.
+    wanted.rotate_left(usize::from(theme == Theme::Churn));
+    for (_, every, times) in wanted.into_iter().filter(|it| it.0) {
+        (*every, *times) = give_back(dice);
     }
     script
 }
@@ -122,21 +108,21 @@ pub struct Outline {
     pub source: Source,
     /// That of its destination.
     pub number: u32,
-    pub redelivery_limit: u32,
+    /// How often a message can come back before the provider may give it up (L-28).
+    pub room: u32,
 }
 
-/// A provider may give a message up once it has come back `limit` times, and then no loss shows
-/// (L-28). The close of each rival at the end counts too.
-fn returns(theme: Theme, limit: u32, rivals: u32) -> u32 {
+/// How many undos and reopenings fit in the `room`. The close of each rival at the end counts too.
+fn returns(theme: Theme, room: u32, rivals: u32) -> u32 {
     // In the others, most messages are sent after the last return.
     let waits_throughout = matches!(theme, Theme::Long | Theme::LargeBodies);
     let closes = if waits_throughout && rivals > 1 { rivals } else { 0 };
-    limit.saturating_sub(1 + closes).min(MOST_RETURNS)
+    room.saturating_sub(closes).min(MOST_RETURNS)
 }
 
 /// The senders come first.
 pub fn draw(dice: &mut Dice, outline: Outline) -> Vec<Script> {
-    let Outline { theme, source, number, redelivery_limit } = outline;
+    let Outline { theme, source, number, room } = outline;
     let is_queue = source == Source::Queue;
     let destination = if is_queue { QueueId(number).into() } else { TopicId(number).into() };
     let mut like = Script::new(ConnectionId(1), Auto, destination);
@@ -148,7 +134,7 @@ pub fn draw(dice: &mut Dice, outline: Outline) -> Vec<Script> {
         Theme::Long => (1, dice.within(1..3)),
     };
     let rivals = if is_queue || like.shared { receivers } else { 1 };
-    let mut returns_left = returns(theme, redelivery_limit, rivals);
+    let mut returns_left = returns(theme, room, rivals);
     let mut scripts = Vec::from_iter((0..senders).map(|_| sender(dice, theme, &like)));
     scripts.extend((0..receivers).map(|_| receiver(dice, theme, &like, &mut returns_left)));
     scripts

@@ -8,12 +8,14 @@ use super::FREE_ONE_IN;
 use super::plan::Dice;
 use crate::run::features_of_load;
 use jms_model::coverage::{Feature, Features};
-use jms_model::load::{Failure, Load};
+use jms_model::load::{Failure, Load, Script};
 use jms_model::vocabulary::ConnectionId;
 use plainer::without;
 
-/// So many loads are drawn in search of one that is valid and in scope.
-const TRIES: u64 = 40;
+/// In search of a load that is valid and in scope, so many pairs of flows are drawn, and each is
+/// spread over connections in so many ways.
+const FLOWS_TRIED: u64 = 5;
+const SPREADS_TRIED: usize = 8;
 
 /// Of the loads with no crash, one in this many has a cut.
 const CUT_EVERY: u64 = 3;
@@ -42,12 +44,8 @@ impl Wish<'_> {
     }
 }
 
-fn draw(dice: &mut Dice, seed: u64, wish: &Wish) -> Load {
-    // A failure comes halfway and leaves much in doubt, so those loads do not stand in for the others.
-    let (failure, turn) = wish.turn();
-    let series = failure.map_or(0, |it| 1 + it as u64);
-    let seed = seed.wrapping_add(series << 32);
-    let mut scripts = variety::flows(seed, turn, wish.redelivery_limit).concat();
+/// The load in which the scripts share some connections.
+fn spread(dice: &mut Dice, mut scripts: Vec<Script>, failure: Option<Failure>) -> Load {
     let connections = dice.among(&[1, 2, 2, 3, 12]);
     scripts.iter_mut().for_each(|it| it.connection = ConnectionId(dice.within(1..1 + connections)));
     // A cut hits the connection of the first.
@@ -60,7 +58,8 @@ fn draw(dice: &mut Dice, seed: u64, wish: &Wish) -> Load {
     Load::new(scripts, failure)
 }
 
-/// The same seed, index and wish always give the same load. There is none if the scope has no room.
+/// The same seed, index and wish always give the same load. There is none if the scope or the
+/// redelivery limit has no room for it.
 pub fn draw_load(seed: u64, index: u64, wish: &Wish) -> Option<Load> {
     let mut dice = Dice::of(seed, index);
     let is_steered = !dice.one_in(FREE_ONE_IN);
@@ -70,8 +69,15 @@ pub fn draw_load(seed: u64, index: u64, wish: &Wish) -> Option<Load> {
         }
         load.features().is_disjoint(wish.left_out).then_some(load)
     };
-    // The first tries differ only in their connections.
-    let drawn = (0..TRIES).map(|it| draw(&mut dice, !seed ^ (it / 8).reverse_bits(), wish));
+    let (failure, turn) = wish.turn();
+    // A failure gives messages back too, and the provider must have no cause to give one up.
+    let room = wish.redelivery_limit.saturating_sub(1).checked_sub(failure.is_some().into())?;
+    // A failure comes halfway and leaves much in doubt, so those loads do not stand in for the others.
+    let series = failure.map_or(0, |it| 1 + it as u64) << 32;
+    let seeds = (0..FLOWS_TRIED).map(|it| (!seed ^ it.reverse_bits()).wrapping_add(series));
+    let flows = seeds.map(|it| variety::flows(it, turn, room).concat());
+    let tries = flows.flat_map(|it| std::iter::repeat_n(it, SPREADS_TRIED));
+    let drawn = tries.map(|it| spread(&mut dice, it, failure));
     let mut load = drawn.filter(|it| it.check().is_ok()).find_map(in_scope)?;
     let mut features = features_of_load(&load);
     for &trigger in wish.known.iter().filter(|_| is_steered) {
@@ -94,8 +100,8 @@ mod tests {
     use super::*;
     use crate::run::{Patience, Testbed};
     use Feature::*;
-    use jms_harness::{Fault, Reference};
-    use jms_model::load::{Load, Script};
+    use jms_harness::{Fault, Personality, Reference};
+    use jms_model::load::Load;
 
     fn features(number: u64, left_out: Features, known: &[Features]) -> Features {
         let wish = Wish { number, crashes: false, left_out, redelivery_limit: 5, known };
@@ -112,7 +118,7 @@ mod tests {
     #[test]
     fn no_backlog_on_a_queue_comes_back_so_often_that_its_loss_would_pass() {
         let provider = Reference::default().with_fault(Fault::OldProducerLooksRepeated);
-        let flows = (0..12).flat_map(|seed| variety::flows(seed, seed, 5));
+        let flows = (0..12).flat_map(|seed| variety::flows(seed, seed, 4));
         let has_rivals = |it: &Vec<Script>| it.iter().filter(|it| it.late).count() > 1;
         let mut backlogs = Vec::from_iter(flows.filter(has_rivals));
         // The send that is dropped must not be one that is withdrawn anyway.
@@ -122,6 +128,21 @@ mod tests {
             for load in backlogs.into_iter().map(|it| Load::new(it, None)) {
                 let review = testbed.bear(Patience::Normal, &load, &|| None).loaded.unwrap().review;
                 assert!(!review.failures.is_empty(), "{load:?}");
+            }
+        });
+    }
+
+    #[test]
+    fn no_load_makes_a_provider_with_a_low_limit_give_a_message_up() {
+        let provider = Reference::default().with_personality(Personality::Lossy);
+        let (assumptions, left_out) = (provider.assumptions(), Features::empty());
+        let redelivery_limit = assumptions.redelivery_limit;
+        Testbed::with(&provider, &assumptions, |testbed| {
+            for (number, crashes) in (0..9).map(|it| (it, false)).chain([(0, true), (1, true)]) {
+                let wish = Wish { number, crashes, left_out, redelivery_limit, known: &[] };
+                let load = draw_load(1, number, &wish).unwrap();
+                let loaded = testbed.bear(Patience::Normal, &load, &|| None).loaded.unwrap();
+                assert_eq!(loaded.review.perhaps_given_up, 0, "{load:?}");
             }
         });
     }

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use itertools::Itertools;
 use jms_model::load::Script;
 use jms_model::vocabulary::SessionMode;
+use strum::EnumCount;
 
 /// They take turns, so that a few loads have them all. An odd number of them changes the pairs.
 const THEMES: [Theme; 7] = {
@@ -58,14 +59,14 @@ fn triples(flow: &[Script], theme: Theme) -> HashSet<Triple> {
 }
 
 /// Those of the load that comes after `turn` others. Each has the most triples that no flow before
-/// it had.
-pub fn flows(seed: u64, turn: u64, redelivery_limit: u32) -> Vec<Vec<Script>> {
+/// it had. `room` is as in an [`Outline`].
+pub fn flows(seed: u64, turn: u64, room: u32) -> Vec<Vec<Script>> {
     let (mut dice, mut seen) = (Dice::of(seed, turn / MEMORY), HashSet::default());
-    let mut turns = THEMES.map(|_| dice.below(SOURCES.len()));
+    let mut turns = [(); Theme::COUNT].map(|()| dice.below(SOURCES.len()));
     let choose = |(&theme, number): (&Theme, u32)| {
         turns[theme as usize] += 1;
         let source = SOURCES[turns[theme as usize] % SOURCES.len()];
-        let outline = Outline { theme, source, number, redelivery_limit };
+        let outline = Outline { theme, source, number, room };
         let candidates = (0..CANDIDATES).map(|_| flow::draw(&mut dice, outline));
         let best = candidates.max_by_key(|it| triples(it, theme).difference(&seen).count());
         best.inspect(|it| seen.extend(triples(it, theme))).unwrap_or_default()

@@ -15,7 +15,7 @@ fn send_that_threw(queue: &str) -> Evidence {
         ]"
     );
     let trace: Trace = trace.parse().unwrap();
-    let recording = Recording::of(&trace);
+    let recording = Recording::of(&trace).unwrap();
     Evidence::new(&recording, &recording.judgement.breaches[0])
 }
 
