@@ -15,6 +15,6 @@ pub use adapter::SILENCE;
 pub use cure::{Cure, Cured, RecordedCure};
 pub use java::{FOREIGN_MESSAGE, JavaClient, Namespace, REQUESTS, WORKLOAD, WRAPPER};
 pub use names::Names;
-pub use provider::{Identity, Lane, Provider, Trouble};
+pub use provider::{Identity, IsUnwanted, Lane, Provider, Trouble};
 pub use provider_file::ProviderFile;
 pub use reference::{Fault, FrozenLane, Personality, Reference};

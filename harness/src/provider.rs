@@ -5,7 +5,7 @@ use jms_model::load::{Order, Progress};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
 use std::num::NonZeroUsize;
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 /// A JMS provider under test.
 pub trait Provider: Send + Sync {
@@ -90,8 +90,13 @@ pub trait Lane {
     /// The call names only objects that earlier calls created, though they may be closed.
     fn call(&mut self, call: &Call) -> Result<Outcome, Trouble>;
 
+    /// Likewise, but it may end in [`Trouble::LaneLost`] once the run has no more use for it.
+    fn call_unless(&mut self, call: &Call, _is_unwanted: IsUnwanted) -> Result<Outcome, Trouble> {
+        self.call(call)
+    }
+
     /// Carries out one order of a load, with objects that earlier calls created.
-    fn load(&mut self, _order: &Order) -> Result<Progress, Trouble> {
+    fn load(&mut self, _order: &Order, _is_unwanted: IsUnwanted) -> Result<Progress, Trouble> {
         Err(Trouble::BadInput("this provider runs no loads".into()))
     }
 
@@ -104,10 +109,6 @@ pub trait Lane {
     /// A lane whose calls travel may send both at once, since a round trip hides most races.
     fn foresee(&mut self, _later: &Call) {}
 
-    /// Tells the lane when the run will have no more use for it. A call that is still under way
-    /// then may end in [`Trouble::LaneLost`].
-    fn give_up_at(&mut self, _moment: Instant) {}
-
     /// The client's clock, in milliseconds since 1970.
     fn now(&self) -> u64 {
         SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
@@ -118,6 +119,9 @@ pub trait Lane {
         None
     }
 }
+
+/// Whether the run has given up what a lane is doing. Once it has, it does not go back on that.
+pub type IsUnwanted<'a> = &'a dyn Fn() -> bool;
 
 /// What a provider says of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -105,6 +105,18 @@ fn a_hung_adapter_is_unavailable(#[case] script: &str, #[case] problem: &str) {
     assert_unavailable(connect(&mock(IMPATIENT, script)), &[problem]);
 }
 
+#[rstest]
+#[case::in_the_adapter("'receive', consumer = 'c1', wait = 3600000")]
+#[case::in_the_lane("'pause', wait = 3600000")]
+fn a_wait_that_is_under_way_can_be_given_up(#[case] text: &str) {
+    let folder = mock("", "greet; while next; do :; done");
+    let provider = folder.start().unwrap();
+    let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
+    let looks = std::cell::Cell::new(0);
+    let is_unwanted = || looks.replace(looks.get() + 1) > 1;
+    assert!(matches!(lane.call_unless(&call(text), &is_unwanted), Err(Trouble::LaneLost(_))));
+}
+
 #[test]
 fn a_hung_call_loses_only_its_lane_and_may_be_answered_late() {
     let script = r#"greet; next; hung=$id; next; reply '"type":"done"'

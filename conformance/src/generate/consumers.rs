@@ -257,8 +257,17 @@ impl Generator<'_, '_> {
             1 if self.has_jms2() => self.feed_with_delay(destination),
             _ => self.feed(destination, count, |_, _| {}),
         };
-        let (session, browser) = (self.some_session(None)?, self.state().next_browser());
-        let connection = self.connection_of(session);
+        let session = self.some_session(None)?;
+        self.browse_on(session, destination, selector)
+    }
+
+    pub(super) fn browse_on(
+        &mut self,
+        session: SessionId,
+        destination: Destination,
+        selector: Option<String>,
+    ) -> Option<()> {
+        let (connection, browser) = (self.connection_of(session), self.state().next_browser());
         if !self.state().is_started(connection) {
             self.call(Call::Start { connection })?;
         }

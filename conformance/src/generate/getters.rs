@@ -5,9 +5,20 @@ use super::accesses::stamp_accesses;
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
+pub(super) fn getters(object: Object) -> Vec<Call> {
+    let attributes = Attribute::VARIANTS.iter().filter(|it| it.is_of(object.kind()));
+    let special = match object {
+        Object::Session(session) => Some(Call::GetMode { session }),
+        Object::Producer(producer) => Some(Call::GetSettings { producer }),
+        Object::Consumer(consumer) => Some(Call::GetSelector { consumer }),
+        Object::Connection(_) | Object::Browser(_) => None,
+    };
+    attributes.map(|&attribute| Call::Get { object, attribute }).chain(special).collect()
+}
+
 impl Generator<'_, '_> {
     /// Makes up to so many of those of the calls that have a defined result now.
-    fn call_some(&mut self, mut calls: Vec<Call>, most: usize) -> Option<()> {
+    pub(super) fn call_some(&mut self, mut calls: Vec<Call>, most: usize) -> Option<()> {
         calls.retain(|it| self.run.admits(it).is_ok());
         for _ in 0..most.min(calls.len()) {
             let call = calls.swap_remove(self.dice.below(calls.len()));
@@ -24,11 +35,11 @@ impl Generator<'_, '_> {
             self.call(Call::CreateBrowser { session, browser, destination, selector: None });
         }
         let objects = self.open(self.state().objects());
-        let getters = |object: Object| {
-            let own = Attribute::VARIANTS.iter().filter(move |it| it.is_of(object.kind()));
-            own.map(move |&attribute| Call::Get { object, attribute })
-        };
         self.call_some(objects.into_iter().flat_map(getters).collect(), 8)
+    }
+
+    pub(super) fn get_all_of(&mut self, object: Object) -> Option<()> {
+        self.call_some(getters(object), usize::MAX)
     }
 
     pub(super) fn pass_invalid(&mut self) -> Option<()> {

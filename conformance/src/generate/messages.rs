@@ -107,14 +107,18 @@ impl Generator<'_, '_> {
         Some(())
     }
 
-    /// Sends the content, receives until it comes, and keeps the message.
-    fn obtain(&mut self, content: Content) -> Option<(DraftId, Content)> {
+    /// Sends the content, and receives until it comes.
+    fn obtain(&mut self, content: Content) -> Option<ConsumerId> {
         let consumer = self.some_consumer()?;
         let described = Box::new(content);
         self.feed(self.state().read_by(consumer)?, 1, |_, sending| {
             sending.content = Some(described.clone())
         })?;
         self.receive_on(consumer, 8);
+        Some(consumer)
+    }
+
+    fn keep_last(&mut self, consumer: ConsumerId) -> Option<(DraftId, Content)> {
         let (draft, content) =
             (self.state().next_draft(), self.state().last_received(consumer)?.1?);
         self.call(Call::Keep { consumer, draft })?;
@@ -123,7 +127,12 @@ impl Generator<'_, '_> {
 
     pub(super) fn dissect(&mut self) -> Option<()> {
         let content = self.dice.draw(content());
-        let (draft, content) = self.obtain(content)?;
+        let consumer = self.obtain(content)?;
+        self.dissect_last(consumer)
+    }
+
+    pub(super) fn dissect_last(&mut self, consumer: ConsumerId) -> Option<()> {
+        let (draft, content) = self.keep_last(consumer)?;
         self.handle_draft(draft, content.body.as_ref()?.kind(), Some(&content), usize::MAX);
         self.dice.one_in(4).then(|| self.send_draft_and_look(draft))?
     }
@@ -146,9 +155,8 @@ impl Generator<'_, '_> {
                     .and_then(|on| self.call(Call::SetAutoStart { session, on }));
             }
             1 => {
-                return self
-                    .obtain(content)
-                    .and_then(|(draft, _)| self.send_draft(draft, Some(stamp)));
+                let (draft, _) = self.obtain(content).and_then(|it| self.keep_last(it))?;
+                return self.send_draft(draft, Some(stamp));
             }
             2 => return self.call(Call::GetMode { session }),
             // The stamp must win where both have a property.

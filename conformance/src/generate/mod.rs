@@ -1,10 +1,12 @@
 //! Generates a trace while it runs: each intent resolves against the model's state.
 
 mod accesses;
+mod asides;
 mod callbacks;
 mod consumers;
 mod contents;
 mod failures;
+mod flourishes;
 mod getters;
 mod guide;
 mod listeners;
@@ -234,6 +236,7 @@ impl Generator<'_, '_> {
             self.run.enlist(session);
         }
         self.run.admits(&call).ok()?;
+        let call = self.now_and_then_flourished(call);
         // A second close may wait for the listener that made the first.
         let is_repeated = matches!(call, Call::Close { object } if self.state().is_closed(object));
         if self.run.avoids(&call) || (is_repeated && self.state().holders().next().is_some()) {
@@ -242,7 +245,7 @@ impl Generator<'_, '_> {
         self.run.look_before(&call);
         let seam = Seam::after(&call);
         self.run.perform(call).then_some(())?;
-        seam.into_iter().for_each(|it| self.now_and_then_upset(it));
+        seam.into_iter().for_each(|it| self.now_and_then_digress(it));
         Some(())
     }
 
@@ -285,3 +288,6 @@ impl Generator<'_, '_> {
         self.dice.pick(if any { items } else { &apt })
     }
 }
+
+#[cfg(test)]
+mod tests;

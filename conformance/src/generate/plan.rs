@@ -127,6 +127,10 @@ impl Dice {
         self.below(sides) == 0
     }
 
+    pub fn by_twelfths(&mut self, odds: usize) -> bool {
+        odds > 0 && self.below(12) < odds
+    }
+
     pub fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
         items.get(self.below(items.len())).cloned()
     }
@@ -161,8 +165,11 @@ pub struct Mix {
     pub non_persistent: usize,
     /// Out of four calls of a listener.
     pub throws: usize,
-    /// Out of twelve calls that an upset could follow.
+    /// Out of twelve calls that an upset or an aside could follow.
     pub upsets: usize,
+    pub asides: usize,
+    /// Out of twelve calls that could have one.
+    pub flourishes: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -211,28 +218,25 @@ fn mix() -> impl Strategy<Value = Mix> {
     let api = prop_oneof![20 => Just(Api::Classic), 8 => Just(Api::Simplified), 1 => Just(Api::Queue), 1 => Just(Api::Topic)];
     let non_persistent = select(&[0, 0, 0, 0, 0, 1, 2, 4][..]);
     let sizes = (1..=2usize, 1..=2usize, select(&[1, 2, 4, 4][..]));
-    let shares = (non_persistent, select(&[0, 1, 1, 3][..]), select(&[0, 0, 0, 1, 2, 3][..]));
-    (themes(), api, modes, sources, sizes, shares).prop_map(
-        |(
-            themes,
-            api,
-            modes,
-            sources,
-            (destinations, keys, sessions),
-            (non_persistent, throws, upsets),
-        )| Mix {
-            themes,
-            api,
-            modes,
-            sources,
-            destinations,
-            keys,
-            sessions,
-            non_persistent,
-            throws,
-            upsets,
-        },
-    )
+    let (throws, odds) = (select(&[0, 1, 1, 3][..]), || select(&[0, 0, 0, 1, 2, 3][..]));
+    (themes(), api, modes, sources, sizes, (non_persistent, throws), [odds(), odds(), odds()])
+        .prop_map(|(themes, api, modes, sources, sizes, shares, [upsets, asides, flourishes])| {
+            let ((destinations, keys, sessions), (non_persistent, throws)) = (sizes, shares);
+            Mix {
+                themes,
+                api,
+                modes,
+                sources,
+                destinations,
+                keys,
+                sessions,
+                non_persistent,
+                throws,
+                upsets,
+                asides,
+                flourishes,
+            }
+        })
 }
 
 /// Each operation as often as its weight says, with some left out and some stressed. A fault that
@@ -296,7 +300,7 @@ impl Plan {
         let refusals = [Operation::Misidentify, Operation::Misuse, Operation::UseClosed];
         self.intents.retain(|(it, _)| !refusals.contains(it));
         self.intents.truncate(10);
-        self.mix.upsets = 0;
+        (self.mix.upsets, self.mix.asides) = (0, 0);
         Self { crashes, ..self }
     }
 
@@ -332,7 +336,8 @@ impl Plan {
     pub fn made_uniform(mut self) -> Self {
         use {SessionMode::*, Source::*};
         (self.mix.themes, self.mix.sessions, self.mix.throws) = (EnumSet::all(), 4, 1);
-        (self.mix.modes, self.mix.upsets) = (vec![Auto, Client, DupsOk, Transacted], 0);
+        self.mix.modes = vec![Auto, Client, DupsOk, Transacted];
+        (self.mix.upsets, self.mix.asides, self.mix.flourishes) = (0, 0, 0);
         self.mix.sources = vec![Queue, NonDurable, Durable, Shared, SharedDurable];
         let intent = |dice: &mut Dice| {
             let operation = Operation::VARIANTS[dice.below(Operation::VARIANTS.len())];
@@ -381,7 +386,8 @@ impl Plan {
 
     /// The plan with a backlog that is past the usual prefetch and paging limits.
     pub fn with_backlog(mut self) -> Self {
-        (self.mix.themes, self.mix.destinations, self.mix.upsets) = (EnumSet::empty(), 1, 0);
+        (self.mix.themes, self.mix.destinations) = (EnumSet::empty(), 1);
+        (self.mix.upsets, self.mix.asides, self.mix.flourishes) = (0, 0, 0);
         self.intents.retain(|(operation, _)| operation.theme().is_none());
         Self { backlog: 1100 + self.dice.below(1400), ..self }
     }

@@ -1,6 +1,7 @@
 //! Calls that a provider must refuse or ignore.
 
 use super::Generator;
+use super::getters::getters;
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
@@ -100,16 +101,15 @@ impl Generator<'_, '_> {
         Some(())
     }
 
+    /// Such calls never leave the client, so each visit makes a few.
     pub(super) fn use_once_closed(&mut self, object: Object) -> Option<()> {
-        let call = if self.dice.one_in(4) {
-            let mut methods = Method::VARIANTS.to_vec();
-            methods.retain(|&method| self.run.admits(&Call::Invoke { object, method }).is_ok());
-            Call::Invoke { object, method: self.dice.pick(&methods)? }
-        } else {
-            let calls = self.calls_on(object);
-            self.dice.pick(&calls)?
-        };
-        self.call(call)
+        let invoke = |&method| Call::Invoke { object, method };
+        let mut others = [getters(object), Method::VARIANTS.iter().map(invoke).collect()].concat();
+        others.retain(|it| self.run.admits(it).is_ok());
+        let mut calls = self.calls_on(object);
+        calls.extend(self.dice.pick(&others).into_iter().chain(self.dice.pick(&others)));
+        let count = self.burst();
+        self.call_some(calls, count)
     }
 
     fn calls_on(&mut self, object: Object) -> Vec<Call> {
@@ -125,7 +125,6 @@ impl Generator<'_, '_> {
                     (self.state().next_producer(), self.state().next_consumer());
                 let (destination, name) = (self.destination(), self.subscription_name());
                 vec![
-                    Call::GetMode { session },
                     Call::CreateProducer { session, producer, destination: Some(destination) },
                     Call::consumer(session, consumer, destination),
                     Call::durable(session, consumer, self.topic(), name),
@@ -150,7 +149,6 @@ impl Generator<'_, '_> {
             ],
         };
         calls.push(Call::Close { object });
-        calls.retain(|call| self.run.admits(call).is_ok());
         calls
     }
 }

@@ -3,9 +3,7 @@
 
 use super::Generator;
 use jms_model::vocabulary::*;
-
-/// A mix gives its odds of an upset out of this many.
-const SEAMS: usize = 12;
+use std::mem::take;
 
 /// A call after which an upset has something to catch.
 #[derive(Clone, Copy)]
@@ -24,26 +22,41 @@ impl Seam {
             _ => None,
         }
     }
+
+    pub fn object(self) -> Object {
+        match self {
+            Self::Opened(it) | Self::Received(it) => it.into(),
+            Self::Sent(it) => it.into(),
+        }
+    }
 }
 
 impl Generator<'_, '_> {
-    pub(super) fn now_and_then_upset(&mut self, seam: Seam) {
-        let is_calm =
-            || self.state().holders().next().is_none() && self.state().pending().next().is_none();
-        if self.mix.upsets > 0 && is_calm() && self.dice.below(SEAMS) < self.mix.upsets {
-            // An upset's own calls have none.
-            let odds = std::mem::take(&mut self.mix.upsets);
+    pub(super) fn now_and_then_digress(&mut self, seam: Seam) {
+        if self.state().holders().next().is_some() || self.state().pending().next().is_some() {
+            return;
+        }
+        // Their own calls have no digressions.
+        let (upsets, asides) = (take(&mut self.mix.upsets), take(&mut self.mix.asides));
+        if self.dice.by_twelfths(asides) {
+            self.aside(seam);
+        }
+        if self.dice.by_twelfths(upsets) {
             self.upset(seam);
-            self.mix.upsets = odds;
+        }
+        (self.mix.upsets, self.mix.asides) = (upsets, asides);
+    }
+
+    pub(super) fn session_at(&self, seam: Seam) -> SessionId {
+        match seam {
+            Seam::Opened(it) | Seam::Received(it) => self.state().session_behind(it),
+            Seam::Sent(it) => self.state().session_of_producer(it),
         }
     }
 
     /// Afterwards the operation can go on as if nothing had happened.
     fn upset(&mut self, seam: Seam) -> Option<()> {
-        let session = match seam {
-            Seam::Opened(it) | Seam::Received(it) => self.state().session_behind(it),
-            Seam::Sent(it) => self.state().session_of_producer(it),
-        };
+        let session = self.session_at(seam);
         let connection = self.connection_of(session);
         let comes_back = self.reconnects() && self.state().is_fragile(connection);
         let (cuts, has_work) = (comes_back && self.dice.one_in(2), self.state().has_work(session));
@@ -60,7 +73,10 @@ impl Generator<'_, '_> {
                 self.call_blocking(self.undoing(session))
             }
             Seam::Sent(_) => self.commit_if_transacted(session),
-            _ => None,
+            Seam::Opened(consumer) => self.rival_of(consumer).and_then(|rival| {
+                self.dice.one_in(2).then(|| self.call_blocking(Call::close(rival)))?
+            }),
+            Seam::Received(_) => None,
         };
         match seam {
             Seam::Received(consumer) => self.receive_on(consumer, 1),

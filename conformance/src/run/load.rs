@@ -1,6 +1,6 @@
 //! Runs a load: its threads, its failure, and a drain of all that they leave.
 
-use super::{Crashes, Cutoff, telling_wait};
+use super::{Crashes, Cutoff, is_past, telling_wait};
 use super::{Patience, Recording, Run, Testbed, features_of_load};
 use jms_harness::Trouble;
 use jms_model::coverage::Features;
@@ -8,7 +8,6 @@ use jms_model::load::{Failure, History, Load, Order, Review, Source, Thread};
 use jms_model::vocabulary::*;
 use jms_model::{Misuse, Step, millis};
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 /// For how many milliseconds the senders go on at most, in a load that is generated or a candidate.
 pub const BRIEF_SENDING: u64 = 2000;
@@ -159,14 +158,12 @@ impl Run<'_> {
 
     /// Gives nothing if the load cannot go on.
     fn order(&mut self, bearing: &mut Bearing, order: Order) -> Option<()> {
-        let cutoff = (self.cutoff)();
-        let is_late = || cutoff.is_some_and(|moment| Instant::now() >= moment);
-        cutoff.inspect(|&moment| self.lane.give_up_at(moment));
+        let is_late = is_past(self.cutoff);
         self.cut_off |= is_late();
         (!self.is_over()).then_some(())?;
 
         let responsive = self.testbed.watchdog.responsive_millis();
-        let added = self.lane.load(&order).and_then(|mut progress| {
+        let added = self.lane.load(&order, &is_late).and_then(|mut progress| {
             if let Order::Wait { quiet, .. } = order
                 && quiet >= millis(self.context.assumptions().delivery_deadline)
                 && self.testbed.watchdog.stalled(responsive, quiet)

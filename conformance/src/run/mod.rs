@@ -19,15 +19,25 @@ pub use testbed::{Patience, Testbed};
 pub use turns::features_of_load;
 pub use waiting::telling_wait;
 
-use jms_harness::{Lane, Trouble};
+use jms_harness::{IsUnwanted, Lane, Trouble};
 use jms_model::coverage::{Features, Observer};
 use jms_model::vocabulary::*;
 use jms_model::{Breach, Context, Judge, Judgement, Misuse, State, Step, Trace, millis};
 use racing::Race;
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 /// The moment at which a run has no more use for a trace, as far as it knows now.
 pub type Cutoff<'a> = &'a (dyn Fn() -> Option<Instant> + Sync);
+
+/// A test of whether the moment has come. Once it has, it stays so, even if the cutoff moves.
+fn is_past(cutoff: Cutoff) -> impl Fn() -> bool {
+    let is_past = Cell::new(false);
+    move || {
+        is_past.set(is_past.get() || cutoff().is_some_and(|moment| Instant::now() >= moment));
+        is_past.get()
+    }
+}
 
 /// Whether a known defect may be behind what these steps have come to suspect.
 pub type IsKnown<'a> = &'a dyn Fn(&[Step], &Breach) -> bool;
@@ -203,18 +213,22 @@ impl<'a> Run<'a> {
     }
 
     /// An orderly restart becomes a kill if another lane needs that.
-    fn ask_provider(&mut self, call: &mut Call) -> Result<Outcome, Trouble> {
+    fn ask_provider(
+        &mut self,
+        call: &mut Call,
+        is_unwanted: IsUnwanted,
+    ) -> Result<Outcome, Trouble> {
         if let Some(pass) = self.pass.as_mut().filter(|_| call.restarts_broker())
             && !self.testbed.meet_for_crash(pass, *call == Call::RestartBroker {})?
         {
             *call = Call::Crash {};
         }
         let Some(filled_in) = call.selector().and_then(|it| self.state().fill_in(it).ok()) else {
-            return self.lane.call(call);
+            return self.lane.call_unless(call, is_unwanted);
         };
         let mut call = call.clone();
         call.selector_mut().map(|selector| selector.replace(filled_in));
-        self.lane.call(&call)
+        self.lane.call_unless(&call, is_unwanted)
     }
 
     /// When a curt run gives the call up.
@@ -228,25 +242,21 @@ impl<'a> Run<'a> {
         if self.is_over() {
             return;
         }
-        let (cutoff, hung_at) = ((self.cutoff)(), self.hung_at(&call));
-        cutoff.into_iter().chain(hung_at).min().inspect(|&moment| self.lane.give_up_at(moment));
-        let is_late = || cutoff.is_some_and(|moment| Instant::now() >= moment);
+        let (is_late, hung_at) = (is_past(self.cutoff), self.hung_at(&call));
+        let has_hung = || hung_at.is_some_and(|it| Instant::now() >= it);
         if is_late() {
             return self.cut_off = true;
         }
         let (now, responsive) = (self.lane.now(), self.testbed.watchdog.responsive_millis());
         let began = self.testbed.stopwatch();
-        let answer = self.ask_provider(&mut call);
+        let answer = self.ask_provider(&mut call, &|| is_late() || has_hung());
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
             return self.cut_off = true;
         }
         let outcome = match answer {
             Ok(outcome) => outcome,
             Err(Trouble::LaneLost(_)) if is_late() => return self.cut_off = true,
-            Err(Trouble::LaneLost(_))
-                if hung_at.is_some_and(|it| Instant::now() >= it)
-                    && call.can_give(&Outcome::Hung) =>
-            {
+            Err(Trouble::LaneLost(_)) if has_hung() && call.can_give(&Outcome::Hung) => {
                 Outcome::Hung
             }
             Err(trouble) => return (self.trouble, self.unanswered) = (Some(trouble), Some(call)),

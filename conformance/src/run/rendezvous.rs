@@ -10,6 +10,9 @@ use std::time::{Duration, Instant};
 /// Lanes that were started together all arrive within this long.
 const MUSTER: Duration = Duration::from_millis(150);
 
+/// Stragglers are few if they are at most one lane in this many.
+const FEW_ONE_IN: usize = 8;
+
 /// The crashes of one trace, among which an orderly restart counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Crashes {
@@ -53,7 +56,10 @@ struct Lanes {
 }
 
 impl Lanes {
+    /// The last few are not slow for want of CPU, and get half the patience.
     fn are_overdue(&self, patience: Duration) -> bool {
+        let are_few = self.barrier.dispensable * FEW_ONE_IN <= self.barrier.open;
+        let patience = if are_few { patience / 2 } else { patience };
         self.last_arrival.is_some_and(|it| it.elapsed() > patience)
     }
 }
@@ -241,6 +247,17 @@ mod tests {
         drop((straggler, punctual));
         let lanes = rendezvous.lanes().barrier.clone();
         assert_eq!((lanes.crashes, lanes.open, lanes.bound, lanes.dispensable), (1, 0, 0, 0));
+    }
+
+    #[test]
+    fn the_last_few_stragglers_get_less_patience_than_a_crowd() {
+        let (waited, mut lanes) = (Duration::from_secs(6), Lanes::default());
+        (lanes.barrier.open, lanes.last_arrival) = (32, Some(Instant::now() - waited));
+        let are_overdue = [4, 5].map(|stragglers| {
+            lanes.barrier.dispensable = stragglers;
+            lanes.are_overdue(2 * waited - Duration::from_millis(2))
+        });
+        assert_eq!(are_overdue, [true, false]);
     }
 
     #[test]

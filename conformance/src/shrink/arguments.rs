@@ -4,6 +4,7 @@ use super::content::{plainer_accesses, plainer_contents};
 use super::edit::{Edit, around};
 use super::passes::Script;
 use super::selector;
+use jms_model::selector::words;
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
@@ -15,10 +16,22 @@ pub fn arguments(script: &Script) -> Vec<Edit> {
     let of_call = |(index, call)| {
         plainer(call, &sent).into_iter().map(move |call| Edit::replacing([(index, call)]))
     };
-    let mut edits: Vec<Edit> = script.calls.iter().enumerate().flat_map(of_call).collect();
+    let mut edits = Vec::from_iter(only_named_properties(script.calls));
+    edits.extend(script.calls.iter().enumerate().flat_map(of_call));
     edits.extend(shared_selectors(script.calls, &sent));
     edits.extend(plainest_selections(script.calls, &sent));
     edits
+}
+
+/// Takes from each message, at one stroke, the properties that no selector names.
+fn only_named_properties(calls: &[Call]) -> Option<Edit> {
+    let named = Vec::from_iter(calls.iter().filter_map(Call::selector).flat_map(words));
+    let change = |call: &mut Call| {
+        if let Call::Send(Sending { content: Some(content), .. }) = call {
+            content.properties.retain(|name, _| named.contains(&name.as_str()));
+        }
+    };
+    (!named.is_empty()).then(|| Edit::changing(calls, change))
 }
 
 /// `a = 1` in place of every selector, and an `a` that is 1 or 2 in place of all that the messages

@@ -56,7 +56,7 @@ impl Shrinker<'_> {
     fn remove_what_can_go(&mut self, is_enough: IsEnough) -> Ending {
         let clear = features(&self.best.steps);
         self.spent.retain(|_, clean| clean.is_some());
-        if !self.improve(&[single_calls]) {
+        if !self.improve(&[&[single_calls]]) {
             let has_tried_each = !self.is_out_of_time() && !self.has_given_up();
             return if has_tried_each { Ending::Minimal } else { Ending::Long };
         }

@@ -45,8 +45,10 @@ pub const SHORT: usize = 16;
 /// A trace with more calls than this gets only the coarse passes, and so is never called minimal.
 const LONG: usize = 200;
 
-/// How much later than its pace a candidate may be, for a busy provider's sake.
-const SLACK: Duration = Duration::from_millis(500);
+/// How long a candidate may take if another failed at this pace, with slack for a busy provider.
+fn outpacing(pace: Duration) -> Duration {
+    pace * 3 / 2 + Duration::from_millis(200)
+}
 
 #[derive(Clone, Debug)]
 pub struct Shrunk {
@@ -167,7 +169,7 @@ pub fn shrink(
         Shrunk { trigger, ..Shrunk::new(evidence.clone(), reproduced, ending) }
     };
     // The first cut usually works, which makes all that follows cheap.
-    let sliced = original.asked().count() > SHORT && shrinker.improve(&[passes::slices]);
+    let sliced = original.asked().count() > SHORT && shrinker.improve(&[&[passes::slices]]);
     if sliced && is_enough(&shrinker.best) {
         return Shrunk::new(shrinker.best, None, Ending::Enough);
     }
@@ -309,9 +311,11 @@ impl<'a> Shrinker<'a> {
         loop {
             path.push(self.best.clone());
             let length = self.best.asked().count();
-            let improved = (length > SHORT
-                && (self.improve(&[passes::slices]) || self.improve(&COARSE)))
-                || (length <= LONG && self.improve(&passes::all()));
+            let improved = match () {
+                () if length > LONG => self.improve(&[&[passes::slices], &COARSE]),
+                () if length > SHORT => self.improve(&[&[passes::slices], &COARSE, &passes::all()]),
+                () => self.improve(&[&passes::all()]),
+            };
             match () {
                 () if improved && is_enough(&self.best) => return Ending::Enough,
                 () if self.is_out_of_time() => return Ending::OutOfTime,
@@ -337,10 +341,13 @@ impl<'a> Shrinker<'a> {
         self.outlived.iter().any(|it| it.is_subset(*has))
     }
 
+    /// `pace` is how long the first candidate took to fail. Those that take far longer are waiting
+    /// in vain, and are given up. Rounds with no failure have no pace, so those that show a trace to
+    /// be minimal see every candidate through.
     fn try_candidate(&self, calls: &[Call], pace: &OnceLock<Duration>) -> Attempt {
         let try_once = || {
             let began = self.testbed.stopwatch();
-            let outpaced = || Some(began? + *pace.get()? * 3 / 2 + SLACK);
+            let outpaced = || Some(began? + outpacing(*pace.get()?));
             let cutoff = || self.deadline(self.reserve()).into_iter().chain(outpaced()).min();
             match self.attempt(Patience::Brief, calls, &cutoff) {
                 Attempt::Failed(it)

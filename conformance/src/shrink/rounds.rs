@@ -4,12 +4,13 @@
 use super::edit::{Edit, apply};
 use super::forecast::{Forecast, Prospect};
 use super::passes::{Pass, Script};
-use super::{Attempt, REPLAYS, Shrinker, parallel};
+use super::{Attempt, REPLAYS, Shrinker, outpacing, parallel};
 use crate::evidence::Evidence;
 use foldhash::HashSet;
 use jms_model::vocabulary::Call;
 use jms_model::{Harm, Step};
 use jms_specs::Area;
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -28,16 +29,19 @@ const MOST_STEPS_ON_A_RACE: usize = 4000;
 /// itself in the runs where it happens to replay.
 const MOST_STEPS_ON_A_GRAVE_RACE: usize = 20_000;
 
+/// The calls as some edits leave them.
+type Candidate<'e> = (Vec<Call>, Vec<&'e Edit>);
+
 /// Edits that are made together, and how the trace then failed.
 type Found<'e> = (Vec<&'e Edit>, Evidence);
 
-/// The calls that an edit takes away and those that it brings, wherever they stand in a trace.
+/// The calls that an edit removes and those that it brings, wherever they stand in a trace and
+/// whatever they replace.
 pub type Change = (Vec<Call>, Vec<Call>);
 
 fn change(calls: &[Call], edit: &Edit) -> Change {
-    let taken = edit.remove.iter().chain(edit.replace.iter().map(|it| &it.0));
     let brought = edit.replace.iter().chain(&edit.insert).map(|it| it.1.clone());
-    (taken.map(|&index| calls[index].clone()).collect(), brought.collect())
+    (edit.remove.iter().map(|&index| calls[index].clone()).collect(), brought.collect())
 }
 
 /// Each edit that touches no call of an earlier one.
@@ -52,60 +56,76 @@ fn apart<'e>(edits: impl Iterator<Item = &'e Edit>) -> Vec<&'e Edit> {
 }
 
 impl Shrinker<'_> {
-    pub(super) fn improve(&mut self, passes: &[Pass]) -> bool {
-        let calls = self.calls();
-        let script =
-            Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
-        let mut edits = Vec::from_iter(passes.iter().flat_map(|pass| pass(&script)));
+    /// Tries the edits of each stage's passes in turn, and adopts the first that work.
+    pub(super) fn improve(&mut self, stages: &[&[Pass]]) -> bool {
+        let (calls, pace) = (&self.calls(), &OnceLock::new());
+        let script = Script { calls, evidence: &self.best, context: self.testbed.context() };
+        let (edits, mut seen) = (vec![OnceCell::new(); stages.len()], HashSet::default());
+        let rounds = stages.iter().zip(&edits).flat_map(|(passes, edits)| {
+            self.rounds(&script, edits.get_or_init(|| self.edits(&script, passes)), &mut seen)
+        });
+        let mut steps_left = self.steps_for_race;
+        let affordable = rounds.map(|it| self.candidates(calls, it)).take_while(|it| {
+            steps_left = steps_left.saturating_sub(it.len() * self.tries * self.best.steps.len());
+            steps_left > 0
+        });
+        let attempts = parallel::until(
+            self.testbed,
+            &self.best,
+            affordable,
+            self.time_to_fail(),
+            |(calls, _)| self.try_candidate(calls, pace),
+            |it| matches!(it, Attempt::Failed(failure) if self.keeps_its_rule(failure)),
+        );
+        self.steps_for_race = steps_left;
+        let mut found = self.failures_among(calls, attempts);
+        if found.iter().any(|it| self.keeps_its_rule(&it.1)) {
+            found.retain(|it| self.keeps_its_rule(&it.1));
+        }
+        self.adopt(calls, found, pace)
+    }
+
+    fn edits(&self, script: &Script, passes: &[Pass]) -> Vec<Edit> {
+        let mut edits = Vec::from_iter(passes.iter().flat_map(|pass| pass(script)));
         if self.testbed.is_shared {
             edits.iter_mut().for_each(|edit| script.keep_head_starts(edit));
         }
-        let forecast = Forecast::new(&script, self.testbed.brief_context());
-        let (mut likely, mut hopeful, mut others) = (Vec::new(), Vec::new(), Vec::new());
-        for edit in edits.iter().filter(|it| !it.is_empty()) {
-            match forecast.of(edit) {
-                // That no call can go is shown, and not forecast.
-                Prospect::Hopeless if !edit.only_removes() => {}
-                _ if self.in_vain.contains(&change(&calls, edit)) => others.push(edit),
-                Prospect::Likely => {
-                    likely.push(edit);
-                    hopeful.push(edit);
-                }
-                Prospect::Unknown if !edit.only_removes() => hopeful.push(edit),
-                Prospect::Unknown | Prospect::Hopeless => others.push(edit),
-            }
-        }
-
-        let (pace, mut found) = (&OnceLock::new(), Vec::new());
-        for round in self.rounds(&calls, likely, hopeful, others) {
-            if self.is_too_elusive(round.len()) {
-                break;
-            }
-            found.extend(self.failures(&calls, round, pace));
-            if found.iter().any(|it| self.keeps_its_rule(&it.1)) {
-                found.retain(|it| self.keeps_its_rule(&it.1));
-                break;
-            }
-        }
-        self.adopt(&calls, found, pace)
+        edits.retain(|it| !it.is_empty());
+        edits
     }
 
-    /// Most of the `likely` edits work, so the first round makes them in groups.
+    /// A candidate that has not failed by then is most likely waiting for what will not come.
+    fn time_to_fail(&self) -> Duration {
+        let took: u64 = self.best.steps.iter().filter_map(|it| it.took).sum();
+        outpacing(Duration::from_millis(took)) * self.tries as u32
+    }
+
+    /// Most of the likely edits work, so the first round makes them in groups. `seen` has the
+    /// candidates of earlier stages.
     fn rounds<'e>(
         &self,
-        calls: &[Call],
-        likely: Vec<&'e Edit>,
-        hopeful: Vec<&'e Edit>,
-        others: Vec<&'e Edit>,
+        script: &Script,
+        edits: &'e [Edit],
+        seen: &mut HashSet<Vec<Call>>,
     ) -> Vec<Vec<Vec<&'e Edit>>> {
-        let mut seen = HashSet::default();
-        let mut singly = |edits: Vec<&'e Edit>| {
-            let mut is_fresh = |it: Vec<Call>| !self.spent.contains_key(&it) && seen.insert(it);
-            let fresh =
-                edits.into_iter().filter(|it| apply(calls, &[it]).is_some_and(&mut is_fresh));
-            Vec::from_iter(fresh.map(|it| vec![it]))
-        };
-        let (mut hopeful, others) = (singly(hopeful), singly(others));
+        let (calls, forecast) = (script.calls, Forecast::new(script, self.testbed.brief_context()));
+        let (mut likely, mut hopeful, mut others) = (Vec::new(), Vec::new(), Vec::new());
+        for edit in edits {
+            let prospect = forecast.of(edit);
+            let is_fresh = |it: Vec<Call>| !self.spent.contains_key(&it) && seen.insert(it);
+            match prospect {
+                // That no call can go is shown, and not forecast.
+                Prospect::Hopeless if !edit.only_removes() => {}
+                _ if !apply(calls, &[edit]).is_some_and(is_fresh) => {}
+                _ if self.in_vain.contains(&change(calls, edit)) => others.push(vec![edit]),
+                Prospect::Likely => {
+                    likely.push(edit);
+                    hopeful.push(vec![edit]);
+                }
+                Prospect::Unknown if !edit.only_removes() => hopeful.push(vec![edit]),
+                Prospect::Unknown | Prospect::Hopeless => others.push(vec![edit]),
+            }
+        }
         if self.best.has_crash() {
             return vec![[hopeful, others].concat()];
         }
@@ -138,15 +158,6 @@ impl Shrinker<'_> {
         self.spent.clear();
     }
 
-    /// Charges a race for so many candidates, and says whether that is more than it may spend.
-    fn is_too_elusive(&mut self, candidates: usize) -> bool {
-        if self.tries > 1 {
-            let steps = candidates * self.tries * self.best.steps.len();
-            self.steps_for_race = self.steps_for_race.saturating_sub(steps);
-        }
-        self.has_given_up()
-    }
-
     pub(super) fn has_given_up(&self) -> bool {
         self.steps_for_race == 0
     }
@@ -165,7 +176,10 @@ impl Shrinker<'_> {
         let most = found.first().map_or(1, |(edits, _)| edits.len());
         let sizes = std::iter::successors(Some(good.len()), |size| Some(size * 2 / 3));
         let together = sizes.take_while(|&size| size > most).map(|size| good[..size].to_vec());
-        found.extend(self.failures(calls, together.collect(), pace));
+        let candidates = self.candidates(calls, together.collect());
+        let replay = |(calls, _): &Candidate| self.try_candidate(calls, pace);
+        let attempts = parallel::each(self.testbed, &self.best, &candidates, replay);
+        found.extend(self.failures_among(calls, candidates.into_iter().zip(attempts)));
 
         let best =
             found.into_iter().min_by_key(|(edits, it)| (it.asked().count(), Reverse(edits.len())));
@@ -175,25 +189,22 @@ impl Shrinker<'_> {
         true
     }
 
-    /// `pace` is how long the first candidate took to fail. Those that take far longer are waiting
-    /// in vain, and the round does without them. A round with no failure has no pace, so the round
-    /// that shows a trace to be minimal sees every candidate through.
-    fn failures<'e>(
-        &mut self,
-        calls: &[Call],
-        groups: Vec<Vec<&'e Edit>>,
-        pace: &OnceLock<Duration>,
-    ) -> Vec<Found<'e>> {
+    fn candidates<'e>(&self, calls: &[Call], groups: Vec<Vec<&'e Edit>>) -> Vec<Candidate<'e>> {
         let mut fresh = HashSet::from_iter([calls.to_vec()]);
-        let candidates: Vec<_> = (groups.into_iter())
+        (groups.into_iter())
             .filter_map(|edits| Some((apply(calls, &edits)?, edits)))
             .filter(|(calls, _)| !self.spent.contains_key(calls) && fresh.insert(calls.clone()))
-            .collect();
-        let attempts = parallel::each(self.testbed, &self.best, &candidates, |(calls, _)| {
-            self.try_candidate(calls, pace)
-        });
+            .collect()
+    }
+
+    /// It notes the others, so that none is tried again soon.
+    fn failures_among<'e>(
+        &mut self,
+        calls: &[Call],
+        attempts: impl IntoIterator<Item = (Candidate<'e>, Attempt)>,
+    ) -> Vec<Found<'e>> {
         let mut failures = Vec::new();
-        for ((edited, edits), attempt) in candidates.into_iter().zip(attempts) {
+        for ((edited, edits), attempt) in attempts {
             match attempt {
                 Attempt::Failed(evidence) => {
                     failures.push((edits, *evidence));

@@ -2,17 +2,28 @@
 
 use super::mask::Mask;
 use super::protocol::{LINE_LIMIT, Line, Reply, Request};
-use crate::Trouble;
 use crate::process::{Process, excerpt, read_line};
 use crate::secrets::Secrets;
 use crate::turn::Turn;
+use crate::{IsUnwanted, Trouble};
 use std::collections::HashMap;
 use std::io::{self, BufReader, Write};
 use std::process::{ChildStdout, Command};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+/// A wait looks this often whether it is still wanted.
+const SLICE: Duration = Duration::from_millis(100);
+
+/// The short waits that make up a long one, for as long as that is wanted.
+pub fn slices_of(wait: Duration, is_unwanted: IsUnwanted) -> impl Iterator<Item = Duration> {
+    let began = Instant::now();
+    let left = std::iter::repeat_with(move || wait.saturating_sub(began.elapsed()));
+    let later = left.take_while(|it| !it.is_zero() && !is_unwanted());
+    [wait].into_iter().chain(later).map(|it| it.min(SLICE))
+}
 
 pub struct Channel {
     shared: Arc<Shared>,
@@ -58,7 +69,7 @@ impl Channel {
 
     /// The reply, or `None` if none came in time.
     pub fn ask(&self, body: Request, patience: Duration) -> Result<Option<Reply>, Trouble> {
-        self.collect(self.post(body)?, patience)
+        self.collect(self.post(body)?, patience, &|| false)
     }
 
     /// Sends a request, and does not wait for its reply.
@@ -81,13 +92,22 @@ impl Channel {
         Ok(Posted(reply))
     }
 
-    pub fn collect(&self, request: Posted, patience: Duration) -> Result<Option<Reply>, Trouble> {
-        match request.0.recv_timeout(patience) {
-            Ok(Reply::Trouble { cause, text }) => Err(cause.trouble(&text)),
-            Ok(reply) => Ok(Some(reply)),
-            Err(RecvTimeoutError::Timeout) => Ok(None),
-            Err(RecvTimeoutError::Disconnected) => Err(self.fail("dropped a request")),
+    /// The reply, or `None` if none came in time or while it was wanted.
+    pub fn collect(
+        &self,
+        request: Posted,
+        patience: Duration,
+        is_unwanted: IsUnwanted,
+    ) -> Result<Option<Reply>, Trouble> {
+        for wait in slices_of(patience, is_unwanted) {
+            match request.0.recv_timeout(wait) {
+                Ok(Reply::Trouble { cause, text }) => return Err(cause.trouble(&text)),
+                Ok(reply) => return Ok(Some(reply)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(self.fail("dropped a request")),
+            }
         }
+        Ok(None)
     }
 
     pub fn secrets(&self) -> &Secrets {

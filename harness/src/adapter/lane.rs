@@ -1,17 +1,17 @@
 //! One lane of an adapter, with the proxies of its fragile connections.
 
-use super::channel::Posted;
+use super::channel::{Posted, slices_of};
 use super::pool::Lease;
 use super::protocol::{RealNames, Reply, Request};
 use super::proxy::Proxy;
 use super::strangers::Readers;
 use super::{Adapter, given_up};
-use crate::{Lane, Names, Provider, Trouble};
+use crate::{IsUnwanted, Lane, Names, Provider, Trouble};
 use jms_model::load::{Order, Progress};
 use jms_model::vocabulary::{Call, ConnectionId, Destination, Object, Outcome};
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Closing a lane waits this long at most: enough that clean-ups do not pile up behind new traces.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
@@ -36,7 +36,8 @@ pub struct AdapterLane<'a> {
     hung: bool,
     /// Why the lane was closed before it was dropped.
     closed: Option<Trouble>,
-    cutoff: Option<Instant>,
+    /// Nobody waits for it to close.
+    is_given_up: bool,
 }
 
 impl<'a> AdapterLane<'a> {
@@ -55,12 +56,8 @@ impl<'a> AdapterLane<'a> {
             ahead,
             hung: false,
             closed: None,
-            cutoff: None,
+            is_given_up: false,
         }
-    }
-
-    fn time_left(&self) -> Duration {
-        self.cutoff.map_or(Duration::MAX, |it| it.saturating_duration_since(Instant::now()))
     }
 
     /// Fails with what the pool is short of.
@@ -91,16 +88,15 @@ impl<'a> AdapterLane<'a> {
         Ok(request)
     }
 
-    fn make(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+    fn make(&mut self, call: &Call, is_unwanted: IsUnwanted) -> Result<Outcome, Trouble> {
         let mut real = match self.real_names(call) {
             Ok(real) => real,
             Err(shortage) => return Ok(Outcome::Unsupported(shortage)),
         };
         match *call {
             Call::Pause { wait } => {
-                let (wait, time_left) = (Duration::from_millis(wait), self.time_left());
-                std::thread::sleep(wait.min(time_left));
-                return if wait <= time_left { Ok(Outcome::Ok) } else { Err(given_up(call)) };
+                slices_of(Duration::from_millis(wait), is_unwanted).for_each(std::thread::sleep);
+                return if is_unwanted() { Err(given_up(call)) } else { Ok(Outcome::Ok) };
             }
             Call::Connect { connection, fragile: true, .. } => {
                 let addresses = self.adapter.broker_addresses();
@@ -122,7 +118,7 @@ impl<'a> AdapterLane<'a> {
         }
         // The adapter hears of a cut first, so that it does not take it for an accident.
         let request = self.post(&as_told(call), real)?;
-        let outcome = self.adapter.outcome(self.id, call, request, self.time_left())?;
+        let outcome = self.adapter.outcome(self.id, call, request, is_unwanted)?;
         if let Some(stranger) = self.lease.as_ref().and_then(|_| self.readers.note(call, &outcome))
             && let problem = self.close()
             && let Some(lease) = &mut self.lease
@@ -145,12 +141,19 @@ impl<'a> AdapterLane<'a> {
         Ok(outcome)
     }
 
+    /// It takes a while to rule out the broker's death, so that is not done for what was given up.
+    fn cause_of(&mut self, trouble: Trouble, is_unwanted: IsUnwanted) -> Trouble {
+        self.is_given_up = is_unwanted();
+        if self.is_given_up { trouble } else { self.adapter.broker_death().unwrap_or(trouble) }
+    }
+
     /// Gives what the adapter could not leave as it should be.
     fn close(&self) -> Option<String> {
         // The next lane needs whatever limits the lanes, so this one has to be done with it.
         let patience = match self.adapter.most_lanes() {
             Some(_) => self.adapter.setup.call_timeout,
-            None => CLOSE_PATIENCE.min(self.time_left()),
+            None if self.is_given_up => Duration::ZERO,
+            None => CLOSE_PATIENCE,
         };
         match self.adapter.launched.channel.ask(Request::CloseLane { lane: self.id }, patience) {
             Ok(Some(Reply::Done)) => None,
@@ -186,14 +189,18 @@ fn as_told(call: &Call) -> Cow<'_, Call> {
 
 impl Lane for AdapterLane<'_> {
     fn call(&mut self, call: &Call) -> Result<Outcome, Trouble> {
+        self.call_unless(call, &|| false)
+    }
+
+    fn call_unless(&mut self, call: &Call, is_unwanted: IsUnwanted) -> Result<Outcome, Trouble> {
         self.closed.clone().map_or(Ok(()), Err)?;
         if self.hung {
             return Err(Trouble::LaneLost(format!("`{call}` follows a call that never returned")));
         }
-        self.make(call).map_err(|trouble| self.adapter.broker_death().unwrap_or(trouble))
+        self.make(call, is_unwanted).map_err(|trouble| self.cause_of(trouble, is_unwanted))
     }
 
-    fn load(&mut self, order: &Order) -> Result<Progress, Trouble> {
+    fn load(&mut self, order: &Order, is_unwanted: IsUnwanted) -> Result<Progress, Trouble> {
         let threads = if let Order::Start { threads, .. } = order { &threads[..] } else { &[] };
         let real = threads.iter().map(|it| self.real_names(&it.opening)).collect::<Result<_, _>>();
         let request = Request::Load {
@@ -203,12 +210,15 @@ impl Lane for AdapterLane<'_> {
             tag_prefix: self.names.tag_prefix(),
         };
         let channel = &self.adapter.launched.channel;
-        match channel.ask(request, LOAD_PATIENCE.min(self.time_left())) {
+        let reply =
+            channel.post(request).and_then(|it| channel.collect(it, LOAD_PATIENCE, is_unwanted));
+        match reply {
             Ok(Some(Reply::Progress(progress))) => Ok(progress),
             Ok(Some(_)) => Err(channel.fail("did not answer `load` with `progress`")),
             Ok(None) => Err(Trouble::LaneLost("a load did not end in time".into())),
-            Err(trouble) => Err(self.adapter.broker_death().unwrap_or(trouble)),
+            Err(trouble) => Err(trouble),
         }
+        .map_err(|trouble| self.cause_of(trouble, is_unwanted))
     }
 
     fn saw_reconnect(&self) -> bool {
@@ -217,10 +227,6 @@ impl Lane for AdapterLane<'_> {
 
     fn foresee(&mut self, later: &Call) {
         self.foreseen = self.adapter.pipelining.then(|| later.clone());
-    }
-
-    fn give_up_at(&mut self, moment: Instant) {
-        self.cutoff = Some(moment);
     }
 
     fn thread_dump(&mut self) -> Option<String> {

@@ -19,7 +19,7 @@ pub use proxy::SILENCE;
 
 use crate::java::Broker;
 use crate::process::excerpt;
-use crate::{Identity, Lane, Names, Provider, RecordedCure, Trouble};
+use crate::{Identity, IsUnwanted, Lane, Names, Provider, RecordedCure, Trouble};
 use channel::Posted;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_specs::Version;
@@ -133,17 +133,17 @@ impl Adapter {
         lane: u64,
         call: &Call,
         request: Posted,
-        time_left: Duration,
+        is_unwanted: IsUnwanted,
     ) -> Result<Outcome, Trouble> {
         let channel = &self.launched.channel;
         let patience = self.setup.call_timeout.saturating_add(Duration::from_millis(call.wait()));
-        match channel.collect(request, patience.min(time_left))? {
+        match channel.collect(request, patience, is_unwanted)? {
             Some(Reply::Outcome { outcome }) if call.can_give(&outcome) => Ok(outcome),
             Some(reply) => {
                 let reply = excerpt(&channel.secrets().hide(&serde_json::json!(reply).to_string()));
                 Err(channel.fail(&format!("gave an impossible answer to `{call}`:\n  {reply}")))
             }
-            None if time_left < patience => Err(given_up(call)),
+            None if is_unwanted() => Err(given_up(call)),
             None => {
                 let silence = format!("`{call}` got no answer within {patience:?} (call_timeout)");
                 match channel.ask(Request::Ping { lane }, self.setup.call_timeout)? {

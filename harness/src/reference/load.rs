@@ -2,7 +2,7 @@
 //! as overlapping: each is recorded as lasting for all of it, and can see the others.
 
 use super::ReferenceLane;
-use crate::{Lane, Trouble};
+use crate::{IsUnwanted, Lane, Trouble};
 use jms_model::load::{Act, Order, Progress, Record, Thread};
 use jms_model::vocabulary::*;
 use std::collections::VecDeque;
@@ -49,7 +49,7 @@ impl Lane for LoadedLane {
         self.lane.now()
     }
 
-    fn load(&mut self, order: &Order) -> Result<Progress, Trouble> {
+    fn load(&mut self, order: &Order, _: IsUnwanted) -> Result<Progress, Trouble> {
         let began = self.tick();
         match *order {
             Order::Start { ref threads, goes_on, halfway, .. } => {

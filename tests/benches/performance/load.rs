@@ -26,7 +26,7 @@ fn run(provider: &dyn Provider, lane: u64, load: &Load) -> (History, f64, f64) {
     let (mut first, mut last) = (u64::MAX, 0);
     let ((), seconds) = timed(|| {
         for order in [start, Order::Wait { quiet: QUIET, patience }] {
-            let progress = lane.load(&order).expect("progress");
+            let progress = lane.load(&order, &|| false).expect("progress");
             let calls =
                 progress.records.iter().flatten().filter(|it| it.outcome != Outcome::Nothing);
             (first, last) =
@@ -34,7 +34,7 @@ fn run(provider: &dyn Provider, lane: u64, load: &Load) -> (History, f64, f64) {
             history.add(&std::mem::take(&mut steps), &order, progress).expect("within the limit");
         }
     });
-    lane.load(&Order::Stop { patience }).expect("progress");
+    lane.load(&Order::Stop { patience }, &|| false).expect("progress");
     (history, seconds - QUIET as f64 / 1000.0, (last - first) as f64 / 1e6)
 }
 

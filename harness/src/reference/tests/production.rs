@@ -205,7 +205,9 @@ fn run_load(provider: Reference, load: &Load) -> Vec<Breach> {
         Order::Wait { quiet: LONG, patience: LONG },
         Order::Stop { patience: LONG },
     ] {
-        history.add(&std::mem::take(&mut steps), &order, lane.load(&order).unwrap()).unwrap();
+        history
+            .add(&std::mem::take(&mut steps), &order, lane.load(&order, &|| false).unwrap())
+            .unwrap();
     }
     let review = history.review(&Context::new(provider.version, provider.assumptions()));
     review.failures.iter().flat_map(|(trace, _)| Judge::trace(trace).unwrap().breaches).collect()
