@@ -159,6 +159,16 @@ impl Evidence {
             .is_disjoint(Assumption::LossDeadline | Assumption::DeliveryDeadline)
     }
 
+    /// The first step to give a time to live that can run out before the failure.
+    pub fn first_to_expire(&self) -> Option<usize> {
+        let span: u64 = self.steps.iter().filter_map(|it| it.took).sum();
+        self.steps.iter().position(|step| match step.call {
+            Call::Send(Sending { time_to_live: Some(life), .. })
+            | Call::Configure { set: Setting::TimeToLive(life), .. } => (1..=span).contains(&life),
+            _ => false,
+        })
+    }
+
     /// The steps that were asked for, as against those that confirmed a suspicion.
     pub fn asked(&self) -> impl Iterator<Item = (usize, &Step)> {
         self.steps.iter().enumerate().filter(|(index, _)| !self.follow_ups.contains(index))

@@ -51,8 +51,8 @@ pub use verify::{BadShard, Options, Progress, Shard, verify, verify_with_progres
 
 // So that a provider's tests need this crate alone.
 pub use jms_harness::{
-    Cure, Cured, Fault, Identity, JavaClient, Lane, Names, Namespace, Personality, Provider,
-    ProviderFile, RecordedCure, Reference, Trouble,
+    Cure, Cured, Fault, Identity, IsUnwanted, JavaClient, Lane, Names, Namespace, Personality,
+    Provider, ProviderFile, RecordedCure, Reference, Trouble,
 };
 pub use jms_model::coverage::{Feature, FeatureKind, Features, UnknownFeature};
 pub use jms_model::{Assumptions, Harm, Reason, Reproduction, Severity, Step, Trace, vocabulary};

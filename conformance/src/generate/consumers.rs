@@ -1,13 +1,12 @@
-//! Opening consumers, subscriptions and browsers, with their selectors.
+//! Opening consumers and browsers, with their selectors.
 
 use super::{Generator, Source, Theme};
-use jms_model::SubscriptionView;
 use jms_model::coverage::Feature;
 use jms_model::vocabulary::*;
 
 impl Generator<'_, '_> {
     /// A selector that can be used now, in most traces that have any.
-    fn selector(&mut self) -> Option<String> {
+    pub(super) fn selector(&mut self) -> Option<String> {
         let selector = match self.dice.below(12) {
             0 => self.selection.as_ref().map(|_| String::new())?,
             1 | 2 => return None,
@@ -16,7 +15,7 @@ impl Generator<'_, '_> {
         self.state().fill_in(&selector).is_ok().then_some(selector)
     }
 
-    fn no_local(&mut self) -> bool {
+    pub(super) fn no_local(&mut self) -> bool {
         self.has(Theme::NoLocal) && !self.dice.one_in(3)
     }
 
@@ -25,7 +24,11 @@ impl Generator<'_, '_> {
         self.consumer_of(source, selector)
     }
 
-    fn consumer_of(&mut self, source: Source, selector: Option<String>) -> Option<ConsumerId> {
+    pub(super) fn consumer_of(
+        &mut self,
+        source: Source,
+        selector: Option<String>,
+    ) -> Option<ConsumerId> {
         let destination = match source {
             Source::Queue => QueueId(self.number_up_to(self.mix.destinations)).into(),
             Source::NonDurable => self.topic().into(),
@@ -47,46 +50,6 @@ impl Generator<'_, '_> {
         Some(consumer)
     }
 
-    fn subscriber(&mut self, source: Source, selector: Option<String>) -> Option<ConsumerId> {
-        let named = source == Source::Durable || self.dice.one_in(2);
-        let client_id = Some(self.client_id()).filter(|_| named);
-        let (session, name) = (self.some_session(client_id)?, self.subscription_name());
-        let (client_id, durable) =
-            (self.state().client_id(self.connection_of(session)), source != Source::Shared);
-        let old = self
-            .state()
-            .subscriptions()
-            .find(|it| (it.client_id, it.name, it.durable) == (client_id, name, durable));
-        let (topic, selector, no_local) = match old.filter(|_| !self.dice.one_in(3)) {
-            Some(old) => (old.topic, old.selector, old.no_local),
-            None => (self.topic(), selector, self.no_local()),
-        };
-        let (consumer, as_consumer) =
-            (self.state().next_consumer(), self.has_jms2() && self.dice.one_in(3));
-        // Now and then a durable name is asked for as the other kind.
-        let shared = if durable && self.dice.one_in(10) {
-            source == Source::Durable
-        } else {
-            source != Source::Durable
-        };
-        let opened = self.call(match shared {
-            true => Call::CreateShared { session, consumer, topic, name, selector, durable },
-            false => Call::CreateDurable {
-                session,
-                consumer,
-                topic,
-                name,
-                selector,
-                no_local,
-                as_consumer,
-            },
-        });
-        if shared && self.run.last_outcome().is_some_and(|it| it.why_not_made().is_some()) {
-            self.mix.unshare();
-        }
-        opened.map(|()| consumer)
-    }
-
     pub(super) fn some_consumer(&mut self) -> Option<ConsumerId> {
         let mut open = self.open(self.state().consumers());
         open.retain(|&id| self.is_usable(self.state().session_behind(id)));
@@ -94,7 +57,7 @@ impl Generator<'_, '_> {
     }
 
     /// Closes the consumer, its session or its connection.
-    fn close_around(&mut self, consumer: ConsumerId) -> Option<()> {
+    pub(super) fn close_around(&mut self, consumer: ConsumerId) -> Option<()> {
         let object = self.around(consumer)?;
         self.call_blocking(Call::Close { object })
     }
@@ -114,6 +77,22 @@ impl Generator<'_, '_> {
         self.dice.one_in(3).then(|| self.rival_of(successor))?.map(drop)
     }
 
+    /// Two consumers take turns at one source. Each looks once more than there are messages for it,
+    /// while the other may still hold some.
+    pub(super) fn compete(&mut self) -> Option<()> {
+        let source = self.dice.pick(&self.mix.sources)?;
+        matches!(source, Source::Queue | Source::Shared | Source::SharedDurable).then_some(())?;
+        let consumer = self.consumer_of(source, None)?;
+        let (rival, count) = (self.rival_of(consumer)?, self.burst());
+        self.feed(self.state().read_by(consumer)?, count, |_, _| {})?;
+        for taker in [consumer, rival].into_iter().cycle().take(count) {
+            self.receive_on(taker, 1)?;
+        }
+        [rival, consumer]
+            .into_iter()
+            .try_for_each(|it| self.call(Call::Receive { consumer: it, wait: 0 }))
+    }
+
     /// Another consumer of the same destination or subscription.
     pub(super) fn rival_of(&mut self, consumer: ConsumerId) -> Option<ConsumerId> {
         let Some(subscription) = self.state().subscription_of(consumer) else {
@@ -121,12 +100,6 @@ impl Generator<'_, '_> {
             return self.consume(session, self.state().read_by(consumer)?, None);
         };
         self.open_subscription(subscription)
-    }
-
-    fn open_subscription(&mut self, subscription: SubscriptionView) -> Option<ConsumerId> {
-        let session = self.session_as(subscription.client_id)?;
-        let consumer = self.state().next_consumer();
-        self.call(subscription.open(session, consumer)).map(|()| consumer)
     }
 
     /// Closes the consumer or more, and reads the same source again.
@@ -137,47 +110,11 @@ impl Generator<'_, '_> {
         if self.dice.one_in(2) {
             self.send();
         }
-        let Some(mut subscription) = subscription else {
+        let Some(subscription) = subscription else {
             let (session, selector) = (self.some_session(None)?, self.selector());
             return self.consume(session, destination, selector);
         };
-        match self.dice.below(8) {
-            0 | 1 => subscription.topic = self.topic(),
-            2 | 3 if self.has(Theme::Selectors) => subscription.selector = self.selector(),
-            4 | 5 if self.has(Theme::NoLocal) => subscription.no_local ^= true,
-            _ => {}
-        }
         self.open_subscription(subscription)
-    }
-
-    /// A session whose connection has this client identifier, or has none.
-    fn session_as(&mut self, client_id: Option<ClientId>) -> Option<SessionId> {
-        let session = self.some_session(client_id)?;
-        if self.state().client_id(self.connection_of(session)) == client_id {
-            return Some(session);
-        }
-        let connection = self.new_connection(None)?;
-        self.new_session(connection)
-    }
-
-    pub(super) fn unsubscribe(&mut self) -> Option<()> {
-        let durables: Vec<_> = self.state().subscriptions().filter(|it| it.durable).collect();
-        let durable = self.dice.pick(&durables)?;
-        for consumer in self.open(self.state().consumers()) {
-            if self.state().is_open(consumer)
-                && self.state().subscription_of(consumer).as_ref() == Some(&durable)
-            {
-                self.close_around(consumer)?;
-            }
-        }
-        let session = self.session_as(durable.client_id)?;
-        self.call(Call::Unsubscribe { session, name: durable.name })?;
-        if self.dice.one_in(3) {
-            self.send();
-        }
-        self.dice
-            .one_in(2)
-            .then(|| self.call(durable.open(session, self.state().next_consumer())))?
     }
 
     pub(super) fn select(&mut self) -> Option<()> {

@@ -8,7 +8,7 @@ use jms_model::vocabulary::*;
 use strum::VariantArray;
 
 /// Every message passes these, so the operation still gets what it sends.
-const TAUTOLOGIES: [&str; 3] =
+pub(super) const TAUTOLOGIES: [&str; 3] =
     ["JMSPriority >= 0", "JMSPriority < 5 OR JMSPriority > 4", "absent IS NULL"];
 
 impl Generator<'_, '_> {

@@ -19,6 +19,9 @@ impl Generator<'_, '_> {
             _ => {
                 let consumer = self.some_consumer()?;
                 self.call(Call::SetListener { consumer, remove: false })?;
+                if self.dice.one_in(5) {
+                    self.add_listener_beside(consumer);
+                }
                 consumer
             }
         };

@@ -18,6 +18,7 @@ mod plan;
 mod refusals;
 mod scoped;
 mod selectors;
+mod subscriptions;
 mod temporaries;
 mod timing;
 mod traffic;
@@ -158,11 +159,13 @@ impl Generator<'_, '_> {
             Operation::OpenProducer => self.new_producer().map(drop),
             Operation::OpenConsumer => self.new_consumer().map(drop),
             Operation::Reopen => self.reopen(),
+            Operation::Compete => self.compete(),
             Operation::CloseProducer => self.close(ObjectKind::Producer),
             Operation::CloseConsumer => self.close(ObjectKind::Consumer),
             Operation::CloseSession => self.close(ObjectKind::Session),
             Operation::CloseConnection => self.close(ObjectKind::Connection),
             Operation::Unsubscribe => self.unsubscribe(),
+            Operation::Resubscribe => self.resubscribe(),
             Operation::Handle => self.handle(),
             Operation::GetMode => self.get_mode(),
             Operation::Get => self.get(),

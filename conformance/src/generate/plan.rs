@@ -73,11 +73,15 @@ operations! {
     OpenConsumer 4,
     /// Close a consumer, its session or its connection, and read the same source again.
     Reopen 4,
+    /// Let two consumers take turns at one source.
+    Compete 2,
     CloseProducer 1,
     CloseConsumer 3,
     CloseSession 2,
     CloseConnection 2,
     Unsubscribe 3,
+    /// Open a subscription again with another topic, selector or noLocal.
+    Resubscribe 4,
     /// Read or overwrite a message that was received.
     Handle 3,
     GetMode 1,

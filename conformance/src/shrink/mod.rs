@@ -257,6 +257,8 @@ impl<'a> Shrinker<'a> {
     fn calls(&self) -> Vec<Call> {
         let telling = telling_wait(self.testbed.context().assumptions());
         let deadline = millis(self.testbed.context().assumptions().loss_deadline);
+        // While a message ages, even a wait in vain may be part of the failure.
+        let first_timed = self.best.first_to_expire().unwrap_or(usize::MAX);
         let call = |(index, step): (usize, &jms_model::Step)| {
             let received = step.outcome != Some(Outcome::Nothing);
             step.call.waiting(|wait| match (index + 1 == self.best.steps.len(), received) {
@@ -267,6 +269,7 @@ impl<'a> Shrinker<'a> {
                 (true, false) => wait.min(telling),
                 (false, true) if step.took.unwrap_or(0) > telling / 8 => telling,
                 (false, true) => telling / 3,
+                (false, false) if index > first_timed => wait.min(telling),
                 (false, false) => 0,
             })
         };

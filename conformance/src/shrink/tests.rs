@@ -67,3 +67,17 @@ fn a_corner_that_only_saves_a_call_is_no_part_of_a_particular_trigger() {
     assert!(shrunk.evidence.in_whole().trigger.contains(Feature::EmptyBytesBody));
     assert_eq!(particular(shrunk.trigger), Feature::BadReadLength);
 }
+
+#[test]
+fn a_wait_in_vain_stays_if_a_message_expires_in_it() {
+    let steps = "
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+        { call = 'send', producer = 'p1', message = 'm1', priority = 7, time_to_live = 100 },
+        { call = 'await', wait = 400 },
+        { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+        { call = 'receive', consumer = 'c1', wait = 100 },";
+    let shrunk = shrunk(&[Fault::ExpiryIsSweptLate], steps, &[]);
+    assert_eq!((shrunk.ending, shrunk.trigger), (Ending::Minimal, Feature::TimeToLive.into()));
+    assert_eq!(shrunk.reproduced, Some(Reproduction { times: 3, of: 3 }));
+}
