@@ -59,6 +59,11 @@ impl Cause {
         other.symptoms.iter().all(|it| symptoms::is_among(it, &self.symptoms))
     }
 
+    /// Likewise under the very same keys, and not just as the same facts.
+    pub fn has_shown_exactly(&self, other: &Self) -> bool {
+        other.symptoms.is_subset(&self.symptoms)
+    }
+
     fn kinds(&self) -> BTreeSet<&str> {
         self.symptoms.iter().map(|it| symptoms::kind(it)).collect()
     }

@@ -18,7 +18,7 @@ pub enum Trial {
 }
 
 /// The second test of attribution. For a symptom that the defect is known to have, it takes out the
-/// most telling feature that can go, and for any other each of them in turn. If none can go, the
+/// most telling feature that can go, and for a probe with any other each of them in turn. If none can go, the
 /// failing step itself needs the trigger.
 pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left: Budget) -> Trial {
     if let Some((load, _)) = &failure.load {
@@ -30,7 +30,7 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
     let forms = |feature| {
         Vec::from_iter(without(&script, feature).iter().filter_map(|it| apply(&calls, &[it])))
     };
-    let candidates = if known.has_shown(&failure.in_whole()) {
+    let candidates = if known.has_shown_exactly(&failure.in_whole()) {
         most_telling_first(trigger).map(forms).find(|it| !it.is_empty()).unwrap_or_default()
     } else {
         telling(trigger).iter().flat_map(forms).collect()

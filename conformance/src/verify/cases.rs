@@ -144,8 +144,9 @@ impl Cases {
 
     /// Whether the case, reduced to this, needs only the experiment.
     pub fn is_explained(&self, case: usize, reduced: &Cause) -> bool {
+        let explainer = self.best_for(&self.cases[case], reduced, Cause::explains);
         self.inquiry == Inquiry::Attribute
-            && self.best_for(&self.cases[case], reduced, Cause::explains).is_some()
+            && explainer.is_some_and(|it| self.known(it).has_shown_exactly(reduced))
     }
 
     /// Gives the case's place, and whether the case is new.
@@ -247,9 +248,11 @@ impl Cases {
             (_, Some(known)) if self.known[known].has_sampled(&case.cause) && !is_cut_down => {
                 return self.settle(place, State::Attributed(known));
             }
-            // A long trace holds many triggers by chance. So a symptom that the defect has not
-            // shown is cut down first, which also shows that it comes back at all.
-            (_, Some(known)) if is_cut_down || self.known(known).has_shown(&case.cause) => {
+            // A long trace holds many triggers by chance, and to take one out can take the true cause
+            // along. So a symptom that the defect has not shown is shrunk to the end.
+            (_, Some(known))
+                if case.origin.is_probe || self.known(known).has_shown_exactly(&case.cause) =>
+            {
                 Task::TakeOut(known)
             }
             // One replay makes it a finding, even if its turn to be shrunk never comes.
@@ -258,7 +261,7 @@ impl Cases {
         };
         let evidence = case.evidence();
         let takes_out_crash = matches!(task, Task::TakeOut(known)
-            if self.known(known).has_shown(&case.cause)
+            if self.known(known).has_shown_exactly(&case.cause)
                 && self.known(known).trigger.contains(Feature::Crash));
         // Most of what fails under load fails without, and is then far easier to look into.
         let is_loaded = evidence.load.is_some();
@@ -346,8 +349,7 @@ impl Cases {
             return self.review(place);
         }
         self.settle(place, State::Attributed(known));
-        let Cause { symptoms, trigger, .. } = self.cases[place].cause.clone();
-        *self.known[known].sampled.entry(symptoms).or_default() |= particular(trigger);
+        self.known[known].note_sampled(self.cases[place].cause.clone());
         let alike = self.assignments().filter(|it| it.task == Task::TakeOut(known));
         Vec::from_iter(alike.map(|it| it.case)).into_iter().for_each(|it| self.review(it));
     }
@@ -397,6 +399,7 @@ impl Cases {
                 shrunk = Shrunk { trigger, ..Shrunk::new(case.proof.clone(), None, ending) };
             }
         }
+        let unshrunk = case.cause.clone();
         case.cause = match shrunk.ending {
             Ending::Minimal | Ending::Long | Ending::Race => shrunk.cause(),
             Ending::Enough | Ending::OutOfTime => shrunk.evidence.in_reach(),
@@ -408,6 +411,7 @@ impl Cases {
             let own = self.cases[place].provisional;
             let others = (0..self.known.len()).filter(|&it| Some(it) != own);
             let known = self.best_of(others, &cause, Cause::explains);
+            known.into_iter().for_each(|it| self.known[it].note_sampled(unshrunk.clone()));
             let known = known.unwrap_or_else(|| self.learn(cause, origin));
             if own.is_some() { self.supersede(place, known) } else { self.review_all() }
         }
@@ -431,6 +435,10 @@ type Test = fn(&Cause, &Cause) -> bool;
 impl Known {
     fn new(cause: Cause, is_avoided: bool) -> Self {
         Self { cause, is_avoided, is_void: false, sampled: HashMap::new() }
+    }
+
+    fn note_sampled(&mut self, failure: Cause) {
+        *self.sampled.entry(failure.symptoms).or_default() |= particular(failure.trigger);
     }
 
     /// Whether the experiment has been made for this symptom beside each of its particular features.

@@ -53,3 +53,22 @@ fn what_was_put_down_to_a_probe_passes_to_its_measured_trigger(
     assert_eq!(matches!(cases.all()[place].state, State::Attributed(1)), stays_explained);
     assert_eq!(cases.assignments().any(|it| it.case == place), !stays_explained);
 }
+
+#[rstest::rstest]
+#[case::its_own("threw:send:JMSException", Task::TakeOut(0))]
+#[case::the_same_fact("wrong-exception:send:JMSException", Task::Shrink)]
+#[case::another("not-delivered", Task::Shrink)]
+fn only_a_symptom_that_the_defect_has_shown_is_settled_by_experiment(
+    #[case] shown: &str,
+    #[case] task: Task,
+) {
+    let mut failure = send_that_threw("t1");
+    failure.confirm();
+    let (symptoms, trigger) = ([shown.to_owned()].into(), Feature::WrongBodyType.into());
+    let listed = Cause { symptoms, trigger, ..failure.in_reach() };
+    let cause = Cause { trigger: trigger | Feature::Topic, ..failure.in_reach() };
+    let mut cases = Cases::new([listed].into_iter(), Inquiry::Attribute);
+    let (place, _) = cases.note(failure, cause.clone(), ORIGIN, 1);
+    assert_eq!(cases.assignments().map(|it| it.task).next(), Some(task));
+    assert_eq!(cases.is_explained(place, &cause), task != Task::Shrink);
+}
