@@ -165,9 +165,9 @@ impl<'a> Judge<'a> {
         self.loss = Some(place).filter(|_| !verdict.ends_trace);
     }
 
-    /// Whether a loss has ended the trace, and the message could still be seen to come.
-    pub fn is_looking_again(&self) -> bool {
-        self.loss.is_some()
+    /// The loss that has ended the trace, for as long as its message could still be seen to come.
+    pub fn loss(&self) -> Option<&Breach> {
+        self.judgement.breaches.get(self.loss?)
     }
 
     fn advance(&mut self, step: &Step) -> Result<Verdict, Malformed> {

@@ -199,6 +199,35 @@ fn a_message_that_comes_to_a_fresh_consumer_was_stalled_and_not_lost() {
     assert!(folder.run("judge findings", 1).stdout.contains("came late (waited 25.0 s)"));
 }
 
+#[rstest]
+#[case::one_that_has_matched("JMSPriority = 4", "client")]
+#[case::an_empty_one("", "auto")]
+fn a_selector_does_not_make_a_stall_a_loss(#[case] selector: &str, #[case] mode: &str) {
+    let durable =
+        format!("call = 'create-durable', topic = 't1', name = 'sub1', selector = '{selector}'");
+    let trace = format!(
+        "steps = [
+          {{ call = 'connect', connection = 'conn1' }},
+          {{ call = 'set-client-id', connection = 'conn1', client_id = 'id1' }},
+          {{ call = 'start', connection = 'conn1' }},
+          {{ call = 'create-session', connection = 'conn1', session = 's1', mode = '{mode}' }},
+          {{ {durable}, session = 's1', consumer = 'c1' }},
+          {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' }},
+          {{ call = 'send', producer = 'p1', message = 'm1' }},
+          {{ call = 'send', producer = 'p1', message = 'm2' }},
+          {{ call = 'receive', consumer = 'c1' }},
+          {{ call = 'close', object = 's1' }},
+          {{ call = 'create-session', connection = 'conn1', session = 's2', mode = 'auto' }},
+          {{ {durable}, session = 's2', consumer = 'c2' }},
+          {{ call = 'receive', consumer = 'c2' }},
+        ]"
+    );
+    let stuck = |call: &Call| matches!(call, Call::Receive { consumer: ConsumerId(2), .. });
+    let files = [saved(&trace.parse().unwrap())];
+    let report = replay(&answering(Outcome::Nothing, stuck), &files, &Options::default()).unwrap();
+    assert_eq!(Vec::from_iter(report.findings.iter().map(|it| it.harm)), [Harm::Stall], "{report}");
+}
+
 #[test]
 fn a_finding_of_a_real_provider_passes_only_where_it_is_asked_to() {
     let (folder, trace) = (Folder::default(), field_case("selector-refused"));

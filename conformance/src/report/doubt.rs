@@ -75,13 +75,19 @@ impl Doubt {
                 )
             }
             (Some(trouble), _) => (trouble.to_string(), None),
-            (None, step) => (
-                format!(
-                    "{}, which the provider is free to do, so the rest went untested",
-                    step.as_ref()?
-                ),
-                Some(features_touching(steps, None)),
-            ),
+            (None, step) => {
+                let step = step.as_ref()?;
+                let cause = match steps.last() {
+                    Some(last) if last.stalled => {
+                        "the provider stopped answering anyone".to_owned()
+                    }
+                    _ => format!("{step}, which the provider is free to do"),
+                };
+                (
+                    format!("{cause}, so the rest went untested"),
+                    Some(features_touching(steps, None)),
+                )
+            }
         };
         // A call may well wait for a timeout on a connection that the trace itself broke.
         let is_waiting = |it: &Step| {
@@ -166,5 +172,24 @@ mod tests {
         let recording = Recording::of(&trace).unwrap();
         let doubt = Doubt::about_ending(&recording, Trace::default).unwrap();
         assert_eq!(doubt.level, Some(Severity::Note));
+    }
+
+    #[rstest::rstest]
+    #[case(true, "the provider stopped answering anyone")]
+    #[case(false, "which the provider is free to do")]
+    fn a_call_that_hangs_is_told_from_a_provider_that_does(
+        #[case] stalled: bool,
+        #[case] cause: &str,
+    ) {
+        let trace = format!(
+            "steps = [
+              {{ call = 'connect', connection = 'conn1', fragile = true, outcome = 'ok' }},
+              {{ call = 'cut', connection = 'conn1', outcome = 'ok' }},
+              {{ call = 'close', object = 'conn1', outcome = 'hung', stalled = {stalled} }},
+            ]"
+        );
+        let recording = Recording::of(&trace.parse().unwrap()).unwrap();
+        let reason = Doubt::about_ending(&recording, Trace::default).unwrap().reason;
+        assert!(reason.contains(cause), "{reason}");
     }
 }

@@ -149,11 +149,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        let has_ended = if self.looking_again {
-            !self.judge.is_looking_again()
-        } else {
-            self.judge.has_ended()
-        };
+        let has_ended =
+            if self.looking_again { self.judge.loss().is_none() } else { self.judge.has_ended() };
         has_ended || self.abandoned || self.cut_off || self.trouble.is_some()
     }
 

@@ -3,7 +3,7 @@
 use super::waiting::GLANCE_IF_POSSIBLE;
 use super::{Patience, Run};
 use jms_model::vocabulary::*;
-use jms_model::{Source, millis};
+use jms_model::{Source, Symptom, millis};
 
 impl Run<'_> {
     /// The consumer that missed the message waits once more. If the message can outlive that
@@ -13,7 +13,7 @@ impl Run<'_> {
         let Some(consumer) = missed_by.filter(|_| !self.looking_again) else { return };
         self.looking_again = true;
         // A message that a selector withholds would come to another consumer, and prove nothing.
-        let selects = self.has_selector(consumer);
+        let selects = self.judge.loss().is_some_and(|it| it.symptom == Symptom::SelectorWithheld);
         let outlives = self.outlives(consumer) && !selects;
         let assumptions = self.context.assumptions();
         let wait = match self.patience {
@@ -33,11 +33,6 @@ impl Run<'_> {
             self.ask_afresh(consumer, wait);
         }
         self.looking_again = false;
-    }
-
-    fn has_selector(&self, consumer: ConsumerId) -> bool {
-        let mut calls = self.steps.iter().map(|step| &step.call);
-        calls.any(|call| call.creates() == Some(consumer.into()) && call.selector().is_some())
     }
 
     fn outlives(&self, consumer: ConsumerId) -> bool {

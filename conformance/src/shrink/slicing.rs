@@ -4,7 +4,7 @@
 use crate::cause::{Cause, scenery};
 use crate::evidence::{Evidence, features_of_each};
 use crate::run::Recording;
-use jms_model::coverage::{Feature, Features, features};
+use jms_model::coverage::{Features, features};
 use jms_model::vocabulary::Outcome;
 use jms_model::{Breach, Certainty, Context, Judge, millis};
 
@@ -53,7 +53,7 @@ pub fn needed_steps(context: &Context, evidence: &Evidence) -> Vec<usize> {
 /// The features of those steps, which is all that is known of a failure that does not replay. Where
 /// they say too little, or the trace has little else, those of all the steps that touch it.
 ///
-/// A loss or repeat is as wrong without a cut or crash, so the judge needs neither. But one that
+/// A loss or repeat is as wrong without a cut or rollback, so the judge needs neither. But what
 /// befell the message is the likeliest cause, and a trigger without it would excuse too much.
 pub fn race_trigger(context: &Context, evidence: &Evidence) -> Features {
     let needed = needed_steps(context, evidence);
@@ -61,8 +61,7 @@ pub fn race_trigger(context: &Context, evidence: &Evidence) -> Features {
     let touching = evidence.in_reach().trigger - scenery();
     let each = features_of_each(&evidence.steps);
     let cited = evidence.breach.because.iter().filter_map(|it| each.get(it.step - 1).copied());
-    let failures = Features::from_iter(cited) & (Feature::Cut | Feature::Crash);
-    let trigger = (features(&steps) | failures) & touching;
+    let trigger = (features(&steps) | Features::from_iter(cited)) & touching;
     let bare = Cause { race: true, ..Cause::of(&evidence.breach, trigger) };
     if bare.is_vague() || evidence.asked().count() <= super::SHORT {
         touching
@@ -90,6 +89,7 @@ pub fn could_fail_alike(context: &Context, recording: &Recording, failure: &Evid
 mod tests {
     use super::*;
     use jms_model::Trace;
+    use jms_model::coverage::Feature;
 
     #[rstest::rstest]
     fn a_race_keeps_the_cut_that_befell_its_message(#[values("cut", "silence")] cut: &str) {

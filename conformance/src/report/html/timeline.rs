@@ -108,7 +108,7 @@ impl Timeline {
                 let snapshot = judge.state().snapshot();
                 changes = snapshot.changes_since(&shown);
                 shown = snapshot;
-            } else if judge.is_looking_again() {
+            } else if judge.loss().is_some() {
                 // What seemed lost may turn out to be late.
                 _ = judge.step(step);
             }
