@@ -159,6 +159,10 @@ impl<'a> Judge<'a> {
         if let Some(length) = verdict.came_late {
             return loss.become_stall(length);
         }
+        // A provider that answers no one cannot show whether it still has the message.
+        if step.stalled {
+            return loss.certainty = Certainty::Overdue;
+        }
         if step.outcome == Some(Outcome::Nothing) {
             loss.waited = self.state.missed.map(|it| self.state.now.saturating_sub(it.since));
         }

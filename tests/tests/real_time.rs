@@ -1,8 +1,8 @@
 //! What a run does when a provider takes real time: rehearsing plans, timing calls, ending on time.
 
 use jms_harness::{Fault, Provider, Reference};
-use jms_model::vocabulary::{Call, Outcome};
-use jmscheck::{Options, Rule, Rules, Verdict, replay, replay_and_shrink, verify};
+use jms_model::vocabulary::{Call, Outcome, SessionMode};
+use jmscheck::{Attribution, Options, Rule, Rules, Verdict, replay, replay_and_shrink, verify};
 use jmscheck_tests::{Answer, THREAD_DUMP, Tampered, example_trace, generated, saved};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -67,6 +67,29 @@ fn a_call_is_no_shorter_because_the_providers_clock_fell_behind() {
     let report = replay(&provider, &[file], &Options::default()).unwrap();
     let rollback = report.findings[0].evidence.steps.iter().find(|it| is_rollback(&it.call));
     assert!(rollback.unwrap().took >= Some(50), "{rollback:?}");
+}
+
+#[test]
+fn a_failure_is_no_race_because_the_provider_then_stopped_answering() {
+    let is_dead = AtomicBool::new(false);
+    let tamper = |call: &Call, answer: Answer| {
+        if is_dead.load(Ordering::Relaxed) {
+            std::thread::sleep(TIME);
+            return Ok(Outcome::Hung);
+        }
+        let is_last = matches!(call, Call::GetMode { .. });
+        is_dead.fetch_or(is_last, Ordering::Relaxed);
+        if is_last { Ok(Outcome::Mode(SessionMode::Client)) } else { answer }
+    };
+    let provider = Tampered { reference: Reference::default(), virtual_clock: false, tamper };
+    let trace = "steps = [
+        { call = 'connect', connection = 'conn1' },
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'get-mode', session = 's1' },
+    ]";
+    let files = [saved(&trace.parse().unwrap())];
+    let report = replay_and_shrink(&provider, &files, &Options::default()).unwrap();
+    assert_eq!(report.findings[0].attribution, Attribution::Open, "{report}");
 }
 
 #[test]

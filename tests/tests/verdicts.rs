@@ -200,6 +200,27 @@ fn a_message_that_comes_to_a_fresh_consumer_was_stalled_and_not_lost() {
 }
 
 #[rstest]
+fn a_loss_is_in_doubt_if_the_provider_stalls_at_the_second_look(
+    #[values(false, true)] stalled: bool,
+) {
+    let trace = format!(
+        "steps = [
+          {{ call = 'connect', connection = 'conn1', outcome = 'ok' }},
+          {{ call = 'start', connection = 'conn1', outcome = 'ok' }},
+          {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto', outcome = 'ok' }},
+          {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1', outcome = 'ok' }},
+          {{ call = 'send', producer = 'p1', message = 'm1', outcome = 'ok' }},
+          {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', outcome = 'ok' }},
+          {{ call = 'receive', consumer = 'c1', wait = 15000, outcome = 'nothing' }},
+          {{ call = 'receive', consumer = 'c1', wait = 5000, outcome = 'nothing', stalled = {stalled} }},
+        ]"
+    );
+    let report = judge(&[saved(&trace.parse().unwrap())], &Options::default()).unwrap();
+    let verdict = if stalled { Verdict::Inconclusive } else { Verdict::DoesNotConform };
+    assert_eq!(report.verdict, verdict, "{report}");
+}
+
+#[rstest]
 #[case::one_that_has_matched("JMSPriority = 4", "client")]
 #[case::an_empty_one("", "auto")]
 fn a_selector_does_not_make_a_stall_a_loss(#[case] selector: &str, #[case] mode: &str) {

@@ -86,6 +86,7 @@ pub enum Ending {
     Race,
     /// It got as far as the caller wanted. The evidence may rest on brief waits.
     Enough,
+    /// Or the provider stopped answering.
     OutOfTime,
 }
 
@@ -163,8 +164,9 @@ pub fn shrink(
         Shrinker { outlived: outlived.to_vec(), ..Shrinker::new(testbed, original, time_left) };
     let is_enough = |it: &Evidence| corners_beyond(original, it).is_empty() && is_enough(it);
     let failed = |reproduced: Option<Reproduction>| reproduced.is_some_and(|it| it.times > 0);
-    let elusive = |evidence: &Evidence, reproduced| {
-        let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
+    let elusive = |evidence: &Evidence, reproduced: Option<Reproduction>| {
+        let is_untried = time_left().is_zero() || reproduced.is_none();
+        let ending = if is_untried { Ending::OutOfTime } else { Ending::Race };
         let trigger = slicing::race_trigger(testbed.context(), evidence);
         Shrunk { trigger, ..Shrunk::new(evidence.clone(), reproduced, ending) }
     };
@@ -213,6 +215,10 @@ pub fn shrink(
         // Any outcome but a silence is proof as it was recorded.
         let last = (ending == Ending::Minimal)
             .then(|| shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS));
+        if last == Some(None) && !time_left().is_zero() {
+            // The candidates that seemed to pass may have gone unanswered too.
+            return Shrunk::new(shrinker.best, first, Ending::OutOfTime);
+        }
         let reproduced = match last.unwrap_or(first) {
             again if failed(again) => again,
             again => Some(Reproduction { times: 1, of: 1 + again.map_or(0, |it| it.of) }),
@@ -391,7 +397,10 @@ impl<'a> Shrinker<'a> {
         let alike = Evidence::like(&self.best.breach, recording);
         match alike.filter(|it| it.breach.symptom.harm() >= self.least_harm) {
             Some(failure) => Attempt::Failed(Box::new(failure)),
-            None if recording.cut_off => Attempt::CutOff,
+            // Nothing is learnt from a provider that answers no one.
+            None if recording.cut_off || recording.steps.last().is_some_and(|it| it.stalled) => {
+                Attempt::CutOff
+            }
             None => Attempt::Passed(None),
         }
     }
