@@ -1,24 +1,37 @@
-//! The reference provider, with some calls kept from it.
+//! The reference provider, with some calls kept from it or changed on their way.
 
 use crate::Answer;
 use jmscheck::vocabulary::{Call, Outcome};
 use jmscheck::{Identity, Lane, Names, Provider, Reference, Trouble};
 
-struct Answering(Reference, Outcome, fn(&Call) -> bool);
-struct AnsweringLane<'a>(Box<dyn Lane + 'a>, &'a Answering);
+/// The function gets each call, and the lane that it was meant for.
+struct Answering<F>(Reference, F);
+struct AnsweringLane<'a, F>(Box<dyn Lane + 'a>, &'a F);
 
 /// Gives the outcome to the calls that are `chosen`, after their waits, and does not make them.
 pub fn answering(outcome: Outcome, chosen: fn(&Call) -> bool) -> impl Provider {
-    Answering(Reference::default(), outcome, chosen)
+    Answering(Reference::default(), move |call: &Call, lane: &mut dyn Lane| {
+        if !chosen(call.innermost()) {
+            return lane.call(call);
+        }
+        lane.call(&Call::Pause { wait: call.wait() }).map(|_| outcome.clone())
+    })
 }
 
-impl Provider for Answering {
+/// Makes another call in place of each.
+pub fn rewriting(rewrite: fn(&Call) -> Call) -> impl Provider {
+    Answering(Reference::default(), move |call: &Call, lane: &mut dyn Lane| {
+        lane.call(&rewrite(call))
+    })
+}
+
+impl<F: Fn(&Call, &mut dyn Lane) -> Answer + Send + Sync> Provider for Answering<F> {
     fn identity(&self) -> Identity {
         self.0.identity()
     }
 
     fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        Ok(Box::new(AnsweringLane(self.0.open_lane(names)?, self)))
+        Ok(Box::new(AnsweringLane(self.0.open_lane(names)?, &self.1)))
     }
 
     fn has_virtual_clock(&self) -> bool {
@@ -26,13 +39,9 @@ impl Provider for Answering {
     }
 }
 
-impl Lane for AnsweringLane<'_> {
+impl<F: Fn(&Call, &mut dyn Lane) -> Answer + Sync> Lane for AnsweringLane<'_, F> {
     fn call(&mut self, call: &Call) -> Answer {
-        let Self(lane, Answering(_, outcome, chosen)) = self;
-        if !chosen(call.innermost()) {
-            return lane.call(call);
-        }
-        lane.call(&Call::Pause { wait: call.wait() }).map(|_| outcome.clone())
+        self.1(call, &mut *self.0)
     }
 
     fn now(&self) -> u64 {

@@ -4,7 +4,7 @@ mod answering;
 pub mod lookalikes;
 mod tampered;
 
-pub use answering::answering;
+pub use answering::{answering, rewriting};
 pub use tampered::{Answer, THREAD_DUMP, Tampered};
 
 use jms_harness::Provider;

@@ -3,7 +3,9 @@
 use jms_harness::{Fault, Reference};
 use jms_model::vocabulary::*;
 use jmscheck::{Feature, Harm, Options, Report, Status, TraceFile, Verdict, judge, replay, verify};
-use jmscheck_tests::{Folder, answering, example_trace, field_case, generated, jmscheck, saved};
+use jmscheck_tests::{
+    Folder, answering, example_trace, field_case, generated, jmscheck, rewriting, saved,
+};
 use rstest::rstest;
 
 fn unsupported() -> Outcome {
@@ -218,6 +220,25 @@ fn a_loss_is_in_doubt_if_the_provider_stalls_at_the_second_look(
     let report = judge(&[saved(&trace.parse().unwrap())], &Options::default()).unwrap();
     let verdict = if stalled { Verdict::Inconclusive } else { Verdict::DoesNotConform };
     assert_eq!(report.verdict, verdict, "{report}");
+}
+
+#[test]
+fn a_message_that_another_start_brings_to_a_subscriber_was_stalled_and_not_lost() {
+    let trace = "steps = [
+      { call = 'connect', connection = 'conn1', api = 'simplified' },
+      { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+      { call = 'set-auto-start', session = 's1', on = true },
+      { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 't1' },
+      { call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' },
+      { call = 'send', producer = 'p1', message = 'm1' },
+      { call = 'receive', consumer = 'c1' },
+    ]";
+    let provider = rewriting(|call| match *call {
+        Call::SetAutoStart { session, .. } => Call::SetAutoStart { session, on: false },
+        _ => call.clone(),
+    });
+    let report = replay(&provider, &[saved(&trace.parse().unwrap())], &Options::default()).unwrap();
+    assert_eq!(Vec::from_iter(report.findings.iter().map(|it| it.harm)), [Harm::Stall], "{report}");
 }
 
 #[rstest]

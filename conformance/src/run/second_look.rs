@@ -5,9 +5,12 @@ use super::{Patience, Run};
 use jms_model::vocabulary::*;
 use jms_model::{Source, Symptom, millis};
 
+const BRIEF_LOOK: u64 = 4 * GLANCE_IF_POSSIBLE;
+
 impl Run<'_> {
     /// The consumer that missed the message waits once more. If the message can outlive that
-    /// consumer, a fresh connection then asks for it.
+    /// consumer, a fresh connection then asks for it. If not, its connection is started again,
+    /// in case the provider only took that for stopped.
     pub(super) fn look_again(&mut self, call: &Call) {
         let missed_by = self.state().missed_by();
         let Some(consumer) = missed_by.filter(|_| !self.looking_again) else { return };
@@ -17,7 +20,7 @@ impl Run<'_> {
         let outlives = self.outlives(consumer) && !selects;
         let assumptions = self.context.assumptions();
         let wait = match self.patience {
-            Patience::Brief | Patience::Curt => 4 * GLANCE_IF_POSSIBLE,
+            Patience::Brief | Patience::Curt => BRIEF_LOOK,
             _ if outlives || selects => millis(assumptions.delivery_deadline),
             _ => millis(assumptions.loss_deadline),
         };
@@ -25,12 +28,15 @@ impl Run<'_> {
         if self.state().is_reconnected(consumer) {
             self.take_all(&Call::Await { wait: 1 });
         }
-        match call {
-            Call::Await { .. } => self.take_all(&Call::Await { wait }),
-            _ => self.take_all(&Call::Receive { consumer, wait }),
-        }
+        let again = |wait| match call {
+            Call::Await { .. } => Call::Await { wait },
+            _ => Call::Receive { consumer, wait },
+        };
+        self.take_all(&again(wait));
         if outlives {
             self.ask_afresh(consumer, wait);
+        } else if self.perform(Call::Start { connection: self.state().root_of(consumer.into()) }) {
+            self.take_all(&again(BRIEF_LOOK));
         }
         self.looking_again = false;
     }
