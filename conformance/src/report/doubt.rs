@@ -3,7 +3,7 @@
 use crate::ExpectedFailure;
 use crate::cause::Cause;
 use crate::evidence::features_touching;
-use crate::run::{Loaded, Recording, Shortfall};
+use crate::run::{Loaded, Outage, Recording, Shortfall};
 use jms_harness::Trouble;
 use jms_model::coverage::{Feature, Features, features, particular};
 use jms_model::vocabulary::{Call, Outcome};
@@ -55,6 +55,15 @@ impl Doubt {
             level: Some(breach.severity),
             ..Self::new(format!("{}, but {unproven}", breach.symptom), evidence)
         }
+    }
+
+    /// No listed defect explains this, since it cut short traces that had nothing to do with it.
+    pub(crate) fn about_outage(outage: Outage, trace: impl FnOnce(Vec<Step>) -> Trace) -> Self {
+        let reason = match outage.is_reproduced {
+            true => "the provider had an outage, and another when this trace was replayed alone",
+            false => "the provider had an outage, in which this trace was the first to hang",
+        };
+        Self { occurrences: outage.times as u64, ..Self::new(reason.into(), trace(outage.steps)) }
     }
 
     /// The doubt, if the recording ended in a step with no verdict, or in trouble.

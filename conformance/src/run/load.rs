@@ -1,6 +1,6 @@
 //! Runs a load: its threads, its failure, and a drain of all that they leave.
 
-use super::{Crashes, Cutoff, is_past, telling_wait};
+use super::{Crashes, Cutoff, telling_wait};
 use super::{Patience, Recording, Run, Testbed, features_of_load};
 use jms_harness::Trouble;
 use jms_model::coverage::Features;
@@ -158,7 +158,7 @@ impl Run<'_> {
 
     /// Gives nothing if the load cannot go on.
     fn order(&mut self, bearing: &mut Bearing, order: Order) -> Option<()> {
-        let is_late = is_past(self.cutoff);
+        let is_late = self.is_given_up();
         self.cut_off |= is_late();
         (!self.is_over()).then_some(())?;
 

@@ -4,6 +4,7 @@ mod barrier;
 mod drain;
 mod events;
 mod load;
+mod outage;
 mod racing;
 mod rendezvous;
 mod script;
@@ -14,6 +15,7 @@ mod waiting;
 mod watchdog;
 
 pub use load::{BRIEF_SENDING, Loaded, Shortfall};
+pub use outage::Outage;
 pub use rendezvous::Crashes;
 pub use testbed::{Patience, Testbed};
 pub use turns::features_of_load;
@@ -29,15 +31,6 @@ use std::time::{Duration, Instant};
 
 /// The moment at which a run has no more use for a trace, as far as it knows now.
 pub type Cutoff<'a> = &'a (dyn Fn() -> Option<Instant> + Sync);
-
-/// A test of whether the moment has come. Once it has, it stays so, even if the cutoff moves.
-fn is_past(cutoff: Cutoff) -> impl Fn() -> bool {
-    let is_past = Cell::new(false);
-    move || {
-        is_past.set(is_past.get() || cutoff().is_some_and(|moment| Instant::now() >= moment));
-        is_past.get()
-    }
-}
 
 /// Whether a known defect may be behind what these steps have come to suspect.
 pub type IsKnown<'a> = &'a dyn Fn(&[Step], &Breach) -> bool;
@@ -64,6 +57,8 @@ pub struct Run<'a> {
     looking_again: bool,
     /// When the trace is given up, even in the middle of a call.
     cutoff: Cutoff<'a>,
+    /// How many outages were over when it began. Another gives it up too.
+    outages: usize,
     cut_off: bool,
     abandoned: bool,
     trouble: Option<Trouble>,
@@ -82,7 +77,7 @@ pub struct Recording {
     pub judgement: Judgement,
     /// Whether a finding or a doubt cut it short.
     pub ended_early: bool,
-    /// Whether the run's time did, or a crash that could not wait for it.
+    /// Whether the run's time did, an outage, or a crash that could not wait for it.
     pub cut_off: bool,
     pub trouble: Option<Trouble>,
     /// The call that met the trouble.
@@ -228,6 +223,16 @@ impl<'a> Run<'a> {
         self.lane.call_unless(&call, is_unwanted)
     }
 
+    /// A test of whether the trace is given up. Once it is, it stays so, even if the cutoff moves.
+    fn is_given_up(&self) -> impl Fn() -> bool + use<'a> {
+        let (testbed, cutoff, outages) = (self.testbed, self.cutoff, self.outages);
+        let is_past = Cell::new(false);
+        move || {
+            is_past.set(is_past.get() || cutoff().is_some_and(|moment| Instant::now() >= moment));
+            is_past.get() || testbed.outages.count() > outages
+        }
+    }
+
     /// When a curt run gives the call up.
     fn hung_at(&self, call: &Call) -> Option<Instant> {
         let began = self.testbed.stopwatch().filter(|_| self.patience == Patience::Curt)?;
@@ -239,7 +244,7 @@ impl<'a> Run<'a> {
         if self.is_over() {
             return;
         }
-        let (is_late, hung_at) = (is_past(self.cutoff), self.hung_at(&call));
+        let (is_late, hung_at) = (self.is_given_up(), self.hung_at(&call));
         let has_hung = || hung_at.is_some_and(|it| Instant::now() >= it);
         if is_late() {
             return self.cut_off = true;
@@ -249,6 +254,10 @@ impl<'a> Run<'a> {
         let answer = self.ask_provider(&mut call, &|| is_late() || has_hung());
         if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
             return self.cut_off = true;
+        }
+        let is_hung = answer == Ok(Outcome::Hung);
+        if let Some(began) = began.filter(|_| is_hung || answer.is_err()) {
+            self.note_unanswered(&call, began, is_hung);
         }
         let outcome = match answer {
             Ok(outcome) => outcome,

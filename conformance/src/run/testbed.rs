@@ -1,5 +1,6 @@
 //! A provider, with all that its lanes share.
 
+use super::outage::Outages;
 use super::rendezvous::{Crashes, Pass, Rendezvous};
 use super::watchdog::Watchdog;
 use super::{Cutoff, Recording, Run};
@@ -32,6 +33,7 @@ pub struct Testbed<'a> {
     /// The lanes share one broker and the real clock. Otherwise each has its own of both, so that
     /// waits and crashes cost nothing and more lanes gain nothing.
     pub is_shared: bool,
+    pub(super) outages: Outages,
     normal: Context,
     brief: Context,
     full: Context,
@@ -59,6 +61,7 @@ impl<'a> Testbed<'a> {
             rendezvous: Rendezvous::new(provider.most_lanes()),
             watchdog: Watchdog::new(!free),
             is_shared: !free,
+            outages: Outages::default(),
             normal: Context::new(identity.jms, assumptions.clone()),
             brief: waiting(if free { assumptions.loss_deadline } else { brief }),
             full: waiting(assumptions.loss_deadline),
@@ -67,7 +70,8 @@ impl<'a> Testbed<'a> {
             lanes_opened: AtomicU64::new(0),
         };
         let open_lane = || provider.open_watchdog_lane(testbed.names());
-        testbed.watchdog.watching(&testbed.rendezvous, open_lane, || work(&testbed))
+        let is_out = || testbed.is_out();
+        testbed.watchdog.watching(&testbed.rendezvous, open_lane, is_out, || work(&testbed))
     }
 
     /// Does the work on the correct reference provider, whose client reconnects or not.
@@ -110,6 +114,7 @@ impl<'a> Testbed<'a> {
 
     /// Lends a fresh lane whose calls nobody judges.
     pub fn with_bare_lane<T>(&self, work: impl FnOnce(&mut dyn Lane) -> Option<T>) -> Option<T> {
+        self.revive().ok()?;
         let _pass = self.is_shared.then(|| self.rendezvous.enter(Crashes::default()));
         let mut lane = self.provider.open_lane(self.names()).ok()?;
         work(&mut *lane)
@@ -149,11 +154,17 @@ impl<'a> Testbed<'a> {
             Patience::Full => &self.full,
         };
         let count = if crashes.last_is_orderly { 0 } else { of_round }.max(crashes.count);
-        let mut pass = self.is_shared.then(|| self.rendezvous.enter(Crashes { count, ..crashes }));
-        let sat_out = pass.iter_mut().try_for_each(|pass| {
-            (crashes.count..count).try_for_each(|_| self.meet_for_crash(pass, true).map(drop))
+        let (mut pass, mut outages) = (None, 0);
+        let lane = self.revive().and_then(|()| {
+            pass = self.is_shared.then(|| self.rendezvous.enter(Crashes { count, ..crashes }));
+            if let Some(pass) = &mut pass {
+                (crashes.count..count)
+                    .try_for_each(|_| self.meet_for_crash(pass, true).map(drop))?;
+            }
+            outages = self.outages_over();
+            self.provider.open_lane(self.names())
         });
-        let lane = match sat_out.and_then(|()| self.provider.open_lane(self.names())) {
+        let lane = match lane {
             Ok(lane) => lane,
             Err(trouble) => return Recording { trouble: Some(trouble), ..Recording::default() },
         };
@@ -175,6 +186,7 @@ impl<'a> Testbed<'a> {
             patience,
             looking_again: false,
             cutoff: &|| None,
+            outages,
             cut_off: false,
             abandoned: false,
             trouble: None,
@@ -192,10 +204,9 @@ impl<'a> Testbed<'a> {
     /// Says whether the crash was orderly.
     pub(super) fn meet_for_crash(&self, pass: &mut Pass, orderly: bool) -> Result<bool, Trouble> {
         pass.meet(self.patience_at_a_crash(), !orderly || !self.provider.can_restart(), |orderly| {
-            match orderly {
-                true => self.provider.restart(),
-                false => self.provider.crash(),
-            }
+            let outcome = if orderly { self.provider.restart() } else { self.provider.crash() };
+            self.watchdog.note_answer();
+            outcome
         })
     }
 

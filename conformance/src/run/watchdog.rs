@@ -1,10 +1,11 @@
 //! Tells a lost message from a provider that has stopped answering anyone.
 
 use super::rendezvous::Rendezvous;
-use jms_harness::{Lane, Trouble};
+use jms_harness::{IsUnwanted, Lane, Trouble};
 use jms_model::vocabulary::*;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError, channel};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const PAUSE_BETWEEN_PROBES: Duration = Duration::from_millis(100);
@@ -16,11 +17,25 @@ const SLOWEST_PROBE: Duration = Duration::from_secs(1);
 pub struct Watchdog {
     needed: bool,
     responsive_millis: AtomicU64,
+    unanswered_since: Mutex<Option<Instant>>,
 }
 
 impl Watchdog {
     pub fn new(needed: bool) -> Self {
-        Self { needed, responsive_millis: AtomicU64::new(0) }
+        Self { needed, responsive_millis: AtomicU64::new(0), unanswered_since: Mutex::default() }
+    }
+
+    fn unanswered(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.unanswered_since.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// When it made its first call since the broker last answered, or was restarted.
+    pub fn unanswered_since(&self) -> Option<Instant> {
+        *self.unanswered()
+    }
+
+    pub fn note_answer(&self) {
+        *self.unanswered() = None;
     }
 
     pub fn responsive_millis(&self) -> u64 {
@@ -37,6 +52,7 @@ impl Watchdog {
         &self,
         rendezvous: &Rendezvous,
         open_lane: impl Fn() -> Result<Box<dyn Lane + 'a>, Trouble> + Send,
+        is_out: impl Fn() -> bool + Send,
         work: impl FnOnce() -> T,
     ) -> T {
         if !self.needed {
@@ -47,9 +63,15 @@ impl Watchdog {
             scope.spawn(move || {
                 while goes_on(&finished) {
                     let Some(_pass) = rendezvous.slip_in() else { continue };
+                    // A call that hangs must hold up neither the restart nor the end of the run.
+                    let is_unwanted = || {
+                        let is_over = finished.try_recv() == Err(TryRecvError::Disconnected);
+                        is_out() && (is_over || rendezvous.is_wanted())
+                    };
                     // Trouble earns no credit, and the lanes that do the work will report it.
-                    let _ = open_lane()
-                        .and_then(|mut lane| self.probe(&mut *lane, rendezvous, &finished));
+                    let _ = open_lane().and_then(|mut lane| {
+                        self.probe(&mut *lane, rendezvous, &finished, &is_unwanted)
+                    });
                 }
             });
             work()
@@ -62,7 +84,21 @@ impl Watchdog {
         lane: &mut dyn Lane,
         rendezvous: &Rendezvous,
         finished: &Receiver<()>,
+        is_unwanted: IsUnwanted,
     ) -> Result<(), Trouble> {
+        let mut ask = |call: &Call| {
+            let began = Instant::now();
+            self.unanswered().get_or_insert(began);
+            let answer = lane.call_unless(call, is_unwanted);
+            let is_answered = match answer {
+                Ok(Outcome::Ok) => matches!(call, Call::Send(_)),
+                Ok(Outcome::Hung) => false,
+                // A slow failure may be the client's own timeout.
+                _ => began.elapsed() < SLOWEST_PROBE && !is_unwanted(),
+            };
+            is_answered.then(|| self.note_answer());
+            answer
+        };
         let (connection, session) = (ConnectionId(1), SessionId(1));
         let (producer, consumer, queue) = (ProducerId(1), ConsumerId(1), QueueId(1).into());
         let mode = Some(SessionMode::Auto);
@@ -73,7 +109,7 @@ impl Watchdog {
             Call::CreateProducer { session, producer, destination: Some(queue) },
             Call::consumer(session, consumer, queue),
         ] {
-            if lane.call(&call)? != Outcome::Ok {
+            if ask(&call)? != Outcome::Ok {
                 return Ok(());
             }
         }
@@ -82,10 +118,10 @@ impl Watchdog {
             if !goes_on(finished) || rendezvous.is_wanted() {
                 break;
             }
-            if lane.call(&Call::send(producer, message, None))? != Outcome::Ok {
+            if ask(&Call::send(producer, message, None))? != Outcome::Ok {
                 break;
             }
-            lane.call(&Call::Receive { consumer, wait: 200 })?;
+            ask(&Call::Receive { consumer, wait: 200 })?;
             let took = began.elapsed();
             if took < SLOWEST_PROBE {
                 self.responsive_millis.fetch_add(super::millis(took), Ordering::Relaxed);
@@ -118,7 +154,8 @@ mod tests {
 
     fn credit_for(send: Outcome) -> u64 {
         let (watchdog, (_working, finished)) = (Watchdog::new(true), channel());
-        let _ = watchdog.probe(&mut OneSend(Some(send)), &Rendezvous::new(None), &finished);
+        let _ =
+            watchdog.probe(&mut OneSend(Some(send)), &Rendezvous::new(None), &finished, &|| false);
         watchdog.responsive_millis()
     }
 

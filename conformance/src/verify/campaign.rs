@@ -6,7 +6,7 @@ use super::policy::{Budget, Next, Policy};
 use super::scripts::Script;
 use super::{Options, Progress};
 use crate::Behaviour;
-use crate::report::{Report, Tally};
+use crate::report::{Doubt, Report, Tally};
 use crate::run::Testbed;
 use jms_model::Trace;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -84,7 +84,18 @@ impl<'a> Campaign<'a> {
             let ends = Vec::from_iter(workers).into_iter().map(|worker| worker.join());
             ends.collect::<Result<(), _>>().unwrap_or_else(|panic| resume_unwind(panic));
         });
+        self.doubt_outage();
         self.conclude()
+    }
+
+    fn doubt_outage(&self) {
+        let began = Instant::now();
+        let has_time =
+            || !self.options.is_interrupted() && began.elapsed() < self.options.shrink_time;
+        if let Some(outage) = self.testbed.explain_outage(has_time) {
+            let doubt = Doubt::about_outage(outage, |steps| self.testbed.trace(steps));
+            self.shared().tally.doubt(doubt);
+        }
     }
 
     fn serve(&self) {

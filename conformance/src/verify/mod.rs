@@ -81,6 +81,9 @@ pub fn verify_with_progress(
                 && provider.is_in_process()
                 && options.is_unlimited(),
         };
+        if budget.crashes > 0 {
+            testbed.allow_revival();
+        }
         let mut scripts = scripts(options);
         scripts.retain(|it| limits.traces() > 0 && (budget.crashes > 0 || it.crashes().count == 0));
         // A real broker is crashed only in rounds.
