@@ -78,7 +78,7 @@ fn outage_in(report: &Report) -> &Doubt {
 fn the_broker_is_restarted_and_the_run_goes_on() {
     let report = run([1, 0], 1);
     let outage = outage_in(&report);
-    assert!(outage.reason.contains("first to hang"), "{report}");
+    assert!(outage.reason.contains("not found"), "{report}");
     assert_eq!((outage.occurrences, report.traces), (1, TRACES), "{report}");
 }
 

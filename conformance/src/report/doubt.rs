@@ -59,11 +59,12 @@ impl Doubt {
 
     /// No listed defect explains this, since it cut short traces that had nothing to do with it.
     pub(crate) fn about_outage(outage: Outage, trace: impl FnOnce(Vec<Step>) -> Trace) -> Self {
-        let reason = match outage.is_reproduced {
-            true => "the provider had an outage, and another when this trace was replayed alone",
-            false => "the provider had an outage, in which this trace was the first to hang",
+        let reason = match outage.culprit {
+            Some(_) => "the provider had an outage, and another when this trace was replayed alone",
+            None => "the provider had an outage, whose cause was not found",
         };
-        Self { occurrences: outage.times as u64, ..Self::new(reason.into(), trace(outage.steps)) }
+        let evidence = outage.culprit.map(trace).unwrap_or_default();
+        Self { occurrences: outage.times as u64, ..Self::new(reason.into(), evidence) }
     }
 
     /// The doubt, if the recording ended in a step with no verdict, or in trouble.

@@ -1,6 +1,6 @@
 //! What a run does when the provider stops answering anyone, as when its broker deadlocks.
 
-use super::{Crashes, Patience, Run, Testbed};
+use super::{Crashes, Patience, Run, Testbed, watchdog};
 use jms_harness::Trouble;
 use jms_model::Step;
 use jms_model::vocabulary::{Call, Outcome};
@@ -18,16 +18,15 @@ struct Record {
     /// When the watchdog made the call that began each.
     began: Vec<Instant>,
     /// The traces that were in a call by then and never left it, with when they made that call.
-    suspects: Vec<(Instant, Vec<Step>)>,
+    suspects: Vec<(Instant, Vec<Call>)>,
     may_revive: bool,
 }
 
 /// What is known of a run's outages.
 pub struct Outage {
     pub times: usize,
-    /// The trace that caused one when it was replayed alone, or else the first to hang.
-    pub steps: Vec<Step>,
-    pub is_reproduced: bool,
+    /// A trace after which the provider served no new client, when it was replayed alone.
+    pub culprit: Option<Vec<Step>>,
 }
 
 impl Outages {
@@ -73,20 +72,29 @@ impl Testbed<'_> {
         let mut suspects = std::mem::take(&mut self.outages.record().suspects);
         let times = Some(self.outages.count()).filter(|it| *it > 0)?;
         suspects.sort_by_key(|it| it.0);
-        let culprit = (suspects.iter().take_while(|_| self.revive().is_ok() && has_time()))
-            .find_map(|(_, steps)| self.cause_outage(steps));
-        // The broker may be the user's own, and wanted afterwards.
-        _ = self.revive();
-        let is_reproduced = culprit.is_some();
-        let first = suspects.into_iter().next().map(|it| it.1);
-        Some(Outage { times, steps: culprit.or(first).unwrap_or_default(), is_reproduced })
+        let may_replay = self.revive().is_ok() && self.outages.record().may_revive;
+        let culprit = (may_replay && self.serves_a_new_client())
+            .then(|| self.find_culprit(suspects.iter().map(|it| &it.1[..]), has_time));
+        Some(Outage { times, culprit: culprit.flatten() })
     }
 
-    fn cause_outage(&self, steps: &[Step]) -> Option<Vec<Step>> {
-        let calls = Vec::from_iter(steps.iter().map(|it| it.call.clone()));
-        let before = self.outages.count();
-        let recording = self.replay(Patience::Brief, &calls, &|| None);
-        (self.outages.count() > before).then_some(recording.steps)
+    fn find_culprit<'c>(
+        &self,
+        suspects: impl Iterator<Item = &'c [Call]>,
+        has_time: impl Fn() -> bool,
+    ) -> Option<Vec<Step>> {
+        let culprit = (suspects.take_while(|_| has_time()))
+            .map(|calls| self.replay(Patience::Curt, calls, &|| None).steps)
+            .find(|_| self.is_out() || !self.serves_a_new_client())?;
+        // The broker may be the user's own, and wanted afterwards.
+        _ = self.meet_for_crash(&mut self.rendezvous.enter(Crashes::kills(1)), false);
+        Some(culprit)
+    }
+
+    /// The watchdog would not do: a deadlock spares its old connection until others have piled up.
+    fn serves_a_new_client(&self) -> bool {
+        let steps = self.replay(Patience::Curt, &watchdog::setup(), &|| None).steps;
+        steps.last().is_some_and(|it| it.outcome != Some(Outcome::Hung))
     }
 }
 
@@ -104,9 +112,8 @@ impl Run<'_> {
         }
         record.began.extend((!is_noted).then_some(since));
         if began <= since || !is_noted {
-            let mut last = Step::new(call.clone(), Outcome::Hung);
-            last.stalled = true;
-            record.suspects.push((began, [&self.steps[..], &[last]].concat()));
+            let calls = self.steps.iter().map(|it| &it.call).chain([call]);
+            record.suspects.push((began, calls.cloned().collect()));
         }
     }
 }

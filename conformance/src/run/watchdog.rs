@@ -13,6 +13,9 @@ const PAUSE_BETWEEN_PROBES: Duration = Duration::from_millis(100);
 /// A probe that takes longer than this shows a stall. Shorter silences are not questioned.
 const SLOWEST_PROBE: Duration = Duration::from_secs(1);
 
+const PRODUCER: ProducerId = ProducerId(1);
+const CONSUMER: ConsumerId = ConsumerId(1);
+
 /// Counts the time during which the provider answered a lane that does nothing but probe it.
 pub struct Watchdog {
     needed: bool,
@@ -99,16 +102,7 @@ impl Watchdog {
             is_answered.then(|| self.note_answer());
             answer
         };
-        let (connection, session) = (ConnectionId(1), SessionId(1));
-        let (producer, consumer, queue) = (ProducerId(1), ConsumerId(1), QueueId(1).into());
-        let mode = Some(SessionMode::Auto);
-        for call in [
-            Call::connect(connection),
-            Call::Start { connection },
-            Call::CreateSession { connection, session, mode, ignored_mode: None, mode_only: false },
-            Call::CreateProducer { session, producer, destination: Some(queue) },
-            Call::consumer(session, consumer, queue),
-        ] {
+        for call in setup() {
             if ask(&call)? != Outcome::Ok {
                 return Ok(());
             }
@@ -118,10 +112,10 @@ impl Watchdog {
             if !goes_on(finished) || rendezvous.is_wanted() {
                 break;
             }
-            if ask(&Call::send(producer, message, None))? != Outcome::Ok {
+            if ask(&Call::send(PRODUCER, message, None))? != Outcome::Ok {
                 break;
             }
-            ask(&Call::Receive { consumer, wait: 200 })?;
+            ask(&Call::Receive { consumer: CONSUMER, wait: 200 })?;
             let took = began.elapsed();
             if took < SLOWEST_PROBE {
                 self.responsive_millis.fetch_add(super::millis(took), Ordering::Relaxed);
@@ -129,6 +123,19 @@ impl Watchdog {
         }
         Ok(())
     }
+}
+
+/// The calls that open a queue for sending and receiving.
+pub(super) fn setup() -> [Call; 5] {
+    let (connection, session, queue) = (ConnectionId(1), SessionId(1), QueueId(1).into());
+    let mode = Some(SessionMode::Auto);
+    [
+        Call::connect(connection),
+        Call::Start { connection },
+        Call::CreateSession { connection, session, mode, ignored_mode: None, mode_only: false },
+        Call::CreateProducer { session, producer: PRODUCER, destination: Some(queue) },
+        Call::consumer(session, CONSUMER, queue),
+    ]
 }
 
 fn goes_on(finished: &Receiver<()>) -> bool {
