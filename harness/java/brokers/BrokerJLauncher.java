@@ -64,6 +64,8 @@ public final class BrokerJLauncher extends DefaultSystemLauncherListener {
         if (host == null || host.getState() != State.ACTIVE) {
             throw new IllegalStateException("Broker-J's virtual host did not start");
         }
+        Launcher.departure("The broker saves one durable link at a time, so that Derby does not deadlock.");
+        SerialLinkStore.install(host);
         return port;
     }
 
