@@ -5,7 +5,7 @@ use crate::run::{Crashes, Recording};
 use jms_model::coverage::{Features, Observer, features};
 use jms_model::load::Load;
 use jms_model::vocabulary::*;
-use jms_model::{Assumption, Breach, Certainty, Step, Trace};
+use jms_model::{Assumption, Breach, Certainty, Reproduction, Step, Trace};
 use jms_specs::Rule;
 use std::collections::{BTreeSet, HashMap};
 
@@ -143,6 +143,16 @@ impl Evidence {
         self.breach.certainty = Certainty::Proven;
     }
 
+    /// The replay that confirmed it counts if no later one failed, or its saved trace would prove nothing.
+    pub fn with_its_confirmation(&self, replays: Option<Reproduction>) -> Option<Reproduction> {
+        match replays.unwrap_or_default() {
+            Reproduction { times: 0, of } if self.came_again => {
+                Some(Reproduction { times: 1, of: of + 1 })
+            }
+            _ => replays,
+        }
+    }
+
     pub fn is_proven(&self) -> bool {
         self.breach.certainty == Certainty::Proven
     }
@@ -231,4 +241,30 @@ pub fn features_touching(steps: &[Step], message: Option<MessageId>) -> Features
     let touches = |owner: &Option<_>| owner.is_none() || near.contains(owner);
     let each = owned.iter().zip(features_of_each(steps));
     each.filter(|((_, owner), _)| touches(owner)).map(|(_, features)| features).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[rstest::rstest]
+    #[case(None)]
+    #[case(Some(Reproduction { times: 0, of: 3 }))]
+    #[case(Some(Reproduction { times: 2, of: 3 }))]
+    fn a_confirmed_failure_stays_proven_in_its_saved_trace(#[case] replays: Option<Reproduction>) {
+        let trace = "steps = [
+          { call = 'connect', connection = 'conn1', outcome = 'ok' },
+          { call = 'start', connection = 'conn1', outcome = { threw = { class = 'JMSException', text = '' } } },
+        ]";
+        let mut trace: Trace = trace.parse().unwrap();
+        let evidence_in = |trace: &Trace| {
+            let recording = Recording::of(trace).unwrap();
+            Evidence::new(&recording, &recording.judgement.breaches[0])
+        };
+        let mut evidence = evidence_in(&trace);
+        assert!(!evidence.is_proven());
+        evidence.confirm();
+        trace.reproduced = evidence.with_its_confirmation(replays);
+        assert!(evidence_in(&trace).is_proven());
+    }
 }

@@ -18,8 +18,8 @@ pub enum Trial {
 }
 
 /// The second test of attribution. For a symptom that the defect is known to have, it takes out the
-/// most telling feature that can go, and for a probe with any other each of them in turn. If none can go, the
-/// failing step itself needs the trigger.
+/// most telling feature that can go, and for a probe with any other each of them in turn. If none
+/// can go, the failing step itself needs the trigger.
 pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left: Budget) -> Trial {
     if let Some((load, _)) = &failure.load {
         return super::load::take_out(testbed, failure, load, known, time_left);

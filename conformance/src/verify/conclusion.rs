@@ -76,8 +76,7 @@ impl Campaign<'_> {
             return Err(Box::new(Doubt { occurrences: case.occurrences, ..doubt }));
         }
         let mut finding = self.finding(evidence.clone(), &cause, attribution);
-        let once = evidence.came_again.then_some(jms_model::Reproduction { times: 1, of: 1 });
-        let reproduced = reproduced.or(once);
+        let reproduced = evidence.with_its_confirmation(reproduced);
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
         // Until a generated trace is shrunk, its circumstances may be innocent.
         if case.origin.file.is_none() && attribution > Attribution::Probe {
