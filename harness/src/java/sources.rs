@@ -81,7 +81,9 @@ pub fn launcher(launcher: Launcher) -> Sources<'static> {
             )
         }
         Launcher::Artemis => embedded!("brokers/": "Launcher", "ArtemisLauncher"),
-        Launcher::BrokerJ => embedded!("brokers/": "Launcher", "BrokerJLauncher", "SerialLinkStore"),
+        Launcher::BrokerJ => {
+            embedded!("brokers/": "Launcher", "BrokerJLauncher", "SerialLinkStore")
+        }
         Launcher::Openmq => embedded!("brokers/": "Launcher", "OpenMqLauncher"),
         Launcher::Rabbitmq => embedded!("brokers/": "Launcher", "RabbitMqLauncher"),
     };
