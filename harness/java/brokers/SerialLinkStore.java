@@ -6,8 +6,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.apache.qpid.server.model.VirtualHost;
-import org.apache.qpid.server.protocol.v1_0.LinkRegistryImpl;
-import org.apache.qpid.server.protocol.v1_0.store.LinkStore;
 import org.apache.qpid.server.virtualhost.AbstractVirtualHost;
 
 /**
@@ -24,9 +22,13 @@ final class SerialLinkStore implements InvocationHandler {
     /** The broker has no setting for this. */
     static void install(VirtualHost<?> host) throws ReflectiveOperationException {
         Object registry = field(AbstractVirtualHost.class, "_linkRegistry").get(host);
-        Field store = field(LinkRegistryImpl.class, "_linkStore");
-        store.set(registry, Proxy.newProxyInstance(LinkStore.class.getClassLoader(),
-                new Class<?>[] {LinkStore.class}, new SerialLinkStore(store.get(registry))));
+        // Only the plug-in for AMQP 1.0 has links.
+        if (registry == null) {
+            return;
+        }
+        Field store = field(registry.getClass(), "_linkStore");
+        store.set(registry, Proxy.newProxyInstance(store.getType().getClassLoader(),
+                new Class<?>[] {store.getType()}, new SerialLinkStore(store.get(registry))));
     }
 
     private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
