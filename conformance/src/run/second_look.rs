@@ -38,6 +38,7 @@ impl Run<'_> {
         } else if self.perform(Call::Start { connection: self.state().root_of(consumer.into()) }) {
             self.take_all(&again(BRIEF_LOOK));
         }
+        self.note_outage_in_second_look();
         self.looking_again = false;
     }
 
