@@ -10,7 +10,7 @@ import org.apache.qpid.server.virtualhost.AbstractVirtualHost;
 
 /**
  * Broker-J's store of durable links, with one caller at a time. It saves each link in a serializable
- * transaction, and in Derby those of unrelated traces deadlock for 20 s and then fail.
+ * transaction, and in Derby those of unrelated traces deadlock and then fail.
  */
 final class SerialLinkStore implements InvocationHandler {
     private final Object store;
