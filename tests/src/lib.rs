@@ -1,11 +1,9 @@
 //! What the end-to-end tests share.
 
-mod answering;
 pub mod lookalikes;
 mod tampered;
 
-pub use answering::{answering, rewriting};
-pub use tampered::{Answer, THREAD_DUMP, Tampered};
+pub use tampered::{Answer, Clock, THREAD_DUMP, answering, rewriting, tampered};
 
 use jms_harness::Provider;
 use jms_model::Trace;

@@ -2,7 +2,7 @@
 
 use jmscheck::vocabulary::{Call, Outcome, SessionMode};
 use jmscheck::*;
-use jmscheck_tests::{Tampered, answering, field_case, generated, saved};
+use jmscheck_tests::{Clock, answering, field_case, generated, saved, tampered};
 use rstest::rstest;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -86,7 +86,7 @@ fn a_later_round_meets_what_the_first_does_not() {
             }
             _ => answer,
         };
-        let provider = Tampered { reference: Reference::default(), virtual_clock: true, tamper };
+        let provider = tampered(Reference::default(), Clock::Virtual, tamper);
         let mut options = Options::default();
         (options.time, options.rounds) = (Some(Duration::ZERO), rounds);
         (verify(&provider, &options), asked.load(Relaxed))

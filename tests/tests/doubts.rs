@@ -3,7 +3,7 @@
 use jms_harness::{Fault, Reference, Trouble};
 use jms_model::vocabulary::*;
 use jmscheck::{Options, Report, Severity, TraceFile, Verdict, judge, verify};
-use jmscheck_tests::{Answer, Folder, Tampered, answering, generated, saved};
+use jmscheck_tests::{Answer, Clock, Folder, answering, generated, saved, tampered};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A run on the reference provider, but for its answer to the first send of the whole run.
@@ -14,7 +14,7 @@ fn with_one(odd_answer: Answer, reference: Reference) -> Report {
         let counts = persistent && answer == Ok(Outcome::Ok);
         if counts && due.swap(false, Ordering::Relaxed) { odd_answer.clone() } else { answer }
     };
-    verify(&Tampered { reference, virtual_clock: true, tamper }, &generated(300))
+    verify(&tampered(reference, Clock::Virtual, tamper), &generated(300))
 }
 
 fn assert_inconclusive(report: &Report, reason: &str) {

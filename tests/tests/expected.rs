@@ -5,9 +5,9 @@ use jmscheck::{
     ExpectedFailure, ExpectedFailures, Fault, Feature, Options, Reference, Report, Trouble,
     Verdict, verify,
 };
-use jmscheck_tests::{Answer, Folder, Tampered, example_trace, generated};
+use jmscheck_tests::{Answer, Clock, Folder, example_trace, generated, tampered};
 use rstest::rstest;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 const RUN: &str = "verify --traces 1000 --expected known.toml";
 const UNMARKED: &str = "--fault rollback-leaves-unmarked";
@@ -214,7 +214,7 @@ fn a_doubt_is_excused_only_by_a_defect_that_explains_it(
     let mut options = generated(500);
     options.expected = record(Fault::SecondStartThrows);
     let reference = Reference::default().with_fault(Fault::SecondStartThrows);
-    let report = verify(&Tampered { reference, virtual_clock: true, tamper }, &options);
+    let report = verify(&tampered(reference, Clock::Virtual, tamper), &options);
     assert!(report.doubts.iter().any(|it| it.reason == "a connection broke"), "{report}");
     assert_eq!(report.verdict, verdict, "{report}");
 }
@@ -282,4 +282,23 @@ fn a_listed_race_excuses_a_failure_that_only_some_replays_show() {
     assert!(races.excuse_for(&finding).is_none());
     finding.reproduced = Some(jmscheck::Reproduction { times: 1, of: 3 });
     assert!(races.excuse_for(&finding).is_some());
+}
+
+#[rstest]
+#[case::every_try_passes(usize::MAX, 1)]
+#[case::a_retry_ends_early(1, 0)]
+fn a_defect_is_mended_only_if_each_try_of_its_trace_passes_whole(
+    #[case] rollbacks_answered: usize,
+    #[case] mended: usize,
+) {
+    let rollbacks = AtomicUsize::new(0);
+    let tamper = |call: &Call, answer: Answer| {
+        let is_lost = matches!(call, Call::Rollback { .. })
+            && rollbacks.fetch_add(1, Ordering::Relaxed) >= rollbacks_answered;
+        if is_lost { Err(Trouble::LaneLost("a connection broke".into())) } else { answer }
+    };
+    let mut options = generated(1);
+    options.expected = record(Fault::RollbackLeavesUnmarked).iter().take(1).cloned().collect();
+    let report = verify(&tampered(Reference::default(), Clock::Virtual, tamper), &options);
+    assert_eq!(report.mended.len(), mended, "{report}");
 }

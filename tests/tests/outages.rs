@@ -3,7 +3,7 @@
 use jms_harness::{Identity, Lane, Names, Provider, Reference, Trouble};
 use jms_model::vocabulary::{Call, Outcome};
 use jmscheck::{Doubt, Progress, Report, Rule, Rules, Verdict, verify_with_progress};
-use jmscheck_tests::{Answer, Tampered, generated};
+use jmscheck_tests::{Answer, Clock, generated, tampered};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -51,7 +51,7 @@ fn run([during, after]: [u32; 2], crashes: u64) -> Report {
         }
         answer
     };
-    let provider = Tampered { reference: Reference::default(), virtual_clock: false, tamper };
+    let provider = tampered(Reference::default(), Clock::Real, tamper);
     let mut options = generated(TRACES);
     (options.crashes, options.lanes) = (Some(crashes), Some(1));
     (options.assumptions.delivery_deadline, options.assumptions.loss_deadline) =

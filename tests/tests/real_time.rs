@@ -3,7 +3,7 @@
 use jms_harness::{Fault, Provider, Reference};
 use jms_model::vocabulary::{Call, Outcome, SessionMode};
 use jmscheck::{Attribution, Options, Rule, Rules, Verdict, replay, replay_and_shrink, verify};
-use jmscheck_tests::{Answer, THREAD_DUMP, Tampered, example_trace, generated, saved};
+use jmscheck_tests::{Answer, Clock, THREAD_DUMP, example_trace, generated, saved, tampered};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ fn real(reference: Reference, stalls: bool) -> impl Provider {
         }
         answer
     };
-    Tampered { reference, virtual_clock: false, tamper }
+    tampered(reference, Clock::Real, tamper)
 }
 
 fn with_a_straggler(reference: Reference) -> (Verdict, bool) {
@@ -62,7 +62,7 @@ fn a_call_is_no_shorter_because_the_providers_clock_fell_behind() {
         answer
     };
     let reference = Reference::default().with_fault(Fault::RollbackLeavesUnmarked);
-    let provider = Tampered { reference, virtual_clock: false, tamper };
+    let provider = tampered(reference, Clock::Real, tamper);
     let file = saved(&example_trace().parse().unwrap());
     let report = replay(&provider, &[file], &Options::default()).unwrap();
     let rollback = report.findings[0].evidence.steps.iter().find(|it| is_rollback(&it.call));
@@ -81,7 +81,7 @@ fn a_failure_is_no_race_because_the_provider_then_stopped_answering() {
         is_dead.fetch_or(is_last, Ordering::Relaxed);
         if is_last { Ok(Outcome::Mode(SessionMode::Client)) } else { answer }
     };
-    let provider = Tampered { reference: Reference::default(), virtual_clock: false, tamper };
+    let provider = tampered(Reference::default(), Clock::Real, tamper);
     let trace = "steps = [
         { call = 'connect', connection = 'conn1' },
         { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
@@ -102,7 +102,7 @@ fn a_replayed_hang_shows_where_the_threads_were() {
         std::thread::sleep(deadline);
         Ok(Outcome::Hung)
     };
-    let provider = Tampered { reference: Reference::default(), virtual_clock: false, tamper };
+    let provider = tampered(Reference::default(), Clock::Real, tamper);
     let trace = r#"steps = [
       { call = "connect", connection = "conn1" },
       { call = "close", object = "conn1" },

@@ -4,9 +4,11 @@ mod parts;
 mod symptoms;
 mod trigger;
 
-use jms_model::coverage::{Features, particular};
+use jms_model::coverage::{Feature, Features, particular};
 use jms_model::{Breach, Harm, Severity};
-pub(crate) use parts::{core, corners, most_telling_first, scenery, telling, without_handling};
+pub(crate) use parts::{
+    core, corners, distinguishing, most_telling_first, scenery, telling, without_handling,
+};
 use parts::{core_in_any_mode, is_specific};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
@@ -99,11 +101,13 @@ impl Cause {
 
     /// Whether a failure whose own trigger has been measured is this defect. One that replays is
     /// not a race. A message can go missing or come twice for any number of reasons, so one that
-    /// needs some part of JMS to do so is no defect of the plainest use.
+    /// needs some part of JMS to do so is no defect of the plainest use. Nor is one that comes only
+    /// under load a defect that comes without.
     pub fn explains(&self, other: &Self) -> bool {
         let is_plain = |it: &Self| core(it.trigger).is_empty();
         let is_grave = other.harm >= Harm::Stall && !other.race;
-        let needs_more = is_grave && is_plain(self) && !is_plain(other);
+        let needs_load = (other.trigger - self.trigger).contains(Feature::Load) && !other.race;
+        let needs_more = needs_load || (is_grave && is_plain(self) && !is_plain(other));
         self.may_explain(other) && !needs_more && (other.race || !self.race)
     }
 
@@ -199,6 +203,8 @@ mod tests {
         cause(WrongBodyType, "b", Missing),
         false
     )]
+    #[case::only_under_load(cause(Topic, "a", Api), cause(Topic | Load, "a", Api), false)]
+    #[case::a_race_under_load(cause(Topic, "a", Api), race(cause(Topic | Load, "a", Api)), true)]
     #[case::no_race(race(cause(Commit, "a", Loss)), cause(Commit, "a", Loss), false)]
     #[case::a_race(race(cause(Commit, "a", Loss)), race(cause(Commit | Topic, "a", Loss)), true)]
     #[case::a_grave_race_elsewhere(

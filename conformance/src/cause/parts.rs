@@ -112,6 +112,19 @@ pub fn without_handling(trigger: Features) -> Features {
     if particular(trigger).is_empty() { trigger } else { trigger - handling() }
 }
 
+/// What one load has and another lacks.
+const STRAINS: Features = enumset::enum_set!(
+    Feature::ParallelSenders
+        | Feature::ParallelSessions
+        | Feature::OldSession
+        | Feature::LargeBatch
+);
+
+/// The features beside which a known trigger may well hide another defect.
+pub fn distinguishing(features: Features) -> Features {
+    particular(features) | (features & (STRAINS | Feature::Load))
+}
+
 /// The features that commonly fail for causes of their own, and so make no trace plainer.
 pub fn corners(features: Features) -> Features {
     particular(features) | (features & Feature::SelectorOnMissingProperty)
@@ -145,6 +158,7 @@ pub fn telling(trigger: Features) -> Features {
 /// A crash comes before all, since a trace without it needs no restart.
 pub fn most_telling_first(trigger: Features) -> impl Iterator<Item = Feature> {
     let (crash, rest) = (trigger & Feature::Crash, trigger - Feature::Crash);
-    let (most, more) = (particular(rest), core(rest));
+    let most = particular(rest) | (rest & STRAINS);
+    let more = core(rest) | most;
     crash.iter().chain(most).chain(more - most).chain(rest - more)
 }

@@ -21,10 +21,11 @@ static FACTS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
         &[PropertyChanged, PropertyDropped, ClearLeftProperty, ClearTookProperties][..],
         &[GetProperty, PropertyExists, PropertyNames].map(AccessWrongResult),
     ];
-    let facts: [&[Symptom]; 6] = [
+    let facts: [&[Symptom]; 7] = [
         &[NotDelivered, NotRedelivered, NotBrowsed, DeliveredLate],
         &[AcknowledgedRepeated, HeldRepeated, BrowsedAcknowledged, BrowsedTwice],
         &[UncommittedDelivered, WithdrawnDelivered, BrowsedUncommitted, BrowsedWithdrawn],
+        &[Reordered, BrowsedOutOfOrder],
         &[SelectorLetThrough, SelectorWithheld],
         &wrong_body.concat(),
         &wrong_properties.concat(),

@@ -1,5 +1,6 @@
 //! The reviewed list of a provider's known defects.
 
+mod baseline;
 mod near_miss;
 mod update;
 
@@ -8,6 +9,7 @@ use crate::evidence::Evidence;
 use crate::files::{BadFile, behind_links, read};
 use crate::report::{Attribution, Finding};
 use crate::saved::read_trace;
+use baseline::Baseline;
 use jms_model::coverage::{Feature, Features};
 use jms_model::{Certainty, Harm, Severity, TomlText, Trace};
 use jms_specs::Rule;
@@ -81,6 +83,10 @@ fn violation() -> Severity {
 pub struct ExpectedFailures {
     #[serde(rename = "format")]
     _format: Option<u32>,
+    /// Where it is kept which probes passed, relative to the list.
+    probes: Option<PathBuf>,
+    #[serde(skip)]
+    baseline: Baseline,
     #[serde(default, rename = "defect")]
     entries: Vec<ExpectedFailure>,
     #[serde(default, rename = "failure")]
@@ -140,6 +146,11 @@ impl ExpectedFailures {
                     )
                 })?;
         }
+        if let Some(probes) = &list.probes {
+            let baseline = Baseline::read(&behind_links(path).with_file_name(probes));
+            list.baseline =
+                baseline.map_err(|error| BadFile::new(path, format!("its `probes`: {error}")))?;
+        }
         Ok(list)
     }
 
@@ -149,7 +160,16 @@ impl ExpectedFailures {
 
     /// The entry that keeps the finding from failing a run, if there is one.
     pub fn excuse_for(&self, finding: &Finding) -> Option<&ExpectedFailure> {
-        self.iter().find(|entry| entry.covers(finding))
+        self.iter().find(|entry| entry.covers(finding)).filter(|_| !self.has_regressed(finding))
+    }
+
+    /// Whether the probe with this digest passed whenever the list was recorded.
+    pub(crate) fn has_passed(&self, probe: &str) -> bool {
+        self.baseline.has_passed(probe)
+    }
+
+    fn has_regressed(&self, finding: &Finding) -> bool {
+        finding.passed_before.as_ref().is_some_and(|it| self.has_passed(it))
     }
 
     /// How many entries are still in format 1. They excuse nothing until they are

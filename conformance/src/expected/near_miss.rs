@@ -11,12 +11,15 @@ impl ExpectedFailures {
         let lacking = |it: &ExpectedFailure| it.trigger - failure.trigger;
         // The features of an untraced one are whatever its trace had, and so resemble anything.
         let is_open = finding.attribution == Attribution::Open;
-        let alike = self.iter().filter(|it| match is_open {
+        let alike = self.iter().filter(|it| match is_open || self.has_regressed(finding) {
             true => it.cause().may_explain(&failure),
             false => is_like(&it.cause(), &failure),
         });
         let entry = alike.min_by_key(|it| (core(lacking(it)).len(), lacking(it).len()))?;
         let difference = match () {
+            () if self.has_regressed(finding) => {
+                "these calls passed when the list was recorded".to_owned()
+            }
             () if !lacking(entry).is_empty() => format!("comes without {}", listed(lacking(entry))),
             () if failure.level > entry.level => format!("is a {}", failure.level),
             () if failure.harm > entry.harm => format!("its harm is worse than {}", entry.harm),

@@ -3,7 +3,7 @@
 use super::{ExpectedFailure, ExpectedFailures, FORMAT, FormerEntry, MOST_MIB, violation};
 use crate::cause::Cause;
 use crate::files::{BadFile, behind_links, read, write};
-use crate::report::{Attribution, Finding, Report};
+use crate::report::{Attribution, Finding, Report, cause_in_words};
 use jms_specs::Rules;
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
@@ -36,6 +36,8 @@ impl ExpectedFailures {
         let mut written = tables(&mut document, "defect");
         let mut former =
             Former::new(std::mem::take(&mut list.former), tables(&mut document, "failure"));
+
+        list.baseline.take_in(report);
 
         // A finding that its defect's entry leaves out gets an entry of its own.
         let groups = report.groups().into_iter().map(|it| (it.cause, it.members));
@@ -79,16 +81,26 @@ impl ExpectedFailures {
             }
         }
         set(&mut document, "format", i64::from(FORMAT));
+        if !list.entries.is_empty() && list.baseline != Default::default() {
+            let path = behind_links(path);
+            let probes = list.probes.get_or_insert_with(|| in_folder_of(&path, "probes.json"));
+            list.baseline.write(&path.with_file_name(&probes))?;
+            set(&mut document, "probes", &*probes.to_string_lossy());
+        }
         document["defect"] = Item::ArrayOfTables(written);
         write(path, &format!("{document}{}", former.leftovers()))?;
         Ok(list)
     }
 }
 
+/// The path of a file among the list's traces, as the list spells it.
+fn in_folder_of(list: &Path, name: &str) -> PathBuf {
+    format!("{}-traces/{name}", list.file_stem().unwrap_or_default().to_string_lossy()).into()
+}
+
 /// Gives the path as the list spells it. No other file is replaced.
 fn save_trace(list: &Path, entry: &ExpectedFailure) -> Result<PathBuf, BadFile> {
-    let stem = list.file_stem().unwrap_or_default().to_string_lossy();
-    let name = |suffix: &str| PathBuf::from(format!("{stem}-traces/{}{suffix}.toml", entry.id()));
+    let name = |suffix: &str| in_folder_of(list, &format!("{}{suffix}.toml", entry.id()));
     let mut names = [name("")].into_iter().chain((2..).map(|it| name(&format!("-{it}"))));
     let name = names.find(|it| !list.with_file_name(it).exists()).unwrap_or_default();
     write(&list.with_file_name(&name), &entry.evidence.to_string()).map(|()| name)
@@ -128,12 +140,16 @@ impl ExpectedFailure {
         cause.harm == self.harm || (cause.harm < self.harm && self.trigger.is_subset(cause.trigger))
     }
 
+    /// A title that someone has reworded stays as it is.
     fn describe(&mut self, cause: Cause) {
+        let [old, new] = [self.trigger, cause.trigger].map(|it| cause_in_words(it) + ":");
+        self.title = self.title.replacen(&old, &new, 1);
         (self.trigger, self.harm) = (cause.trigger, cause.harm);
         self.symptoms = cause.symptoms.into_iter().collect();
     }
 
     fn write_cause(&self, table: &mut Table) {
+        set(table, "title", &self.title);
         set(table, "harm", self.harm.to_string());
         set(table, "trigger", Array::from_iter(self.trigger.iter().map(|it| it.to_string())));
         set(table, "symptoms", Array::from_iter(&self.symptoms));
@@ -202,4 +218,21 @@ fn comments_in(table: &Table) -> String {
     let texts = decors.flat_map(|it| [it.prefix(), it.suffix()]).filter_map(|it| it?.as_str());
     let lines = texts.flat_map(str::lines).map(str::trim).filter(|it| it.starts_with('#'));
     lines.map(|line| format!("{line}\n")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jms_model::coverage::Feature;
+
+    #[rstest::rstest]
+    #[case("a topic and a queue browser: it threw", "a queue browser: it threw")]
+    #[case("Ticket 12, about a topic", "Ticket 12, about a topic")]
+    fn a_title_follows_its_trigger_unless_it_was_reworded(#[case] old: &str, #[case] new: &str) {
+        let keys = "rule = 'API-001'\nharm = 'api'\nsymptoms = []\ntrace = ''";
+        let text = format!("{keys}\ntitle = '{old}'\ntrigger = ['topic', 'browser']");
+        let mut entry: ExpectedFailure = toml_edit::de::from_str(&text).unwrap();
+        entry.describe(Cause { trigger: Feature::Browser.into(), ..entry.cause() });
+        assert_eq!(entry.title, new);
+    }
 }

@@ -1,5 +1,6 @@
 //! Findings, grouped by their causes.
 
+use super::finding::Identity;
 use super::{Attribution, Finding, Report};
 use crate::cause::Cause;
 use jms_harness::Cure;
@@ -41,15 +42,15 @@ pub struct Defect {
 pub(crate) struct Group {
     pub cause: Cause,
     pub members: Vec<usize>,
-    is_open: bool,
+    identity: Identity,
 }
 
 impl Group {
     fn goes_with(&self, other: &Self) -> bool {
         let (own, others) = (&self.cause, &other.cause);
-        if self.is_open || other.is_open {
-            return (self.is_open, own.level, &own.symptoms)
-                == (other.is_open, others.level, &others.symptoms);
+        if [self.identity, other.identity] != [Identity::Cause; 2] {
+            return (self.identity, own.level, &own.symptoms)
+                == (other.identity, others.level, &others.symptoms);
         }
         own.is_akin(others) || own.explains(others)
     }
@@ -68,9 +69,13 @@ impl Group {
     }
 
     fn id(&self) -> String {
-        // The trigger of an open one is no more than what its trace happened to have.
-        let open = || Cause { trigger: Features::empty(), race: true, ..self.cause.clone() };
-        if self.is_open { format!("open-{}", open().id()) } else { self.cause.id() }
+        // The trigger of any other is no more than what its trace happened to have.
+        let bare = || Cause { trigger: Features::empty(), race: true, ..self.cause.clone() };
+        match self.identity {
+            Identity::Cause => self.cause.id(),
+            Identity::Open => format!("open-{}", bare().id()),
+            Identity::Regression => format!("new-{}", bare().id()),
+        }
     }
 
     fn defect(&self, findings: &[Finding]) -> Defect {
@@ -106,10 +111,11 @@ impl Report {
         });
         let mut groups = Vec::<Group>::new();
         for place in order {
-            let (cause, is_open) =
-                (findings[place].cause(), findings[place].attribution == Attribution::Open);
-            if !is_open || !groups.iter().any(|it| !it.is_open && it.cause.may_explain(&cause)) {
-                Group { cause, members: vec![place], is_open }.join(&mut groups);
+            let (cause, identity) = (findings[place].cause(), findings[place].identity());
+            let may_be_behind =
+                |it: &Group| it.identity == Identity::Cause && it.cause.may_explain(&cause);
+            if identity != Identity::Open || !groups.iter().any(may_be_behind) {
+                Group { cause, members: vec![place], identity }.join(&mut groups);
             }
         }
         for group in &mut groups {

@@ -28,10 +28,19 @@ pub enum Attribution {
     Experiment,
     /// It does not replay, so the features of the steps that touch it have to do.
     Race,
-    /// They have to do as well where there is no provider to ask.
+    /// They have to do as well where there is no provider to ask, and for a probe that used to pass.
     Features,
     /// It was not traced, so no list excuses it.
     Open,
+}
+
+/// What tells a finding from others. The last two have only their symptoms.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Identity {
+    Cause,
+    Open,
+    /// A probe that used to pass.
+    Regression,
 }
 
 /// A proven breach of the specification: one symptom of a defect.
@@ -63,6 +72,9 @@ pub struct Finding {
     /// If it fails the run though it is like a listed defect, how the two differ, in words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unlike_listed: Option<String>,
+    /// If its trace is a probe that passed when the list was recorded, the digest of its calls.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passed_before: Option<String>,
     /// The number of the step that fails. Only the trace of a stall goes on after it.
     pub steps: usize,
     /// Where the trace is saved, relative to the report.
@@ -116,6 +128,7 @@ impl Finding {
             selected: true,
             expected: None,
             unlike_listed: None,
+            passed_before: None,
             steps: breach.step,
             trace: PathBuf::new(),
             reproducer: None,
@@ -145,13 +158,20 @@ impl Finding {
         }
     }
 
+    pub(crate) fn identity(&self) -> Identity {
+        match self.attribution {
+            Attribution::Open => Identity::Open,
+            _ if self.passed_before.is_some() => Identity::Regression,
+            _ => Identity::Cause,
+        }
+    }
+
     /// Whether the other adds nothing to this one but its count. Each of the user's own traces
     /// keeps its findings.
     pub(super) fn stands_for(&self, other: &Self) -> bool {
-        let is_open = |it: &Self| it.attribution == Attribution::Open;
-        let is_same = match (is_open(self), is_open(other)) {
-            (false, false) => self.cause().explains(&other.cause()),
-            (is_open, other_is) => is_open == other_is,
+        let is_same = match (self.identity(), other.identity()) {
+            (Identity::Cause, Identity::Cause) => self.cause().explains(&other.cause()),
+            (own, others) => own == others,
         };
         is_same
             && (&self.symptom, self.level, &self.trace)

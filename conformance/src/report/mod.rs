@@ -38,6 +38,8 @@ pub use overview::{Overview, UnknownDefect};
 pub use scope::Limit;
 pub use stack_trace::StackTrace;
 pub(crate) use tally::Tally;
+pub(crate) use title::cause_in_words;
+pub(crate) use trial::fingerprint;
 
 use crate::{Behaviour, Corpus, ExpectedFailure, Reach, Scope, Shard};
 use jms_harness::{JavaClient, RecordedCure};
@@ -133,7 +135,7 @@ pub struct Report {
     /// How the provider uses its latitude. Only a run of generated traces for all rules measures it.
     #[serde(default)]
     pub behaviours: Vec<Behaviour>,
-    /// What became of each probe, listed trace and replayed trace, by a digest of its calls.
+    /// What became of each probe, litmus history, listed trace and replayed trace, by a digest of its calls.
     #[serde(default)]
     trials: BTreeMap<String, trial::Trial>,
 }

@@ -106,7 +106,7 @@ impl Ranking {
 }
 
 /// The trigger in words that can follow "with", such as "a queue browser and rolling back receives".
-pub(super) fn cause_in_words(trigger: Features) -> String {
+pub(crate) fn cause_in_words(trigger: Features) -> String {
     Ranking::new(trigger).words()
 }
 
@@ -128,6 +128,9 @@ impl Draft<'_> {
         match self.defect.attribution {
             _ if self.defect.harm == Harm::Missing => shape.clone(),
             Attribution::Open => format!("cause not traced: {shape}"),
+            _ if self.lead.passed_before.is_some() => {
+                format!("a probe that used to pass, with {}: {shape}", self.ranking.words())
+            }
             Attribution::Race => format!("now and then, with {}: {shape}", self.ranking.words()),
             _ => format!("{}: {shape}", self.ranking.words()),
         }

@@ -1,6 +1,6 @@
 //! What became of each given trace, so that a comparison knows which were run on a provider.
 
-use super::Finding;
+use super::{Finding, Report};
 use crate::evidence::Evidence;
 use crate::run::Recording;
 use jms_model::vocabulary::Outcome;
@@ -45,6 +45,11 @@ impl Trial {
         trial
     }
 
+    /// Proven or not.
+    pub fn has_violation(&self) -> bool {
+        self.failures.iter().any(|it| it.level == Severity::Violation)
+    }
+
     fn add(&mut self, failures: impl IntoIterator<Item = Failure>) {
         for failure in failures {
             if !self.failures.contains(&failure) {
@@ -69,6 +74,13 @@ pub(crate) fn fingerprint(trace: &Trace) -> String {
         digest.update(serde_json::to_vec(&call).unwrap_or_default());
     }
     hex::encode(&digest.finalize()[..8])
+}
+
+impl Report {
+    /// Those of a `verify`, each with its digest.
+    pub(crate) fn probe_trials(&self) -> impl Iterator<Item = (&String, &Trial)> {
+        self.trials.iter().filter(|_| self.seed.is_some())
+    }
 }
 
 impl Finding {

@@ -99,18 +99,6 @@ impl Testbed<'_> {
 }
 
 impl Run<'_> {
-    /// If an outage has cut a second look short, says so in a step, which leaves the loss in doubt.
-    pub(super) fn note_outage_in_second_look(&mut self) {
-        let had_outage = self.testbed.outages.count() > self.outages;
-        if self.cut_off && had_outage && self.judge.loss().is_some() {
-            let mut step = Step::new(Call::Pause { wait: 0 }, Outcome::Ok);
-            step.stalled = true;
-            if self.judge.step(&step).is_ok() {
-                self.steps.push(step);
-            }
-        }
-    }
-
     /// Takes note of a call that has not returned. It shows an outage if the watchdog's call has
     /// long gone unanswered too, and every other trace is then given up.
     pub(super) fn note_unanswered(&self, call: &Call, began: Instant, has_hung: bool) {
@@ -127,46 +115,5 @@ impl Run<'_> {
             let calls = self.steps.iter().map(|it| &it.call).chain([call]);
             record.suspects.push((began, calls.cloned().collect()));
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use jms_harness::{Fault, Reference};
-    use jms_model::{Certainty, Trace};
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-    #[test]
-    fn a_loss_is_in_doubt_if_an_outage_cuts_its_second_look_short() {
-        let trace = "steps = [
-          { call = 'connect', connection = 'conn1' },
-          { call = 'start', connection = 'conn1' },
-          { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
-          { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 't1' },
-          { call = 'stop', connection = 'conn1' },
-          { call = 'start', connection = 'conn1' },
-          { call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' },
-          { call = 'send', producer = 'p1', message = 'm1' },
-          { call = 'receive', consumer = 'c1' },
-        ]";
-        let calls =
-            Vec::from_iter(trace.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call));
-        let provider = Reference::default().with_fault(Fault::RestartSkipsConsumers);
-        Testbed::with(&provider, &provider.assumptions(), |testbed| {
-            let loss = &testbed.replay(Patience::Normal, &calls, &|| None).judgement.breaches[0];
-            assert_eq!(loss.certainty, Certainty::Proven);
-
-            // The cutoff is asked once before each step.
-            let steps = AtomicUsize::new(0);
-            let recording = testbed.replay(Patience::Normal, &calls, &|| {
-                if steps.fetch_add(1, Relaxed) == loss.step {
-                    testbed.outages.record().began.push(Instant::now());
-                }
-                None
-            });
-            let cut_short = &recording.judgement.breaches[0];
-            assert_eq!((cut_short.step, cut_short.certainty), (loss.step, Certainty::Overdue));
-        });
     }
 }

@@ -3,7 +3,7 @@
 use super::waiting::GLANCE_IF_POSSIBLE;
 use super::{Patience, Run};
 use jms_model::vocabulary::*;
-use jms_model::{Source, Symptom, millis};
+use jms_model::{Judge, Source, Symptom, millis};
 
 const BRIEF_LOOK: u64 = 4 * GLANCE_IF_POSSIBLE;
 
@@ -15,6 +15,7 @@ impl Run<'_> {
         let missed_by = self.state().missed_by();
         let Some(consumer) = missed_by.filter(|_| !self.looking_again) else { return };
         self.looking_again = true;
+        let missed_at = self.steps.len();
         // A message that a selector withholds would come to another consumer, and prove nothing.
         let selects = self.judge.loss().is_some_and(|it| it.symptom == Symptom::SelectorWithheld);
         let outlives = self.outlives(consumer) && !selects;
@@ -38,8 +39,17 @@ impl Run<'_> {
         } else if self.perform(Call::Start { connection: self.state().root_of(consumer.into()) }) {
             self.take_all(&again(BRIEF_LOOK));
         }
-        self.note_outage_in_second_look();
+        if self.judge.loss().is_some() && (self.cut_off || self.trouble.is_some()) {
+            self.unjudge_from(missed_at);
+        }
         self.looking_again = false;
+    }
+
+    /// A second look that was cut short cannot tell a loss from a stall. So the trace counts as
+    /// given up before the step with this number, which leaves the message overdue.
+    fn unjudge_from(&mut self, number: usize) {
+        self.judge = Judge::new(self.context);
+        self.steps[..number - 1].iter().for_each(|step| _ = self.judge.step(step));
     }
 
     fn outlives(&self, consumer: ConsumerId) -> bool {
@@ -74,5 +84,45 @@ impl Run<'_> {
         if self.perform(open) {
             self.take_all(&Call::Receive { consumer, wait });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::Testbed;
+    use jms_harness::{Fault, Reference};
+    use jms_model::{Certainty, Trace};
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::time::Instant;
+
+    #[test]
+    fn a_loss_is_in_doubt_if_its_second_look_is_cut_short() {
+        let trace = "steps = [
+          { call = 'connect', connection = 'conn1' },
+          { call = 'start', connection = 'conn1' },
+          { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+          { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 't1' },
+          { call = 'stop', connection = 'conn1' },
+          { call = 'start', connection = 'conn1' },
+          { call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' },
+          { call = 'send', producer = 'p1', message = 'm1' },
+          { call = 'receive', consumer = 'c1' },
+        ]";
+        let calls =
+            Vec::from_iter(trace.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call));
+        let provider = Reference::default().with_fault(Fault::RestartSkipsConsumers);
+        Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            let loss = &testbed.replay(Patience::Normal, &calls, &|| None).judgement.breaches[0];
+            assert_eq!(loss.certainty, Certainty::Proven);
+
+            // The cutoff is asked once before each step.
+            let steps = AtomicUsize::new(0);
+            let cutoff = || (steps.fetch_add(1, Relaxed) >= loss.step).then(Instant::now);
+            let recording = testbed.replay(Patience::Normal, &calls, &cutoff);
+            assert_eq!((recording.cut_off, recording.steps.len()), (true, loss.step));
+            let certainties = recording.judgement.breaches.iter().map(|it| it.certainty);
+            assert_eq!(Vec::from_iter(certainties), [Certainty::Overdue]);
+        });
     }
 }

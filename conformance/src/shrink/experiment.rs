@@ -14,7 +14,8 @@ pub enum Trial {
     WentAway,
     /// It has another cause. The evidence rests on brief waits.
     Stayed(Box<Evidence>),
-    OutOfTime,
+    /// The time ran out, or another failure got in the way.
+    Undecided,
 }
 
 /// The second test of attribution. For a symptom that the defect is known to have, it takes out the
@@ -45,7 +46,7 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
             Attempt::Failed(evidence) if !trigger.is_subset(evidence.in_reach().trigger) => {
                 return Trial::Stayed(evidence);
             }
-            Attempt::CutOff => trial = Trial::OutOfTime,
+            Attempt::CutOff => trial = Trial::Undecided,
             _ => {}
         }
     }

@@ -5,10 +5,10 @@ use crate::cause::{Cause, Variations, most_telling_first};
 use crate::evidence::Evidence;
 use crate::generate::loads::plainer::{plainer, settling_otherwise, without};
 use crate::run::{Crashes, Patience, Testbed};
-use jms_model::Reproduction;
 use jms_model::coverage::Feature;
 use jms_model::load::Load;
 use jms_model::vocabulary::{Call, SessionId};
+use jms_model::{Breach, Reproduction};
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -27,26 +27,35 @@ impl Shrinker<'_> {
     }
 }
 
-/// Whether the failure comes with no load: in its own steps, or when the sessions take turns.
+/// Whether the failure comes with no load: in its own steps, or when the sessions take turns. If
+/// those fail in some other way, that may be what kept it from coming.
 pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -> Trial {
     let Some((load, _)) = &failure.load else { return Trial::WentAway };
     let shrinker = Shrinker::new(testbed, failure, time_left);
     let cutoff = || shrinker.deadline(Duration::ZERO);
     let attempt = |&takes_turns: &bool| {
-        if !takes_turns {
-            return shrinker.attempt(Patience::Brief, &shrinker.calls(), &cutoff);
-        }
-        let crashes = Crashes::among(&load.failing_call());
-        shrinker.judge_alike(&testbed.record_with_crashes(Patience::Brief, crashes, |run| {
-            let mut run = run.until(&cutoff);
-            run.take_turns(load);
-            run
-        }))
+        let recording = if takes_turns {
+            let crashes = Crashes::among(&load.failing_call());
+            testbed.record_with_crashes(Patience::Brief, crashes, |run| {
+                let mut run = run.until(&cutoff);
+                run.take_turns(load);
+                run
+            })
+        } else {
+            testbed.replay(shrinker.patience_for(Patience::Brief), &shrinker.calls(), &cutoff)
+        };
+        let is_as_grave = |it: &Breach| it.severity >= failure.breach.severity;
+        let is_clean =
+            !recording.ended_early && !recording.judgement.breaches.iter().any(is_as_grave);
+        (shrinker.judge_alike(&recording), is_clean)
     };
-    let mut failures = parallel::each(testbed, failure, &[false, true], attempt)
-        .into_iter()
-        .filter_map(Attempt::failure);
-    failures.next().map_or(Trial::WentAway, |it| Trial::Stayed(Box::new(it)))
+    let attempts = parallel::each(testbed, failure, &[false, true], attempt);
+    let is_clean = attempts.iter().all(|it| it.1);
+    match attempts.into_iter().find_map(|it| it.0.failure()) {
+        Some(unloaded) => Trial::Stayed(Box::new(unloaded)),
+        None if is_clean => Trial::WentAway,
+        None => Trial::Undecided,
+    }
 }
 
 /// As [`take_out`](super::take_out).
@@ -66,7 +75,7 @@ pub fn take_out(
         Attempt::Failed(evidence) if !known.trigger.is_subset(evidence.in_reach().trigger) => {
             Trial::Stayed(evidence)
         }
-        Attempt::CutOff => Trial::OutOfTime,
+        Attempt::CutOff => Trial::Undecided,
         _ => Trial::WentAway,
     }
 }

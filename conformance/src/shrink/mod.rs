@@ -8,6 +8,7 @@ mod edit;
 mod experiment;
 mod forecast;
 mod load;
+mod moves;
 mod names;
 mod parallel;
 mod passes;
@@ -322,8 +323,10 @@ impl<'a> Shrinker<'a> {
             let length = self.best.asked().count();
             let improved = match () {
                 () if length > LONG => self.improve(&[&[passes::slices], &COARSE]),
-                () if length > SHORT => self.improve(&[&[passes::slices], &COARSE, &passes::all()]),
-                () => self.improve(&[&passes::all()]),
+                () if length > SHORT => {
+                    self.improve(&[&[passes::slices], &COARSE, &passes::all(), &[moves::moves]])
+                }
+                () => self.improve(&[&passes::all(), &[moves::moves]]),
             };
             match () {
                 () if improved && is_enough(&self.best) => return Ending::Enough,
@@ -383,14 +386,17 @@ impl<'a> Shrinker<'a> {
         calls: &[Call],
         cutoff: &(dyn Fn() -> Option<Instant> + Sync),
     ) -> Attempt {
-        // A candidate can hang for any reason, and would hold up its whole round.
-        let is_curt = patience == Patience::Brief && !self.best.has_crash() && !self.is_slowed();
-        let recording =
-            self.testbed.replay(if is_curt { Patience::Curt } else { patience }, calls, cutoff);
+        let recording = self.testbed.replay(self.patience_for(patience), calls, cutoff);
         match self.judge_alike(&recording) {
             Attempt::Passed(_) => Attempt::Passed(self.clean(calls, &recording)),
             other => other,
         }
+    }
+
+    /// A candidate can hang for any reason, and would hold up its whole round.
+    fn patience_for(&self, asked: Patience) -> Patience {
+        let is_curt = asked == Patience::Brief && !self.best.has_crash() && !self.is_slowed();
+        if is_curt { Patience::Curt } else { asked }
     }
 
     fn judge_alike(&self, recording: &Recording) -> Attempt {

@@ -81,3 +81,31 @@ fn a_wait_in_vain_stays_if_a_message_expires_in_it() {
     assert_eq!((shrunk.ending, shrunk.trigger), (Ending::Minimal, Feature::TimeToLive.into()));
     assert_eq!(shrunk.reproduced, Some(Reproduction { times: 3, of: 3 }));
 }
+
+#[test]
+fn a_feature_that_only_the_order_of_the_calls_gives_is_no_part_of_a_trigger() {
+    let steps = "
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-session', connection = 'conn1', session = 's2', mode = 'auto' },
+        { call = 'create-consumer', session = 's2', consumer = 'c1', destination = 'q1' },
+        { call = 'create-producer', session = 's2', producer = 'p1', destination = 'q1' },
+        { call = 'send', producer = 'p1', message = 'm1' },
+        { call = 'receive', consumer = 'c1', wait = 100 },
+        { call = 'create-consumer', session = 's1', consumer = 'c2', destination = 'q1' },
+        { call = 'close', object = 's2' },
+        { call = 'receive', consumer = 'c2', wait = 100 },";
+    let shrunk = shrunk(&[Fault::AutoAcknowledgeLags], steps, &[]);
+    assert_eq!((shrunk.ending, shrunk.trigger), (Ending::Minimal, Feature::SessionEnded.into()));
+}
+
+#[test]
+fn a_character_goes_from_a_selector_and_a_property_at_once() {
+    let steps = r#"
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+        { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+        { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = "s = 'l''é'" },
+        { call = 'send', producer = 'p1', message = 'm1', content = { properties = { s = "string:l'é" } } },
+        { call = 'receive', consumer = 'c1', wait = 100 },"#;
+    let shrunk = shrunk(&[Fault::DoubledQuoteStaysDoubled], steps, &[]);
+    assert_eq!(particular(shrunk.trigger), Feature::QuoteInLiteral);
+}

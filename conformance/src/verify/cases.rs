@@ -1,10 +1,10 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
 use super::policy::{Assignment, Task};
-use crate::cause::{Cause, without_handling};
+use crate::cause::{Cause, distinguishing, without_handling};
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
-use jms_model::coverage::{Feature, Features, particular};
+use jms_model::coverage::{Feature, Features};
 use jms_model::{Certainty, Harm, Reproduction};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -24,8 +24,7 @@ pub struct Case {
     provisional: Option<usize>,
     /// It has been seen to go away without its crashes.
     needs_crash: bool,
-    /// Likewise without its load.
-    needs_load: bool,
+    needs_load: Need,
     /// It has had the one replay that confirms a suspicion.
     was_repeated: bool,
     pub state: State,
@@ -44,6 +43,15 @@ pub struct Origin {
     pub is_probe: bool,
 }
 
+/// Whether a failure needs the load in which it came.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Need {
+    #[default]
+    Untried,
+    Shown,
+    Undecided,
+}
+
 pub enum State {
     Open,
     Busy,
@@ -60,7 +68,7 @@ struct Known {
     is_avoided: bool,
     /// It is listed and its own trace has passed, or it stood for a probe's until that was measured.
     is_void: bool,
-    /// For each symptom, the particular features of the failures that went away without its trigger.
+    /// For each symptom, the distinguishing features of the failures that went away without its trigger.
     sampled: HashMap<BTreeSet<String>, Features>,
 }
 
@@ -103,8 +111,10 @@ impl Cases {
         self.assignments.values()
     }
 
-    pub fn triggers_to_avoid(&self) -> Vec<Features> {
-        let avoided = self.known.iter().filter(|it| it.is_avoided && it.is_usable());
+    /// Those of the known defects that do at least this harm.
+    pub fn triggers_to_avoid(&self, harm: Harm) -> Vec<Features> {
+        let usable = self.known.iter().filter(|it| it.is_usable());
+        let avoided = usable.filter(|it| it.is_avoided && it.cause.harm >= harm);
         avoided.map(|it| it.cause.trigger).filter(|trigger| !trigger.is_empty()).collect()
     }
 
@@ -157,10 +167,10 @@ impl Cases {
         origin: Origin,
         times: u64,
     ) -> (usize, bool) {
-        // Of the failures that hold one known trigger, each set of particular features gets a look.
+        // Of the failures that hold one known trigger, each set of distinguishing features gets a look.
         let mut kind = cause.clone();
         if let Some(suspect) = self.best(&cause, Cause::may_explain) {
-            kind.trigger = self.known(suspect).trigger | particular(cause.trigger);
+            kind.trigger = self.known(suspect).trigger | distinguishing(cause.trigger);
         }
         let suspected = self.places.get(&(kind.clone(), origin, false));
         if suspected.is_some_and(|&it| proof.is_repeat_of(&self.cases[it].proof)) {
@@ -227,7 +237,12 @@ impl Cases {
             return;
         }
         let suspect = self.best_for(case, &case.cause, Cause::may_explain);
-        let explainer = self.best_for(case, &case.cause, Cause::explains);
+        let explainer = self.best_for(case, &case.cause, Cause::explains).or_else(|| {
+            let unloaded =
+                Cause { trigger: case.cause.trigger - Feature::Load, ..case.cause.clone() };
+            (case.needs_load == Need::Undecided)
+                .then(|| self.best_for(case, &unloaded, Cause::explains))?
+        });
         let is_familiar = suspect.is_some_and(|it| self.known(it).has_shown(&case.cause));
         let is_cut_down = case.reduced.is_some() || case.origin.is_probe;
         let task = match (suspect, explainer) {
@@ -265,7 +280,7 @@ impl Cases {
                 && self.known(known).trigger.contains(Feature::Crash));
         // Most of what fails under load fails without, and is then far easier to look into.
         let is_loaded = evidence.load.is_some();
-        let takes_out_load = is_loaded && !case.needs_load && task != Task::Repeat;
+        let takes_out_load = is_loaded && case.needs_load == Need::Untried && task != Task::Repeat;
         let has_crash = evidence.has_crash() && (takes_out_load || !takes_out_crash);
         // A restart holds up every lane, and most failures near a crash do not need it.
         let may_do_without = has_crash && !case.needs_crash && !case.origin.is_probe;
@@ -359,8 +374,8 @@ impl Cases {
         self.review(place);
     }
 
-    pub fn note_needs_load(&mut self, place: usize) {
-        (self.cases[place].needs_load, self.cases[place].state) = (true, State::Open);
+    pub fn note_load(&mut self, place: usize, need: Need) {
+        (self.cases[place].needs_load, self.cases[place].state) = (need, State::Open);
         self.review(place);
     }
 
@@ -438,13 +453,13 @@ impl Known {
     }
 
     fn note_sampled(&mut self, failure: Cause) {
-        *self.sampled.entry(failure.symptoms).or_default() |= particular(failure.trigger);
+        *self.sampled.entry(failure.symptoms).or_default() |= distinguishing(failure.trigger);
     }
 
-    /// Whether the experiment has been made for this symptom beside each of its particular features.
+    /// Whether the experiment has been made for this symptom beside each of its distinguishing features.
     fn has_sampled(&self, failure: &Cause) -> bool {
         let sampled = self.sampled.get(&failure.symptoms);
-        sampled.is_some_and(|&it| particular(failure.trigger).is_subset(it))
+        sampled.is_some_and(|&it| distinguishing(failure.trigger).is_subset(it))
     }
 
     /// A race cannot be shown to go away.

@@ -2,7 +2,7 @@
 
 use super::Progress;
 use super::campaign::{Campaign, Shared};
-use super::cases::{Origin, State};
+use super::cases::{Need, Origin, State};
 use super::policy::{Assignment, Extra, Job, Task};
 use super::scripts::Script;
 use crate::cause::Cause;
@@ -14,7 +14,7 @@ use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_o
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
 use jms_model::coverage::{Feature, Features};
-use jms_model::{Breach, Certainty, Severity, Step};
+use jms_model::{Breach, Certainty, Harm, Severity, Step};
 use jms_specs::Version;
 use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
@@ -22,8 +22,8 @@ use std::time::{Duration, Instant};
 /// In this last stretch of generation, no trace with a long pause is begun.
 const LAST_STRETCH: Duration = Duration::from_secs(15);
 
-/// How many more times a listed trace has to pass before its defect counts as mended.
-const RETRIES: usize = 2;
+/// How many more times a listed trace has to pass, or a probe that used to pass has to fail.
+pub(super) const RETRIES: usize = 2;
 
 impl Campaign<'_> {
     /// The job is taken up before the shared is let go, so that no other worker takes it too.
@@ -64,15 +64,14 @@ impl Campaign<'_> {
             plans.guide.credit(&recording, 0);
         }
         let mut failures = Evidence::all_in(&recording);
+        self.look_for_regression(script, &failures);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
         let is_mended = matches!(script, Script::Listed(_, entry)
-            if !recording.ended_early && skipped.is_empty() && self.is_mended(entry, &failures));
+            if skipped.is_empty() && self.is_mended(entry, &recording));
         let mut shared = self.shared();
         let Shared { tally, cases, has_failed, .. } = &mut *shared;
-        if !matches!(script, Script::Litmus(_) | Script::Again(_)) {
-            tally.note_trial(script.trace(), &recording, !skipped.is_empty());
-        }
+        tally.note_trial(script.trace(), &recording, !skipped.is_empty());
         tally.probes += u64::from(!matches!(script, Script::File(_)));
         match script {
             Script::Litmus(_) | Script::Again(_) => {}
@@ -112,17 +111,19 @@ impl Campaign<'_> {
     }
 
     /// A defect that depends on timing gets more tries, unless each would cost a restart.
-    fn is_mended(&self, entry: &ExpectedFailure, failures: &[(Evidence, u64)]) -> bool {
-        let passes =
-            |failures: &[(Evidence, _)]| failures.iter().all(|(it, _)| !entry.is_shown_by(it));
-        let retries = if crashes_in(&entry.evidence).count > 0 { 0 } else { RETRIES };
-        passes(failures)
-            && (0..retries).all(|_| {
-                passes(&Evidence::all_in(&self.testbed.record(Patience::Normal, |mut run| {
-                    run.follow(&entry.evidence);
-                    run
-                })))
+    fn is_mended(&self, entry: &ExpectedFailure, first: &Recording) -> bool {
+        let passes = |recording: &Recording| {
+            !recording.ended_early
+                && Evidence::all_in(recording).iter().all(|(it, _)| !entry.is_shown_by(it))
+        };
+        let retry = |_| {
+            self.testbed.record(Patience::Normal, |mut run| {
+                run.follow(&entry.evidence);
+                run
             })
+        };
+        let retries = if crashes_in(&entry.evidence).count > 0 { 0 } else { RETRIES };
+        passes(first) && (0..retries).map(retry).all(|it| passes(&it))
     }
 
     /// Takes out the failures of the probe's last call that are proven, or come again.
@@ -151,7 +152,7 @@ impl Campaign<'_> {
         self.shared().cases.has_suspect(&suspected)
     }
 
-    fn may_be_listed(&self, failure: &Cause) -> bool {
+    pub(super) fn may_be_listed(&self, failure: &Cause) -> bool {
         self.options.expected.iter().any(|it| it.cause().may_explain(failure))
     }
 
@@ -161,7 +162,8 @@ impl Campaign<'_> {
         let scenario =
             self.work.scenarios.get(shared.scenarios_begun).filter(|_| extra == Extra::Nothing);
         shared.scenarios_begun += usize::from(scenario.is_some());
-        let (known, end) = (shared.cases.triggers_to_avoid(), shared.policy.end_of_generation());
+        let (known, end) =
+            (shared.cases.triggers_to_avoid(Harm::Api), shared.policy.end_of_generation());
         let wanted = self.options.only - shared.tally.unsupported;
         drop(shared);
 
@@ -192,7 +194,9 @@ impl Campaign<'_> {
 
     fn generate_load(&self, index: u64, fraction: f64, number: u64, round: usize) {
         let Some(plans) = &self.work.plans else { return };
-        let (provider, known) = (self.testbed.provider, self.shared().cases.triggers_to_avoid());
+        // A run has few loads, and one goes on through a lesser defect.
+        let known = self.shared().cases.triggers_to_avoid(Harm::Stall);
+        let provider = self.testbed.provider;
         let mut left_out = plans.left_out | self.shared().tally.lacking();
         left_out.extend(self.options.assumptions.forbidden.iter().copied());
         left_out.extend((!provider.can_cut()).then_some(Feature::Cut));
@@ -216,7 +220,7 @@ impl Campaign<'_> {
     }
 
     /// When a run drops its stragglers. It waits for them while they could change its verdict.
-    fn cutoff(&self) -> Option<Instant> {
+    pub(super) fn cutoff(&self) -> Option<Instant> {
         let shared = self.shared();
         let end = shared.policy.end_of_generation().checked_add(self.options.shrink_time)?;
         let is_timed = self.budget.limits.time() < Duration::MAX;
@@ -277,7 +281,7 @@ impl Campaign<'_> {
                 match trial {
                     Trial::WentAway => cases.attribute(assignment.case, known),
                     Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, Some(known)),
-                    Trial::OutOfTime => cases.settle(assignment.case, State::Left(None)),
+                    Trial::Undecided => cases.settle(assignment.case, State::Left(None)),
                 }
             }
             Task::TakeOutCrash => {
@@ -286,7 +290,7 @@ impl Campaign<'_> {
                 let cases = &mut self.shared().cases;
                 match trial {
                     Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, None),
-                    Trial::WentAway | Trial::OutOfTime => cases.note_needs_crash(assignment.case),
+                    Trial::WentAway | Trial::Undecided => cases.note_needs_crash(assignment.case),
                 }
             }
             Task::TakeOutLoad => {
@@ -294,7 +298,8 @@ impl Campaign<'_> {
                 let cases = &mut self.shared().cases;
                 match trial {
                     Trial::Stayed(reduced) => cases.reduce(assignment.case, *reduced, None),
-                    Trial::WentAway | Trial::OutOfTime => cases.note_needs_load(assignment.case),
+                    Trial::WentAway => cases.note_load(assignment.case, Need::Shown),
+                    Trial::Undecided => cases.note_load(assignment.case, Need::Undecided),
                 }
             }
             Task::Shrink => {

@@ -9,6 +9,7 @@ mod jobs;
 mod options;
 mod plans;
 mod policy;
+mod regressions;
 mod scripts;
 mod shard;
 

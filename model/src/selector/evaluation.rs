@@ -86,21 +86,25 @@ struct Evaluator<'a> {
     rules: Rules,
     /// Something was erroneous, so a provider may give up on the whole selector and not match.
     may_abort: bool,
+    /// A result was rounded, truncated or wrapped, so a wrong answer need not be one of precedence.
+    is_inexact: bool,
 }
 
 pub fn evaluate(expr: &Expr, spelling: Spelling, message: &Selectable) -> Evaluation {
-    let [(matches, rules), (when_widest, _)] = [Width::AsInJava, Width::Widest].map(|width| {
-        let mut evaluator = Evaluator::new(message, width);
-        let matches = match evaluator.condition(expr) {
-            TRUE if !evaluator.may_abort => Some(true),
-            Bounds(_, Truth::True) => None,
-            _ => Some(false),
-        };
-        (matches, evaluator.rules)
-    });
+    let [(matches, rules, is_inexact), (when_widest, ..)] =
+        [Width::AsInJava, Width::Widest].map(|width| {
+            let mut evaluator = Evaluator::new(message, width);
+            let matches = match evaluator.condition(expr) {
+                TRUE if !evaluator.may_abort => Some(true),
+                Bounds(_, Truth::True) => None,
+                _ => Some(false),
+            };
+            (matches, evaluator.rules, evaluator.is_inexact)
+        });
     let first = |order: &[Rule]| order.iter().copied().find(|&rule| rules.contains(rule));
     let rule = first(&SPECIFIC)
         .or(spelling.subtle.iter().next())
+        .or(first(if is_inexact { &[SEL_016] } else { &[] }))
         .or(first(&GENERAL))
         .or(spelling.rules.iter().next_back());
     Evaluation {
@@ -127,7 +131,7 @@ impl Expr {
 
 impl<'a> Evaluator<'a> {
     fn new(message: &'a Selectable<'a>, width: Width) -> Self {
-        Self { message, width, rules: Rules::new(), may_abort: false }
+        Self { message, width, rules: Rules::new(), may_abort: false, is_inexact: false }
     }
 
     fn erroneous<T>(&mut self, result: T) -> T {
@@ -313,8 +317,10 @@ impl<'a> Evaluator<'a> {
                 if grouping_matters(left) || grouping_matters(right) {
                     self.rules |= SEL_015;
                 }
-                let result = first.apply(operator, second).map(Operand::Number);
-                result.unwrap_or_else(|| self.erroneous(Operand::Undefined))
+                let result = first.apply(operator, second);
+                let in_doubles = first.to_double().apply(operator, second);
+                self.is_inexact |= result.map(Number::to_double) != in_doubles;
+                result.map_or_else(|| self.erroneous(Operand::Undefined), Operand::Number)
             }
             (_, Operand::Number(divisor)) if operator == Operator::Divide && divisor.is_zero() => {
                 self.erroneous(Operand::Undefined)

@@ -48,6 +48,10 @@ impl Number {
         }
     }
 
+    pub fn to_double(self) -> Self {
+        self.promoted(Double(0.0))
+    }
+
     pub fn has_type_of(self, other: Self) -> bool {
         discriminant(&self) == discriminant(&other)
     }

@@ -124,7 +124,7 @@ fn headers_that_a_send_sets_can_be_named() {
 #[case(SEL_013, "x IS NULL")]
 #[case(SEL_014, "n > 1")]
 #[case(SEL_015, "1 + 2 * 3 = i; yes OR yes AND no; NOT no AND no; NOT i = 8")]
-#[case(SEL_016, "i / 2 = 3; d > i; b = 1")]
+#[case(SEL_016, "i / 2 = 3; d > i; b = 1; (f + 4) / f > 1; i / 2 * 2 = 6")]
 #[case(SEL_017, "yes <> 1")]
 #[case(SEL_018, "n = '2'; yes = TRUE")]
 #[case(SEL_019, "i <> missing")]

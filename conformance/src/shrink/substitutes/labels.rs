@@ -1,4 +1,5 @@
-//! Plain names for properties and map entries, changed wherever they are used.
+//! Plain names for properties and map entries, and plain characters in what a selector looks for,
+//! changed wherever they are used.
 
 use crate::shrink::edit::Edit;
 use jms_model::selector::words;
@@ -29,6 +30,27 @@ pub fn plainer(calls: &[Call]) -> Vec<Edit> {
     };
     let is_odd = |it: &&String| !it.is_ascii() || it.contains('$') || it.starts_with("JMSX");
     all.iter().filter(is_odd).map(rename).collect()
+}
+
+/// Puts one letter for each character beyond ASCII in the selectors, and in what they can see.
+pub fn in_ascii(calls: &[Call]) -> Edit {
+    let respell = |text: &mut String| *text = text.replace(|it: char| !it.is_ascii(), "z");
+    if calls.iter().filter_map(Call::selector).all(str::is_ascii) {
+        return Edit::default();
+    }
+    Edit::changing(calls, |call| {
+        relabel(call, &mut |label| respell(label));
+        call.selector_mut().into_iter().flatten().for_each(respell);
+        let Call::Send(Sending { content: Some(content), .. }) = call else { return };
+        content.correlation_id.iter_mut().chain(&mut content.jms_type).for_each(respell);
+        for value in content.properties.values_mut() {
+            if let Value::String(text) = value {
+                let mut text = text.to_string();
+                respell(&mut text);
+                *value = Value::string(text);
+            }
+        }
+    })
 }
 
 fn relabel(call: &mut Call, change: &mut impl FnMut(&mut String)) {

@@ -65,6 +65,7 @@ pub fn throughout(script: &Script) -> Vec<Edit> {
         unshared(calls),
         without_browsers(calls),
         with_text_refused(calls),
+        labels::in_ascii(calls),
         Edit::changing(calls, without_option),
         Edit::changing(calls, |call| _ = call.selector_mut().map(Option::take)),
     ];

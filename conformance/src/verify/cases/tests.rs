@@ -49,7 +49,7 @@ fn what_was_put_down_to_a_probe_passes_to_its_measured_trigger(
         0,
         Shrunk { trigger: measured.into(), ..Shrunk::new(probe, None, Ending::Minimal) },
     );
-    assert_eq!(cases.triggers_to_avoid(), [Features::from(measured)]);
+    assert_eq!(cases.triggers_to_avoid(Harm::Api), [Features::from(measured)]);
     assert_eq!(matches!(cases.all()[place].state, State::Attributed(1)), stays_explained);
     assert_eq!(cases.assignments().any(|it| it.case == place), !stays_explained);
 }

@@ -87,8 +87,8 @@ impl Turn<'_> {
                 Allowed::Header(header, allowed),
             );
             self.report(deviation.also(when(header == Expiration, settings_rule)));
-            // With another mode, priority or lifetime, the promises for this message are unknown.
-            self.end_trace_if(rule == settings_rule || header == Expiration);
+            // With another mode or lifetime, it is unknown whether the message is still owed.
+            self.end_trace_if(matches!(header, DeliveryMode | Expiration));
         }
         if let Some(detail) = self.state[id].detail_mut() {
             detail.headers = Some(headers.clone());

@@ -1,0 +1,49 @@
+//! What became of each probe while a list was recorded.
+//!
+//! A trigger cannot tell a listed defect from a new one that needs the same features. A probe that
+//! used to pass can.
+
+use crate::files::{BadFile, read, write};
+use crate::report::Report;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+const MOST_MIB: u64 = 4;
+
+/// Probes go by the digests of their calls. One that a later release adds is in neither set.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Baseline {
+    passed: BTreeSet<String>,
+    /// One that has failed once stays here, since it may pass by chance.
+    failed: BTreeSet<String>,
+}
+
+impl Baseline {
+    pub fn read(path: &Path) -> Result<Self, BadFile> {
+        let text = read(path, MOST_MIB)?;
+        let parsed = serde_json::from_str(text.trim_start_matches('\u{feff}'));
+        parsed.map_err(|error| BadFile::new(path, error))
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), BadFile> {
+        let text = serde_json::to_string_pretty(self).map_err(|error| BadFile::new(path, error))?;
+        write(path, &(text + "\n"))
+    }
+
+    pub fn has_passed(&self, probe: &str) -> bool {
+        self.passed.contains(probe)
+    }
+
+    pub fn take_in(&mut self, report: &Report) {
+        for (probe, trial) in report.probe_trials() {
+            if trial.has_violation() {
+                self.passed.remove(probe);
+                self.failed.insert(probe.clone());
+            } else if trial.whole && !self.failed.contains(probe) {
+                self.passed.insert(probe.clone());
+            }
+        }
+    }
+}
