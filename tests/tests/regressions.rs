@@ -105,3 +105,22 @@ fn a_record_that_an_editor_has_saved_is_read_alike() {
     folder.write(PROBES, format!("\u{feff}{}", folder.read(PROBES).replace('\n', "\r\n")));
     folder.run(&format!("{RUN} {WIDER}"), 1);
 }
+
+#[rstest]
+#[case::that_failed_in_the_recording(true, 0)]
+#[case::with_no_record(false, 1)]
+fn a_listed_race_that_happens_to_replay_is_known_only_in_a_probe(
+    #[case] keeps_record: bool,
+    #[case] status: i32,
+) {
+    let (folder, fault) = (Folder::default(), "--fault second-start-throws");
+    folder.run(&format!("{RUN} {fault} --update-expected"), 0);
+    let list = folder.read("known.toml").replace("minimal = true", "race = true");
+    let lines = list.lines().filter(|it| keeps_record || !it.starts_with("probes"));
+    folder.write("known.toml", Vec::from_iter(lines).join("\n"));
+    // The listed trace now shows nothing, so all rests on the probes.
+    let entry = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
+    let trace = entry.iter().next().unwrap().trace.to_str().unwrap().to_owned();
+    folder.write(&trace, "steps = [{ call = 'connect', connection = 'conn1' }]");
+    folder.run(&format!("{RUN} {fault} --time 0s"), status);
+}

@@ -1,7 +1,7 @@
 //! What became of each probe while a list was recorded.
 //!
 //! A trigger cannot tell a listed defect from a new one that needs the same features. A probe that
-//! used to pass can.
+//! used to pass can. Nor can a race be known by shrinking it, but a probe that used to fail can.
 
 use crate::files::{BadFile, read, write};
 use crate::report::Report;
@@ -34,6 +34,10 @@ impl Baseline {
 
     pub fn has_passed(&self, probe: &str) -> bool {
         self.passed.contains(probe)
+    }
+
+    pub fn has_failed(&self, probe: &str) -> bool {
+        self.failed.contains(probe)
     }
 
     pub fn take_in(&mut self, report: &Report) {

@@ -168,6 +168,12 @@ impl ExpectedFailures {
         self.baseline.has_passed(probe)
     }
 
+    /// The race that a failure of this probe belongs to, if the probe failed while it was recorded.
+    pub(crate) fn race_in(&self, probe: &str, failure: &Evidence) -> Option<&ExpectedFailure> {
+        let is_its = |it: &&ExpectedFailure| it.race && it.is_shown_by(failure);
+        self.baseline.has_failed(probe).then(|| self.iter().find(is_its))?
+    }
+
     fn has_regressed(&self, finding: &Finding) -> bool {
         finding.passed_before.as_ref().is_some_and(|it| self.has_passed(it))
     }

@@ -109,6 +109,8 @@ impl Doubt {
         let is_own_doing = steps.last().is_some_and(is_waiting)
             && features.is_some_and(|it| !it.is_disjoint(Feature::Cut | Feature::Crash));
         let level = (is_own_doing && recording.trouble.is_none()).then_some(Severity::Note);
+        // Any other trace may be what stopped the provider.
+        let features = features.filter(|_| steps.last().is_none_or(|it| !it.stalled));
         Some(Self { features, level, ..Self::new(reason, trace()) })
     }
 
@@ -129,7 +131,7 @@ impl Doubt {
                 // A call may well wait for a timeout on a connection that the load itself broke.
                 doubt.level = loaded.load.failure.map(|_| Severity::Note);
             }
-            Self { features: Some(loaded.features), ..doubt }
+            Self { features: (shortfall != Shortfall::Stalled).then_some(loaded.features), ..doubt }
         };
         let mut doubt = loaded.doubt.map(own).or_else(around)?;
         doubt.features = doubt.features.map(|it| it | loaded.features);

@@ -32,7 +32,7 @@ pub struct Loaded {
 pub enum Shortfall {
     #[strum(to_string = "a call of a load did not return")]
     Hung,
-    #[strum(to_string = "the provider stalled while a load's messages were due")]
+    #[strum(to_string = "the provider stalled while a load's messages or answers were due")]
     Stalled,
     #[strum(to_string = "a load lost messages, which the provider may have given up: so much was \
                          undone or closed while they waited that it reaches `redelivery_limit`")]
@@ -75,10 +75,19 @@ impl Run<'_> {
         let crash = load.failing_call().filter(Call::restarts_broker);
         fragile.into_iter().chain(&crash).try_for_each(|it| self.admits(it))?;
 
+        let (began, responsive) =
+            (self.testbed.stopwatch(), self.testbed.watchdog.responsive_millis());
         let is_whole = self.make_all(setup) && self.work(load, threads, &mut bearing).is_some();
         let Bearing { history, mut review, has_stalled, .. } = bearing;
         if !is_whole {
             review = history.review(self.context);
+        }
+        let took = began.map_or(0, |it| millis(it.elapsed()));
+        let hung_with_all =
+            history.hung().is_some() && self.testbed.watchdog.stalled(responsive, took);
+        if hung_with_all {
+            let steps = review.failures.iter_mut().flat_map(|it| &mut it.0.steps);
+            steps.for_each(|it| it.stalled |= it.outcome == Some(Outcome::Hung));
         }
         if history.hung().is_some() {
             self.threads = self.lane.thread_dump();
@@ -87,6 +96,7 @@ impl Run<'_> {
         let is_accounted_for = review.has_violation;
         let doubt = match () {
             () if self.is_over() => None,
+            () if hung_with_all => Some(Shortfall::Stalled),
             () if history.hung().is_some() => (!is_accounted_for).then_some(Shortfall::Hung),
             () if has_stalled => Some(Shortfall::Stalled),
             () if review.perhaps_given_up > 0 => Some(Shortfall::PerhapsGivenUp),

@@ -65,6 +65,7 @@ impl Campaign<'_> {
         }
         let mut failures = Evidence::all_in(&recording);
         self.look_for_regression(script, &failures);
+        self.take_listed_races(script, &recording, &mut failures);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
         let is_mended = matches!(script, Script::Listed(_, entry)
@@ -227,7 +228,12 @@ impl Campaign<'_> {
         self.began.checked_add(end).filter(|_| shared.has_failed && is_timed)
     }
 
-    fn origin(&self, evidence: &Evidence, recording: &Recording, file: Option<usize>) -> Origin {
+    pub(super) fn origin(
+        &self,
+        evidence: &Evidence,
+        recording: &Recording,
+        file: Option<usize>,
+    ) -> Origin {
         Origin {
             file,
             is_probe: false,
@@ -350,7 +356,7 @@ impl Campaign<'_> {
 }
 
 /// A listed trace has failed before, so one more failure is a repeat.
-fn as_listed(entry: &ExpectedFailure, mut evidence: Evidence) -> Shrunk {
+pub(super) fn as_listed(entry: &ExpectedFailure, mut evidence: Evidence) -> Shrunk {
     evidence.breach.certainty = Certainty::Proven;
     let ending = match entry {
         ExpectedFailure { race: true, .. } => Ending::Race,

@@ -1,5 +1,6 @@
 //! The main job: generate, run, judge, trace each failure to its cause, report.
 
+mod baseline;
 mod campaign;
 mod cases;
 mod conclusion;
@@ -9,7 +10,6 @@ mod jobs;
 mod options;
 mod plans;
 mod policy;
-mod regressions;
 mod scripts;
 mod shard;
 

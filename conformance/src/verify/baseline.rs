@@ -1,14 +1,35 @@
-//! Probes that passed when the list was recorded, and now fail like a listed defect.
+//! Holds the failures of probes to what became of them when the list was recorded.
 
 use super::campaign::Campaign;
-use super::jobs::RETRIES;
+use super::jobs::{RETRIES, as_listed};
 use super::scripts::Script;
 use crate::evidence::Evidence;
 use crate::report::{Attribution, Finding, fingerprint};
+use crate::run::Recording;
 use crate::shrink::fails_again;
 use jms_model::{Certainty, Reproduction, Severity};
 
 impl Campaign<'_> {
+    /// Settles those that a listed race had before. Shrinking would end in another trace and another
+    /// trigger whenever the race happened to replay.
+    pub(super) fn take_listed_races(
+        &self,
+        script: Script,
+        recording: &Recording,
+        failures: &mut Vec<(Evidence, u64)>,
+    ) {
+        if failures.is_empty() || matches!(script, Script::Listed(..) | Script::File(_)) {
+            return;
+        }
+        let probe = fingerprint(script.trace());
+        failures.retain(|(failure, _)| {
+            let Some(entry) = self.options.expected.race_in(&probe, failure) else { return true };
+            let origin = self.origin(failure, recording, None);
+            self.shared().cases.note_listed(as_listed(entry, failure.clone()), origin);
+            false
+        });
+    }
+
     /// The trace is kept as it is, since shrinking would turn it into the listed defect's. It has to
     /// fail every time, or it may be a race that the recording missed.
     pub(super) fn look_for_regression(&self, script: Script, failures: &[(Evidence, u64)]) {
