@@ -25,9 +25,11 @@ fn a_list_holds_for_its_own_fault_and_not_for_one_like_it(#[case] pair: [Fault; 
     assert!(names_the_second(pair, &list, 3), "{pair:?}");
 }
 
-#[test]
-fn a_listed_mark_does_not_hide_an_ignored_stop() {
-    let pair = [CloseForgetsMarks, StopIsIgnored];
+#[rstest]
+#[case::an_ignored_stop([CloseForgetsMarks, StopIsIgnored])]
+#[case::its_own_symptom_under_load([CloseForgetsMarks, OldSessionForgetsMarks])]
+#[case::what_follows_each_send([DefaultPriorityIsZero, TypeHeaderIsNull])]
+fn a_listed_fault_does_not_hide(#[case] pair: [Fault; 2]) {
     assert!(names_the_second(pair, &record(pair[0], 1), 3));
 }
 
