@@ -119,6 +119,12 @@ impl<'a> Judge<'a> {
         judgement.round_trips += u64::from(verdict.delivered);
         judgement.gaps.extend(gap);
         self.ended = verdict.ends_trace;
+        // A listener that should not have the message ends the trace, and leaves nothing overdue.
+        if let Some(Outcome::Event(event)) = step.outcome.as_ref().filter(|_| self.ended)
+            && let Event::Entered { delivery, .. } = &**event
+        {
+            self.observers.suspicions.retain(|(_, it)| it.message != delivery.message);
+        }
         if self.state.missed_by().is_some() {
             self.loss = judgement.breaches.iter().rposition(|it| it.waited.is_some());
         }
@@ -145,14 +151,27 @@ impl<'a> Judge<'a> {
         let Some(place) = self.loss.take() else { return };
         let waiter = self.state.missed_by().filter(|&it| !self.state.is_closed(it));
         let Ok(verdict) = self.advance(step) else { return };
-        // The application had been told that the connection failed, and only the trace had not asked.
-        if let Some(Outcome::Event(event)) = &step.outcome
-            && let Event::Notified { connection, .. } = **event
-            && waiter.is_some_and(|it| self.state.root_of(it.into()) == connection)
-        {
+        // The application had been told, and only the trace had not asked.
+        let excuse = match &step.outcome {
+            Some(Outcome::Event(event)) => match **event {
+                Event::Notified { connection, .. }
+                    if waiter.is_some_and(|it| self.state.root_of(it.into()) == connection) =>
+                {
+                    Some("a message did not come to a connection that had reported a failure")
+                }
+                Event::Entered { consumer, ref delivery, .. }
+                    if !self.state[consumer].listening
+                        && delivery.message == self.judgement.breaches[place].message =>
+                {
+                    Some("a message went to a listener that had been removed")
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        if let Some(excuse) = excuse {
             self.judgement.breaches.remove(place);
-            self.judgement.undecided =
-                Some("a message did not come to a connection that had reported a failure".into());
+            self.judgement.undecided = Some(excuse.into());
             return;
         }
         let loss = &mut self.judgement.breaches[place];

@@ -30,6 +30,7 @@ fn every_listed_defect_has_a_reason_and_a_trace_that_shows_it(
         assert!(!entry.reason.is_empty(), "no reason for {}", entry.trace.display());
     }
     let traces = list.with_file_name("expected-traces").read_dir().unwrap();
+    let traces = traces.filter(|it| it.as_ref().unwrap().file_name() != "probes.json");
     assert_eq!(traces.count(), options.expected.iter().count());
 }
 

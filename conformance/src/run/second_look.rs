@@ -25,8 +25,7 @@ impl Run<'_> {
             _ if outlives || selects => millis(assumptions.delivery_deadline),
             _ => millis(assumptions.loss_deadline),
         };
-        // A connection that has reported its failure meanwhile owed nothing.
-        if self.state().is_reconnected(consumer) {
+        if self.may_have_news(&Call::Receive { consumer, wait }) {
             self.take_all(&Call::Await { wait: 1 });
         }
         let again = |wait| match call {
@@ -124,5 +123,34 @@ mod tests {
             let certainties = recording.judgement.breaches.iter().map(|it| it.certainty);
             assert_eq!(Vec::from_iter(certainties), [Certainty::Overdue]);
         });
+    }
+
+    #[rstest::rstest]
+    #[case::while_it_is_overdue(Patience::Normal, &[Symptom::RemovedListenerEntered])]
+    #[case::in_the_second_look(Patience::Brief, &[])]
+    fn a_message_is_not_lost_if_a_former_listener_has_it(
+        #[case] patience: Patience,
+        #[case] symptoms: &[Symptom],
+    ) {
+        let trace = "steps = [
+          { call = 'connect', connection = 'conn1' },
+          { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+          { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+          { call = 'set-listener', consumer = 'c1' },
+          { call = 'set-listener', consumer = 'c1', remove = true },
+          { call = 'start', connection = 'conn1' },
+          { call = 'create-session', connection = 'conn1', session = 's2', mode = 'auto' },
+          { call = 'create-producer', session = 's2', producer = 'p1', destination = 'q1' },
+          { call = 'send', producer = 'p1', message = 'm1' },
+          { call = 'receive', consumer = 'c1' },
+        ]";
+        let calls =
+            Vec::from_iter(trace.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call));
+        let provider = Reference::default().with_fault(Fault::RemovedListenerIsCalled);
+        let recording = Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            testbed.replay(patience, &calls, &|| None)
+        });
+        let seen = Vec::from_iter(recording.judgement.breaches.into_iter().map(|it| it.symptom));
+        assert_eq!((&seen[..], recording.ended_early), (symptoms, true), "{:#?}", recording.steps);
     }
 }

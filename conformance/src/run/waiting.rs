@@ -80,8 +80,7 @@ impl Run<'_> {
         };
         if let Some(longer) = longer {
             self.abandoned = self.is_known(suspicion);
-            // A connection that has reported its failure owes nothing more.
-            if call.subject().is_some_and(|it| self.state().is_reconnected(it)) {
+            if self.may_have_news(call) {
                 self.step(Call::Await { wait: 1 });
                 if self.last_outcome() == Some(&Outcome::Nothing) && self.admits(&longer).is_ok() {
                     self.step(longer.clone());
@@ -106,6 +105,13 @@ impl Run<'_> {
         }
         // The calls that were to follow would name a connection that is closed.
         self.abandoned |= again != *call;
+    }
+
+    /// Whether an event that the trace has not asked for could explain the call's silence. A connection
+    /// that has reported its failure owes nothing more, and a former listener may have the message.
+    pub(super) fn may_have_news(&self, call: &Call) -> bool {
+        call.subject().is_some_and(|it| self.state().is_reconnected(it))
+            || self.state().may_meet_former_listener(call)
     }
 
     fn is_known(&self, suspicion: &Breach) -> bool {

@@ -4,7 +4,7 @@
 use super::edit::Edit;
 use super::passes::Script;
 use jms_model::coverage::{Features, features};
-use jms_model::vocabulary::Outcome;
+use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Context, Judge, Step, Symptom};
 
 /// Each call is tried in each place, so a longer trace is left as it is.
@@ -24,6 +24,11 @@ pub fn moves(script: &Script) -> Vec<Edit> {
     let mut all = Vec::from_iter(
         (0..last).filter(is_movable).flat_map(|from| places(from).map(move |after| (from, after))),
     );
+    // An event has happened by the time that it is awaited. To pass that step would only hide it.
+    all.retain(|&(from, after)| {
+        let passed = &steps[from.min(after) + 1..=from.max(after)];
+        passed.iter().all(|it| !matches!(it.call, Call::Await { .. }))
+    });
     all.sort_by_key(|&(from, after)| from.abs_diff(after));
 
     let (present, verdict) = (features(&steps), symptoms(script.context, &steps));
