@@ -95,6 +95,10 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use std::time::Instant;
 
+    fn calls_of(trace: &str) -> Vec<Call> {
+        trace.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call).collect()
+    }
+
     #[test]
     fn a_loss_is_in_doubt_if_its_second_look_is_cut_short() {
         let trace = "steps = [
@@ -108,8 +112,7 @@ mod tests {
           { call = 'send', producer = 'p1', message = 'm1' },
           { call = 'receive', consumer = 'c1' },
         ]";
-        let calls =
-            Vec::from_iter(trace.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call));
+        let calls = calls_of(trace);
         let provider = Reference::default().with_fault(Fault::RestartSkipsConsumers);
         Testbed::with(&provider, &provider.assumptions(), |testbed| {
             let loss = &testbed.replay(Patience::Normal, &calls, &|| None).judgement.breaches[0];
@@ -144,8 +147,7 @@ mod tests {
           { call = 'send', producer = 'p1', message = 'm1' },
           { call = 'receive', consumer = 'c1' },
         ]";
-        let calls =
-            Vec::from_iter(trace.parse::<Trace>().unwrap().steps.into_iter().map(|it| it.call));
+        let calls = calls_of(trace);
         let provider = Reference::default().with_fault(Fault::RemovedListenerIsCalled);
         let recording = Testbed::with(&provider, &provider.assumptions(), |testbed| {
             testbed.replay(patience, &calls, &|| None)

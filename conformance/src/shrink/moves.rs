@@ -3,7 +3,7 @@
 
 use super::edit::Edit;
 use super::passes::Script;
-use jms_model::coverage::{Features, features};
+use jms_model::coverage::features;
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Context, Judge, Step, Symptom};
 
@@ -31,26 +31,26 @@ pub fn moves(script: &Script) -> Vec<Edit> {
     });
     all.sort_by_key(|&(from, after)| from.abs_diff(after));
 
-    let (present, verdict) = (features(&steps), symptoms(script.context, &steps));
-    let mut reached = Vec::<Features>::new();
-    all.retain(|&(from, after)| {
+    let Some(verdict) = symptoms(script.context, &steps) else { return Vec::new() };
+    let present = features(&steps);
+    let (mut reached, mut edits) = (Vec::new(), Vec::new());
+    for (from, after) in all {
         let mut moved = steps.clone();
         let mut step = moved.remove(from);
         (step.at, step.took) = (None, None);
         moved.insert(after + usize::from(after < from), step);
         // Only the judge can tell that the calls still make sense.
-        let left = symptoms(script.context, &moved).filter(|it| Some(it) == verdict.as_ref());
-        let left = left.map(|_| features(&moved));
-        let is_plainer = |it: &Features| it.is_subset(present) && *it != present;
-        left.filter(|it| is_plainer(it) && !reached.contains(it))
-            .map(|it| reached.push(it))
-            .is_some()
-    });
-    let edit = |(from, after): (usize, usize)| Edit {
-        insert: vec![(after, script.calls[from].clone())],
-        ..Edit::removing([from])
-    };
-    all.into_iter().map(edit).collect()
+        if symptoms(script.context, &moved).as_ref() != Some(&verdict) {
+            continue;
+        }
+        let left = features(&moved);
+        if left.is_subset(present) && left != present && !reached.contains(&left) {
+            reached.push(left);
+            let insert = vec![(after, script.calls[from].clone())];
+            edits.push(Edit { insert, ..Edit::removing([from]) });
+        }
+    }
+    edits
 }
 
 /// Nothing if a step is not admitted.
