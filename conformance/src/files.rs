@@ -1,5 +1,7 @@
 //! Reading and writing the user's files.
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -27,6 +29,33 @@ pub(crate) fn read(path: &Path, most_mib: u64) -> Result<String, BadFile> {
         return Err(BadFile::new(path, format!("this file is over the limit of {most_mib} MiB")));
     }
     String::from_utf8(bytes).map_err(|error| BadFile::new(path, format!("not UTF-8 text: {error}")))
+}
+
+/// A JSON file of the kind that `what` names, whose `format` key may be up to `newest`.
+pub(crate) fn read_json<T: DeserializeOwned>(
+    path: &Path,
+    what: &str,
+    newest: u32,
+    most_mib: u64,
+) -> Result<T, BadFile> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: Option<u64>,
+    }
+    let text = read(path, most_mib)?;
+    let text = text.trim_start_matches('\u{feff}');
+    let malformed = |error| BadFile::new(path, format!("not a {what}: {error}"));
+    // The format comes first: a newer file's other keys would only give a confusing error.
+    let Header { format } = serde_json::from_str(text).map_err(malformed)?;
+    match format.filter(|&it| it > newest.into()) {
+        Some(found) => Err(BadFile::new(
+            path,
+            format!(
+                "this {what} has format {found}, and this jmscheck reads up to format {newest}"
+            ),
+        )),
+        None => serde_json::from_str(text).map_err(malformed),
+    }
 }
 
 /// A reader sees the old file or the whole new one.

@@ -42,6 +42,18 @@ fn a_wider_fault_behind_a_listed_trigger_fails_the_run_until_it_is_recorded() {
 }
 
 #[test]
+fn shards_that_are_red_for_a_probe_stay_red_when_merged() {
+    let folder = recorded();
+    for shard in [1, 2] {
+        folder.run(&format!("{RUN} {WIDER} --shard {shard}/2 --out {shard}"), 1);
+    }
+    for line in ["merge 1 2", "merge 1 2 --expected known.toml"] {
+        let output = folder.run(line, 1).stdout;
+        assert!(output.contains("a probe that used to pass"), "{output}");
+    }
+}
+
+#[test]
 fn a_probe_that_has_failed_once_is_not_trusted_for_passing_later() {
     let folder = recorded();
     let before = folder.json(PROBES);
@@ -91,6 +103,7 @@ fn a_probe_has_to_fail_every_time(#[case] one_in: usize, #[case] counts: bool) {
 #[rstest]
 #[case::missing(None, "No such file")]
 #[case::cut_off(Some("{ \"passed\": ["), "EOF")]
+#[case::newer(Some(r#"{ "format": 2, "runs": [] }"#), "reads up to format 1")]
 fn a_bad_record_of_the_probes_is_named(#[case] text: Option<&str>, #[case] cause: &str) {
     let folder = recorded();
     std::fs::remove_file(folder.path().join(PROBES)).unwrap();
@@ -123,4 +136,13 @@ fn a_listed_race_that_happens_to_replay_is_known_only_in_a_probe(
     let trace = entry.iter().next().unwrap().trace.to_str().unwrap().to_owned();
     folder.write(&trace, "steps = [{ call = 'connect', connection = 'conn1' }]");
     folder.run(&format!("{RUN} {fault} --time 0s"), status);
+}
+
+/// This also fails if the digest of a probe's calls changes, which would blank every record.
+#[test]
+fn a_record_of_format_1_still_works() {
+    let folder = recorded();
+    folder.write(PROBES, include_str!("../fixtures/probes-format-1.json"));
+    let output = folder.run(&format!("{RUN} {WIDER}"), 1).stdout;
+    assert!(output.contains("a probe that used to pass"), "{output}");
 }

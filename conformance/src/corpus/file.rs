@@ -27,11 +27,6 @@ struct File {
     traces: Vec<Arc<[Call]>>,
 }
 
-#[derive(Deserialize)]
-struct Heading {
-    format: u32,
-}
-
 impl Corpus {
     /// No more traces are kept, and none that is longer than `LONGEST`.
     pub(crate) const MOST_TRACES: usize = 1000;
@@ -46,26 +41,21 @@ impl Corpus {
         let entries = folder.read_dir().and_then(|it| it.map(|it| Ok(it?.path())).collect());
         let paths: BTreeSet<_> = entries.map_err(|error| BadFile::new(folder, error))?;
         for path in paths.iter().filter(|it| is_corpus(it)) {
-            corpus.absorb(&files::read(path, MOST_MIB)?).map_err(|it| BadFile::new(path, it))?;
+            let file = files::read_json(path, "corpus", FORMAT, MOST_MIB)?;
+            corpus.absorb(file).map_err(|it| BadFile::new(path, it))?;
         }
         let mut seen = std::collections::HashSet::new();
         corpus.traces.retain(|it| it.len() <= Self::LONGEST && seen.insert(it.clone()));
         Ok(corpus)
     }
 
-    fn absorb(&mut self, text: &str) -> Result<(), String> {
-        let (text, bad) = (text.trim_start_matches('\u{feff}'), |it| format!("not a corpus: {it}"));
-        let Heading { format } = serde_json::from_str(text).map_err(bad)?;
-        if format != FORMAT {
-            return Err(format!("this corpus has format {format}, which needs a newer jmscheck"));
-        }
-        let file: File = serde_json::from_str(text).map_err(bad)?;
+    fn absorb(&mut self, file: File) -> Result<(), &'static str> {
         for mut features in file.combinations {
             features.sort_unstable();
             self.combinations.insert(match features[..] {
                 [a, b] => Point::Pair([a, b]),
                 [a, b, c] => Point::Triple([a, b, c]),
-                _ => return Err("a combination has two features or three".to_owned()),
+                _ => return Err("a combination has two features or three"),
             });
         }
         self.traces.extend(file.traces);

@@ -3,17 +3,17 @@
 //! A trigger cannot tell a listed defect from a new one that needs the same features. A probe that
 //! used to pass can. Nor can a race be known by shrinking it, but a probe that used to fail can.
 
-use crate::files::{BadFile, read, write};
+use crate::files::{BadFile, read_json, write};
 use crate::report::Report;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::Path;
 
+const FORMAT: u32 = 1;
 const MOST_MIB: u64 = 4;
 
 /// Probes go by the digests of their calls. One that a later release adds is in neither set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Baseline {
     passed: BTreeSet<String>,
     /// One that has failed once stays here, since it may pass by chance.
@@ -21,15 +21,23 @@ pub(super) struct Baseline {
 }
 
 impl Baseline {
+    pub fn of_passed(probes: impl Iterator<Item = String>) -> Self {
+        Self { passed: probes.collect(), ..Self::default() }
+    }
+
     pub fn read(path: &Path) -> Result<Self, BadFile> {
-        let text = read(path, MOST_MIB)?;
-        let parsed = serde_json::from_str(text.trim_start_matches('\u{feff}'));
-        parsed.map_err(|error| BadFile::new(path, error))
+        read_json(path, "record of probes", FORMAT, MOST_MIB)
     }
 
     pub fn write(&self, path: &Path) -> Result<(), BadFile> {
-        let text = serde_json::to_string_pretty(self).map_err(|error| BadFile::new(path, error))?;
-        write(path, &(text + "\n"))
+        #[derive(Serialize)]
+        struct File<'a> {
+            format: u32,
+            #[serde(flatten)]
+            baseline: &'a Baseline,
+        }
+        let text = serde_json::to_string_pretty(&File { format: FORMAT, baseline: self });
+        write(path, &(text.expect("it is plain data") + "\n"))
     }
 
     pub fn has_passed(&self, probe: &str) -> bool {

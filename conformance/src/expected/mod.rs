@@ -7,7 +7,7 @@ mod update;
 use crate::cause::Cause;
 use crate::evidence::Evidence;
 use crate::files::{BadFile, behind_links, read};
-use crate::report::{Attribution, Finding};
+use crate::report::{Attribution, Finding, Report};
 use crate::saved::read_trace;
 use baseline::Baseline;
 use jms_model::coverage::{Feature, Features};
@@ -152,6 +152,17 @@ impl ExpectedFailures {
                 baseline.map_err(|error| BadFile::new(path, format!("its `probes`: {error}")))?;
         }
         Ok(list)
+    }
+
+    /// As much of a list as the reports that were held to it show.
+    pub(crate) fn as_met_by(reports: &[Report]) -> Self {
+        let entries = reports.iter().flat_map(|report| {
+            let found = report.findings.iter().flat_map(|it| &it.expected);
+            found.chain(report.doubts.iter().flat_map(|it| &it.expected)).chain(&report.stale)
+        });
+        let failures = reports.iter().flat_map(Report::failures);
+        let baseline = Baseline::of_passed(failures.filter_map(|it| it.passed_before.clone()));
+        Self { baseline, ..entries.cloned().collect() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &ExpectedFailure> {

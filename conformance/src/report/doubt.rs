@@ -106,11 +106,11 @@ impl Doubt {
                 (_, Some(Outcome::Hung)) | (Call::Await { .. }, Some(Outcome::Nothing))
             )
         };
+        // Any other trace may be what stopped the provider.
+        let features = features.filter(|_| steps.last().is_none_or(|it| !it.stalled));
         let is_own_doing = steps.last().is_some_and(is_waiting)
             && features.is_some_and(|it| !it.is_disjoint(Feature::Cut | Feature::Crash));
         let level = (is_own_doing && recording.trouble.is_none()).then_some(Severity::Note);
-        // Any other trace may be what stopped the provider.
-        let features = features.filter(|_| steps.last().is_none_or(|it| !it.stalled));
         Some(Self { features, level, ..Self::new(reason, trace()) })
     }
 
@@ -127,7 +127,7 @@ impl Doubt {
                 let loss = Symptom::NotDelivered;
                 (doubt.symptom, doubt.shape) = (Some(loss.key()), Some(loss.to_string()));
                 (doubt.harm, doubt.level) = (Some(loss.harm()), Some(Severity::Violation));
-            } else {
+            } else if shortfall != Shortfall::Stalled {
                 // A call may well wait for a timeout on a connection that the load itself broke.
                 doubt.level = loaded.load.failure.map(|_| Severity::Note);
             }
@@ -187,11 +187,12 @@ mod tests {
     }
 
     #[rstest::rstest]
-    #[case(true, "the provider stopped answering anyone")]
-    #[case(false, "which the provider is free to do")]
+    #[case(true, "the provider stopped answering anyone", None)]
+    #[case(false, "which the provider is free to do", Some(Severity::Note))]
     fn a_call_that_hangs_is_told_from_a_provider_that_does(
         #[case] stalled: bool,
         #[case] cause: &str,
+        #[case] level: Option<Severity>,
     ) {
         let trace = format!(
             "steps = [
@@ -201,7 +202,23 @@ mod tests {
             ]"
         );
         let recording = Recording::of(&trace.parse().unwrap()).unwrap();
-        let reason = Doubt::about_ending(&recording, Trace::default).unwrap().reason;
-        assert!(reason.contains(cause), "{reason}");
+        let doubt = Doubt::about_ending(&recording, Trace::default).unwrap();
+        assert!(doubt.reason.contains(cause) && doubt.level == level, "{doubt:?}");
+    }
+
+    #[rstest::rstest]
+    #[case(Shortfall::Hung, Some(Severity::Note))]
+    #[case(Shortfall::Stalled, None)]
+    fn the_cut_of_a_load_is_no_reason_for_a_provider_to_answer_no_one(
+        #[case] shortfall: Shortfall,
+        #[case] level: Option<Severity>,
+    ) {
+        let script = "{ connection = 'conn1', mode = 'auto', destination = 'q1', sends = 9 }";
+        let trace = format!("load = {{ failure = 'cut', scripts = [{script}] }}");
+        let load = trace.parse::<Trace>().unwrap().load.unwrap();
+        let (features, review, calls) = Default::default();
+        let loaded = Some(Loaded { load, features, review, calls, doubt: Some(shortfall) });
+        let recording = Recording { loaded, ..Recording::default() };
+        assert_eq!(Doubt::about_ending(&recording, Trace::default).unwrap().level, level);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Doubt, FORMAT, Finding, Report, Tally, former, html, junit, markdown};
 use crate::Options;
-use crate::files::{BadFile, read, write};
+use crate::files::{BadFile, read, read_json, write};
 use crate::saved::read_trace;
 use jms_harness::Identity;
 use jms_model::Trace;
@@ -27,12 +27,6 @@ const MOST_MIB: u64 = 64;
 
 const FOREIGN: &str =
     "jmscheck did not write this file, and will not replace it; choose another folder";
-
-/// What is read before the rest, which a newer format may have changed.
-#[derive(Deserialize)]
-struct Header {
-    format: u64,
-}
 
 /// As much of an earlier report as shows that it is one, and which traces it wrote.
 #[derive(Deserialize)]
@@ -265,20 +259,12 @@ impl Report {
 
     pub(super) fn load_without_traces(path: &Path) -> Result<Self, BadFile> {
         let path = locate(path);
-        let text = read(&path, MOST_MIB)?;
-        let malformed = |error| BadFile::new(&path, format!("not a report: {error}"));
-        let Header { format } = serde_json::from_str(&text).map_err(malformed)?;
-        if format > FORMAT.into() {
-            let problem = format!(
-                "this report has format {format}, and this jmscheck reads up to format {FORMAT}"
-            );
-            return Err(BadFile::new(&path, problem));
-        }
-        let mut json = serde_json::from_str(&text).map_err(malformed)?;
-        if format < FORMAT.into() {
+        let mut json: serde_json::Value = read_json(&path, "report", FORMAT, MOST_MIB)?;
+        if json["format"].as_u64().is_some_and(|it| it < FORMAT.into()) {
             former::migrate(&mut json);
         }
-        serde_json::from_value(json).map_err(malformed)
+        serde_json::from_value(json)
+            .map_err(|it| BadFile::new(&path, format!("not a report: {it}")))
     }
 
     /// Reads a saved report with its traces, given its folder or its `report.json`.

@@ -1,7 +1,7 @@
 //! Adds the reports of a run's shards up to one.
 
 use super::{Doubt, Finding, Report, Status, Tally, Verdict};
-use crate::{Options, Shard};
+use crate::{ExpectedFailures, Options, Shard};
 use jms_harness::Identity;
 
 /// Reports that are not the shards of one run.
@@ -70,7 +70,7 @@ impl Report {
             strict: first.strict,
             scope: first.scope.clone(),
             assumptions: first.assumptions.clone(),
-            expected: shards.iter().flat_map(Self::listed).cloned().collect(),
+            expected: ExpectedFailures::as_met_by(shards),
             ..Options::default()
         };
         let mut identity = Identity::new(&first.provider, &first.product, first.jms);
@@ -88,11 +88,6 @@ impl Report {
         merged.shrink_seconds = shards.iter().map(|it| it.shrink_seconds).fold(0.0, f64::max);
         merged.expect(&options.expected);
         Ok(merged)
-    }
-
-    fn listed(&self) -> impl Iterator<Item = &crate::ExpectedFailure> {
-        let found = self.findings.iter().flat_map(|finding| &finding.expected);
-        found.chain(self.doubts.iter().flat_map(|doubt| &doubt.expected)).chain(&self.stale)
     }
 }
 

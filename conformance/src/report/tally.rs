@@ -2,8 +2,8 @@
 
 use super::trial::{Trial, fingerprint};
 use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
-use crate::Options;
 use crate::run::{Recording, Testbed};
+use crate::{ExpectedFailures, Options};
 use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
 use jms_model::vocabulary::Outcome;
@@ -151,11 +151,23 @@ impl Tally {
         add(&mut self.doubts, doubt, |it| telling(it) == features);
     }
 
-    /// The best proof of each symptom of each defect.
-    fn distinct_findings(&mut self) -> Vec<Finding> {
-        self.findings.sort_by_key(|it| (it.attribution, it.trigger.len(), it.steps));
+    /// The best proof of each symptom of each defect. A probe that used to pass is left out only for
+    /// a finding that is kept, fails the run, and may be behind it.
+    fn distinct_findings(&mut self, list: &ExpectedFailures) -> Vec<Finding> {
+        self.findings.sort_by_key(|it| {
+            (it.passed_before.is_some(), it.attribution, it.trigger.len(), it.steps)
+        });
         let mut kept = Vec::<Finding>::new();
         for finding in self.findings.drain(..) {
+            let accounts_for = |it: &Finding| {
+                it.passed_before.is_none()
+                    && it.selected
+                    && list.excuse_for(it).is_none()
+                    && it.cause().may_explain(&finding.cause())
+            };
+            if finding.passed_before.is_some() && kept.iter().any(accounts_for) {
+                continue;
+            }
             match kept.iter_mut().find(|it| it.stands_for(&finding)) {
                 Some(best) => {
                     best.occurrences += finding.occurrences;
@@ -223,7 +235,7 @@ impl Tally {
         let counts = |it: &&Finding| options.strict || it.level == Severity::Violation;
         self.masked |=
             self.findings.iter().filter(counts).map(|it| it.rules() | it.basis).collect::<Rules>();
-        let findings = self.distinct_findings();
+        let findings = self.distinct_findings(&options.expected);
         let doubts = self.distinct_doubts(&findings, options);
         let asked = options.only.iter().filter(|rule| rule.level() != Level::May);
         let rules = asked.map(|id| self.result(id, &findings, &doubts, identity, options.strict));

@@ -8,6 +8,7 @@ use jms_model::load::{Failure, History, Load, Order, Review, Source, Thread};
 use jms_model::vocabulary::*;
 use jms_model::{Misuse, Step, millis};
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 /// For how many milliseconds the senders go on at most, in a load that is generated or a candidate.
 pub const BRIEF_SENDING: u64 = 2000;
@@ -51,6 +52,9 @@ struct Bearing {
     steps_told: usize,
     /// The provider answered nobody during a long silence, which therefore proves nothing.
     has_stalled: bool,
+    /// When the threads were last left to themselves, and the watchdog's count by then. A restart
+    /// that the load asked for is no stall.
+    left_alone: Option<(Instant, u64)>,
 }
 
 impl Testbed<'_> {
@@ -75,16 +79,15 @@ impl Run<'_> {
         let crash = load.failing_call().filter(Call::restarts_broker);
         fragile.into_iter().chain(&crash).try_for_each(|it| self.admits(it))?;
 
-        let (began, responsive) =
-            (self.testbed.stopwatch(), self.testbed.watchdog.responsive_millis());
         let is_whole = self.make_all(setup) && self.work(load, threads, &mut bearing).is_some();
-        let Bearing { history, mut review, has_stalled, .. } = bearing;
+        let Bearing { history, mut review, has_stalled, left_alone, .. } = bearing;
         if !is_whole {
             review = history.review(self.context);
         }
-        let took = began.map_or(0, |it| millis(it.elapsed()));
-        let hung_with_all =
-            history.hung().is_some() && self.testbed.watchdog.stalled(responsive, took);
+        let hung_with_all = history.hung().is_some()
+            && left_alone.is_some_and(|(since, responsive)| {
+                self.testbed.watchdog.stalled(responsive, millis(since.elapsed()))
+            });
         if hung_with_all {
             let steps = review.failures.iter_mut().flat_map(|it| &mut it.0.steps);
             steps.for_each(|it| it.stalled |= it.outcome == Some(Outcome::Hung));
@@ -125,8 +128,11 @@ impl Run<'_> {
         }
         let halfway = load.failure.is_some();
         let goes_on = halfway && self.context.assumptions().reconnects;
+        let now = |it: &Testbed| Some((it.stopwatch()?, it.watchdog.responsive_millis()));
+        bearing.left_alone = now(self.testbed);
         self.order(bearing, Order::Start { threads, time: bearing.sending, goes_on, halfway })?;
         self.make_all(Vec::from_iter(load.failing_call())).then_some(())?;
+        bearing.left_alone = now(self.testbed);
         self.read_out(bearing, &owing.collect())?;
         let drains = load.drains();
         if drains.is_empty() {

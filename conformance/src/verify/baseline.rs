@@ -4,7 +4,7 @@ use super::campaign::Campaign;
 use super::jobs::{RETRIES, as_listed};
 use super::scripts::Script;
 use crate::evidence::Evidence;
-use crate::report::{Attribution, Finding, fingerprint};
+use crate::report::{Attribution, fingerprint};
 use crate::run::Recording;
 use crate::shrink::fails_again;
 use jms_model::{Certainty, Reproduction, Severity};
@@ -59,15 +59,6 @@ impl Campaign<'_> {
         finding.passed_before = Some(probe);
         let mut shared = self.shared();
         shared.has_failed = true;
-        shared.regressions.push(finding);
-    }
-
-    /// Whether one of the findings is a new defect that the regression may be a sign of.
-    pub(super) fn accounts_for(&self, findings: &[Finding], regression: &Finding) -> bool {
-        findings.iter().any(|it| {
-            it.selected
-                && self.options.expected.excuse_for(it).is_none()
-                && it.cause().may_explain(&regression.cause())
-        })
+        shared.tally.find(finding);
     }
 }

@@ -6,7 +6,7 @@ use super::policy::{Budget, Next, Policy};
 use super::scripts::Script;
 use super::{Options, Progress};
 use crate::Behaviour;
-use crate::report::{Doubt, Finding, Report, Tally};
+use crate::report::{Doubt, Report, Tally};
 use crate::run::Testbed;
 use jms_model::Trace;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -41,7 +41,6 @@ pub struct Shared {
     pub policy: Policy,
     pub cases: Cases,
     pub tally: Tally,
-    pub regressions: Vec<Finding>,
     pub behaviours: Vec<Behaviour>,
     pub scenarios_begun: usize,
     /// Nothing that is still running can make the run pass.
@@ -62,7 +61,6 @@ impl<'a> Campaign<'a> {
             policy: Policy::new(budget, work.scripts.iter().map(|it| it.crashes().count)),
             cases: Cases::new(options.expected.iter().map(|it| it.cause()), work.inquiry),
             tally: Tally::default(),
-            regressions: Vec::new(),
             behaviours: Vec::new(),
             scenarios_begun: 0,
             has_failed: false,

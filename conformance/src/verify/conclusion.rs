@@ -10,23 +10,19 @@ use crate::shrink::Ending;
 
 impl Campaign<'_> {
     pub(super) fn conclude(&self) -> Report {
-        let Shared { tally, cases, behaviours, policy, regressions, .. } = &mut *self.shared();
-        let (mut tally, mut findings) = (std::mem::take(tally), Vec::new());
+        let Shared { tally, cases, behaviours, policy, .. } = &mut *self.shared();
+        let mut tally = std::mem::take(tally);
         for case in cases.all() {
             let file = case.origin.file.and_then(|place| match self.work.scripts[place] {
                 Script::File(file) => Some(file.path().to_owned()),
                 _ => None,
             });
             match self.outcome(cases, case) {
-                Ok(finding) => {
-                    findings.push(Finding { trace: file.unwrap_or_default(), ..*finding })
-                }
+                Ok(finding) => tally.find(Finding { trace: file.unwrap_or_default(), ..*finding }),
                 Err(doubt) if case.origin.selected => tally.doubt(Doubt { trace: file, ..*doubt }),
                 Err(_) => {}
             }
         }
-        regressions.retain(|it| !self.accounts_for(&findings, it));
-        findings.into_iter().chain(regressions.drain(..)).for_each(|it| tally.find(it));
         tally.seed = self.work.plans.as_ref().map(|plans| plans.seed);
         tally.incidents = self.testbed.provider.incidents();
         let mut report = tally.report(&self.testbed.identity, self.options);
