@@ -217,7 +217,7 @@ fn rehearse(stage: &Testbed, plan: Plan, known: &[Features], wanted: Rules) -> R
     Rehearsed { plan, rules, points, cost }
 }
 
-fn bytes_sent(call: &Call) -> Option<usize> {
+pub(super) fn bytes_sent(call: &Call) -> Option<usize> {
     let Call::Send(sending) = call else { return None };
     match sending.content.as_ref()?.body.as_ref()? {
         Body::Text(Value::String(text)) => Some(text.len()),

@@ -1,7 +1,7 @@
 //! Listeners, what they do while they hold, and receives that block.
 
 use super::Generator;
-use super::mutation::{SHORT_LIFE, THRESHOLDS, enlarge};
+use super::mutation::SHORT_LIFE;
 use jms_model::Expectation;
 use jms_model::vocabulary::*;
 
@@ -126,17 +126,12 @@ impl Generator<'_, '_> {
         }
     }
 
-    /// A slow listener, behind which messages wait in the client's buffer. They may fill it, and may
-    /// expire there.
+    /// A slow listener, behind which messages wait in the client's buffer. They may expire there.
     fn pile_up_behind(&mut self, consumer: ConsumerId) -> Option<()> {
         (!self.hurried && !self.state().has_backlog(consumer)).then_some(())?;
         let (destination, count) = (self.state().read_by(consumer)?, 1 + self.burst());
-        let size = self.dice.pick(&THRESHOLDS).filter(|_| self.dice.one_in(2));
         let life = self.dice.one_in(2).then_some(SHORT_LIFE);
-        self.feed(destination, count, |generator, sending| {
-            size.into_iter().for_each(|it| enlarge(sending, it, false, &mut generator.dice));
-            sending.time_to_live = life;
-        })?;
+        self.feed(destination, count, |_, sending| sending.time_to_live = life)?;
         self.call(Call::Pause { wait: 2 * life? })?;
         self.feed(destination, 1, |_, _| {})
     }

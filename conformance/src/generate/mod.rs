@@ -6,6 +6,7 @@ mod callbacks;
 mod consumers;
 mod contents;
 mod failures;
+mod floods;
 mod flourishes;
 mod getters;
 mod guide;
@@ -154,6 +155,7 @@ impl Generator<'_, '_> {
             Operation::Commit => self.commit(),
             Operation::Rollback => self.roll_back(),
             Operation::Work => self.work(),
+            Operation::Flood => self.flood(),
             Operation::Start => self.switch(true),
             Operation::Stop => self.switch(false),
             Operation::OpenProducer => self.new_producer().map(drop),

@@ -67,6 +67,7 @@ operations! {
     Rollback 4,
     /// Gather receipts and sends in one session, and settle or undo them.
     Work 4,
+    Flood 2,
     Start 3,
     Stop 2,
     OpenProducer 2,
@@ -302,7 +303,7 @@ impl Plan {
         use Theme::*;
         self.keep_to(Content | Callbacks | Xa | Listeners | NoLocal);
         let refusals = [Operation::Misidentify, Operation::Misuse, Operation::UseClosed];
-        self.intents.retain(|(it, _)| !refusals.contains(it));
+        self.intents.retain(|(it, _)| !refusals.contains(it) && *it != Operation::Flood);
         self.intents.truncate(10);
         (self.mix.upsets, self.mix.asides) = (0, 0);
         Self { crashes, ..self }

@@ -42,3 +42,32 @@ fn flourishes_vary_the_calls_of_any_operation() {
         assert!(makes(&with, is_flourish) && !makes(&without, is_flourish));
     }
 }
+
+#[test]
+fn a_message_still_has_to_arrive_after_a_window_has_met_each_fate() {
+    let rehearse = |stage: &Testbed, index| {
+        let mut plan = Plan::draw(1, index);
+        plan.intents.truncate(2);
+        (plan.intents[0].0, plan.intents[1].0) = (Operation::Send, Operation::Flood);
+        let (themes, [upsets, asides, flourishes]) = Default::default();
+        plan.mix = Mix { themes, upsets, asides, flourishes, ..plan.mix };
+        let recording = plan.rehearse(stage, &[]);
+        assert!(recording.judgement.breaches.is_empty());
+        recording.steps
+    };
+    let size = |step: &Step| guide::bytes_sent(&step.call).unwrap_or(0);
+    let fate = |steps: Vec<Step>| {
+        (steps.iter().map(size).sum::<usize>() > floods::WINDOW).then_some(())?;
+        let after = &steps[steps.iter().rposition(|it| size(it) > 0)? + 1..];
+        let last = after.iter().position(|it| matches!(it.call, Call::Send(_)))?;
+        let listens = steps.iter().any(|it| matches!(it.call, Call::SetListener { .. }));
+        Some(Vec::from_iter(after[..last].iter().map(|it| (it.call.name(), listens))))
+    };
+    let met: Vec<_> = Testbed::stage(Version::V3_1, false, |stage| {
+        (0..100).filter_map(|index| fate(rehearse(stage, index))).flatten().collect()
+    });
+    for name in ["pause", "rollback", "close"] {
+        assert!(met.contains(&(name, false)) && met.contains(&(name, true)), "{name}");
+    }
+    assert!(met.contains(&("recover", false)));
+}

@@ -1,0 +1,76 @@
+//! Flow control. A provider grants credit for a window of bytes, and must give it back whatever
+//! becomes of a message. Credit that it forgets shows only once a whole window has gone that way.
+
+use super::Generator;
+use super::mutation::{SHORT_LIFE, enlarge};
+use jms_model::vocabulary::*;
+
+/// In bytes, as is common for a consumer's buffer and a producer's credit.
+pub(super) const WINDOW: usize = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Expired,
+    /// They are received, and then recovered or rolled back.
+    Undone,
+    /// Their sends are rolled back.
+    Withdrawn,
+    /// A rival closes while it may have them in its buffer.
+    Abandoned,
+}
+
+impl Generator<'_, '_> {
+    /// More than a window of messages meets one fate, and then one more has to arrive.
+    pub(super) fn flood(&mut self) -> Option<()> {
+        use Fate::*;
+        let fate = self.dice.among(&[Expired, Undone, Withdrawn, Abandoned]);
+        let source = self.dice.pick(&self.mix.sources).filter(|_| !self.hurried)?;
+        let consumer = self.consumer_of(source, None)?;
+        let (destination, listens) = (self.state().read_by(consumer)?, self.dice.one_in(2));
+        if listens {
+            self.keep_listener_busy(consumer)?;
+        }
+        let rival = if fate == Abandoned { Some(self.rival_of(consumer)?) } else { None };
+        let sender = match fate {
+            Withdrawn => self.session_that_is(true),
+            _ => self.some_session(None),
+        }?;
+        let producer = self.producer_on(sender, Some(destination))?;
+
+        let (parts, is_text) = (self.dice.among(&[2, 4]), self.dice.one_in(2));
+        for _ in 0..=parts {
+            let mut sending = self.sending(producer, None);
+            enlarge(&mut sending, WINDOW / parts, is_text, &mut self.dice);
+            sending.time_to_live = (fate == Expired).then_some(SHORT_LIFE);
+            self.call(Call::Send(sending))?;
+        }
+        match fate {
+            Withdrawn => self.call_blocking(Call::Rollback { session: sender }),
+            _ => self.commit_if_transacted(sender),
+        }?;
+        match fate {
+            Expired => self.call(Call::Pause { wait: 2 * SHORT_LIFE })?,
+            // A listener undoes its work when its own turn comes.
+            Undone if !listens => {
+                self.receive_on(consumer, parts + 1)?;
+                self.call_blocking(self.undoing(self.state().session_behind(consumer)))?;
+            }
+            _ => rival.into_iter().try_for_each(|it| self.call_blocking(Call::close(it)))?,
+        }
+
+        self.send_with(producer, None)?;
+        self.commit_if_transacted(sender)?;
+        if listens { Some(()) } else { self.receive_on(consumer, parts + 2) }
+    }
+
+    /// Whatever comes next waits in the client's buffer.
+    fn keep_listener_busy(&mut self, consumer: ConsumerId) -> Option<()> {
+        let connection = self.connection_of(consumer);
+        self.feed(self.state().read_by(consumer)?, 1, |_, _| {})?;
+        self.call(Call::SetListener { consumer, remove: false })?;
+        if !self.state().is_started(connection) {
+            self.call(Call::Start { connection })?;
+        }
+        self.call(Call::Await { wait: 0 })
+    }
+}
