@@ -1,13 +1,13 @@
 //! Adds judgements up to a report.
 
-use super::trial::{Trial, fingerprint};
+use super::trial::Trial;
 use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::run::{Recording, Testbed};
 use crate::{ExpectedFailures, Options};
 use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
 use jms_model::vocabulary::Outcome;
-use jms_model::{Assumptions, Breach, Certainty, Gap, Severity, Trace};
+use jms_model::{Assumptions, Breach, Certainty, Gap, Severity};
 use jms_specs::{Area, Level, Rule, Rules};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -81,8 +81,8 @@ impl Tally {
         }
     }
 
-    pub fn note_trial(&mut self, script: &Trace, recording: &Recording, skipped_a_step: bool) {
-        self.trial(fingerprint(script), Trial::of(recording, skipped_a_step));
+    pub fn note_trial(&mut self, fingerprint: String, recording: &Recording, skipped_a_step: bool) {
+        self.trial(fingerprint, Trial::of(recording, skipped_a_step));
     }
 
     pub(super) fn trial(&mut self, fingerprint: String, trial: Trial) {

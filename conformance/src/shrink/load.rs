@@ -5,10 +5,10 @@ use crate::cause::{Cause, Variations, most_telling_first};
 use crate::evidence::Evidence;
 use crate::generate::loads::plainer::{plainer, settling_otherwise, without};
 use crate::run::{Crashes, Patience, Testbed};
+use jms_model::Reproduction;
 use jms_model::coverage::Feature;
 use jms_model::load::Load;
 use jms_model::vocabulary::{Call, SessionId};
-use jms_model::{Breach, Reproduction};
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -44,10 +44,7 @@ pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -
         } else {
             testbed.replay(shrinker.patience_for(Patience::Brief), &shrinker.calls(), &cutoff)
         };
-        let is_as_grave = |it: &Breach| it.severity >= failure.breach.severity;
-        let is_clean =
-            !recording.ended_early && !recording.judgement.breaches.iter().any(is_as_grave);
-        (shrinker.judge_alike(&recording), is_clean)
+        (shrinker.judge_alike(&recording), !recording.ended_early && shrinker.is_milder(&recording))
     };
     let attempts = parallel::each(testbed, failure, &[false, true], attempt);
     let is_clean = attempts.iter().all(|it| it.1);

@@ -421,13 +421,22 @@ impl<'a> Shrinker<'a> {
         earlier.any(|it| it.took.unwrap_or(0) > it.call.wait().saturating_add(limit))
     }
 
+    /// Whether it has no breach at the level of the failure.
+    fn is_milder(&self, recording: &Recording) -> bool {
+        recording.judgement.breaches.iter().all(|it| it.severity < self.best.breach.severity)
+    }
+
     fn clean(&self, calls: &[Call], recording: &Recording) -> Option<Clean> {
-        let (judgement, breach) = (&recording.judgement, &self.best.breach);
         let is_whole = recording.steps.len() - recording.follow_ups.len() == calls.len();
-        let is_clean = judgement.breaches.iter().all(|it| it.severity < breach.severity);
-        (is_whole && is_clean && judgement.gaps.is_empty()).then(|| Clean {
-            features: features(&recording.steps),
-            is_telling: slicing::could_fail_alike(self.testbed.context(), recording, &self.best),
+        (is_whole && self.is_milder(recording) && recording.judgement.gaps.is_empty()).then(|| {
+            Clean {
+                features: features(&recording.steps),
+                is_telling: slicing::could_fail_alike(
+                    self.testbed.context(),
+                    recording,
+                    &self.best,
+                ),
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use super::campaign::Campaign;
 use super::jobs::{RETRIES, as_listed};
 use super::scripts::Script;
 use crate::evidence::Evidence;
-use crate::report::{Attribution, fingerprint};
+use crate::report::Attribution;
 use crate::run::Recording;
 use crate::shrink::fails_again;
 use jms_model::{Certainty, Reproduction, Severity};
@@ -15,15 +15,15 @@ impl Campaign<'_> {
     pub(super) fn take_listed_races(
         &self,
         script: Script,
+        probe: &str,
         recording: &Recording,
         failures: &mut Vec<(Evidence, u64)>,
     ) {
-        if failures.is_empty() || matches!(script, Script::Listed(..) | Script::File(_)) {
+        if matches!(script, Script::Listed(..) | Script::File(_)) {
             return;
         }
-        let probe = fingerprint(script.trace());
         failures.retain(|(failure, _)| {
-            let Some(entry) = self.options.expected.race_in(&probe, failure) else { return true };
+            let Some(entry) = self.options.expected.race_in(probe, failure) else { return true };
             let origin = self.origin(failure, recording, None);
             self.shared().cases.note_listed(as_listed(entry, failure.clone()), origin);
             false
@@ -32,7 +32,12 @@ impl Campaign<'_> {
 
     /// The trace is kept as it is, since shrinking would turn it into the listed defect's. It has to
     /// fail every time, or it may be a race that the recording missed.
-    pub(super) fn look_for_regression(&self, script: Script, failures: &[(Evidence, u64)]) {
+    pub(super) fn look_for_regression(
+        &self,
+        script: Script,
+        probe: &str,
+        failures: &[(Evidence, u64)],
+    ) {
         let (Script::Probe(trace) | Script::Litmus(trace)) = script else { return };
         // A replay of any other would need the whole broker.
         let is_quick = script.crashes().count == 0 && trace.load.is_none();
@@ -44,8 +49,7 @@ impl Campaign<'_> {
         };
         let hidden = failures.iter().map(|it| &it.0).filter(|_| is_quick).find(could_hide);
         let Some(failure) = hidden else { return };
-        let probe = fingerprint(trace);
-        if !self.options.expected.has_passed(&probe)
+        if !self.options.expected.has_passed(probe)
             || !(0..RETRIES).all(|_| fails_again(self.testbed, failure, &|| self.cutoff()))
         {
             return;
@@ -56,7 +60,7 @@ impl Campaign<'_> {
         let mut finding = self.finding(failure, &cause, Attribution::Features);
         let reproduced = Some(Reproduction { times: RETRIES as u32, of: RETRIES as u32 });
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
-        finding.passed_before = Some(probe);
+        finding.passed_before = Some(probe.to_owned());
         let mut shared = self.shared();
         shared.has_failed = true;
         shared.tally.find(finding);

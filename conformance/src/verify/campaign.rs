@@ -13,8 +13,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// An idle worker looks this often whether time alone has changed anything.
-const IDLE: Duration = Duration::from_millis(500);
+/// One idle worker looks this often whether time alone has changed anything. If all did, the policy
+/// would hold the lock for much of the run.
+const IDLE: Duration = Duration::from_millis(50);
 
 /// What a run has to do.
 pub struct Work<'a> {
@@ -47,6 +48,8 @@ pub struct Shared {
     pub has_failed: bool,
     /// The provider is gone, so there is no point in going on.
     pub aborted: bool,
+    /// A worker is waiting for `IDLE` to pass.
+    has_lookout: bool,
 }
 
 impl<'a> Campaign<'a> {
@@ -65,6 +68,7 @@ impl<'a> Campaign<'a> {
             scenarios_begun: 0,
             has_failed: false,
             aborted: false,
+            has_lookout: false,
         });
         let (began, changed) = (Instant::now(), Condvar::new());
         Self { testbed, options, progress, work, budget, began, shared, changed }
@@ -114,9 +118,14 @@ impl<'a> Campaign<'a> {
                     shared.aborted |= ended.is_err();
                     ended.unwrap_or_else(|panic| resume_unwind(panic));
                 }
+                Next::Wait if shared.has_lookout => {
+                    shared = self.changed.wait(shared).unwrap_or_else(PoisonError::into_inner);
+                }
                 Next::Wait => {
+                    shared.has_lookout = true;
                     let woken = self.changed.wait_timeout(shared, IDLE);
                     shared = woken.unwrap_or_else(PoisonError::into_inner).0;
+                    shared.has_lookout = false;
                 }
                 Next::Done => return self.changed.notify_all(),
             }

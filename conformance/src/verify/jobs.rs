@@ -8,7 +8,7 @@ use super::scripts::Script;
 use crate::cause::Cause;
 use crate::evidence::{Evidence, crashes_in, features_touching};
 use crate::generate::{Wish, draw_load};
-use crate::report::{Attribution, Finding};
+use crate::report::{Attribution, Finding, fingerprint};
 use crate::run::{BRIEF_SENDING, Crashes, Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_out_load};
 use crate::{ExpectedFailure, profile};
@@ -63,16 +63,16 @@ impl Campaign<'_> {
         if let Some(plans) = self.work.plans.as_ref().filter(|_| is_first) {
             plans.guide.credit(&recording, 0);
         }
-        let mut failures = Evidence::all_in(&recording);
-        self.look_for_regression(script, &failures);
-        self.take_listed_races(script, &recording, &mut failures);
+        let (digest, mut failures) = (fingerprint(script.trace()), Evidence::all_in(&recording));
+        self.look_for_regression(script, &digest, &failures);
+        self.take_listed_races(script, &digest, &recording, &mut failures);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));
         let is_mended = matches!(script, Script::Listed(_, entry)
             if skipped.is_empty() && self.is_mended(entry, &recording));
         let mut shared = self.shared();
         let Shared { tally, cases, has_failed, .. } = &mut *shared;
-        tally.note_trial(script.trace(), &recording, !skipped.is_empty());
+        tally.note_trial(digest, &recording, !skipped.is_empty());
         tally.probes += u64::from(!matches!(script, Script::File(_)));
         match script {
             Script::Litmus(_) | Script::Again(_) => {}
