@@ -62,7 +62,8 @@ fn receiver(dice: &mut Dice, theme: Theme, like: &Script, returns_left: &mut u32
     script.mode = dice.among(&[Auto, DupsOk, Client, Client, Transacted, Transacted]);
     // A batch ends when no message is waiting, so only a backlog makes one large.
     let is_large = script.late && script.settles() && dice.one_in(2);
-    script.listens = !is_large && dice.one_in(3);
+    // A listener's consumer is never reopened.
+    script.listens = !is_large && theme != Theme::Churn && dice.one_in(3);
     script.batch = match theme {
         _ if !script.settles() => 0,
         _ if is_large => dice.within(LARGE_BATCH),
@@ -76,7 +77,7 @@ fn receiver(dice: &mut Dice, theme: Theme, like: &Script, returns_left: &mut u32
         Theme::LargeBodies => 6,
     } / script.batch.max(1);
     let mut give_back = |dice: &mut Dice| {
-        let times = dice.within(1..4).min(*returns_left);
+        let times = dice.within(if theme == Theme::Churn { 2..5 } else { 1..4 }).min(*returns_left);
         *returns_left -= times;
         (u32::from(times > 0) * dice.within(1..2 + batches / times.max(1)), times)
     };

@@ -1,4 +1,4 @@
-//! Generates loads, each of two flows of messages.
+//! Generates loads, each with the flows of messages of two themes.
 
 mod flow;
 pub mod plainer;

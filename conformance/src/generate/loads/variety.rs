@@ -18,6 +18,10 @@ const THEMES: [Theme; 7] = {
 /// queues, since they come in more kinds.
 const SOURCES: [Source; 4] = [Source::Queue, Source::Durable, Source::Queue, Source::NonDurable];
 
+/// A race with a close needs many closes, and the redelivery limit allows one destination only a
+/// few. So churn goes on at this many side by side.
+const CHURNED_DESTINATIONS: u32 = 3;
+
 /// Each flow is the best of so many.
 const CANDIDATES: usize = 24;
 
@@ -63,7 +67,7 @@ fn triples(flow: &[Script], theme: Theme) -> HashSet<Triple> {
 pub fn flows(seed: u64, turn: u64, room: u32) -> Vec<Vec<Script>> {
     let (mut dice, mut seen) = (Dice::of(seed, turn / MEMORY), HashSet::default());
     let mut turns = [(); Theme::COUNT].map(|()| dice.below(SOURCES.len()));
-    let choose = |(&theme, number): (&Theme, u32)| {
+    let mut choose = |theme: Theme, number| {
         turns[theme as usize] += 1;
         let source = SOURCES[turns[theme as usize] % SOURCES.len()];
         let outline = Outline { theme, source, number, room };
@@ -71,7 +75,10 @@ pub fn flows(seed: u64, turn: u64, room: u32) -> Vec<Vec<Script>> {
         let best = candidates.max_by_key(|it| triples(it, theme).difference(&seen).count());
         best.inspect(|it| seen.extend(triples(it, theme))).unwrap_or_default()
     };
-    let chosen = THEMES.iter().cycle().zip((1..=2).cycle()).map(choose);
+    let chosen = THEMES.iter().cycle().zip((1..=2).cycle()).map(|(&theme, first)| {
+        let destinations = if theme == Theme::Churn { CHURNED_DESTINATIONS } else { 1 };
+        Vec::from_iter((0..destinations).flat_map(|it| choose(theme, first + 2 * it)))
+    });
     // Each choice depends on all before it, so none may be skipped.
     let mut flows = Vec::from_iter(chosen.take(2 * (1 + turn % MEMORY) as usize));
     flows.split_off(flows.len() - 2)

@@ -39,7 +39,7 @@ macro_rules! messages {
         UnparsablePropertyIsZero(PROP_006) = "A String property that is no number reads as zero.";
         PropertiesConvertThroughText(PROP_007) =
             "A numeric property reads as any type that can parse its digits.";
-        ListPropertyIsAccepted(PROP_008) =
+        ListPropertyIsAccepted(PROP_008, CTX_015) =
             "`setObjectProperty` returns normally for a class that is not allowed.";
         AbsentPropertyIsZero(PROP_009) = "An absent property reads as zero.";
         PropertyNamesListHeaders(PROP_010) = "`getPropertyNames` lists JMSPriority.";
