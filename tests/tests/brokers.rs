@@ -73,7 +73,7 @@ mod long {
         assert!(report.crashes >= 2, "{report}");
         let status =
             |id: Rule| report.rules.iter().find(|rule| rule.id == id).map(|rule| rule.status);
-        for rule in [CONN_001, TX_005, DUR_010] {
+        for rule in [CONN_001, TX_008, DUR_010] {
             assert_eq!(status(rule), Some(Status::Passed), "{rule}:\n{report}");
         }
     }

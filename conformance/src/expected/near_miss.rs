@@ -3,6 +3,8 @@
 use super::{ExpectedFailure, ExpectedFailures};
 use crate::cause::{Cause, core};
 use crate::report::{Attribution, Finding, listed};
+use jms_model::coverage::particular;
+use std::cmp::Reverse;
 
 impl ExpectedFailures {
     /// In words, for one who has to decide whether a red run shows anything new.
@@ -15,7 +17,10 @@ impl ExpectedFailures {
             true => it.cause().may_explain(&failure),
             false => is_like(&it.cause(), &failure),
         });
-        let entry = alike.min_by_key(|it| (core(lacking(it)).len(), lacking(it).len()))?;
+        let entry = alike.min_by_key(|it| {
+            let shared = core(it.trigger & failure.trigger);
+            (particular(lacking(it)).len(), Reverse(shared.len()), lacking(it).len())
+        })?;
         let difference = match () {
             () if self.has_regressed(finding) => {
                 "these calls passed when the list was recorded".to_owned()
