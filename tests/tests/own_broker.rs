@@ -334,7 +334,7 @@ mod long {
         let mut site = Site::start();
         let lines: Vec<_> =
             blocks(PAGE, "sh").map(|line| line.strip_prefix("jmscheck ").unwrap()).collect();
-        let [init, doctor, verify] = lines[..] else { panic!("{lines:?}") };
+        let [init, doctor, verify, ..] = lines[..] else { panic!("{lines:?}") };
         site.run(init, &[0]);
         site.folder.write("provider.toml", site.documented_file());
         let text = site.run(doctor, &[0]);

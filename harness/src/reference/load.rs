@@ -7,7 +7,8 @@ use jms_model::load::{Act, Order, Progress, Record, Thread};
 use jms_model::vocabulary::*;
 use std::collections::VecDeque;
 
-const MOST_AT_ONCE: usize = 3;
+/// A turn has up to so many calls, or up to half of the threads if that is more.
+const FEW_AT_ONCE: usize = 3;
 const MOST_FAILURES: u32 = 50;
 
 /// How many times the receivers look during a silence.
@@ -125,7 +126,7 @@ impl LoadedLane {
         let next = |(place, it): (usize, &Worker)| Some((place, it.next(is_sending)?));
         let mut turn = Vec::from_iter(self.workers.iter().enumerate().filter_map(next));
         self.dice.shuffle(&mut turn);
-        turn.truncate(self.dice.usize(1..=MOST_AT_ONCE));
+        turn.truncate(self.dice.usize(1..=FEW_AT_ONCE.max(turn.len() / 2)));
 
         let (began, mut outcomes) = (self.tick(), Vec::new());
         for (place, (_, call)) in &turn {

@@ -36,6 +36,7 @@ impl Observer {
         }
         let connection = self.connection(object);
         traits
+            | self.of_use_during_close(object, call)
             | connection.map(|it| it.history).unwrap_or_default()
             | self.session(object).map(|it| it.history).unwrap_or_default()
             | when(connection.is_some_and(|it| it.broken), super::closing::after_failure(call))

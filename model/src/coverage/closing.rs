@@ -103,6 +103,22 @@ impl Observer {
             }
     }
 
+    /// A close on another thread may have ended before a message is read, though nobody has seen it.
+    pub(super) fn of_use_during_close(&self, object: Object, call: &Call) -> Features {
+        let is_read = matches!(call, Call::Read { .. } | Call::Overwrite { .. });
+        let is_idle = self.session(object).is_some_and(|it| it.listening.is_none());
+        let Some(session) = self.session_id(object).filter(|_| is_read && is_idle) else {
+            return Features::empty();
+        };
+        let of_task = |task: &Call| match *task {
+            Call::Close { object } if self.is_under(session, object) => {
+                closing(object) | F::CallAfterClose | F::ReadAfterClose
+            }
+            _ => Features::empty(),
+        };
+        self.tasks.values().map(of_task).collect()
+    }
+
     /// Of a cut of this connection, or of a crash.
     pub(super) fn of_failure(&self, cut: Option<ConnectionId>) -> Features {
         let is_hit = |session| cut.is_none_or(|it| self.is_under(session, it.into()));

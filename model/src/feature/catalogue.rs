@@ -313,7 +313,7 @@ catalogue! {
         CallOnClosedProducer = "A producer that was closed on its own is used.";
         CallOnClosedConsumer = "A consumer or browser that was closed on its own is used.";
         AcknowledgeAfterClose = "`acknowledge` is called once the session has closed.";
-        ReadAfterClose = "A message is read once its session has closed.";
+        ReadAfterClose = "A message is read once its session has closed, or another thread is closing it.";
         ConsumerClosedWithReceipts = "A consumer closes while its receipts are unsettled.";
         WrongDomain = "A QueueSession is used for topics, or a TopicSession for queues.";
         DestinationOverridden = "A producer that has a destination is given one to send to.";

@@ -115,8 +115,9 @@ pub struct Outline {
 
 /// How many undos and reopenings fit in the `room`. The close of each rival at the end counts too.
 fn returns(theme: Theme, room: u32, rivals: u32) -> u32 {
-    // In the others, most messages are sent after the last return.
-    let waits_throughout = matches!(theme, Theme::Long | Theme::LargeBodies);
+    // In a crowd, most messages are sent after the last return. What the first close of a churn
+    // loses is awaited through all the others.
+    let waits_throughout = theme != Theme::Crowd;
     let closes = if waits_throughout && rivals > 1 { rivals } else { 0 };
     room.saturating_sub(closes).min(MOST_RETURNS)
 }

@@ -181,6 +181,11 @@ impl Coverage {
             (_, _, Some(closure)) => {
                 Blame::default().also(when(scene.thrown().is_none(), cascade(scene, closure)))
             }
+            (_, &(Call::Read { consumer } | Call::Overwrite { consumer }), _)
+                if state.may_be_closed(state[consumer].session) =>
+            {
+                Blame::case(CONN_014)
+            }
             (Threw { .. }, ..) => Blame::case(
                 when(state.concerns_orphan(scene.call, deviation), SESS_013)
                     | self.of_a_refusal(scene, deviation),
@@ -227,7 +232,7 @@ impl Coverage {
                 XA_005,
             )),
             (_, &Call::Access { draft, .. }, _) => {
-                Blame::case(when(state.is_closed(state[draft].session), CONN_014))
+                Blame::case(when(state.may_be_closed(state[draft].session), CONN_014))
             }
             (_, &Call::Unsubscribe { session, name }, _) => {
                 Blame::case(apart(state, state.key(session, name), false, true) & SHARED_009)

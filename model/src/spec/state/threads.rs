@@ -89,6 +89,13 @@ impl State {
         self.pending().filter(frees).filter_map(Call::subject).any(|it| self.encloses(it, consumer))
     }
 
+    /// Whether the session is closed, or a close is under way that has no listener of its to wait for.
+    pub(crate) fn may_be_closed(&self, session: SessionId) -> bool {
+        let closes =
+            |it: &Call| matches!(*it, Call::Close { object } if self.encloses(object, session));
+        self.is_closed(session) || (self[session].holding.is_none() && self.pending().any(closes))
+    }
+
     /// Whether a listener that closed its own session or connection has yet to return. Until then
     /// the provider may keep what they held (sections 6.1.8 and 6.2.15).
     pub(crate) fn is_close_unfinished(&self) -> bool {
