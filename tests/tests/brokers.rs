@@ -37,15 +37,17 @@ fn forgets_the_mark_after_a_recovery(finding: &Finding) -> bool {
 mod long {
     use super::*;
 
+    const DEBIAN_ACTIVEMQ: &str =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
+
     #[test]
     #[ignore = "needs Java and Debian's libactivemq-java"]
     fn generation_finds_the_known_faults_of_activemq_5_17() {
-        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/providers/debian-activemq.toml");
-        let (provider, mut options) = start(file, 2500);
-        let others = FAULT_004 | SEL_016 | SEL_019 | BODY_008 | PROP_008 | TEMP_004;
+        let (provider, mut options) = start(DEBIAN_ACTIVEMQ, 2500);
+        let others = SEL_016 | SEL_019 | BODY_008 | PROP_008 | TEMP_004;
         options.only = ACK_010 | SESS_012 | others;
         options.shrink_time = Duration::from_secs(120);
-        options.crashes = Some(6);
+        options.crashes = Some(0);
         let report = verify(&*provider, &options);
 
         for rule in others {
@@ -62,6 +64,16 @@ mod long {
         };
         assert_found(ACK_010, forgets_the_mark_after_a_recovery);
         assert_found(SESS_012, |finding| last_delivery(finding).is_some());
+    }
+
+    /// Alone, since a failure that needs a crash is shrunk after all others, and so never among hundreds.
+    #[test]
+    #[ignore = "needs Java and Debian's libactivemq-java"]
+    fn generation_finds_that_a_crash_costs_activemq_5_17_its_marks() {
+        let (provider, mut options) = start(DEBIAN_ACTIVEMQ, 300);
+        (options.only, options.shrink_time) = (FAULT_004.into(), Duration::from_secs(120));
+        let report = verify(&*provider, &options);
+        assert!(violations(&report).any(|it| it.rules().contains(FAULT_004)), "{report}");
     }
 
     #[rstest]
