@@ -377,12 +377,12 @@ mod long {
         assert!(missed.is_empty(), "{}", named(&missed));
     }
 
+    /// A pool's reproducers name its classes, and so run on no other provider.
     #[rstest]
     #[case("activemq", "qpid-artemis")]
     #[case("artemis", "openmq")]
     #[case("openmq", "artemis")]
     #[case("openwire-artemis", "artemis")]
-    #[case("pooled-artemis", "openmq")]
     #[case("qpid-artemis", "openmq")]
     #[case("rabbitmq", "artemis")]
     #[ignore = "needs Java and Maven"]

@@ -211,6 +211,12 @@ impl Script<'_> {
             format!("!between({id}Began {early}, {observed}, {ended} {late})")
         };
         Some(match header {
+            JmsHeader::Destination if changed && sent.object.is_some() => {
+                format!("!isNamed({observed}, {id}Destination)")
+            }
+            JmsHeader::DeliveryMode | JmsHeader::Priority if changed && sent.object.is_some() => {
+                format!("{observed} != {id}{}", header.field())
+            }
             JmsHeader::Destination => format!("!isNamed({observed}, {})", sent.destination),
             JmsHeader::DeliveryMode => {
                 format!("{observed} != {}", delivery_mode(settings.non_persistent))

@@ -374,7 +374,15 @@ impl<'a> Script<'a> {
         let Some(sent) = self.sent.get_mut(&id) else { return };
         sent.headers = Some(headers.clone());
         let Some(object) = sent.object.clone() else { return };
-        self.offer("String", format!("{id}MessageID"), &format!("{object}.getJMSMessageID()"));
+        let kinds = [
+            ("String", "MessageID"),
+            ("Destination", "Destination"),
+            ("int", "DeliveryMode"),
+            ("int", "Priority"),
+        ];
+        for (kind, header) in kinds {
+            self.offer(kind, format!("{id}{header}"), &format!("{object}.getJMS{header}()"));
+        }
         for header in ["Timestamp", "Expiration", "DeliveryTime"] {
             self.offer("long", format!("{id}{header}"), &format!("{object}.getJMS{header}()"));
         }
