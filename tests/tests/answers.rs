@@ -86,7 +86,7 @@ fn a_lone_defect_is_printed_with_its_trace_and_shown_by_any_name() {
     let printed = folder.run(verify, 1).stdout;
     let id = folder.json("o/report.json")["defects"][0]["id"].as_str().unwrap().to_owned();
     let shown = folder.run(&format!("show {} --out o", &id[..3]), 0).stdout;
-    assert!(shown.contains("s1 rollback") && printed.contains(&shown), "{printed}\n{shown}");
+    assert!(shown.contains(" rollback  ") && printed.contains(&shown), "{printed}\n{shown}");
     assert!(shown.contains(&folder.run("show tx-006-1 --out o", 0).stdout));
     assert!(folder.run("show zzz --out o", 2).stderr.contains(&format!("the nearest is {id}")));
 
