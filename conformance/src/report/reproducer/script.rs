@@ -379,12 +379,12 @@ impl<'a> Script<'a> {
             ("Destination", "Destination"),
             ("int", "DeliveryMode"),
             ("int", "Priority"),
+            ("long", "Timestamp"),
+            ("long", "Expiration"),
+            ("long", "DeliveryTime"),
         ];
         for (kind, header) in kinds {
             self.offer(kind, format!("{id}{header}"), &format!("{object}.getJMS{header}()"));
-        }
-        for header in ["Timestamp", "Expiration", "DeliveryTime"] {
-            self.offer("long", format!("{id}{header}"), &format!("{object}.getJMS{header}()"));
         }
 
         // Two sends may share a millisecond in one run and not in the next.
