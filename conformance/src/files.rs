@@ -1,10 +1,12 @@
 //! Reading and writing the user's files.
 
+use jms_model::TomlError;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 /// A file that cannot be read or written, or whose contents are wrong.
@@ -34,26 +36,21 @@ pub(crate) fn read(path: &Path, most_mib: u64) -> Result<String, BadFile> {
 /// A JSON file of the kind that `what` names, whose `format` key may be up to `newest`.
 pub(crate) fn read_json<T: DeserializeOwned>(
     path: &Path,
-    what: &str,
+    what: &'static str,
     newest: u32,
     most_mib: u64,
 ) -> Result<T, BadFile> {
     #[derive(Deserialize)]
     struct Header {
-        format: Option<u64>,
+        format: Option<NonZeroU64>,
     }
     let text = read(path, most_mib)?;
     let text = text.trim_start_matches('\u{feff}');
     let malformed = |error| BadFile::new(path, format!("not a {what}: {error}"));
     // The format comes first: a newer file's other keys would only give a confusing error.
     let Header { format } = serde_json::from_str(text).map_err(malformed)?;
-    match format.filter(|&it| it > newest.into()) {
-        Some(found) => Err(BadFile::new(
-            path,
-            format!(
-                "this {what} has format {found}, and this jmscheck reads up to format {newest}"
-            ),
-        )),
+    match format.map(u64::from).filter(|&it| it > newest.into()) {
+        Some(found) => Err(BadFile::new(path, TomlError::NewerFormat { what, found, newest })),
         None => serde_json::from_str(text).map_err(malformed),
     }
 }

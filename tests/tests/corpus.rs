@@ -56,6 +56,7 @@ fn format_1_opens_as_people_save_it(
 #[rstest]
 #[case("{", "not a corpus")]
 #[case(r#"{"format": 2}"#, "reads up to format 1")]
+#[case(r#"{"format": 0}"#, "expected a nonzero")]
 #[case(r#"{"format": 1, "combinations": [["topik", "xa"]], "traces": []}"#, "the nearest is topic")]
 #[case(r#"{"format": 1, "combinations": [["xa"]], "traces": []}"#, "two features or three")]
 fn a_bad_corpus_is_refused_and_left_alone(#[case] text: &str, #[case] cause: &str) {

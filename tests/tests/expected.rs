@@ -185,6 +185,20 @@ fn a_failure_that_is_like_a_listed_defect_says_how_it_differs() {
     assert_eq!(difference(|it| it.trigger = Feature::Browser.into()), "");
 }
 
+#[rstest]
+fn the_entry_with_most_in_common_is_the_one_that_is_named(#[values(0, 1)] place: usize) {
+    let list = record(Fault::RollbackLeavesUnmarked);
+    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
+    let mut entries = vec![list.iter().next().unwrap().clone(); 2];
+    // The other lacks fewer features, and shares fewer too.
+    entries[place].trigger |= Feature::Priority | Feature::SeveralMessages;
+    entries[1 - place].trigger = Feature::Redelivery | Feature::Priority;
+    entries[place].title = "the nearest".to_owned();
+    report.expect(&entries.into_iter().collect());
+    let difference = report.findings[0].unlike_listed.clone().unwrap();
+    assert!(difference.contains("the nearest"), "{difference}");
+}
+
 #[test]
 fn a_failure_that_was_not_traced_to_its_cause_is_never_excused() {
     let list = record(Fault::RollbackLeavesUnmarked);

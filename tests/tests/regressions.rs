@@ -36,6 +36,12 @@ fn a_wider_fault_behind_a_listed_trigger_fails_the_run_until_it_is_recorded() {
     let trace = format!("jmscheck-out/{}", defect["trace"].as_str().unwrap());
     folder.run(&format!("replay {trace} {WIDER} --out wider"), 1);
     folder.run(&format!("replay {trace} {LISTED} --out listed"), 0);
+    let output = folder.run(&format!("replay {trace} {WIDER} --expected known.toml"), 1).stdout;
+    assert!(output.contains("used to pass"), "{output}");
+    let list = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
+    for listed in list.iter().map(|it| it.trace.display()) {
+        folder.run(&format!("replay {listed} {WIDER} --expected known.toml"), 0);
+    }
 
     folder.run(&format!("{RUN} {WIDER} --update-expected"), 0);
     folder.run(&format!("{RUN} {WIDER}"), 0);
@@ -103,6 +109,7 @@ fn a_probe_has_to_fail_every_time(#[case] one_in: usize, #[case] counts: bool) {
 #[rstest]
 #[case::missing(None, "No such file")]
 #[case::cut_off(Some("{ \"passed\": ["), "EOF")]
+#[case::misspelt(Some(r#"{ "passed": [], "failed": [], "pased": ["0"] }"#), "pased")]
 #[case::newer(Some(r#"{ "format": 2, "runs": [] }"#), "reads up to format 1")]
 fn a_bad_record_of_the_probes_is_named(#[case] text: Option<&str>, #[case] cause: &str) {
     let folder = recorded();

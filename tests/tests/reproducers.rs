@@ -346,6 +346,11 @@ mod long {
         cases.into_iter().zip(verdicts).filter(|it| it.1 != Some(shows)).collect()
     }
 
+    /// The report itself says that it does not always show.
+    fn is_race(finding: &Finding) -> bool {
+        finding.reproduced.is_some_and(|it| it.times < it.of)
+    }
+
     fn named<'a>(cases: impl IntoIterator<Item = &'a (Finding, String)>) -> String {
         cases.into_iter().map(|(it, _)| format!("{}\n{it}\n", it.trace.display())).collect()
     }
@@ -367,14 +372,46 @@ mod long {
         let (provider, mut missed) = (ProviderFile::find(name).unwrap(), listed(name));
         let all = missed.len();
         assert!(all > 10, "{all}");
-        // A second round has fewer neighbours, and so other timing.
-        for _ in 0..2 {
-            missed = others(missed, &provider, true).into_iter().map(|it| it.0).collect();
+        // A second round has fewer neighbours, and so other timing. One that showed nothing, since
+        // the provider chose another way to its last step, gets more.
+        for round in 1..=8 {
+            let verdicts;
+            (missed, verdicts) =
+                others(missed, &provider, true).into_iter().unzip::<_, _, _, Vec<_>>();
+            if round >= 2
+                && missed
+                    .iter()
+                    .zip(verdicts)
+                    .all(|(it, verdict)| verdict.is_some() || is_race(&it.0))
+            {
+                break;
+            }
         }
         println!("{} of {all} showed on {name}", all - missed.len());
-        // The report itself says that such a one does not always show.
-        missed.retain(|(it, _)| it.reproduced.is_none_or(|it| it.times == it.of));
+        missed.retain(|(it, _)| !is_race(it));
         assert!(missed.is_empty(), "{}", named(&missed));
+    }
+
+    /// Those whose traces pass on the provider so many times.
+    fn passing(
+        mut cases: Vec<(Finding, String)>,
+        provider: &ProviderFile,
+        times: usize,
+    ) -> Vec<(Finding, String)> {
+        if cases.is_empty() {
+            return cases;
+        }
+        let copies = cases.iter().flat_map(|it| (0..times).map(|_| saved(&it.0.evidence)));
+        let traces = Vec::from_iter(copies);
+        let report =
+            replay(&*provider.start(&|_| {}).unwrap(), &traces, &Options::default()).unwrap();
+        let passes = |trace: &TraceFile| {
+            report.findings.iter().all(|it| it.trace != trace.path())
+                && report.doubts.iter().all(|it| it.trace.as_deref() != Some(trace.path()))
+        };
+        let mut copies = traces.chunks(times);
+        cases.retain(|_| copies.next().unwrap().iter().all(passes));
+        cases
     }
 
     /// A pool's reproducers name its classes, and so run on no other provider.
@@ -392,21 +429,15 @@ mod long {
     ) {
         let (provider, mut cases) = (ProviderFile::find(other).unwrap(), listed(name));
         // A race may pass any number of replays.
-        cases.retain(|(it, _)| it.reproduced.is_none_or(|it| it.times == it.of));
-        let traces = Vec::from_iter(cases.iter().map(|it| saved(&it.0.evidence)));
-        let report =
-            replay(&*provider.start(&|_| {}).unwrap(), &traces, &Options::default()).unwrap();
-        let passes = |trace: &TraceFile| {
-            report.findings.iter().all(|it| it.trace != trace.path())
-                && report.doubts.iter().all(|it| it.trace.as_deref() != Some(trace.path()))
-        };
-        let kept =
-            Vec::from_iter(cases.into_iter().zip(&traces).filter(|it| passes(it.1)).map(|it| it.0));
+        cases.retain(|(it, _)| !is_race(it));
+        let kept = passing(cases, &provider, 1);
 
         let all = kept.len();
         let others = others(kept, &provider, false);
         println!("{} of {all} passed on {other}", all - others.len());
-        let accusing = named(others.iter().filter(|it| it.1.is_some()).map(|it| &it.0));
+        // It may be one on this provider too.
+        let accusing = others.iter().filter(|it| it.1.is_some()).map(|it| it.0.clone());
+        let accusing = named(&passing(accusing.collect(), &provider, 20));
         assert!(accusing.is_empty(), "{accusing}");
         // The rest show nothing, because this provider takes another way to the last step.
         assert!(others.len() * 2 < all, "{}", named(others.iter().map(|it| &it.0)));

@@ -14,7 +14,9 @@ const MOST_MIB: u64 = 4;
 
 /// Probes go by the digests of their calls. One that a later release adds is in neither set.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Baseline {
+    format: Option<u32>,
     passed: BTreeSet<String>,
     /// One that has failed once stays here, since it may pass by chance.
     failed: BTreeSet<String>,
@@ -30,13 +32,7 @@ impl Baseline {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), BadFile> {
-        #[derive(Serialize)]
-        struct File<'a> {
-            format: u32,
-            #[serde(flatten)]
-            baseline: &'a Baseline,
-        }
-        let text = serde_json::to_string_pretty(&File { format: FORMAT, baseline: self });
+        let text = serde_json::to_string_pretty(&Self { format: Some(FORMAT), ..self.clone() });
         write(path, &(text.expect("it is plain data") + "\n"))
     }
 

@@ -205,9 +205,7 @@ impl Generator<'_, '_> {
         selector: Option<String>,
     ) -> Option<()> {
         let (connection, browser) = (self.connection_of(session), self.state().next_browser());
-        if !self.state().is_started(connection) {
-            self.call(Call::Start { connection })?;
-        }
+        self.ensure_started(connection)?;
         self.call(Call::CreateBrowser { session, browser, destination, selector })?;
         self.call(Call::Browse { browser })?;
         if self.dice.one_in(3) {

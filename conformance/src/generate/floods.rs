@@ -68,9 +68,7 @@ impl Generator<'_, '_> {
         let connection = self.connection_of(consumer);
         self.feed(self.state().read_by(consumer)?, 1, |_, _| {})?;
         self.call(Call::SetListener { consumer, remove: false })?;
-        if !self.state().is_started(connection) {
-            self.call(Call::Start { connection })?;
-        }
+        self.ensure_started(connection)?;
         self.call(Call::Await { wait: 0 })
     }
 }

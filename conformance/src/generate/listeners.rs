@@ -27,8 +27,8 @@ impl Generator<'_, '_> {
         };
         let (count, connection) = (self.burst(), self.connection_of(consumer));
         let early = self.dice.one_in(2);
-        if early && !self.state().is_started(connection) {
-            self.call(Call::Start { connection })?;
+        if early {
+            self.ensure_started(connection)?;
         }
         self.feed(self.state().read_by(consumer)?, count, |_, _| {})?;
         if !self.state().is_started(connection) {
@@ -178,9 +178,7 @@ impl Generator<'_, '_> {
         self.run.perform(Call::Await { wait: 0 });
         if is_pending(self) && self.dice.one_in(2) {
             self.feed(destination, 1, |_, _| {});
-            if !self.state().is_started(connection) {
-                self.call(Call::Start { connection });
-            }
+            self.ensure_started(connection);
             if !self.dice.one_in(4) {
                 self.run.perform(Call::Await { wait: 0 });
             }

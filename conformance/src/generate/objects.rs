@@ -174,6 +174,11 @@ impl Generator<'_, '_> {
         self.dice.pick(&open).or_else(|| self.new_producer())
     }
 
+    pub(super) fn ensure_started(&mut self, connection: ConnectionId) -> Option<()> {
+        let is_started = self.state().is_started(connection);
+        if is_started { Some(()) } else { self.call(Call::Start { connection }) }
+    }
+
     pub(super) fn switch(&mut self, start: bool) -> Option<()> {
         let open = self.open(self.state().connections());
         let redundant = self.dice.one_in(4);

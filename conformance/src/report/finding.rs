@@ -171,6 +171,8 @@ impl Finding {
     pub(super) fn stands_for(&self, other: &Self) -> bool {
         let is_same = match (self.identity(), other.identity()) {
             (Identity::Cause, Identity::Cause) => self.cause().explains(&other.cause()),
+            // Its rule is the only sign of its cause, as when one needs a crash and another a rollback.
+            (Identity::Open, Identity::Open) => self.rule == other.rule,
             (own, others) => own == others,
         };
         is_same

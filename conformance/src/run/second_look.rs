@@ -118,9 +118,9 @@ mod tests {
             let loss = &testbed.replay(Patience::Normal, &calls, &|| None).judgement.breaches[0];
             assert_eq!(loss.certainty, Certainty::Proven);
 
-            // The cutoff is asked once before each step.
+            // The cutoff is asked once at the start, and once before each step.
             let steps = AtomicUsize::new(0);
-            let cutoff = || (steps.fetch_add(1, Relaxed) >= loss.step).then(Instant::now);
+            let cutoff = || (steps.fetch_add(1, Relaxed) > loss.step).then(Instant::now);
             let recording = testbed.replay(Patience::Normal, &calls, &cutoff);
             assert_eq!((recording.cut_off, recording.steps.len()), (true, loss.step));
             let certainties = recording.judgement.breaches.iter().map(|it| it.certainty);

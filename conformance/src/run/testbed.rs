@@ -213,6 +213,10 @@ impl<'a> Testbed<'a> {
     /// Makes those of the calls that have a defined result when their turn comes, to see whether
     /// the last one fails.
     pub fn replay(&self, patience: Patience, calls: &[Call], cutoff: Cutoff) -> Recording {
+        // A lane could first have to wait for a crash.
+        if cutoff().is_some_and(|it| it <= Instant::now()) {
+            return Recording { cut_off: true, ended_early: true, ..Recording::default() };
+        }
         self.record_with_crashes(patience, Crashes::among(calls), |run| {
             let mut run = run.until(cutoff);
             for (index, call) in calls.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! How long to wait. JMS bounds no latency, so the model says when a silence would mean something.
 
-use super::Run;
+use super::{Patience, Run};
 use jms_model::vocabulary::*;
 use jms_model::{Assumptions, Breach, Expectation, millis};
 
@@ -19,11 +19,14 @@ pub fn telling_wait(assumptions: &Assumptions) -> u64 {
 impl Run<'_> {
     /// `asked` is the trace's own wait, or 0 if it has none.
     pub(super) fn wait_for(&self, expectation: Expectation, asked: u64) -> u64 {
+        let deadline = millis(self.context.assumptions().loss_deadline).max(1);
         match expectation {
             // Every lane would wait while a loss was confirmed. The drain will find it.
             Expectation::Owed if self.pass.as_ref().is_some_and(|it| it.has_crash_ahead()) => {
                 telling_wait(self.context.assumptions())
             }
+            // A saved proof is made as it was saved. Two waits would allow more time than it did.
+            Expectation::Owed if self.patience == Patience::Normal && asked >= deadline => deadline,
             Expectation::Owed => millis(self.context.assumptions().delivery_deadline).max(1),
             _ if asked > 0 => asked,
             Expectation::Possible => GLANCE_IF_POSSIBLE,
@@ -135,5 +138,44 @@ impl Run<'_> {
         if self.admits(call).is_ok() {
             self.step(call.clone());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::Testbed;
+    use jms_harness::{Fault, Reference};
+    use jms_model::Trace;
+
+    #[rstest::rstest]
+    #[case::any_wait(1250, &[5000, 15_000])]
+    #[case::that_of_a_proof(15_000, &[15_000])]
+    #[case::a_longer_one(3_600_000, &[15_000])]
+    fn a_replay_waits_as_long_as_a_saved_proof_did(#[case] wait: u64, #[case] waits: &[u64]) {
+        let trace = format!(
+            "steps = [
+              {{ call = 'connect', connection = 'conn1' }},
+              {{ call = 'start', connection = 'conn1' }},
+              {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' }},
+              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 't1' }},
+              {{ call = 'stop', connection = 'conn1' }},
+              {{ call = 'start', connection = 'conn1' }},
+              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' }},
+              {{ call = 'send', producer = 'p1', message = 'm1' }},
+              {{ call = 'receive', consumer = 'c1', wait = {wait} }},
+            ]"
+        );
+        let trace: Trace = trace.parse().unwrap();
+        let provider = Reference::default().with_fault(Fault::RestartSkipsConsumers);
+        let recording = Testbed::with(&provider, &Assumptions::default(), |testbed| {
+            testbed.record(Patience::Normal, |mut run| {
+                run.follow(&trace);
+                run
+            })
+        });
+        let silences =
+            &recording.steps[trace.steps.len() - 1..recording.judgement.breaches[0].step];
+        assert_eq!(Vec::from_iter(silences.iter().map(|it| it.call.wait())), waits);
     }
 }

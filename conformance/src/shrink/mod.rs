@@ -386,9 +386,6 @@ impl<'a> Shrinker<'a> {
         calls: &[Call],
         cutoff: &(dyn Fn() -> Option<Instant> + Sync),
     ) -> Attempt {
-        if cutoff().is_some_and(|it| it <= Instant::now()) {
-            return Attempt::CutOff;
-        }
         let recording = self.testbed.replay(self.patience_for(patience), calls, cutoff);
         match self.judge_alike(&recording) {
             Attempt::Passed(_) => Attempt::Passed(self.clean(calls, &recording)),

@@ -2,9 +2,9 @@
 
 use super::campaign::Campaign;
 use super::jobs::{RETRIES, as_listed};
-use super::scripts::Script;
+use super::scripts::{Script, beginning_with};
 use crate::evidence::Evidence;
-use crate::report::Attribution;
+use crate::report::{Attribution, fingerprint};
 use crate::run::Recording;
 use crate::shrink::fails_again;
 use jms_model::{Certainty, Reproduction, Severity};
@@ -38,9 +38,8 @@ impl Campaign<'_> {
         probe: &str,
         failures: &[(Evidence, u64)],
     ) {
-        let (Script::Probe(trace) | Script::Litmus(trace)) = script else { return };
         // A replay of any other would need the whole broker.
-        let is_quick = script.crashes().count == 0 && trace.load.is_none();
+        let is_quick = script.crashes().count == 0 && script.trace().load.is_none();
         let could_hide = |it: &&Evidence| {
             it.breach.severity == Severity::Violation
                 && it.breach.certainty != Certainty::Overdue
@@ -49,9 +48,16 @@ impl Campaign<'_> {
         };
         let hidden = failures.iter().map(|it| &it.0).filter(|_| is_quick).find(could_hide);
         let Some(failure) = hidden else { return };
-        if !self.options.expected.has_passed(probe)
-            || !(0..RETRIES).all(|_| fails_again(self.testbed, failure, &|| self.cutoff()))
-        {
+        let probes = match script {
+            Script::Probe(_) | Script::Litmus(_) => vec![probe.to_owned()],
+            // A report saves a probe only up to its failure.
+            Script::File(_) => beginning_with(failure).map(fingerprint).collect(),
+            Script::Listed(..) | Script::Again(_) => return,
+        };
+        let Some(probe) = probes.into_iter().find(|it| self.options.expected.has_passed(it)) else {
+            return;
+        };
+        if !(0..RETRIES).all(|_| fails_again(self.testbed, failure, &|| self.cutoff())) {
             return;
         }
         let mut failure = failure.clone();
@@ -60,7 +66,10 @@ impl Campaign<'_> {
         let mut finding = self.finding(failure, &cause, Attribution::Features);
         let reproduced = Some(Reproduction { times: RETRIES as u32, of: RETRIES as u32 });
         (finding.reproduced, finding.evidence.reproduced) = (reproduced, reproduced);
-        finding.passed_before = Some(probe.to_owned());
+        finding.passed_before = Some(probe);
+        if let Script::File(file) = script {
+            finding.trace = file.path().to_owned();
+        }
         let mut shared = self.shared();
         shared.has_failed = true;
         shared.tally.find(finding);

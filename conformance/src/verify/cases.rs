@@ -300,7 +300,7 @@ impl Cases {
             can_wait: (case.origin.is_probe && case.cause.harm < Harm::Stall)
                 || (runs_loads && !case.origin.counts),
             harm: case.cause.harm,
-            symptom: case.proof.breach.symptom.key(),
+            kind: (case.proof.breach.symptom.key(), case.proof.breach.rule),
             steps: evidence.steps.len(),
             may_be_minimal: evidence.is_proven() && evidence.asked().count() <= SHORT,
             is_slow: evidence.rests_on_wait(),

@@ -1,7 +1,7 @@
 //! The traces whose calls are given, which a run makes before it generates any.
 
 use super::Options;
-use crate::evidence::crashes_in;
+use crate::evidence::{Evidence, crashes_in};
 use crate::run::Crashes;
 use crate::{ExpectedFailure, TraceFile};
 use jms_model::coverage::Feature;
@@ -83,6 +83,14 @@ pub fn scripts(options: &Options) -> Vec<Script<'_>> {
     all.filter(|it| suits(it.trace(), options))
         .filter(|it| is_fresh(it) || matches!(it, Script::Listed(..)))
         .collect()
+}
+
+/// The probes and litmus histories that open with the calls of the failure, whatever their waits.
+pub fn beginning_with(failure: &Evidence) -> impl Iterator<Item = &'static Trace> {
+    let bare = |step: &Step| step.call.waiting(|_| 0);
+    let calls = Vec::from_iter(failure.asked().map(|(_, step)| bare(step)));
+    let shipped = PROBE_TRACES.iter().chain(LITMUS_TRACES.iter().map(|it| &it.1));
+    shipped.filter(move |it| it.steps.iter().take(calls.len()).map(bare).eq(calls.iter().cloned()))
 }
 
 /// The rounds after the first. They leave out what needs the whole broker: crashes and loads.

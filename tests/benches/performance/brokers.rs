@@ -59,10 +59,19 @@ pub fn known_defects(name: &str, seed: u64) {
         let report = verify(&*provider, &options);
         let mut missed = BTreeSet::from_iter(replaying().map(|it| &it.reason));
         let all = missed.len();
+        let unlisted = report.findings.iter().filter(|it| list.excuse_for(it).is_none());
+        let unlisted = Vec::from_iter(unlisted.filter(|it| it.attribution != Attribution::Open));
         for entry in replaying() {
+            // Another trace of a defect can show that it needs less than the list says.
+            let is_wider = |it: &&Finding| {
+                it.level == entry.level
+                    && entry.symptoms.contains(&it.symptom)
+                    && it.trigger.is_subset(entry.trigger)
+            };
             let alone = ExpectedFailures::from_iter([entry.clone()]);
             if report.defects.iter().any(|it| it.id == entry.id())
                 || report.findings.iter().any(|it| alone.excuse_for(it).is_some())
+                || unlisted.iter().any(is_wider)
             {
                 missed.remove(&entry.reason);
             }

@@ -1,5 +1,7 @@
 use super::*;
 use crate::Options;
+use jms_model::Harm;
+use jms_specs::Rule;
 
 const fn seconds(number: u64) -> Duration {
     Duration::from_secs(number)
@@ -31,7 +33,7 @@ fn assignment(case: usize, harm: Harm) -> Assignment {
         is_begun: false,
         can_wait: false,
         harm,
-        symptom: case.to_string(),
+        kind: (case.to_string(), Rule::TX_006),
         steps: 30,
         may_be_minimal: false,
         is_slow: false,
@@ -43,7 +45,7 @@ fn assignment(case: usize, harm: Harm) -> Assignment {
 /// Every job that can begin at this time.
 fn jobs(policy: &mut Policy, assignments: &[Assignment], now: u64) -> Vec<Job> {
     let next = || {
-        let busy: Vec<_> = policy.busy.iter().map(|it| it.case).collect();
+        let busy: Vec<_> = policy.busy.iter().map(|it| it.assignment.case).collect();
         let open = assignments.iter().filter(|it| !busy.contains(&it.case));
         if let Next::Do(job) = policy.next(open, seconds(now), false) { Some(job) } else { None }
     };
@@ -102,11 +104,11 @@ fn what_is_new_and_worst_is_looked_into_first() {
 }
 
 fn alike(case: usize) -> Assignment {
-    Assignment { symptom: String::new(), ..assignment(case, Harm::Api) }
+    Assignment { kind: (String::new(), Rule::TX_006), ..assignment(case, Harm::Api) }
 }
 
 #[test]
-fn only_a_few_cases_with_one_symptom_are_shrunk_at_once() {
+fn only_a_few_cases_of_one_kind_are_shrunk_at_once() {
     let mut policy = Policy::new(budget(), [].into_iter());
     let assignments = Vec::from_iter((0..10).map(alike));
     assert_eq!(cases(&jobs(&mut policy, &assignments, 1)), [0]);
@@ -114,7 +116,54 @@ fn only_a_few_cases_with_one_symptom_are_shrunk_at_once() {
 }
 
 #[test]
-fn each_symptom_gets_a_turn_before_any_gets_another() {
+fn one_symptom_under_two_rules_is_two_kinds() {
+    let other = Assignment { kind: (String::new(), Rule::ACK_008), ..alike(2) };
+    let mut policy = Policy::new(budget(), [].into_iter());
+    assert_eq!(cases(&jobs(&mut policy, &[alike(0), alike(1), other], 1)), [0, 2]);
+}
+
+#[test]
+fn a_case_that_takes_long_holds_up_no_other_of_its_kind() {
+    let mut policy = Policy::new(budget(), [].into_iter());
+    let assignments = Vec::from_iter((0..10).map(alike));
+    let begun = [1, 8, 9, 10].map(|now| cases(&jobs(&mut policy, &assignments, now)));
+    assert_eq!(begun, [vec![0], vec![], vec![1], vec![]]);
+}
+
+#[test]
+fn notes_give_way_to_many_violations_and_not_to_a_few() {
+    for (violations, begun) in [(2, 3), (10, 10)] {
+        let note = Assignment { is_urgent: false, ..assignment(violations, Harm::Loss) };
+        let all = (0..violations).map(|it| assignment(it, Harm::Api)).chain([note]);
+        let mut policy = Policy::new(budget(), [].into_iter());
+        assert_eq!(cases(&jobs(&mut policy, &Vec::from_iter(all), 55)).len(), begun);
+    }
+}
+
+#[test]
+fn a_flood_of_other_cases_leaves_those_with_a_crash_half_the_time() {
+    let crashed = Assignment { has_crash: true, ..assignment(0, Harm::Api) };
+    let with = |other| [crashed.clone(), assignment(other, Harm::Loss)];
+    let mut policy = Policy::new(budget(), [].into_iter());
+    assert_eq!(policy.next([].iter(), seconds(50), false), Next::Done);
+    assert_eq!(cases(&jobs(&mut policy, &with(1), 199)), [1]);
+    assert_eq!(cases(&jobs(&mut policy, &with(2), 200)), [0, 2]);
+}
+
+#[test]
+fn only_a_few_of_a_kind_are_tried_without_their_crash_before_other_cases() {
+    let mut policy = Policy::new(budget(), [].into_iter());
+    assert_eq!(policy.next([].iter(), seconds(50), false), Next::Done);
+    let crashed = |case| Assignment { task: Task::TakeOutCrash, ..alike(case) };
+    let all = Vec::from_iter((0..8).map(crashed).chain([assignment(8, Harm::Loss)]));
+    let first = jobs(&mut policy, &all, 51);
+    assert_eq!(cases(&first), [8, 0, 1, 2, 3]);
+    first.iter().for_each(|job| policy.finish(job));
+    assert_eq!(cases(&jobs(&mut policy, &all[4..8], 52)), [4, 5, 6, 7]);
+}
+
+#[test]
+fn each_kind_gets_a_turn_before_any_gets_another() {
     let mut policy = Policy::new(budget(), [].into_iter());
     let loss = |case| Assignment { harm: Harm::Loss, ..alike(case) };
     let first = jobs(&mut policy, &[loss(0)], 1);
