@@ -37,7 +37,7 @@ fn a_wider_fault_behind_a_listed_trigger_fails_the_run_until_it_is_recorded() {
     folder.run(&format!("replay {trace} {WIDER} --out wider"), 1);
     folder.run(&format!("replay {trace} {LISTED} --out listed"), 0);
     let output = folder.run(&format!("replay {trace} {WIDER} --expected known.toml"), 1).stdout;
-    assert!(output.contains("used to pass"), "{output}");
+    assert!(output.contains("passed when the list was recorded"), "{output}");
     let list = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
     for listed in list.iter().map(|it| it.trace.display()) {
         folder.run(&format!("replay {listed} {WIDER} --expected known.toml"), 0);

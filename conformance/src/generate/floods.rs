@@ -4,11 +4,12 @@
 use super::Generator;
 use super::mutation::{SHORT_LIFE, enlarge};
 use jms_model::vocabulary::*;
+use strum::VariantArray;
 
 /// In bytes, as is common for a consumer's buffer and a producer's credit.
 pub(super) const WINDOW: usize = 1 << 20;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 enum Fate {
     Expired,
     /// They are received, and then recovered or rolled back.
@@ -19,14 +20,33 @@ enum Fate {
     Abandoned,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flood {
+    fate: Fate,
+    listens: bool,
+}
+
+impl Flood {
+    pub const KINDS: usize = 2 * Fate::VARIANTS.len();
+
+    /// The kinds take turns.
+    pub fn nth(number: usize) -> Self {
+        Self { fate: Fate::VARIANTS[number % Self::KINDS / 2], listens: number % 2 == 1 }
+    }
+}
+
 impl Generator<'_, '_> {
+    pub(super) fn any_flood(&mut self) -> Option<()> {
+        let number = self.dice.below(Flood::KINDS);
+        self.flood(Flood::nth(number))
+    }
+
     /// More than a window of messages meets one fate, and then one more has to arrive.
-    pub(super) fn flood(&mut self) -> Option<()> {
+    pub(super) fn flood(&mut self, Flood { fate, listens }: Flood) -> Option<()> {
         use Fate::*;
-        let fate = self.dice.among(&[Expired, Undone, Withdrawn, Abandoned]);
         let source = self.dice.pick(&self.mix.sources).filter(|_| !self.hurried)?;
         let consumer = self.consumer_of(source, None)?;
-        let (destination, listens) = (self.state().read_by(consumer)?, self.dice.one_in(2));
+        let destination = self.state().read_by(consumer)?;
         if listens {
             self.keep_listener_busy(consumer)?;
         }

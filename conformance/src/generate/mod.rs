@@ -26,6 +26,7 @@ mod traffic;
 mod upsets;
 mod work;
 
+pub use floods::Flood;
 pub use guide::Guide;
 pub use loads::{Wish, draw_load};
 pub use mutation::opening_of;
@@ -67,7 +68,8 @@ impl Plan {
     /// Carries the plan out. `known` holds the triggers of the known defects.
     /// Once it `is_late`, the remaining intents are left out.
     pub fn carry_out(self, run: &mut Run, known: &[Features], is_late: impl Fn() -> bool) {
-        let Self { mix, opening, intents, mut dice, crashes, backlog, hurried, left_out } = self;
+        let Self { mix, opening, intents, mut dice, crashes, backlog, flood, hurried, left_out } =
+            self;
         run.leave_out(left_out);
         if !dice.one_in(FREE_ONE_IN) {
             run.avoid(known);
@@ -79,6 +81,9 @@ impl Plan {
             .then(|| scoped::draw_selection(&mut dice, left_out));
         let mut generator = Generator { run, mix, dice, selection, hurried, left_out };
         generator.pile_up(backlog);
+        if let Some(flood) = flood {
+            generator.flood(flood);
+        }
         generator.open_with(opening);
 
         let (mut intents, parts) = (intents.into_iter(), crashes + 1);
@@ -155,7 +160,7 @@ impl Generator<'_, '_> {
             Operation::Commit => self.commit(),
             Operation::Rollback => self.roll_back(),
             Operation::Work => self.work(),
-            Operation::Flood => self.flood(),
+            Operation::Flood => self.any_flood(),
             Operation::Start => self.switch(true),
             Operation::Stop => self.switch(false),
             Operation::OpenProducer => self.new_producer().map(drop),

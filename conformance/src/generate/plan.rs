@@ -1,5 +1,6 @@
 //! The proptest strategy: a mix of operations, and intents drawn from that mix.
 
+use super::Flood;
 use enumset::{EnumSet, EnumSetType};
 use jms_model::coverage::Features;
 use jms_model::vocabulary::{Api, Call, SessionMode};
@@ -67,7 +68,7 @@ operations! {
     Rollback 4,
     /// Gather receipts and sends in one session, and settle or undo them.
     Work 4,
-    Flood 2,
+    Flood 1,
     Start 3,
     Stop 2,
     OpenProducer 2,
@@ -188,6 +189,8 @@ pub struct Plan {
     /// How many times the broker crashes, and how many messages pile up at the start.
     pub crashes: usize,
     pub backlog: usize,
+    /// It opens the trace.
+    pub flood: Option<Flood>,
     /// The run is nearly over, so long pauses are left out.
     pub hurried: bool,
     /// The features that are out of scope.
@@ -276,6 +279,7 @@ fn plan() -> impl Strategy<Value = Plan> {
             dice,
             crashes: 0,
             backlog: 0,
+            flood: None,
             hurried: false,
             left_out: Features::empty(),
         })
@@ -391,9 +395,18 @@ impl Plan {
 
     /// The plan with a backlog that is past the usual prefetch and paging limits.
     pub fn with_backlog(mut self) -> Self {
+        Self { backlog: 1100 + self.dice.below(1400), ..self.made_plain() }
+    }
+
+    /// A later call could set a starved consumer going again, so the drain comes next.
+    pub fn with_flood(self, flood: Flood) -> Self {
+        Self { flood: Some(flood), intents: Vec::new(), ..self.made_plain() }
+    }
+
+    fn made_plain(mut self) -> Self {
         (self.mix.themes, self.mix.destinations) = (EnumSet::empty(), 1);
         (self.mix.upsets, self.mix.asides, self.mix.flourishes) = (0, 0, 0);
         self.intents.retain(|(operation, _)| operation.theme().is_none());
-        Self { backlog: 1100 + self.dice.below(1400), ..self }
+        self
     }
 }

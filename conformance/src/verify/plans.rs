@@ -47,6 +47,7 @@ impl Plans<'_> {
                 Extra::Nothing if index % VARY_EVERY == 3 => self.guide.vary(plan),
                 Extra::Nothing => plan,
                 Extra::Backlog => plan.with_backlog(),
+                Extra::Flood(flood) => plan.with_flood(flood),
                 Extra::Crashes(crashes) => plan.with_crashes(crashes as usize),
             };
             plan.without(self.left_out)

@@ -1,5 +1,6 @@
 use super::*;
 use crate::Options;
+use crate::generate::Flood;
 use jms_model::Harm;
 use jms_specs::Rule;
 
@@ -111,7 +112,7 @@ fn alike(case: usize) -> Assignment {
 fn only_a_few_cases_of_one_kind_are_shrunk_at_once() {
     let mut policy = Policy::new(budget(), [].into_iter());
     let assignments = Vec::from_iter((0..10).map(alike));
-    assert_eq!(cases(&jobs(&mut policy, &assignments, 1)), [0]);
+    assert_eq!(cases(&jobs(&mut policy, &assignments, 49)), [0]);
     assert_eq!(cases(&jobs(&mut policy, &assignments, 50)), [1, 2, 3, 4]);
 }
 
@@ -141,7 +142,7 @@ fn notes_give_way_to_many_violations_and_not_to_a_few() {
 }
 
 #[test]
-fn a_flood_of_other_cases_leaves_those_with_a_crash_half_the_time() {
+fn any_number_of_other_cases_leaves_those_with_a_crash_half_the_time() {
     let crashed = Assignment { has_crash: true, ..assignment(0, Harm::Api) };
     let with = |other| [crashed.clone(), assignment(other, Harm::Loss)];
     let mut policy = Policy::new(budget(), [].into_iter());
@@ -274,4 +275,15 @@ fn one_load_takes_part_in_each_round_of_crashes() {
     let budget = Budget { loads: Loads::Some, lanes: 8, crashes: 2, ..budget() };
     let round = jobs(&mut Policy::new(budget, [].into_iter()), &[], 0);
     assert!(matches!(round[7], Job::Load { crashes: 2, .. }) && loads(&round) == 1, "{round:?}");
+}
+
+#[test]
+fn each_kind_of_flood_comes_twice_soon_after_the_round_of_crashes() {
+    let mut policy = Policy::new(Budget { lanes: 96, crashes: 2, ..budget() }, [].into_iter());
+    jobs(&mut policy, &[], 0).iter().for_each(|job| policy.finish(job));
+    let next = jobs(&mut policy, &[], 10);
+    for kind in (0..Flood::KINDS).map(Flood::nth).map(Extra::Flood) {
+        let has_it = |it: &&Job| matches!(it, Job::Generate { extra, .. } if *extra == kind);
+        assert_eq!(next[..48].iter().filter(has_it).count(), 2, "{kind:?}");
+    }
 }

@@ -1,14 +1,19 @@
 //! Which trace comes next: a script, a generated trace or a load, with a crash or without.
 
 use super::{Budget, Job, Loads, Policy};
+use crate::generate::Flood;
 use std::time::Duration;
 
 /// While many failures are being shrunk, more traces would only add to them. So generation makes do
 /// with one lane in this many.
 const SHARE_WHILE_BEHIND: usize = 4;
 
-/// One trace in this many has a backlog. The first comes early, since it is slow.
-const BACKLOG_EVERY: u64 = 2000;
+/// So many traces have one backlog, and each kind of flood twice. These come early, since they are
+/// slow, and what they find takes long to prove.
+const PERIOD: u64 = 2000;
+const BACKLOG_AT: u64 = 150;
+const FLOODS_FROM: u64 = 97;
+const FLOOD_EVERY: usize = 3;
 /// One trace in this many has crashes, if each lane has a broker of its own.
 const OWN_CRASH_EVERY: u64 = 12;
 /// Likewise one load.
@@ -32,6 +37,7 @@ const LONGEST_TURN: Duration = Duration::from_secs(5);
 pub enum Extra {
     Nothing,
     Backlog,
+    Flood(Flood),
     Crashes(u64),
 }
 
@@ -152,9 +158,12 @@ fn loads_before(index: u64) -> u64 {
 
 impl Extra {
     fn of(index: u64, crashes: u64) -> Self {
+        let mut floods = (FLOODS_FROM..).step_by(FLOOD_EVERY).take(2 * Flood::KINDS);
         match crashes {
-            0 if index % BACKLOG_EVERY == 150 => Self::Backlog,
-            0 => Self::Nothing,
+            0 if index % PERIOD == BACKLOG_AT => Self::Backlog,
+            0 => floods
+                .position(|it| it == index % PERIOD)
+                .map_or(Self::Nothing, |it| Self::Flood(Flood::nth(it))),
             _ => Self::Crashes(crashes),
         }
     }
