@@ -42,6 +42,9 @@ struct Arguments {
     /// How many seeds to try, in place of each row's own number.
     #[arg(long)]
     seeds: Option<u64>,
+    /// How many seeds to pass over, so as to try those that nothing was tuned on.
+    #[arg(long, default_value_t = 0)]
+    skip: u64,
     /// The provider of the rows that need a real one.
     #[arg(long, default_value = "activemq")]
     provider: String,
@@ -51,9 +54,9 @@ struct Arguments {
 }
 
 fn main() {
-    let Arguments { rows, seeds, provider, .. } = Arguments::parse();
+    let Arguments { rows, seeds, skip, provider, .. } = Arguments::parse();
     let all = <Row as clap::ValueEnum>::value_variants();
-    let seeds = |usual| 1..=seeds.unwrap_or(usual);
+    let seeds = |usual| skip + 1..=skip + seeds.unwrap_or(usual);
     for row in all.iter().filter(|row| rows.is_empty() || rows.contains(row)) {
         match row {
             Row::Broker => seeds(1).for_each(|seed| brokers::default_run(&provider, seed)),
