@@ -3,6 +3,7 @@
 
 use super::Generator;
 use super::mutation::{SHORT_LIFE, enlarge};
+use jms_model::Expectation;
 use jms_model::vocabulary::*;
 use strum::VariantArray;
 
@@ -65,22 +66,46 @@ impl Generator<'_, '_> {
             self.call(Call::Send(sending))?;
         }
         match fate {
-            Withdrawn => self.call_blocking(Call::Rollback { session: sender }),
-            _ => self.commit_if_transacted(sender),
+            Withdrawn => self.call_beside_listener(Call::Rollback { session: sender }),
+            _ => self.commit_beside_listener(sender),
         }?;
+        let session = self.state().session_behind(consumer);
         match fate {
             Expired => self.call(Call::Pause { wait: 2 * SHORT_LIFE })?,
-            // A listener undoes its work when its own turn comes.
-            Undone if !listens => {
-                self.receive_on(consumer, parts + 1)?;
-                self.call_blocking(self.undoing(self.state().session_behind(consumer)))?;
+            Undone if listens => {
+                for _ in 0..=parts {
+                    self.call(Call::Return { session, throws: false })?;
+                    self.call(Call::Await { wait: 0 })?;
+                }
+                self.within(session, self.undoing(session))?;
             }
-            _ => rival.into_iter().try_for_each(|it| self.call_blocking(Call::close(it)))?,
+            Undone => {
+                self.receive_on(consumer, parts + 1)?;
+                self.call_blocking(self.undoing(session))?;
+            }
+            _ => rival.into_iter().try_for_each(|it| self.call_beside_listener(Call::close(it)))?,
         }
 
         self.send_with(producer, None)?;
-        self.commit_if_transacted(sender)?;
+        self.commit_beside_listener(sender)?;
+        // A listener that threw or closed anything would get fresh credit by that.
+        self.run.flush(Expectation::Owed);
         if listens { Some(()) } else { self.receive_on(consumer, parts + 2) }
+    }
+
+    /// The listener stays busy, unless the call has to wait for it.
+    fn call_beside_listener(&mut self, call: Call) -> Option<()> {
+        if self.run.admits(&call).is_ok() { self.call(call) } else { self.call_blocking(call) }
+    }
+
+    fn commit_beside_listener(&mut self, session: SessionId) -> Option<()> {
+        let is_local = self.state().api(self.connection_of(session)) != Api::Xa;
+        match self.state().mode(session) {
+            SessionMode::Transacted if is_local => {
+                self.call_beside_listener(Call::Commit { session })
+            }
+            _ => self.commit_if_transacted(session),
+        }
     }
 
     /// Whatever comes next waits in the client's buffer.

@@ -71,3 +71,21 @@ fn a_message_still_has_to_arrive_after_a_window_has_met_each_fate() {
     }
     assert!(met.contains(&("recover", false)));
 }
+
+#[test]
+fn a_flood_expires_behind_its_listener_which_then_only_returns() {
+    let mut whole = 0;
+    Testbed::stage(Version::V3_1, false, |stage| {
+        for index in 0..50 {
+            let steps = Plan::draw(1, index).with_flood(Flood::nth(1)).rehearse(stage, &[]).steps;
+            let place = |is_it: fn(&Call) -> bool| steps.iter().position(|it| is_it(&it.call));
+            let Some(pause) = place(|it| matches!(it, Call::Pause { .. })) else { continue };
+            let release = place(|it| matches!(it, Call::Return { .. })).unwrap();
+            assert!(pause < release, "{steps:#?}");
+            assert!(matches!(steps[release].call, Call::Return { throws: false, .. }));
+            assert!(matches!(steps[release + 1].outcome, Some(Outcome::Event(_))), "{steps:#?}");
+            whole += 1;
+        }
+    });
+    assert!(whole >= 45, "{whole}");
+}
