@@ -21,7 +21,7 @@ pub(super) const MOST_AT_ONCE: usize = QUICK[1] + SLOW[1] + REPLAYS[1] + HEAVY[1
 const QUICK_ALIKE: [usize; 2] = [1, 5];
 const SLOW_ALIKE: [usize; 2] = [3, 3];
 const REPLAYS_ALIKE: [usize; 2] = [2, 8];
-/// A case that has taken this long is most likely a race, and holds up no other of its kind.
+/// A case that has taken this long, as a race does, holds up no other of its kind.
 const LONGEST_TURN: Duration = Duration::from_secs(8);
 /// So many cases of one kind are tried without their crash. The rest wait with those that need one.
 const TURNS_WITH_A_CRASH: usize = 4;
