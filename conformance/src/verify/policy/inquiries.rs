@@ -22,7 +22,7 @@ const QUICK_ALIKE: [usize; 2] = [1, 5];
 const SLOW_ALIKE: [usize; 2] = [3, 3];
 const REPLAYS_ALIKE: [usize; 2] = [2, 8];
 /// A case that has taken this long, as a race does, holds up no other of its kind.
-const LONGEST_TURN: Duration = Duration::from_secs(8);
+const LONGEST_SHRINK_AHEAD: Duration = Duration::from_secs(8);
 /// So many cases of one kind are tried without their crash. The rest wait with those that need one.
 const TURNS_WITH_A_CRASH: usize = 4;
 
@@ -163,7 +163,7 @@ impl Policy {
         let is_exempt = assignment.can_wait || (is_short && self.needs_restart(assignment));
         let is_alike = |Busy { assignment: other, since }: &&Busy| {
             let has_overstayed =
-                other.pool() == QUICK && !other.has_crash && now >= *since + LONGEST_TURN;
+                other.pool() == QUICK && !other.has_crash && now >= *since + LONGEST_SHRINK_AHEAD;
             other.kind == assignment.kind && other.pool() == assignment.pool() && !has_overstayed
         };
         let most = assignment.most_alike()[usize::from(self.last_trace_begun.is_some())];
