@@ -6,7 +6,6 @@ use jms_model::coverage::{Features, Observer, features};
 use jms_model::load::Load;
 use jms_model::vocabulary::*;
 use jms_model::{Assumption, Breach, Certainty, Reproduction, Step, Trace};
-use jms_specs::Rule;
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Debug)]
@@ -50,11 +49,7 @@ impl Evidence {
     pub fn new(recording: &Recording, breach: &Breach) -> Self {
         let (steps, rest) = recording.steps.split_at(breach.step);
         let is_last = breach.step == recording.judgement.steps;
-        let sequel = match breach.rule {
-            Rule::API_002 if is_last => rest,
-            Rule::API_002 => &rest[..rest.len().min(1)],
-            _ => &[],
-        };
+        let sequel = breach.came_in.map_or(&[][..], |step| &rest[..step - breach.step]);
         let follow_ups = recording.follow_ups.iter().copied().filter(|&index| index < breach.step);
         Self {
             came_again: false,

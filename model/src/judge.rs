@@ -5,7 +5,7 @@ use crate::coverage::{Coverage, Feature};
 use crate::explain::{Breach, Log};
 use crate::spec::state::Awaited;
 use crate::spec::{
-    Certainty, Context, Deviation, Effect, Observer, Scene, Severity, State, Symptom, Verdict,
+    Certainty, Context, Deviation, Effect, Missed, Observer, Scene, Severity, State, Symptom, Verdict,
 };
 use crate::vocabulary::{Call, ConsumerId, Event, Outcome};
 use crate::{Step, Trace};
@@ -19,8 +19,8 @@ pub struct Judge<'a> {
     observers: Observers,
     judgement: Judgement,
     ended: bool,
-    /// The place of the loss that ended the trace, while later steps may show it to be a stall.
-    loss: Option<usize>,
+    /// The latest loss and its place among the breaches, while later steps may show it to be a stall.
+    loss: Option<(Missed, usize)>,
 }
 
 /// What a trace showed.
@@ -116,7 +116,7 @@ impl<'a> Judge<'a> {
             let (call, outcome) = task.unwrap_or((step.call.label(), own));
             format!("{call} {outcome}")
         });
-        judgement.round_trips += u64::from(verdict.delivered);
+        judgement.round_trips += u64::from(verdict.delivered.is_some() && !contested);
         judgement.gaps.extend(gap);
         self.ended = verdict.ends_trace;
         // A listener that should not have the message ends the trace, and leaves nothing overdue.
@@ -125,10 +125,21 @@ impl<'a> Judge<'a> {
         {
             self.observers.suspicions.retain(|(_, it)| it.message != delivery.message);
         }
-        if self.state.missed_by().is_some() {
-            self.loss = judgement.breaches.iter().rposition(|it| it.waited.is_some());
+        self.note_if_late(&verdict);
+        if self.ended || verdict.missed.is_some() {
+            let is_new = |it: &Breach| it.step == self.judgement.steps && it.waited.is_some();
+            let place = self.judgement.breaches.iter().rposition(is_new);
+            self.loss = verdict.missed.zip(place);
         }
         Ok(())
+    }
+
+    /// A loss becomes a stall if its message comes after all.
+    fn note_if_late(&mut self, verdict: &Verdict) {
+        if let Some((missed, place)) = self.loss.take_if(|it| verdict.delivered == Some(it.0.copy)) {
+            let length = self.state.now.saturating_sub(missed.since);
+            self.judgement.breaches[place].become_stall(length, self.observers.log.step);
+        }
     }
 
     /// The call that was begun earlier and ends in this step, and its outcome.
@@ -148,8 +159,8 @@ impl<'a> Judge<'a> {
     }
 
     fn look_again(&mut self, step: &Step) {
-        let Some(place) = self.loss.take() else { return };
-        let waiter = self.state.missed_by().filter(|&it| !self.state.is_closed(it));
+        let Some((missed, place)) = self.loss.take() else { return };
+        let waiter = Some(missed.consumer).filter(|&it| !self.state.is_closed(it));
         let Ok(verdict) = self.advance(step) else { return };
         // The application had been told, and only the trace had not asked.
         let excuse = match &step.outcome {
@@ -174,23 +185,25 @@ impl<'a> Judge<'a> {
             self.judgement.undecided = Some(excuse.into());
             return;
         }
-        let loss = &mut self.judgement.breaches[place];
-        if let Some(length) = verdict.came_late {
-            return loss.become_stall(length);
+        let (loss, waited) =
+            (&mut self.judgement.breaches[place], self.state.now.saturating_sub(missed.since));
+        if verdict.delivered == Some(missed.copy) {
+            return loss.become_stall(waited, self.observers.log.step);
         }
         // A provider that answers no one cannot show whether it still has the message.
         if step.stalled {
             return loss.certainty = Certainty::Overdue;
         }
         if step.outcome == Some(Outcome::Nothing) {
-            loss.waited = self.state.missed.map(|it| self.state.now.saturating_sub(it.since));
+            loss.waited = Some(waited);
         }
-        self.loss = Some(place).filter(|_| !verdict.ends_trace);
+        self.loss = Some((missed, place)).filter(|_| !verdict.ends_trace);
     }
 
-    /// The loss that has ended the trace, for as long as its message could still be seen to come.
-    pub fn loss(&self) -> Option<&Breach> {
-        self.judgement.breaches.get(self.loss?)
+    /// The latest loss and the consumer that waited in vain, for as long as the message could still
+    /// be seen to come.
+    pub fn loss(&self) -> Option<(&Breach, ConsumerId)> {
+        self.loss.map(|(missed, place)| (&self.judgement.breaches[place], missed.consumer))
     }
 
     fn advance(&mut self, step: &Step) -> Result<Verdict, Malformed> {
@@ -275,7 +288,9 @@ impl Observers {
         }
         breach.also = ((breach.also | breach.basis | blame.rules()) & applicable) - breach.rule;
         // A stall belongs to the step that waited in vain, which is the one before its retry.
-        breach.step -= usize::from(breach.symptom == Symptom::DeliveredLate);
+        if breach.symptom == Symptom::DeliveredLate {
+            (breach.step, breach.came_in) = (breach.step - 1, Some(breach.step));
+        }
         breach
     }
 }

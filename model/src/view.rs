@@ -256,9 +256,4 @@ impl State {
     pub fn has_suspicions(&self) -> bool {
         !self.suspicions.is_empty()
     }
-
-    /// The consumer that waited in vain for the message whose loss ended the trace.
-    pub fn missed_by(&self) -> Option<ConsumerId> {
-        self.missed.map(|it| it.consumer)
-    }
 }

@@ -53,8 +53,11 @@ pub struct Run<'a> {
     observer: Observer,
     features: Features,
     patience: Patience,
-    /// A loss has ended the trace, and the runner is making sure that it is one.
+    /// The step of the latest loss that got a second look, and whether that is still going on.
+    looked_for: usize,
     looking_again: bool,
+    /// Steps that were written or saved are still to come, and need their objects open.
+    has_steps_ahead: bool,
     /// When the trace is given up, even in the middle of a call.
     cutoff: Cutoff<'a>,
     /// How many outages were over when it began. Another gives it up too.
@@ -145,7 +148,7 @@ impl<'a> Run<'a> {
 
     pub fn is_over(&self) -> bool {
         let has_ended =
-            if self.looking_again { self.judge.loss().is_none() } else { self.judge.has_ended() };
+            if self.looking_again { !self.is_still_lost() } else { self.judge.has_ended() };
         has_ended || self.abandoned || self.cut_off || self.trouble.is_some()
     }
 
@@ -183,8 +186,8 @@ impl<'a> Run<'a> {
         self.step(call.clone());
         let asked = self.steps.len();
         self.settle_suspicion(&call);
-        self.look_again(&call);
         self.follow_ups.extend(asked..self.steps.len());
+        self.look_again();
         let in_vain = self.last_outcome().is_some_and(|it| {
             matches!(it, Outcome::Nothing | Outcome::Threw(_)) || it.why_not_made().is_some()
         });

@@ -8,16 +8,37 @@ use jms_model::{Judge, Source, Symptom, millis};
 const BRIEF_LOOK: u64 = 4 * GLANCE_IF_POSSIBLE;
 
 impl Run<'_> {
+    /// A loss that JMS tolerates ends no trace, so its second look waits for the last step.
+    pub(super) fn look_again(&mut self) {
+        while let Some((loss, consumer)) = self.judge.loss()
+            && loss.step > self.looked_for
+            && !self.looking_again
+            && (self.judge.has_ended() || !self.has_steps_ahead)
+        {
+            // A message that a selector withholds would come to another consumer, and prove nothing.
+            let selects = loss.symptom == Symptom::SelectorWithheld;
+            let began = self.steps.len();
+            (self.looked_for, self.looking_again) = (loss.step, true);
+            self.look_for(consumer, selects);
+            let is_cut_short = self.cut_off
+                || self.trouble.is_some()
+                || self.steps[began..].iter().any(|it| it.stalled);
+            if self.is_still_lost() && is_cut_short {
+                self.unjudge_from(self.looked_for);
+            }
+            self.looking_again = false;
+        }
+    }
+
+    pub(super) fn is_still_lost(&self) -> bool {
+        self.judge.loss().is_some_and(|(loss, _)| loss.step == self.looked_for)
+    }
+
     /// The consumer that missed the message waits once more. If the message can outlive that
     /// consumer, a fresh connection then asks for it. If not, its connection is started again,
     /// in case the provider only took that for stopped.
-    pub(super) fn look_again(&mut self, call: &Call) {
-        let missed_by = self.state().missed_by();
-        let Some(consumer) = missed_by.filter(|_| !self.looking_again) else { return };
-        self.looking_again = true;
-        let missed_at = self.steps.len();
-        // A message that a selector withholds would come to another consumer, and prove nothing.
-        let selects = self.judge.loss().is_some_and(|it| it.symptom == Symptom::SelectorWithheld);
+    fn look_for(&mut self, consumer: ConsumerId, selects: bool) {
+        let listens = matches!(self.steps[self.looked_for - 1].call, Call::Await { .. });
         let outlives = self.outlives(consumer) && !selects;
         let assumptions = self.context.assumptions();
         let wait = match self.patience {
@@ -28,9 +49,9 @@ impl Run<'_> {
         if self.may_have_news(&Call::Receive { consumer, wait }) {
             self.take_all(&Call::Await { wait: 1 });
         }
-        let again = |wait| match call {
-            Call::Await { .. } => Call::Await { wait },
-            _ => Call::Receive { consumer, wait },
+        let again = |wait| match listens {
+            true => Call::Await { wait },
+            false => Call::Receive { consumer, wait },
         };
         self.take_all(&again(wait));
         if outlives {
@@ -38,10 +59,6 @@ impl Run<'_> {
         } else if self.perform(Call::Start { connection: self.state().root_of(consumer.into()) }) {
             self.take_all(&again(BRIEF_LOOK));
         }
-        if self.judge.loss().is_some() && (self.cut_off || self.trouble.is_some()) {
-            self.unjudge_from(missed_at);
-        }
-        self.looking_again = false;
     }
 
     /// A second look that was cut short cannot tell a loss from a stall. So the trace counts as
@@ -49,6 +66,7 @@ impl Run<'_> {
     fn unjudge_from(&mut self, number: usize) {
         self.judge = Judge::new(self.context);
         self.steps[..number - 1].iter().for_each(|step| _ = self.judge.step(step));
+        self.abandoned = true;
     }
 
     fn outlives(&self, consumer: ConsumerId) -> bool {
@@ -89,9 +107,10 @@ impl Run<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::evidence::Evidence;
     use crate::run::Testbed;
     use jms_harness::{Fault, Reference};
-    use jms_model::{Certainty, Trace};
+    use jms_model::{Certainty, Severity, Trace};
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use std::time::Instant;
 
@@ -125,6 +144,43 @@ mod tests {
             assert_eq!((recording.cut_off, recording.steps.len()), (true, loss.step));
             let certainties = recording.judgement.breaches.iter().map(|it| it.certainty);
             assert_eq!(Vec::from_iter(certainties), [Certainty::Overdue]);
+        });
+    }
+
+    #[rstest::rstest]
+    #[case::persistent(false, Severity::Violation)]
+    #[case::non_persistent(true, Severity::Warning)]
+    fn a_message_that_a_fresh_connection_gets_has_stalled(
+        #[case] non_persistent: bool,
+        #[case] severity: Severity,
+    ) {
+        let trace = format!(
+            "steps = [
+              {{ call = 'connect', connection = 'conn1' }},
+              {{ call = 'start', connection = 'conn1' }},
+              {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' }},
+              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' }},
+              {{ call = 'stop', connection = 'conn1' }},
+              {{ call = 'start', connection = 'conn1' }},
+              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' }},
+              {{ call = 'send', producer = 'p1', message = 'm1', non_persistent = {non_persistent} }},
+              {{ call = 'receive', consumer = 'c1' }},
+            ]"
+        );
+        let provider = Reference::default().with_fault(Fault::RestartSkipsConsumers);
+        Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            let recording = testbed.replay(Patience::Normal, &calls_of(&trace), &|| None);
+            let [stall] = &recording.judgement.breaches[..] else { panic!("{recording:#?}") };
+            assert_eq!((&stall.symptom, stall.severity), (&Symptom::DeliveredLate, severity));
+
+            let saved = Evidence::new(&recording, stall).into_trace(|it| testbed.trace(it));
+            let replayed = testbed.record(Patience::Normal, |mut run| {
+                assert_eq!(run.follow(&saved), []);
+                run
+            });
+            for again in [Judge::trace(&saved).unwrap(), replayed.judgement] {
+                assert!(matches!(&again.breaches[..], [it] if it.repeats(stall)), "{again:#?}");
+            }
         });
     }
 

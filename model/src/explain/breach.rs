@@ -33,6 +33,8 @@ pub struct Breach {
     pub assumptions: EnumSet<Assumption>,
     /// For how many milliseconds the message or the end of the call was awaited.
     pub waited: Option<u64>,
+    /// The later step in which a message that had stalled came.
+    pub came_in: Option<usize>,
 }
 
 /// An earlier step that explains a breach.
@@ -72,6 +74,7 @@ impl Log {
             because: self.reasons(scene, deviation),
             assumptions: super::assumptions::behind(scene, deviation),
             waited,
+            came_in: None,
         }
     }
 }
@@ -101,9 +104,9 @@ impl Breach {
     }
 
     /// What a reported loss turns out to be when the message comes after all.
-    pub(crate) fn become_stall(&mut self, length: u64) {
+    pub(crate) fn become_stall(&mut self, length: u64, step: usize) {
         (self.rule, self.basis, self.also) = (Rule::API_002, Rule::API_002, Rules::empty());
-        (self.symptom, self.waited) = (Symptom::DeliveredLate, Some(length));
+        (self.symptom, self.waited, self.came_in) = (Symptom::DeliveredLate, Some(length), Some(step));
         self.assumptions &= Assumption::LossDeadline | Assumption::NoPrefetch;
     }
 }

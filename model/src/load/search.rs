@@ -124,7 +124,7 @@ impl Search<'_> {
         let ending = so_far.max(worst.map_or(Ending::Allowed, Ending::Deviates));
         if verdict.ends_trace {
             // A message that seems lost may yet come, from another consumer.
-            return self.note(ending.max(Ending::Unjudged), state.missed.is_some());
+            return self.note(ending.max(Ending::Unjudged), verdict.missed.is_some());
         }
         // Until some order has failed, none is tried twice.
         if self.best.is_none() || self.seen.insert((done, state.clone(), ending)) {

@@ -44,7 +44,7 @@ impl Turn<'_> {
         let store = self.state[consumer].store;
         let message = self.state[store].waiting[place].message;
         self.tell(Effect::Delivering(consumer, place));
-        self.verdict.delivered = true;
+        self.verdict.delivered = Some((store, message));
         self.check_lateness(consumer, (store, message));
         self.state.clear_suspicion(Awaited::Message((store, message)));
         // From now on the sender's messages reach even a subscription that is not prompt (L-10).
@@ -184,9 +184,6 @@ impl Turn<'_> {
     /// A message that comes at once, to the retry of a receive that waited in vain, had stalled.
     fn check_lateness(&mut self, consumer: ConsumerId, copy: CopyId) {
         let (now, silence) = (self.state.now, std::mem::take(&mut self.state[consumer].silence));
-        if let Some(missed) = self.state.missed.take_if(|it| it.copy == copy) {
-            self.verdict.came_late = Some(now.saturating_sub(missed.since));
-        }
         let deadline = millis(self.context.assumptions.delivery_deadline);
         let is_retry = matches!(self.call, Call::Receive { .. } | Call::ReceiveBody { .. })
             && silence >= deadline

@@ -146,9 +146,9 @@ impl Turn<'_> {
             .retain(|(it, _)| !matches!(it, Awaited::Message((its, _)) if *its == store));
         self.state[store].make_optional(|_| true);
         self.state[id].silence = 0;
+        let since = self.state.now.saturating_sub(wait);
+        self.verdict.missed = Some(Missed { consumer: id, copy: (store, message), since });
         if level == Must {
-            let since = self.state.now.saturating_sub(wait);
-            self.state.missed.get_or_insert(Missed { consumer: id, copy: (store, message), since });
             self.end_trace();
         }
     }

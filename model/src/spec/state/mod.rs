@@ -55,7 +55,6 @@ pub struct State {
     pub(crate) suspicions: Vec<(Awaited, Deviation)>,
     /// Those of them that the last step raised.
     pub(crate) just_suspected: Vec<Awaited>,
-    pub(crate) missed: Option<Missed>,
     /// For how long `await` has waited in vain for a call to end or a callback.
     pub(crate) idle: u64,
     /// When the last step ended.
@@ -71,15 +70,6 @@ pub(crate) enum Awaited {
     Subscription(Key),
     Task(TaskId),
     Callback(MessageId),
-}
-
-/// A message that was given up as lost, and may yet come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Missed {
-    pub consumer: ConsumerId,
-    pub copy: CopyId,
-    /// When the wait for it began.
-    pub since: u64,
 }
 
 /// The work of a commit that a failure interrupted, until a delivery shows which way it went.

@@ -37,7 +37,7 @@ impl Turn<'_> {
         if self.contested {
             self.end_trace_if(!self.state.suspicions.is_empty());
             self.state.suspicions.clear();
-            (self.verdict.undecided, self.verdict.delivered) = (false, false);
+            self.verdict.undecided = false;
         }
         self.verdict
     }

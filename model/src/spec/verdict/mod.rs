@@ -6,6 +6,7 @@ mod symptom;
 pub use allowed::{Allowed, HeaderValue};
 pub use symptom::{JmsHeader, Operation, Symptom};
 
+use super::state::CopyId;
 use crate::vocabulary::{ConsumerId, MessageId};
 use jms_specs::{Level, Rule, Rules};
 use serde::{Deserialize, Serialize};
@@ -19,10 +20,18 @@ pub struct Verdict {
     pub undecided: bool,
     /// The provider's state is no longer known, so later steps cannot be judged.
     pub ends_trace: bool,
-    /// A message that this trace sent was delivered.
-    pub delivered: bool,
-    /// It was the one that had been given up as lost, this long after it was due.
-    pub came_late: Option<u64>,
+    /// What was delivered of the messages that this trace sent.
+    pub(crate) delivered: Option<CopyId>,
+    pub(crate) missed: Option<Missed>,
+}
+
+/// A message that was given up as lost, and may yet come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Missed {
+    pub consumer: ConsumerId,
+    pub copy: CopyId,
+    /// When the wait for it began.
+    pub since: u64,
 }
 
 /// An outcome that the specification forbids.
