@@ -16,6 +16,7 @@ fn a_listed_fault_does_not_hide_a_random_one(#[values(1, 2, 3, 4, 5, 6)] seed: u
 #[case::two_ways_to_a_redelivery([RollbackLeavesUnmarked, RecoverLeavesUnmarked])]
 #[case::the_other_way_round([RecoverLeavesUnmarked, RollbackLeavesUnmarked])]
 #[case::a_circumstance_and_none([CommitCoversOneDestination, CommitLosesLastSend])]
+#[case::two_sources([AcknowledgeCoversOneConsumer, CloseRevivesAcknowledged])]
 #[case::a_loss_behind_a_mark([RollbackLeavesUnmarked, RollbackLosesReceipts])]
 fn a_list_holds_for_its_own_fault_and_not_for_one_like_it(#[case] pair: [Fault; 2]) {
     let list = record(pair[0], 1);
@@ -27,8 +28,6 @@ fn a_list_holds_for_its_own_fault_and_not_for_one_like_it(#[case] pair: [Fault; 
 #[rstest]
 #[case::an_ignored_stop([CloseForgetsMarks, StopIsIgnored])]
 #[case::its_own_symptom_under_load([CloseForgetsMarks, OldSessionForgetsMarks])]
-// No feature says that an acknowledgement spans consumers, so the first also trips over its own list.
-#[case::two_sources([AcknowledgeCoversOneConsumer, CloseRevivesAcknowledged])]
 #[case::what_follows_each_send([DefaultPriorityIsZero, TypeHeaderIsNull])]
 fn a_listed_fault_does_not_hide(#[case] pair: [Fault; 2]) {
     assert!(names_the_second(pair, &record(pair[0], 1), 3));

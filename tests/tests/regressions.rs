@@ -36,8 +36,10 @@ fn a_wider_fault_behind_a_listed_trigger_fails_the_run_until_it_is_recorded() {
     let trace = format!("jmscheck-out/{}", defect["trace"].as_str().unwrap());
     folder.run(&format!("replay {trace} {WIDER} --out wider"), 1);
     folder.run(&format!("replay {trace} {LISTED} --out listed"), 0);
-    let output = folder.run(&format!("replay {trace} {WIDER} --expected known.toml"), 1).stdout;
+    let again = format!("replay {trace} {WIDER} --expected known.toml --out again");
+    let output = folder.run(&again, 1).stdout;
     assert!(output.contains("passed when the list was recorded"), "{output}");
+    assert_eq!(folder.json("again/report.json")["findings"].as_array().unwrap().len(), 1);
     let list = ExpectedFailures::read(folder.path().join("known.toml")).unwrap();
     for listed in list.iter().map(|it| it.trace.display()) {
         folder.run(&format!("replay {listed} {WIDER} --expected known.toml"), 0);

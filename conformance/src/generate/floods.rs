@@ -67,7 +67,7 @@ impl Generator<'_, '_> {
         }
         match fate {
             Withdrawn => self.call_beside_listener(Call::Rollback { session: sender }),
-            _ => self.commit_beside_listener(sender),
+            _ => self.commit_by(Self::call_beside_listener, sender),
         }?;
         let session = self.state().session_behind(consumer);
         match fate {
@@ -87,7 +87,7 @@ impl Generator<'_, '_> {
         }
 
         self.send_with(producer, None)?;
-        self.commit_beside_listener(sender)?;
+        self.commit_by(Self::call_beside_listener, sender)?;
         // A listener that threw or closed anything would get fresh credit by that.
         self.run.flush(Expectation::Owed);
         if listens { Some(()) } else { self.receive_on(consumer, parts + 2) }
@@ -96,16 +96,6 @@ impl Generator<'_, '_> {
     /// The listener stays busy, unless the call has to wait for it.
     fn call_beside_listener(&mut self, call: Call) -> Option<()> {
         if self.run.admits(&call).is_ok() { self.call(call) } else { self.call_blocking(call) }
-    }
-
-    fn commit_beside_listener(&mut self, session: SessionId) -> Option<()> {
-        let is_local = self.state().api(self.connection_of(session)) != Api::Xa;
-        match self.state().mode(session) {
-            SessionMode::Transacted if is_local => {
-                self.call_beside_listener(Call::Commit { session })
-            }
-            _ => self.commit_if_transacted(session),
-        }
     }
 
     /// Whatever comes next waits in the client's buffer.

@@ -36,10 +36,19 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn commit_if_transacted(&mut self, session: SessionId) -> Option<()> {
+        self.commit_by(Self::call_blocking, session)
+    }
+
+    /// `make` makes the call if the transaction is a local one.
+    pub(super) fn commit_by(
+        &mut self,
+        make: fn(&mut Self, Call) -> Option<()>,
+        session: SessionId,
+    ) -> Option<()> {
         match self.state().api(self.connection_of(session)) {
             Api::Xa => self.commit_branch_of(session),
             _ if self.state().mode(session) == SessionMode::Transacted => {
-                self.call_blocking(Call::Commit { session })
+                make(self, Call::Commit { session })
             }
             _ => Some(()),
         }

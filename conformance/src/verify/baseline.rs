@@ -36,18 +36,20 @@ impl Campaign<'_> {
         &self,
         script: Script,
         probe: &str,
-        failures: &[(Evidence, u64)],
+        failures: &mut Vec<(Evidence, u64)>,
     ) {
         // A replay of any other would need the whole broker.
         let is_quick = script.crashes().count == 0 && script.trace().load.is_none();
-        let could_hide = |it: &&Evidence| {
+        let could_hide = |(it, _): &(Evidence, u64)| {
             it.breach.severity == Severity::Violation
                 && it.breach.certainty != Certainty::Overdue
                 && !it.breach.rules().is_disjoint(self.options.only)
                 && self.may_be_listed(&it.in_whole())
         };
-        let hidden = failures.iter().map(|it| &it.0).filter(|_| is_quick).find(could_hide);
-        let Some(failure) = hidden else { return };
+        let Some(place) = is_quick.then(|| failures.iter().position(could_hide)).flatten() else {
+            return;
+        };
+        let failure = &failures[place].0;
         let probes = match script {
             Script::Probe(_) | Script::Litmus(_) => vec![probe.to_owned()],
             // A report saves a probe only up to its failure.
@@ -69,6 +71,8 @@ impl Campaign<'_> {
         finding.passed_before = Some(probe);
         if let Script::File(file) = script {
             finding.trace = file.path().to_owned();
+            // Or the list would excuse the same failure in the same report.
+            failures.remove(place);
         }
         let mut shared = self.shared();
         shared.has_failed = true;

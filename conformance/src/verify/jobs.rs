@@ -64,7 +64,7 @@ impl Campaign<'_> {
             plans.guide.credit(&recording, 0);
         }
         let (digest, mut failures) = (fingerprint(script.trace()), Evidence::all_in(&recording));
-        self.look_for_regression(script, &digest, &failures);
+        self.look_for_regression(script, &digest, &mut failures);
         self.take_listed_races(script, &digest, &recording, &mut failures);
         let probed =
             matches!(script, Script::Probe(_)).then(|| self.take_probed(script, &mut failures));

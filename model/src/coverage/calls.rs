@@ -136,7 +136,8 @@ impl Observer {
             Call::Xa { session, action, branch } => self.of_xa(session, action, branch),
             Call::XaRecover { .. } => F::XaRecover.into(),
             Call::Within { .. } | Call::Begin { .. } => self.of_call(call),
-            Call::Await { .. } | Call::Pause { .. } => Features::empty(),
+            Call::Await { .. } => self.of_listening(),
+            Call::Pause { .. } => Features::empty(),
         }
     }
 

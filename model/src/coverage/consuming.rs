@@ -61,6 +61,8 @@ impl Observer {
         let has_rival = id.kind() == ObjectKind::Consumer
             && (topic.is_queue() || definition.shared)
             && self.consumers_of(source).next().is_some();
+        let restarts =
+            self.starts_connection(session, id) && self.flow(session) == Some(Flow::Stopped);
         let selections = (definition.selector.iter())
             .flat_map(|it| self.waiting(source).map(|sent| selectors::of_pair(it, &sent.content)));
         traits
@@ -70,6 +72,7 @@ impl Observer {
             | selections.collect::<Features>()
             | when(self.is_anothers(session, topic), F::ForeignTemporaryConsumer)
             | when(has_rival, F::RivalConsumers)
+            | when(restarts, F::Restart)
             | when(self.stores_of(topic).any(|it| *it.0 != source), F::SeveralSubscriptions)
     }
 
@@ -130,11 +133,27 @@ impl Observer {
         let receives = id.kind() == ObjectKind::Consumer && !reader.listener;
         selections.collect::<Features>()
             | self.stores.get(&reader.source).map(|it| it.history).unwrap_or_default()
-            | match self.flow(id) {
-                Some(Flow::NeverStarted) => when(receives, F::NotStarted),
-                Some(Flow::Stopped) => when(receives, F::Stop | F::ReceiveWhileStopped),
-                _ => Features::empty(),
-            }
+            | when(receives, self.of_flow(id))
+    }
+
+    /// Of a wait in which a listener could get a message.
+    pub(super) fn of_listening(&self) -> Features {
+        let listeners = self.readers.iter().filter(|(_, it)| it.listener && !it.closed);
+        let awaited = listeners.filter(|(_, it)| self.waiting(it.source).next().is_some());
+        awaited.map(|(&id, _)| self.of_flow(id)).collect()
+    }
+
+    fn of_flow(&self, consumer: Object) -> Features {
+        match self.flow(consumer) {
+            Some(Flow::NeverStarted) => F::NotStarted.into(),
+            Some(Flow::Stopped) => F::Stop | F::ReceiveWhileStopped,
+            _ => Features::empty(),
+        }
+    }
+
+    fn starts_connection(&self, session: SessionId, reader: Object) -> bool {
+        reader.kind() == ObjectKind::Consumer
+            && self.sessions.get(&session).is_some_and(|it| it.auto_start)
     }
 
     pub(super) fn of_receive_body(&self, consumer: ConsumerId, class: BodyClass) -> Features {
@@ -169,9 +188,7 @@ impl Observer {
             closed: false,
         };
         self.readers.insert(id, reader);
-        let starts = id.kind() == ObjectKind::Consumer
-            && self.sessions.get(&session).is_some_and(|it| it.auto_start);
-        if starts {
+        if self.starts_connection(session, id) {
             self.connections
                 .entry(definition.connection)
                 .and_modify(|it| it.delivery = Flow::Started);

@@ -70,8 +70,11 @@ impl Observer {
         let (Some(session), Some(reader)) = (session, self.readers.get(&consumer.into())) else {
             return F::Acknowledge.into();
         };
+        let covers_others = session.mode == SessionMode::Client
+            && session.work.receipts.iter().any(|it| it.0 != consumer);
         F::Acknowledge
             | self.of_work(&session.work)
+            | when(covers_others, F::AcknowledgeSpansConsumers)
             | when(session.mode == SessionMode::Transacted, F::AcknowledgeInTransaction)
             | when(first && reader.first != reader.last, F::AcknowledgeEarlierMessage)
             | when(reader.came_back_empty, F::AcknowledgeAfterEmptyReceive)

@@ -238,11 +238,11 @@ catalogue! {
         SeveralMessages = "More than one message is sent.";
         Backlog = "A message is sent while an earlier one has yet to be received.";
         DeepBacklog = "A message is sent while a hundred others have yet to be received.";
-        NotStarted = "A connection that was never started receives.";
+        NotStarted = "A connection that was never started receives, or a message waits for its listener.";
         LateStart = "A connection is started when messages already wait for its consumers.";
-        Restart = "A stopped connection is started again.";
+        Restart = "A stopped connection is started again, by `start` or by a new JMSConsumer.";
         SendWhileStopped = "A stopped connection sends.";
-        ReceiveWhileStopped = "A stopped connection receives.";
+        ReceiveWhileStopped = "A stopped connection receives, or a message waits for its listener.";
         SiblingContext = "A context is created from another.";
         ClientIdReused = "A client identifier is claimed after its holder has gone.";
         ConnectionClosed = "A connection closes, and what it used is used again or at stake.";
@@ -323,6 +323,7 @@ catalogue! {
         RecoverInTransaction = "A transacted session recovers.";
         AcknowledgeInTransaction = "`acknowledge` is called in a transacted session.";
         AcknowledgeEarlierMessage = "`acknowledge` is called on a message that is not the latest.";
+        AcknowledgeSpansConsumers = "`acknowledge` covers what another consumer of the session received.";
         AcknowledgeAfterEmptyReceive = "`acknowledge` follows a receive that gave null.";
         BranchOnOtherSession = "A branch is completed through another session while its own is open.";
         ClosedWithBranch = "A session or connection closes before its branch is complete.";

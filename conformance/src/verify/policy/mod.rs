@@ -9,7 +9,7 @@ pub use traces::Extra;
 use super::options::Limits;
 use inquiries::{Busy, Kind, MOST_AT_ONCE};
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +82,8 @@ pub struct Policy {
     /// How many loads have begun, and how many of those in a round of crashes.
     loads: u64,
     crash_loads: u64,
+    /// The backlogs and floods whose place has come.
+    extras_due: VecDeque<Extra>,
     /// The index of each that is running, and when it began.
     loads_running: Vec<(u64, Duration)>,
     last_trace_begun: Option<Duration>,
@@ -117,6 +119,7 @@ impl Policy {
             crash_traces: 0,
             loads: 0,
             crash_loads: 0,
+            extras_due: VecDeque::new(),
             loads_running: Vec::new(),
             last_trace_begun: None,
             is_at_plateau: false,

@@ -287,3 +287,20 @@ fn each_kind_of_flood_comes_twice_soon_after_the_round_of_crashes() {
         assert_eq!(next[..48].iter().filter(has_it).count(), 2, "{kind:?}");
     }
 }
+
+#[test]
+fn a_load_or_a_round_of_crashes_only_puts_a_flood_off() {
+    let budget = Budget { lanes: 160, crashes: 2, loads: Loads::Some, ..budget() };
+    let mut policy = Policy::new(budget, [].into_iter());
+    let mut made = Vec::new();
+    for now in 0..30 {
+        let begun = jobs(&mut policy, &[], now);
+        begun.iter().for_each(|job| policy.finish(job));
+        made.extend(begun.into_iter().filter_map(|job| match job {
+            Job::Generate { extra: extra @ (Extra::Flood(_) | Extra::Backlog), .. } => Some(extra),
+            _ => None,
+        }));
+    }
+    let floods = (0..2 * Flood::KINDS).map(Flood::nth).map(Extra::Flood);
+    assert!(made.starts_with(&Vec::from_iter(floods.chain([Extra::Backlog]))), "{made:?}");
+}

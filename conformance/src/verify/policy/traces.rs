@@ -80,6 +80,8 @@ impl Policy {
         }
         self.generated += 1;
         self.crash_traces += u64::from(shared > 0);
+        // A load or a round of crashes only puts these off.
+        self.extras_due.extend(Extra::at(index).filter(|_| !own));
         if is_load {
             let (number, own_crash) = self.next_load(index, shared);
             (self.loads, self.crash_loads) =
@@ -92,10 +94,10 @@ impl Policy {
                 crashes: shared.max(own_crash.into()),
             });
         }
-        let extra = if own {
-            Extra::of_own_broker(index, self.budget.crashes)
-        } else {
-            Extra::of(index, shared)
+        let extra = match shared {
+            _ if own => Extra::of_own_broker(index, self.budget.crashes),
+            0 => self.extras_due.pop_front().unwrap_or(Extra::Nothing),
+            _ => Extra::Crashes(shared),
         };
         Some(Job::Generate { index, fraction, extra })
     }
@@ -157,19 +159,20 @@ fn loads_before(index: u64) -> u64 {
 }
 
 impl Extra {
-    fn of(index: u64, crashes: u64) -> Self {
+    /// The backlog or flood that has this place.
+    fn at(index: u64) -> Option<Self> {
         let mut floods = (FLOODS_FROM..).step_by(FLOOD_EVERY).take(2 * Flood::KINDS);
-        match crashes {
-            0 if index % PERIOD == BACKLOG_AT => Self::Backlog,
-            0 => floods
-                .position(|it| it == index % PERIOD)
-                .map_or(Self::Nothing, |it| Self::Flood(Flood::nth(it))),
-            _ => Self::Crashes(crashes),
+        match index % PERIOD {
+            BACKLOG_AT => Some(Self::Backlog),
+            place => floods.position(|it| it == place).map(|it| Self::Flood(Flood::nth(it))),
         }
     }
 
     pub fn of_own_broker(index: u64, most_crashes: u64) -> Self {
         let has_crashes = index % OWN_CRASH_EVERY == 5;
-        Self::of(index, most_crashes.min(1 + index / OWN_CRASH_EVERY % 2) * u64::from(has_crashes))
+        match most_crashes.min(1 + index / OWN_CRASH_EVERY % 2) * u64::from(has_crashes) {
+            0 => Self::at(index).unwrap_or(Self::Nothing),
+            crashes => Self::Crashes(crashes),
+        }
     }
 }
