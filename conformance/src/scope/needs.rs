@@ -40,6 +40,7 @@ fn direct(feature: Feature) -> Features {
         AcknowledgeInTransaction => Acknowledge | Transacted,
         RecoverOfReceipts => Recover | Redelivery,
         AcknowledgeAfterClose => Acknowledge | CallAfterClose,
+        AcknowledgeSpansConsumers => Acknowledge | ClientAck,
         AcknowledgeEarlierMessage | AcknowledgeAfterEmptyReceive => Acknowledge.into(),
         XaStart | XaEnd | XaPrepare | XaCommit | XaOnePhase | XaRollback | XaRecover
         | XaSuspend | SeveralBranches | BranchOnOtherSession | ClosedWithBranch => Xa.into(),
@@ -88,6 +89,7 @@ fn direct(feature: Feature) -> Features {
         BareNot => Not.into(),
         IntegerDivision => Division.into(),
         SelectorOnMissingProperty
+        | FloatArithmetic
         | SelectorOnUnlikeTypes
         | QuoteInLiteral
         | LowerCaseKeyword

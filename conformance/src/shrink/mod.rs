@@ -198,7 +198,11 @@ pub fn shrink(
         return elusive(if original.rests_on_wait() { original } else { &shrinker.best }, first);
     }
     let varied = (ending == Ending::Minimal).then(|| shrinker.vary()).flatten();
-    let finished = |shrinker: Shrinker, reproduced| {
+    let finished = |shrinker: Shrinker, reproduced: Option<Reproduction>| {
+        // Whatever seemed to cure a failure that mostly stays away may have passed by chance.
+        if ending == Ending::Minimal && reproduced.is_some_and(|it| 2 * it.times < it.of) {
+            return elusive(&shrinker.best, reproduced);
+        }
         let shrunk = Shrunk::new(shrinker.best, reproduced, ending);
         match varied {
             Some((mut variations, variants)) => {

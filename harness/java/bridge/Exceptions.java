@@ -47,11 +47,13 @@ final class Exceptions {
 
     /** With {@code twins}, an unchecked JMS exception goes by the name of its checked twin. */
     static Map<String, Object> report(Throwable thrown, boolean twins) {
-        String code = thrown instanceof XAException
-                ? " (error code " + ((XAException) thrown).errorCode + ")"
-                : "";
-        return Map.of("class", standardClass(thrown, twins), "text", describe(thrown) + code,
-                "stack", stack(thrown));
+        String name = standardClass(thrown, twins);
+        if (thrown instanceof XAException) {
+            int code = ((XAException) thrown).errorCode;
+            return Map.of("class", name, "text", describe(thrown) + " (error code " + code + ")",
+                    "stack", stack(thrown), "xa_code", code);
+        }
+        return Map.of("class", name, "text", describe(thrown), "stack", stack(thrown));
     }
 
     /** The stack traces of the exception and its causes, each as far as the bridge's own frames. */

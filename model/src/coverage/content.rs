@@ -76,6 +76,11 @@ pub(super) fn of_element(value: &Value, if_null: F) -> Features {
         | when(matches!(value, Value::List(_)), F::IllegalBodyType)
 }
 
+fn of_number(number: f64) -> Features {
+    when(!number.is_finite(), F::NonFiniteNumber)
+        | when(number == 0.0 && number.is_sign_negative(), F::NegativeZero)
+}
+
 pub(super) fn of_value(value: &Value) -> Features {
     match value {
         Value::Null | Value::Other(_) => Features::empty(),
@@ -85,12 +90,8 @@ pub(super) fn of_value(value: &Value) -> Features {
         Value::Char(_) => F::CharValue.into(),
         Value::Int(_) => F::IntValue.into(),
         Value::Long(_) => F::LongValue.into(),
-        Value::Float(bits) => {
-            F::FloatValue | when(!f32::from_bits(*bits).is_finite(), F::NonFiniteNumber)
-        }
-        Value::Double(bits) => {
-            F::DoubleValue | when(!f64::from_bits(*bits).is_finite(), F::NonFiniteNumber)
-        }
+        Value::Float(bits) => F::FloatValue | of_number(f32::from_bits(*bits).into()),
+        Value::Double(bits) => F::DoubleValue | of_number(f64::from_bits(*bits)),
         Value::String(text) => F::StringValue | of_text(text),
         Value::Bytes(bytes) => F::BytesValue | when(bytes.len() >= LARGE, F::LargeBody),
         Value::List(_) => F::ListValue.into(),

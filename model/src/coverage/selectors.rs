@@ -39,13 +39,25 @@ fn of_spelling(text: &str) -> Features {
     let words = words(text);
     let spaces = |text: &str| text.matches(['\t', '\n', '\r', '\u{c}']).count();
     let in_strings: usize = words.iter().map(|it| spaces(it)).sum();
-    let has_bare_not = words.windows(3).any(|it| {
-        let compares = !["AND", "OR", ")"].iter().any(|word| it[2].eq_ignore_ascii_case(word));
-        it[0].eq_ignore_ascii_case("NOT") && it[1] != "(" && !is_keyword(it[1]) && compares
-    });
+    let has_bare_not = (0..words.len()).any(|at| begins_with_bare_not(&words[at..]));
     words.iter().map(|it| of_word(it)).collect::<Features>()
         | when(spaces(text) > in_strings, F::OddWhitespace)
         | when(has_bare_not, F::BareNot)
+}
+
+/// Whether a NOT comes first, and covers more than the word or the brackets that follow it.
+fn begins_with_bare_not(words: &[&str]) -> bool {
+    let is_among = |word: &str, all: &[&str]| all.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let [not, first, ..] = words else { return false };
+    if !is_among(not, &["NOT"]) || (is_keyword(first) && !is_among(first, &["TRUE", "FALSE"])) {
+        return false;
+    }
+    let (mut rest, mut depth) = (words[1..].iter(), 0);
+    rest.find(|&&word| {
+        depth += i32::from(word == "(") - i32::from(word == ")");
+        depth == 0
+    });
+    rest.next().is_some_and(|next| !is_among(next, &["AND", "OR", ")"]))
 }
 
 fn of_word(word: &str) -> Features {
@@ -100,7 +112,7 @@ fn of_expr(expr: &Expr) -> Features {
         Expr::Name(name) => of_name(name),
         Expr::Literal(literal) => of_literal(literal),
     };
-    own | of_division(expr, &Content::default())
+    own | of_precision(expr, &Content::default())
         | expr.operands().into_iter().map(of_operand).collect::<Features>()
 }
 
@@ -140,13 +152,14 @@ enum Type {
     Missing,
     Boolean,
     Whole,
-    Approximate,
+    Float,
+    Double,
     String,
 }
 
 impl Type {
     fn is_number(self) -> bool {
-        matches!(self, Self::Whole | Self::Approximate)
+        matches!(self, Self::Whole | Self::Float | Self::Double)
     }
 
     fn is_unlike(self, other: Self) -> bool {
@@ -163,7 +176,8 @@ fn type_of_name(name: &str, content: &Content) -> Type {
         ("JMSType", _) if content.jms_type.is_some() => Type::String,
         (_, None | Some(Value::Null)) => Type::Missing,
         (_, Some(Value::Boolean(_))) => Type::Boolean,
-        (_, Some(Value::Float(_) | Value::Double(_))) => Type::Approximate,
+        (_, Some(Value::Float(_))) => Type::Float,
+        (_, Some(Value::Double(_))) => Type::Double,
         (_, Some(Value::String(_))) => Type::String,
         (_, Some(_)) => Type::Whole,
     }
@@ -174,21 +188,26 @@ fn type_of(expr: &Expr, content: &Content) -> Type {
         Expr::Name(name) => type_of_name(name, content),
         Expr::Literal(Literal::String(_)) => Type::String,
         Expr::Literal(Literal::Int(_) | Literal::Long(_)) => Type::Whole,
-        Expr::Literal(Literal::Float(_) | Literal::Double(_)) => Type::Approximate,
+        Expr::Literal(Literal::Float(_)) => Type::Float,
+        Expr::Literal(Literal::Double(_)) => Type::Double,
         Expr::Signed(_, operand) => type_of(operand, content),
-        Expr::Arithmetic(left, _, right) if are_whole(left, right, content) => Type::Whole,
-        Expr::Arithmetic(..) => Type::Approximate,
+        Expr::Arithmetic(left, _, right) => match [left, right].map(|it| type_of(it, content)) {
+            [Type::Whole, Type::Whole] => Type::Whole,
+            [Type::Whole | Type::Float, Type::Whole | Type::Float] => Type::Float,
+            _ => Type::Double,
+        },
         _ => Type::Boolean,
     }
 }
 
-fn are_whole(left: &Expr, right: &Expr, content: &Content) -> bool {
-    [left, right].into_iter().all(|it| type_of(it, content) == Type::Whole)
-}
-
-fn of_division(expr: &Expr, content: &Content) -> Features {
-    let Expr::Arithmetic(left, Operator::Divide, right) = expr else { return Features::empty() };
-    when(are_whole(left, right, content), F::IntegerDivision)
+/// Java computes in the wider of the operands' types, and doubles would give another result.
+fn of_precision(expr: &Expr, content: &Content) -> Features {
+    let Expr::Arithmetic(_, operator, _) = expr else { return Features::empty() };
+    match type_of(expr, content) {
+        Type::Whole => when(*operator == Operator::Divide, F::IntegerDivision),
+        Type::Float => F::FloatArithmetic.into(),
+        _ => Features::empty(),
+    }
 }
 
 /// Of a selector that meets a message.
@@ -208,7 +227,7 @@ pub(super) fn of_pair(expr: &Expr, content: &Content) -> Features {
     };
     let is_missing = name.is_some_and(|it| type_of_name(it, content) == Type::Missing);
     operands.iter().map(|it| of_pair(it, content)).collect::<Features>()
-        | of_division(expr, content)
+        | of_precision(expr, content)
         | when(is_missing, F::SelectorOnMissingProperty)
         | when(!types_agree, F::SelectorOnUnlikeTypes)
 }

@@ -61,7 +61,8 @@ impl Observer {
             let by_hand = self.session(object).is_some_and(|it| !is_automatic(it.mode));
             receives && by_hand && self.waiting(it.source).next().is_some()
         });
-        listeners
+        // What is at stake may have come after the close began, and before it could end.
+        when(!listeners.is_empty(), listeners | self.of_close(object))
             | when(receives, F::CloseDuringReceive)
             | when(holds, F::ConsumerClosedWithReceipts)
             | when(sends, F::CloseDuringAsyncSend)

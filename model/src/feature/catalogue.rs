@@ -204,6 +204,7 @@ catalogue! {
         SupplementaryCharacter = "A string has a character beyond U+FFFF.";
         NulCharacter = "A string has U+0000.";
         NonFiniteNumber = "A value is NaN or infinite.";
+        NegativeZero = "A value is -0.0.";
         GroupProperty = "JMSXGroupID or JMSXGroupSeq is used.";
         EmptyPropertyName = "A property's name is empty or null.";
         EmptyItemName = "A map entry's name is empty or null.";
@@ -370,6 +371,7 @@ catalogue! {
         ForbiddenPropertyConversion = "A property is read as a type that it cannot become.";
         ForbiddenBodyConversion = "An entry or field is read as a type that it cannot become.";
         IntegerDivision = "A selector divides one whole number by another.";
+        FloatArithmetic = "A selector computes with a float, and not with a double.";
         SelectorOnUnlikeTypes = "A selector compares or computes with values of unlike types.";
     }
 }

@@ -107,11 +107,14 @@ pub struct Exception {
     /// Where in the provider it arose, for a bug report. It is never judged either.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stack: Option<Box<str>>,
+    /// The `errorCode` of an XAException.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub xa_code: Option<i32>,
 }
 
 impl Exception {
     pub fn new(class: ExceptionClass, text: impl Into<String>) -> Self {
-        Self { class, text: text.into(), stack: None }
+        Self { class, text: text.into(), stack: None, xa_code: None }
     }
 }
 

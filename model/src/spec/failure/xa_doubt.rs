@@ -11,6 +11,9 @@ use super::xa::Ending;
 use super::*;
 use XaAction::*;
 
+/// The provider knows no such branch.
+const XAER_NOTA: i32 = -4;
+
 impl Turn<'_> {
     /// Whether the call threw on a connection that has failed, or on a branch that a failure may
     /// have rolled back.
@@ -30,7 +33,7 @@ impl Turn<'_> {
         // On a sound connection the exception is the broker's own answer.
         let is_answer = !self.state.is_broken(session);
         self.state[id].failed = match (action, phase) {
-            (Rollback, _) if is_answer => {
+            (Rollback, _) if is_answer && self.finds_branch_gone() => {
                 let may_have_committed = failed == Some(CommitOnePhase);
                 let ending = if may_have_committed { Ending::InDoubt } else { Ending::RolledBack };
                 self.finish_branch(id, ending);
@@ -48,6 +51,18 @@ impl Turn<'_> {
         // The owner has no shadows unless its own connection failed.
         let is_undone = matches!(action, Prepare | CommitOnePhase | Rollback);
         self.end_trace_if(is_undone && !self.state.is_broken(owner));
+    }
+
+    /// Whether the exception of a rollback says so. After any other the branch may last until its
+    /// timeout, which JMS does not bound.
+    fn finds_branch_gone(&mut self) -> bool {
+        let Outcome::Threw(Exception { class, xa_code, .. }) = *self.outcome else { return false };
+        let is_gone = class == XAException && xa_code.is_none_or(|it| it == XAER_NOTA);
+        if !is_gone {
+            let symptom = Symptom::Threw { call: self.call.label(), class };
+            self.report(Deviation::new(XA_004, symptom, Allowed::Return).contested());
+        }
+        is_gone
     }
 
     /// The session closes after a failure, with branches that it could not end.
