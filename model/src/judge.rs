@@ -5,7 +5,8 @@ use crate::coverage::{Coverage, Feature};
 use crate::explain::{Breach, Log};
 use crate::spec::state::Awaited;
 use crate::spec::{
-    Certainty, Context, Deviation, Effect, Missed, Observer, Scene, Severity, State, Symptom, Verdict,
+    Certainty, Context, Deviation, Effect, Missed, Observer, Scene, Severity, State, Symptom,
+    Verdict,
 };
 use crate::vocabulary::{Call, ConsumerId, Event, Outcome};
 use crate::{Step, Trace};
@@ -136,7 +137,8 @@ impl<'a> Judge<'a> {
 
     /// A loss becomes a stall if its message comes after all.
     fn note_if_late(&mut self, verdict: &Verdict) {
-        if let Some((missed, place)) = self.loss.take_if(|it| verdict.delivered == Some(it.0.copy)) {
+        if let Some((missed, place)) = self.loss.take_if(|it| verdict.delivered == Some(it.0.copy))
+        {
             let length = self.state.now.saturating_sub(missed.since);
             self.judgement.breaches[place].become_stall(length, self.observers.log.step);
         }

@@ -9,6 +9,9 @@ use jms_specs::Version;
 
 const ROUNDS: u32 = 4;
 
+/// Milliseconds in which a client fills its buffer.
+const TIME_TO_FETCH: u64 = 200;
+
 /// All that a load does: its own features, and those that its calls have in any order.
 pub fn features_of_load(load: &Load) -> Features {
     let recording = Testbed::stage(Version::default(), true, |stage| {
@@ -39,6 +42,31 @@ impl Run<'_> {
             }
         }
         self.drain();
+    }
+
+    /// The script with this place goes on working while its connection is silent. Under load it does
+    /// so by chance, until its client learns of a failure.
+    pub fn work_into_silence(&mut self, load: &Load, place: usize) {
+        let threads = load.threads();
+        let (worker, connection) = (&threads[place], threads[place].script.connection);
+        for call in Thread::setup(&threads, Some(connection)) {
+            self.perform(call);
+        }
+        threads.iter().filter(|it| it.script.is_sender()).for_each(|it| self.settle_batches(it));
+        if worker.script.listens {
+            self.begin_batch(worker);
+        }
+        self.perform(Call::Pause { wait: TIME_TO_FETCH });
+        self.perform(Call::Silence { connection });
+        self.settle_batches(worker);
+        self.drain();
+    }
+
+    fn settle_batches(&mut self, thread: &Thread) {
+        for _ in 0..ROUNDS {
+            self.begin_batch(thread);
+            self.end_batch(thread, 1);
+        }
     }
 
     fn consumer_of(&self, session: SessionId) -> Option<ConsumerId> {

@@ -25,10 +25,26 @@ impl Shrinker<'_> {
         runs.find(|it| !matches!(it.0, Attempt::Passed(_)))
             .unwrap_or((Attempt::Passed(None), tries))
     }
+
+    /// The failure, if it comes when one of the scripts works into a silence.
+    fn in_silence(&self, load: &Load) -> Option<Evidence> {
+        load.failure.filter(|_| self.testbed.provider.can_silence())?;
+        let cutoff = || self.deadline(Duration::ZERO);
+        let attempt = |&place: &usize| {
+            self.judge_alike(&self.testbed.record(Patience::Brief, |run| {
+                let mut run = run.until(&cutoff);
+                run.work_into_silence(load, place);
+                run
+            }))
+        };
+        let places = Vec::from_iter(0..load.scripts.len());
+        let attempts = parallel::each(self.testbed, &self.best, &places, attempt);
+        attempts.into_iter().filter_map(Attempt::failure).min_by_key(|it| it.steps.len())
+    }
 }
 
-/// Whether the failure comes with no load: in its own steps, or when the sessions take turns. If
-/// those fail in some other way, that may be what kept it from coming.
+/// Whether the failure comes with no load: in its own steps, when the sessions take turns, or with a
+/// silence for its cut or crash. If those fail in some other way, that may be what kept it from coming.
 pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -> Trial {
     let Some((load, _)) = &failure.load else { return Trial::WentAway };
     let shrinker = Shrinker::new(testbed, failure, time_left);
@@ -48,7 +64,8 @@ pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -
     };
     let attempts = parallel::each(testbed, failure, &[false, true], attempt);
     let is_clean = attempts.iter().all(|it| it.1);
-    match attempts.into_iter().find_map(|it| it.0.failure()) {
+    let unloaded = attempts.into_iter().find_map(|it| it.0.failure());
+    match unloaded.or_else(|| shrinker.in_silence(&involved(load, failure))) {
         Some(unloaded) => Trial::Stayed(Box::new(unloaded)),
         None if is_clean => Trial::WentAway,
         None => Trial::Undecided,
@@ -97,32 +114,36 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
     };
     let (mut best, mut tried) = (load.clone(), HashSet::from([load.clone()]));
     let (mut reproduced, mut tries) = (None, 1);
-    let mut first = vec![involved(load, original)];
-    'round: loop {
-        let candidates = std::mem::take(&mut first).into_iter().chain(plainer(&best));
-        for candidate in candidates.filter(|it| it.check().is_ok() && tried.insert(it.clone())) {
-            match shrinker.try_load(Patience::Brief, &candidate, tries) {
-                (Attempt::Failed(failure), of) => {
-                    (best, shrinker.best, shrinker.has_improved) = (candidate, *failure, true);
-                    reproduced = Some(Reproduction { times: 1, of });
-                    continue 'round;
-                }
-                (Attempt::CutOff, _) => {
-                    return Shrunk::new(original.clone(), None, Ending::OutOfTime);
-                }
-                // The failure may be a rare one, or need what this lacks.
-                (Attempt::Passed(_), _) if reproduced.is_none() => {
-                    let (again, of) = shrinker.try_load(Patience::Brief, &best, TRIES);
-                    let Some(failure) = again.failure() else {
-                        return elusive(Some(Reproduction { times: 0, of }));
-                    };
-                    (shrinker.best, tries) = (failure, if of > 1 { TRIES } else { 1 });
-                    reproduced = Some(Reproduction { times: 1, of });
-                }
-                (Attempt::Passed(_), _) => {}
+    let (mut first, mut place) = (Some(involved(load, original)), 0);
+    loop {
+        // The changes take turns, since one that was in vain mostly stays so.
+        let mut changes = Vec::from_iter(plainer(&best).into_iter().enumerate());
+        changes.sort_by_key(|it| it.0 < place);
+        let mut candidates = first.take().map(|it| (0, it)).into_iter().chain(changes);
+        let is_untried = |(_, it): &(_, Load)| it.check().is_ok() && tried.insert(it.clone());
+        let Some((its_place, candidate)) = candidates.find(is_untried) else { break };
+        place = its_place;
+        match shrinker.try_load(Patience::Brief, &candidate, tries) {
+            (Attempt::Failed(failure), of) => {
+                (best, shrinker.best, shrinker.has_improved) = (candidate, *failure, true);
+                reproduced = Some(Reproduction { times: 1, of });
             }
+            (Attempt::CutOff, _) => {
+                // Brief waits are no evidence of a loss.
+                let best = if original.rests_on_wait() { original } else { &shrinker.best };
+                return Shrunk::new(best.clone(), None, Ending::OutOfTime);
+            }
+            // The failure may be a rare one, or need what this lacks.
+            (Attempt::Passed(_), _) if reproduced.is_none() => {
+                let (again, of) = shrinker.try_load(Patience::Brief, &best, TRIES);
+                let Some(failure) = again.failure() else {
+                    return elusive(Some(Reproduction { times: 0, of }));
+                };
+                (shrinker.best, tries) = (failure, if of > 1 { TRIES } else { 1 });
+                reproduced = Some(Reproduction { times: 1, of });
+            }
+            (Attempt::Passed(_), _) => {}
         }
-        break;
     }
     let fails = |it: &Load| shrinker.try_load(Patience::Brief, it, tries).0.failure().is_some();
     let failed = Vec::from_iter(settling_otherwise(&best).filter(fails).map(|it| it.features()));
@@ -140,9 +161,25 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::shrink::tests::lost_on_its_way;
     use jms_harness::{Fault, Reference};
     use jms_model::Trace;
     use rstest::rstest;
+
+    #[test]
+    fn what_a_cut_under_load_lost_by_chance_needs_no_load() {
+        let load = "load = { failure = 'cut', scripts = [
+          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 100 },
+        ] }";
+        let load = load.parse::<Trace>().unwrap().load.unwrap();
+        let failure = Evidence { load: Some((load.clone(), load.features())), ..lost_on_its_way() };
+        let provider = Reference::default().with_fault(Fault::SilenceSwallowsSend);
+        let trial = Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            take_out_load(testbed, &failure, &|| Duration::MAX)
+        });
+        let Trial::Stayed(unloaded) = trial else { panic!("it did not come without its load") };
+        assert_eq!(unloaded.in_whole().trigger & (Feature::Load | Feature::Cut), Feature::Cut);
+    }
 
     #[rstest]
     #[case::in_either(Fault::OldSessionForgetsMarks, false)]

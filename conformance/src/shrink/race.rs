@@ -86,37 +86,16 @@ fn with_silence(calls: &[Call], connection: ConnectionId, start: usize, cut: usi
 
 #[cfg(test)]
 mod tests {
-    use crate::evidence::Evidence;
-    use crate::run::{Recording, Testbed};
+    use crate::run::Testbed;
+    use crate::shrink::tests::lost_on_its_way;
     use crate::shrink::{Ending, shrink};
     use jms_harness::{Fault, Reference};
-    use jms_model::Trace;
     use jms_model::coverage::Feature;
     use std::time::Duration;
 
-    /// The send had returned and was still on its way, which no replay of these calls brings about.
-    const LOST_ON_ITS_WAY: &str = r#"
-        assumptions = { reconnects = true }
-        steps = [
-          { call = "connect", connection = "conn1", fragile = true, outcome = "ok" },
-          { call = "start", connection = "conn1", outcome = "ok" },
-          { call = "create-session", connection = "conn1", session = "s1", mode = "auto", outcome = "ok" },
-          { call = "create-producer", session = "s1", producer = "p1", destination = "q1", outcome = "ok" },
-          { call = "send", producer = "p1", message = "m1", outcome = "ok" },
-          { call = "cut", connection = "conn1", outcome = "ok" },
-          { call = "close", object = "conn1", outcome = "ok" },
-          { call = "connect", connection = "conn2", outcome = "ok" },
-          { call = "start", connection = "conn2", outcome = "ok" },
-          { call = "create-session", connection = "conn2", session = "s2", mode = "auto", outcome = "ok" },
-          { call = "create-consumer", session = "s2", consumer = "c1", destination = "q1", outcome = "ok" },
-          { call = "receive", consumer = "c1", wait = 60000, outcome = "nothing" },
-        ]"#;
-
     #[test]
     fn what_a_cut_lost_by_chance_is_lost_every_time_in_a_silence() {
-        let trace: Trace = LOST_ON_ITS_WAY.parse().unwrap();
-        let recording = Recording::of(&trace).unwrap();
-        let race = Evidence::new(&recording, &recording.judgement.breaches[0]);
+        let race = lost_on_its_way();
         let provider = Reference::default().with_fault(Fault::SilenceSwallowsSend);
         let shrunk = Testbed::with(&provider, &provider.assumptions(), |testbed| {
             shrink(testbed, &race, &[], &|| Duration::MAX, &|_| false)

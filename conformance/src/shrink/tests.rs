@@ -8,6 +8,28 @@ const OPENING: &str = "
     { call = 'set-client-id', connection = 'conn1', client_id = 'id1' },
     { call = 'start', connection = 'conn1' },";
 
+/// The send had returned and was still on its way, which no replay of these calls brings about.
+pub fn lost_on_its_way() -> Evidence {
+    let trace = r#"
+        assumptions = { reconnects = true }
+        steps = [
+          { call = "connect", connection = "conn1", fragile = true, outcome = "ok" },
+          { call = "start", connection = "conn1", outcome = "ok" },
+          { call = "create-session", connection = "conn1", session = "s1", mode = "auto", outcome = "ok" },
+          { call = "create-producer", session = "s1", producer = "p1", destination = "q1", outcome = "ok" },
+          { call = "send", producer = "p1", message = "m1", outcome = "ok" },
+          { call = "cut", connection = "conn1", outcome = "ok" },
+          { call = "close", object = "conn1", outcome = "ok" },
+          { call = "connect", connection = "conn2", outcome = "ok" },
+          { call = "start", connection = "conn2", outcome = "ok" },
+          { call = "create-session", connection = "conn2", session = "s2", mode = "auto", outcome = "ok" },
+          { call = "create-consumer", session = "s2", consumer = "c1", destination = "q1", outcome = "ok" },
+          { call = "receive", consumer = "c1", wait = 60000, outcome = "nothing" },
+        ]"#;
+    let recording = Recording::of(&trace.parse().unwrap()).unwrap();
+    Evidence::new(&recording, &recording.judgement.breaches[0])
+}
+
 fn shrunk(faults: &[Fault], steps: &str, outlived: &[Features]) -> Shrunk {
     let trace: Trace = format!("steps = [{OPENING}{steps}]").parse().unwrap();
     let calls = Vec::from_iter(trace.steps.into_iter().map(|it| it.call));

@@ -106,7 +106,8 @@ impl Breach {
     /// What a reported loss turns out to be when the message comes after all.
     pub(crate) fn become_stall(&mut self, length: u64, step: usize) {
         (self.rule, self.basis, self.also) = (Rule::API_002, Rule::API_002, Rules::empty());
-        (self.symptom, self.waited, self.came_in) = (Symptom::DeliveredLate, Some(length), Some(step));
+        (self.symptom, self.waited, self.came_in) =
+            (Symptom::DeliveredLate, Some(length), Some(step));
         self.assumptions &= Assumption::LossDeadline | Assumption::NoPrefetch;
     }
 }

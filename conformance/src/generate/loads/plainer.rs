@@ -31,10 +31,11 @@ const OF_A_SCRIPT: [fn(&mut Script); 13] = [
     |it| it.sends = (it.sends / 4).max(FEWEST_SENDS).min(it.sends),
 ];
 
-/// Each takes one thing from a load as a whole.
-const OF_A_LOAD: [fn(&mut Load); 6] = [
-    |it| it.failure = None,
-    |it| it.failure = it.failure.and(Some(Failure::Cut)),
+const OF_ITS_FAILURE: [fn(&mut Load); 2] =
+    [|it| it.failure = None, |it| it.failure = it.failure.and(Some(Failure::Cut))];
+
+/// Each takes one more thing from a load as a whole.
+const OF_A_LOAD: [fn(&mut Load); 4] = [
     |it| {
         for script in &mut it.scripts {
             if let Destination::Topic(TopicId(number)) = script.destination {
@@ -69,14 +70,19 @@ fn throughout(load: &Load) -> impl Iterator<Item = Load> {
     in_all.into_iter().chain(OF_A_LOAD.map(|edit| changed(load, edit)))
 }
 
-/// The loads that are one step plainer, those that take most away first. Some may not be valid.
+fn failing_less(load: &Load) -> [Load; 2] {
+    OF_ITS_FAILURE.map(|edit| changed(load, edit))
+}
+
+/// The loads that are one step plainer. A crash goes first, since each try with one takes a restart,
+/// and then what takes most away. Some may not be valid, or be no change.
 pub fn plainer(load: &Load) -> Vec<Load> {
     let places = || 0..load.scripts.len();
     let fewer = places().map(|place| changed(load, |it| _ = it.scripts.remove(place)));
     let modes = places().map(|place| {
         changed(load, |it| automatic(&mut it.scripts[place], load.scripts[place].mode))
     });
-    fewer.chain(throughout(load)).chain(modes).filter(|it| it != load).collect()
+    failing_less(load).into_iter().chain(fewer).chain(throughout(load)).chain(modes).collect()
 }
 
 /// The load with its receivers settling the other way: by commit in place of `acknowledge`, and the
@@ -103,7 +109,7 @@ pub fn without(load: &Load, feature: Feature) -> Option<Load> {
     };
     let fewest =
         changed(load, |it| it.scripts.iter_mut().for_each(|it| it.sends = it.sends.min(90)));
-    let mut candidates =
-        throughout(load).chain([fewest]).filter(|it| it != load && it.check().is_ok());
+    let candidates = throughout(load).chain(failing_less(load)).chain([fewest]);
+    let mut candidates = candidates.filter(|it| it != load && it.check().is_ok());
     has(load).then(|| candidates.find(|it| !has(it)))?
 }
