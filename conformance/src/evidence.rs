@@ -32,6 +32,11 @@ pub fn crashes_in(trace: &Trace) -> Crashes {
     }
 }
 
+/// Whether it can be replayed beside other traces, and not slow them.
+pub fn is_quick(trace: &Trace) -> bool {
+    trace.load.is_none() && crashes_in(trace).count == 0
+}
+
 /// Each failure in a load's history as a recording of its own, with how often it came.
 fn cut_out_of(whole: &Recording) -> impl Iterator<Item = (Recording, u64)> {
     let failures = whole.loaded.iter().flat_map(|it| &it.review.failures);

@@ -1,16 +1,17 @@
 //! A load in little, whose sessions take turns. What fails even so needs no load.
 
 use super::{Crashes, Patience, Run, Testbed};
-use jms_model::Expectation;
+use jms_harness::SILENCE;
 use jms_model::coverage::{Features, features};
 use jms_model::load::{Load, Thread};
 use jms_model::vocabulary::*;
+use jms_model::{Expectation, millis};
 use jms_specs::Version;
 
 const ROUNDS: u32 = 4;
 
-/// Milliseconds in which a client fills its buffer.
-const TIME_TO_FETCH: u64 = 200;
+/// Milliseconds in which a client fills its buffer, or learns of a failure.
+const MOMENT: u64 = 200;
 
 /// All that a load does: its own features, and those that its calls have in any order.
 pub fn features_of_load(load: &Load) -> Features {
@@ -56,9 +57,11 @@ impl Run<'_> {
         if worker.script.listens {
             self.begin_batch(worker);
         }
-        self.perform(Call::Pause { wait: TIME_TO_FETCH });
+        self.perform(Call::Pause { wait: MOMENT });
         self.perform(Call::Silence { connection });
         self.settle_batches(worker);
+        // A close that begins in the silence may wait for a timeout of the client's.
+        self.perform(Call::Pause { wait: millis(SILENCE) + MOMENT });
         self.drain();
     }
 

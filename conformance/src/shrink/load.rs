@@ -31,7 +31,7 @@ impl Shrinker<'_> {
         load.failure.filter(|_| self.testbed.provider.can_silence())?;
         let cutoff = || self.deadline(Duration::ZERO);
         let attempt = |&place: &usize| {
-            self.judge_alike(&self.testbed.record(Patience::Brief, |run| {
+            self.judge_alike(&self.testbed.record(Patience::Curt, |run| {
                 let mut run = run.until(&cutoff);
                 run.work_into_silence(load, place);
                 run
@@ -49,16 +49,17 @@ pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -
     let Some((load, _)) = &failure.load else { return Trial::WentAway };
     let shrinker = Shrinker::new(testbed, failure, time_left);
     let cutoff = || shrinker.deadline(Duration::ZERO);
+    let patience = shrinker.patience_for(Patience::Brief);
     let attempt = |&takes_turns: &bool| {
         let recording = if takes_turns {
             let crashes = Crashes::among(&load.failing_call());
-            testbed.record_with_crashes(Patience::Brief, crashes, |run| {
+            testbed.record_with_crashes(patience, crashes, |run| {
                 let mut run = run.until(&cutoff);
                 run.take_turns(load);
                 run
             })
         } else {
-            testbed.replay(shrinker.patience_for(Patience::Brief), &shrinker.calls(), &cutoff)
+            testbed.replay(patience, &shrinker.calls(), &cutoff)
         };
         (shrinker.judge_alike(&recording), !recording.ended_early && shrinker.is_milder(&recording))
     };

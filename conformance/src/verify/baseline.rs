@@ -3,7 +3,7 @@
 use super::campaign::Campaign;
 use super::jobs::{RETRIES, as_listed};
 use super::scripts::{Script, beginning_with};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, is_quick};
 use crate::report::{Attribution, fingerprint};
 use crate::run::Recording;
 use crate::shrink::fails_again;
@@ -38,15 +38,14 @@ impl Campaign<'_> {
         probe: &str,
         failures: &mut Vec<(Evidence, u64)>,
     ) {
-        // A replay of any other would need the whole broker.
-        let is_quick = script.crashes().count == 0 && script.trace().load.is_none();
         let could_hide = |(it, _): &(Evidence, u64)| {
             it.breach.severity == Severity::Violation
                 && it.breach.certainty != Certainty::Overdue
                 && !it.breach.rules().is_disjoint(self.options.only)
                 && self.may_be_listed(&it.in_whole())
         };
-        let Some(place) = is_quick.then(|| failures.iter().position(could_hide)).flatten() else {
+        let Some(place) = failures.iter().position(could_hide).filter(|_| is_quick(script.trace()))
+        else {
             return;
         };
         let failure = &failures[place].0;

@@ -6,7 +6,7 @@ use super::cases::{Need, Origin, State};
 use super::policy::{Assignment, Extra, Job, Task};
 use super::scripts::Script;
 use crate::cause::Cause;
-use crate::evidence::{Evidence, crashes_in, features_touching};
+use crate::evidence::{Evidence, features_touching, is_quick};
 use crate::generate::{Wish, draw_load};
 use crate::report::{Attribution, Finding, fingerprint};
 use crate::run::{BRIEF_SENDING, Crashes, Patience, Recording};
@@ -111,7 +111,7 @@ impl Campaign<'_> {
         self.learn(&recording, failures, matches!(script, Script::File(_)).then_some(place));
     }
 
-    /// A defect that depends on timing gets more tries, unless each would cost a restart.
+    /// A defect that depends on timing gets more tries, unless each would hold up the whole broker.
     fn is_mended(&self, entry: &ExpectedFailure, first: &Recording) -> bool {
         let passes = |recording: &Recording| {
             !recording.ended_early
@@ -123,7 +123,7 @@ impl Campaign<'_> {
                 run
             })
         };
-        let retries = if crashes_in(&entry.evidence).count > 0 { 0 } else { RETRIES };
+        let retries = if is_quick(&entry.evidence) { RETRIES } else { 0 };
         passes(first) && (0..retries).map(retry).all(|it| passes(&it))
     }
 
