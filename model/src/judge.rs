@@ -99,7 +99,10 @@ impl<'a> Judge<'a> {
             return Ok(());
         }
         let (gap, task) = (self.gap_in(step), self.task_ended_in(step));
-        let task = task.map(|(call, outcome)| (call.label(), outcome));
+        let is_in_vain =
+            matches!(step.call, Call::Await { .. }) && step.outcome == Some(Outcome::Nothing);
+        let unended = self.state.pending().next().filter(|_| is_in_vain).zip(Some(&Outcome::Hung));
+        let task = task.or(unended).map(|(call, outcome)| (call.label(), outcome));
         let contested = self.state.contested;
         let verdict = self.advance(step)?;
         let (judgement, Observers { coverage, breaches, .. }) =

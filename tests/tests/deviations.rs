@@ -98,3 +98,29 @@ fn a_later_round_meets_what_the_first_does_not() {
     assert!(twice.failures().any(|it| it.attribution == Attribution::Race), "{twice}");
     assert_eq!((twice.traces, twice.reach), (0, once.reach));
 }
+
+#[rstest]
+#[case::always(1, Attribution::Minimal)]
+#[case::one_time_in_three(3, Attribution::Race)]
+fn a_failure_that_mostly_stays_away_is_a_race(
+    #[case] every: u64,
+    #[case] attribution: Attribution,
+) {
+    let asked = AtomicU64::new(0);
+    let tamper = |call: &Call, answer| match call {
+        Call::GetMode { .. } if asked.fetch_add(1, Relaxed).is_multiple_of(every) => {
+            Ok(Outcome::Mode(SessionMode::DupsOk))
+        }
+        _ => answer,
+    };
+    let trace = "steps = [
+      { call = 'connect', connection = 'conn1' },
+      { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+      { call = 'get-mode', session = 's1' },
+    ]";
+    let provider = tampered(Reference::default(), Clock::Virtual, tamper);
+    let report =
+        replay_and_shrink(&provider, &[saved(&trace.parse().unwrap())], &Options::default())
+            .unwrap();
+    assert_eq!(Vec::from_iter(report.failures().map(|it| it.attribution)), [attribution]);
+}

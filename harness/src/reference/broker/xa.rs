@@ -3,6 +3,16 @@
 use super::*;
 use std::mem;
 
+const XAER_NOTA: i32 = -4;
+const XAER_PROTO: i32 = -6;
+const XAER_RMFAIL: i32 = -7;
+
+fn fail<T>(code: i32, text: &str) -> Result<T, Exception> {
+    let mut exception = Exception::new(ExceptionClass::XAException, text);
+    exception.xa_code = Some(code);
+    Err(exception)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Phase {
     /// Its newest work is with the session that started or resumed it.
@@ -62,8 +72,8 @@ impl Broker {
                 self.release(outbox);
             }
             (Rollback, Some(Suspended | Ended | Prepared)) => self.roll_back_branch(name),
-            (_, None) => return throw(ExceptionClass::XAException, "XAER_NOTA: no such branch"),
-            _ => return throw(ExceptionClass::XAException, "XAER_PROTO: not in this state"),
+            (_, None) => return fail(XAER_NOTA, "no such branch"),
+            _ => return fail(XAER_PROTO, "not in this state"),
         }
         DONE
     }
@@ -74,11 +84,7 @@ impl Broker {
     }
 
     fn require_resource(&self, session: SessionId) -> Result<(), Exception> {
-        if self[session].open {
-            Ok(())
-        } else {
-            throw(ExceptionClass::XAException, "XAER_RMFAIL: the session is closed")
-        }
+        if self[session].open { Ok(()) } else { fail(XAER_RMFAIL, "the session is closed") }
     }
 
     pub(super) fn start_branch(&mut self, owner: SessionId, name: BranchId) {
