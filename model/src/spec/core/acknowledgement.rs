@@ -140,6 +140,8 @@ impl Turn<'_> {
             // Nothing need pass to the other consumers of a shared subscription (L-13).
             StoreId::NonDurable(_) if closing || self.state.is_closed(*consumer) => May,
             StoreId::NonDurable(_) if rule != LISTEN_004 => Should,
+            // The rollback failed, and its branch may hold the message until it times out.
+            _ if persistent && rule == XA_004 => Should,
             _ if persistent => Must,
             StoreId::Durable(_) if !self.state.is_active(*store) => May,
             _ => Should,

@@ -9,6 +9,8 @@ use super::*;
 pub(super) enum Ending {
     Committed,
     RolledBack,
+    /// It cannot commit, and nothing says how soon the provider gives it up.
+    LeftToTimeOut,
     InDoubt,
 }
 
@@ -128,6 +130,7 @@ impl Turn<'_> {
         match ending {
             Ending::Committed => self.apply(session, rule(TX_003)),
             Ending::RolledBack => self.undo(session, rule(TX_006), closed),
+            Ending::LeftToTimeOut => self.undo(session, XA_004, closed),
             Ending::InDoubt => self.commit_in_doubt(session),
         }
         self.tell(Effect::Recovered(session));

@@ -32,13 +32,18 @@ impl Turn<'_> {
             *self.state.branches.entry(id).or_insert(new);
         // On a sound connection the exception is the broker's own answer.
         let is_answer = !self.state.is_broken(session);
+        if action == Rollback && is_answer {
+            let ending = match (self.finds_branch_gone(), failed == Some(CommitOnePhase)) {
+                (true, true) => Ending::InDoubt,
+                (true, false) => Ending::RolledBack,
+                (false, false) => Ending::LeftToTimeOut,
+                // It may have committed, or still be there.
+                (false, true) => return,
+            };
+            self.finish_branch(id, ending);
+            return;
+        }
         self.state[id].failed = match (action, phase) {
-            (Rollback, _) if is_answer && self.finds_branch_gone() => {
-                let may_have_committed = failed == Some(CommitOnePhase);
-                let ending = if may_have_committed { Ending::InDoubt } else { Ending::RolledBack };
-                self.finish_branch(id, ending);
-                return;
-            }
             (_, Phase::Prepared) => Some(action),
             (Prepare | CommitOnePhase, _) if !is_answer => Some(action),
             _ => failed.or(Some(End)),
@@ -53,8 +58,7 @@ impl Turn<'_> {
         self.end_trace_if(is_undone && !self.state.is_broken(owner));
     }
 
-    /// Whether the exception of a rollback says so. After any other the branch may last until its
-    /// timeout, which JMS does not bound.
+    /// Whether the exception of a rollback says so. Any other says that the rollback failed.
     fn finds_branch_gone(&mut self) -> bool {
         let Outcome::Threw(Exception { class, xa_code, .. }) = *self.outcome else { return false };
         let is_gone = class == XAException && xa_code.is_none_or(|it| it == XAER_NOTA);
