@@ -129,7 +129,7 @@ impl<'a> Judge<'a> {
         {
             self.observers.suspicions.retain(|(_, it)| it.message != delivery.message);
         }
-        self.note_if_late(&verdict);
+        self.loss = self.loss.filter(|&it| !self.came_late(&verdict, it));
         if self.ended || verdict.missed.is_some() {
             let is_new = |it: &Breach| it.step == self.judgement.steps && it.waited.is_some();
             let place = self.judgement.breaches.iter().rposition(is_new);
@@ -138,13 +138,15 @@ impl<'a> Judge<'a> {
         Ok(())
     }
 
-    /// A loss becomes a stall if its message comes after all.
-    fn note_if_late(&mut self, verdict: &Verdict) {
-        if let Some((missed, place)) = self.loss.take_if(|it| verdict.delivered == Some(it.0.copy))
-        {
+    /// Whether the step brought the message that was missed, which makes its loss a stall.
+    fn came_late(&mut self, verdict: &Verdict, (missed, place): (Missed, usize)) -> bool {
+        let copy = |(message, consumer): (_, ConsumerId)| (message, self.state[consumer].store);
+        let has_come = verdict.delivered.map(copy) == Some(copy((missed.message, missed.consumer)));
+        if has_come {
             let length = self.state.now.saturating_sub(missed.since);
             self.judgement.breaches[place].become_stall(length, self.observers.log.step);
         }
+        has_come
     }
 
     /// The call that was begun earlier and ends in this step, and its outcome.
@@ -190,17 +192,16 @@ impl<'a> Judge<'a> {
             self.judgement.undecided = Some(excuse.into());
             return;
         }
-        let (loss, waited) =
-            (&mut self.judgement.breaches[place], self.state.now.saturating_sub(missed.since));
-        if verdict.delivered == Some(missed.copy) {
-            return loss.become_stall(waited, self.observers.log.step);
+        if self.came_late(&verdict, (missed, place)) {
+            return;
         }
+        let loss = &mut self.judgement.breaches[place];
         // A provider that answers no one cannot show whether it still has the message.
         if step.stalled {
             return loss.certainty = Certainty::Overdue;
         }
         if step.outcome == Some(Outcome::Nothing) {
-            loss.waited = Some(waited);
+            loss.waited = Some(self.state.now.saturating_sub(missed.since));
         }
         self.loss = Some((missed, place)).filter(|_| !verdict.ends_trace);
     }

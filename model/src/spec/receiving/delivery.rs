@@ -44,7 +44,7 @@ impl Turn<'_> {
         let store = self.state[consumer].store;
         let message = self.state[store].waiting[place].message;
         self.tell(Effect::Delivering(consumer, place));
-        self.verdict.delivered = Some((store, message));
+        self.verdict.delivered = Some((message, consumer));
         self.check_lateness(consumer, (store, message));
         self.state.clear_suspicion(Awaited::Message((store, message)));
         // From now on the sender's messages reach even a subscription that is not prompt (L-10).

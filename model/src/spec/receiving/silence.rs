@@ -147,7 +147,7 @@ impl Turn<'_> {
         self.state[store].make_optional(|_| true);
         self.state[id].silence = 0;
         let since = self.state.now.saturating_sub(wait);
-        self.verdict.missed = Some(Missed { consumer: id, copy: (store, message), since });
+        self.verdict.missed = Some(Missed { consumer: id, message, since });
         if level == Must {
             self.end_trace();
         }

@@ -6,7 +6,6 @@ mod symptom;
 pub use allowed::{Allowed, HeaderValue};
 pub use symptom::{JmsHeader, Operation, Symptom};
 
-use super::state::CopyId;
 use crate::vocabulary::{ConsumerId, MessageId};
 use jms_specs::{Level, Rule, Rules};
 use serde::{Deserialize, Serialize};
@@ -20,8 +19,8 @@ pub struct Verdict {
     pub undecided: bool,
     /// The provider's state is no longer known, so later steps cannot be judged.
     pub ends_trace: bool,
-    /// What was delivered of the messages that this trace sent.
-    pub(crate) delivered: Option<CopyId>,
+    /// A message that this trace sent, and the consumer that got it.
+    pub(crate) delivered: Option<(MessageId, ConsumerId)>,
     pub(crate) missed: Option<Missed>,
 }
 
@@ -29,7 +28,7 @@ pub struct Verdict {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Missed {
     pub consumer: ConsumerId,
-    pub copy: CopyId,
+    pub message: MessageId,
     /// When the wait for it began.
     pub since: u64,
 }
