@@ -155,3 +155,15 @@ fn a_record_of_format_1_still_works() {
     let output = folder.run(&format!("{RUN} {WIDER}"), 1).stdout;
     assert!(output.contains("a probe that used to pass"), "{output}");
 }
+
+#[test]
+fn a_new_fault_is_not_shrunk_into_a_listed_one() {
+    let (folder, listed) = (Folder::default(), "--fault connection-starts-itself");
+    folder.run(&format!("{RUN} {listed} --update-expected"), 0);
+    folder.run(&format!("{RUN} {listed}"), 0);
+    // Without its `start` and `stop`, the second's trace is the first's.
+    folder.run(&format!("{RUN} {listed} --fault stop-is-ignored"), 1);
+    let report = folder.json("jmscheck-out/report.json");
+    let mut new = report["defects"].as_array().unwrap().iter().filter(|it| it["expected"] == false);
+    assert!(new.any(|it| it["trigger"].as_array().unwrap().contains(&"stop".into())), "{report}");
+}

@@ -7,7 +7,8 @@ mod trigger;
 use jms_model::coverage::{Feature, Features, particular};
 use jms_model::{Breach, Harm, Severity};
 pub(crate) use parts::{
-    core, corners, distinguishing, most_telling_first, scenery, telling, without_handling,
+    EVERYDAY_CORNERS, core, corners, distinguishing, most_telling_first, scenery, telling,
+    without_handling,
 };
 use parts::{core_in_any_mode, is_specific};
 use sha2::{Digest, Sha256};

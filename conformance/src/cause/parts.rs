@@ -127,8 +127,12 @@ pub fn distinguishing(features: Features) -> Features {
 
 /// The features that commonly fail for causes of their own, and so make no trace plainer.
 pub fn corners(features: Features) -> Features {
-    particular(features) | (features & Feature::SelectorOnMissingProperty)
+    particular(features) | (features & EVERYDAY_CORNERS)
 }
+
+/// Almost any trace falls into these by the removal of a property or of a `start`.
+pub const EVERYDAY_CORNERS: Features =
+    enumset::enum_set!(Feature::SelectorOnMissingProperty | Feature::NotStarted);
 
 /// The features that say what a trigger is about.
 pub fn core(trigger: Features) -> Features {

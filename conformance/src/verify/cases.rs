@@ -1,7 +1,7 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
 use super::policy::{Assignment, Task};
-use crate::cause::{Cause, distinguishing, without_handling};
+use crate::cause::{Cause, EVERYDAY_CORNERS, distinguishing, without_handling};
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::coverage::{Feature, Features};
@@ -118,9 +118,21 @@ impl Cases {
         avoided.map(|it| it.cause.trigger).filter(|trigger| !trigger.is_empty()).collect()
     }
 
-    /// The triggers that the case has been seen to do without.
+    /// The triggers that the case has been seen to do without: by experiment, or since they need an
+    /// everyday corner that it never was in.
     pub fn outlived(&self, case: usize) -> Vec<Features> {
-        self.cases[case].ruled_out.iter().map(|&it| self.known(it).trigger).collect()
+        let case = &self.cases[case];
+        let never = EVERYDAY_CORNERS - case.evidence().in_whole().trigger;
+        let anywhere = Cause { trigger: Features::all(), ..case.cause.clone() };
+        let usable = self.known.iter().filter(|it| it.is_usable()).map(|it| &it.cause);
+        let cornered =
+            usable.filter(|it| !it.trigger.is_disjoint(never) && it.may_explain(&anywhere));
+        case.ruled_out
+            .iter()
+            .map(|&it| self.known(it))
+            .chain(cornered)
+            .map(|it| it.trigger)
+            .collect()
     }
 
     /// The likeliest of all the known causes that pass the test.
