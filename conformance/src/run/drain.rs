@@ -158,8 +158,8 @@ impl Run<'_> {
         }
         for &consumer in consumers {
             for _ in 0..most {
-                let wait = self.wait_for_silence(consumer).unwrap_or(0);
-                if !self.perform(Call::Receive { consumer, wait }) {
+                let wait = self.wait_for_silence(consumer).max(self.wait_for_missed(consumer));
+                if !self.perform(Call::Receive { consumer, wait: wait.unwrap_or(0) }) {
                     break;
                 }
             }

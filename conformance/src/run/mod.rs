@@ -56,8 +56,6 @@ pub struct Run<'a> {
     /// The step of the latest loss that got a second look, and whether that is still going on.
     looked_for: usize,
     looking_again: bool,
-    /// Steps that were written or saved are still to come, and need their objects open.
-    has_steps_ahead: bool,
     /// When the trace is given up, even in the middle of a call.
     cutoff: Cutoff<'a>,
     /// How many outages were over when it began. Another gives it up too.
@@ -187,7 +185,9 @@ impl<'a> Run<'a> {
         let asked = self.steps.len();
         self.settle_suspicion(&call);
         self.follow_ups.extend(asked..self.steps.len());
-        self.look_again();
+        if self.judge.has_ended() {
+            self.look_again();
+        }
         let in_vain = self.last_outcome().is_some_and(|it| {
             matches!(it, Outcome::Nothing | Outcome::Threw(_)) || it.why_not_made().is_some()
         });

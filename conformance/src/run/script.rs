@@ -16,15 +16,15 @@ impl Run<'_> {
             if self.is_over() {
                 break;
             }
-            self.has_steps_ahead = true;
             self.catch_up_for(&step.call);
             skipped.extend(self.admits(&step.call).err().map(|misuse| (index, misuse)));
             self.foresee(&step.call, trace.steps.get(index + 1).map(|next| &next.call));
-            self.has_steps_ahead = index + 1 < trace.steps.len();
             self.perform(step.call.clone());
         }
         if trace.drain {
             self.drain();
+        } else {
+            self.look_again();
         }
         skipped
     }

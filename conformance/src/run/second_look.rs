@@ -3,17 +3,17 @@
 use super::waiting::GLANCE_IF_POSSIBLE;
 use super::{Patience, Run};
 use jms_model::vocabulary::*;
-use jms_model::{Judge, Source, Symptom, millis};
+use jms_model::{Expectation, Judge, Source, Symptom, millis};
 
 const BRIEF_LOOK: u64 = 4 * GLANCE_IF_POSSIBLE;
 
 impl Run<'_> {
-    /// A loss that JMS tolerates ends no trace, so its second look waits for the last step.
+    /// It closes every connection, and so has to come last. A loss that JMS tolerates ends no trace,
+    /// and is left to the drain if there is one.
     pub(super) fn look_again(&mut self) {
         while let Some((loss, consumer)) = self.judge.loss()
             && loss.step > self.looked_for
             && !self.looking_again
-            && (self.judge.has_ended() || !self.has_steps_ahead)
         {
             // A message that a selector withholds would come to another consumer, and prove nothing.
             let selects = loss.symptom == Symptom::SelectorWithheld;
@@ -23,11 +23,20 @@ impl Run<'_> {
             let is_cut_short = self.cut_off
                 || self.trouble.is_some()
                 || self.steps[began..].iter().any(|it| it.stalled);
-            if self.is_still_lost() && is_cut_short {
+            // The verdicts on any steps between a tolerated loss and its look must stand.
+            if self.is_still_lost() && is_cut_short && began == self.looked_for {
                 self.unjudge_from(self.looked_for);
             }
             self.looking_again = false;
         }
+    }
+
+    /// How long the drain waits at this consumer for a message that was missed before.
+    pub(super) fn wait_for_missed(&self, consumer: ConsumerId) -> Option<u64> {
+        let (state, (_, missed_by)) = (self.state(), self.judge.loss()?);
+        let may_have_it = state.read_by(consumer) == state.read_by(missed_by)
+            && state.expectation(self.context, consumer) == Expectation::Possible;
+        may_have_it.then(|| millis(self.context.assumptions().delivery_deadline))
     }
 
     pub(super) fn is_still_lost(&self) -> bool {
@@ -182,6 +191,27 @@ mod tests {
                 assert!(matches!(&again.breaches[..], [it] if it.repeats(stall)), "{again:#?}");
             }
         });
+    }
+
+    #[test]
+    fn a_tolerated_loss_keeps_the_drain_from_no_other_queue() {
+        let trace = "steps = [
+          { call = 'connect', connection = 'conn1' },
+          { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+          { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+          { call = 'create-producer', session = 's1', producer = 'p2', destination = 'q2' },
+          { call = 'send', producer = 'p1', message = 'm1', non_persistent = true },
+          { call = 'send', producer = 'p2', message = 'm2' },
+        ]";
+        let provider = Reference::default().with_fault(Fault::QueueNeedsConsumer);
+        let recording = Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            testbed.record(Patience::Normal, |mut run| {
+                run.follow(&trace.parse().unwrap());
+                run
+            })
+        });
+        let levels = Vec::from_iter(recording.judgement.breaches.iter().map(|it| it.severity));
+        assert_eq!(levels, [Severity::Warning, Severity::Violation]);
     }
 
     #[rstest::rstest]

@@ -186,7 +186,6 @@ impl<'a> Testbed<'a> {
             patience,
             looked_for: 0,
             looking_again: false,
-            has_steps_ahead: false,
             cutoff: &|| None,
             outages,
             cut_off: false,
@@ -223,10 +222,10 @@ impl<'a> Testbed<'a> {
             let mut run = run.until(cutoff);
             for (index, call) in calls.iter().enumerate() {
                 let hurried = index + 1 < calls.len();
-                run.has_steps_ahead = hurried;
                 run.foresee(call, calls.get(index + 1));
                 run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });
             }
+            run.look_again();
             run
         })
     }
