@@ -5,7 +5,7 @@ use crate::run::{Crashes, Recording};
 use jms_model::coverage::{Features, Observer, features};
 use jms_model::load::Load;
 use jms_model::vocabulary::*;
-use jms_model::{Assumption, Breach, Certainty, Reproduction, Step, Trace};
+use jms_model::{Assumption, Breach, Certainty, Reproduction, Step, Symptom, Trace};
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Debug)]
@@ -135,7 +135,13 @@ impl Evidence {
     pub fn is_repeat_of(&self, other: &Self) -> bool {
         let calls = |it: &Self| Vec::from_iter(it.asked().map(|it| it.1.call.waiting(|_| 0)));
         [self, other].iter().all(|it| it.breach.certainty == Certainty::IfRepeated)
+            && !self.may_be_accident()
             && calls(self) == calls(other)
+    }
+
+    /// Whether a bad network would show the same, and among many traces now and then twice.
+    pub fn may_be_accident(&self) -> bool {
+        matches!(self.breach.symptom, Symptom::BrokeConnection { .. })
     }
 
     pub fn confirm(&mut self) {

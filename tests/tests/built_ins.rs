@@ -194,6 +194,28 @@ mod long {
         assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
     }
 
+    /// Its JMSProducer throws at `setJMSReplyTo(null)`.
+    #[test]
+    #[ignore = "needs Java, Maven and Debian's rabbitmq-server"]
+    fn a_producer_that_cannot_be_cleared_passes_on_its_settings_and_no_header() {
+        let folder = Folder::default();
+        folder.write(
+            "trace.toml",
+            r#"steps = [
+              { call = "connect", connection = "conn1", api = "simplified" },
+              { call = "create-session", connection = "conn1", session = "s1", mode = "auto" },
+              { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
+              { call = "configure", producer = "p1", set = { priority = 7 } },
+              { call = "get", object = "p1", attribute = "reply-to" },
+              { call = "get-settings", producer = "p1" },
+              { call = "create-consumer", session = "s1", consumer = "c1", destination = "q1" },
+              { call = "send", producer = "p1", message = "m1", content = {} },
+              { call = "receive", consumer = "c1" },
+            ]"#,
+        );
+        folder.run("replay trace.toml --provider rabbitmq", 0);
+    }
+
     /// Its node looks for an epmd once a minute.
     #[test]
     #[ignore = "needs Java, Maven, ss and Debian's rabbitmq-server"]

@@ -2,9 +2,12 @@
 
 use jms_harness::{Fault, Reference, Trouble};
 use jms_model::vocabulary::*;
-use jmscheck::{Options, Report, Severity, TraceFile, Verdict, judge, verify};
+use jmscheck::{
+    ExpectedFailures, Feature, Options, Report, Severity, TraceFile, Verdict, judge, replay,
+    replay_and_shrink, verify,
+};
 use jmscheck_tests::{Answer, Clock, Folder, answering, generated, saved, tampered};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 /// A run on the reference provider, but for its answer to the first send of the whole run.
 fn with_one(odd_answer: Answer, reference: Reference) -> Report {
@@ -56,6 +59,73 @@ fn a_lost_lane_costs_one_trace() {
     let report = with_one(Err(Trouble::LaneLost("it hung".into())), Reference::default());
     assert_inconclusive(&report, "it hung");
     assert_eq!(report.traces, 300);
+}
+
+#[test]
+fn the_trace_of_a_lost_lane_has_the_call_that_lost_it() {
+    let tamper = |call: &Call, answer: Answer| match call {
+        Call::Recover { .. } => Err(Trouble::LaneLost("it broke".into())),
+        _ => answer,
+    };
+    let (provider, folder) =
+        (tampered(Reference::default(), Clock::Virtual, tamper), Folder::default());
+    let mut report = verify(&provider, &generated(100));
+    report.save(folder.path()).unwrap();
+    let file = TraceFile::read(folder.path().join(report.doubts[0].trace.as_ref().unwrap()));
+    assert_inconclusive(
+        &replay(&provider, &[file.unwrap()], &Options::default()).unwrap(),
+        "it broke",
+    );
+}
+
+fn broke() -> Outcome {
+    let mut exception = Exception::new(ExceptionClass::JMSException, "connection reset");
+    exception.broke = true;
+    Outcome::Threw(exception)
+}
+
+#[test]
+fn a_call_that_always_breaks_its_connection_is_a_defect_that_can_be_listed() {
+    let provider = answering(broke(), |it| matches!(it, Call::Send(it) if it.priority.is_some()));
+    let mut options = generated(300);
+    let report = verify(&provider, &options);
+    let [defect] = &report.defects[..] else { panic!("{report}") };
+    assert_eq!(report.verdict, Verdict::DoesNotConform);
+    assert!(defect.minimal && defect.trigger.contains(Feature::Priority), "{report}");
+    assert_eq!(defect.symptoms, ["broke-connection:send"]);
+
+    let list = Folder::default().path().join("known.toml");
+    (options.expected, options.seed) = (ExpectedFailures::update(list, &report).unwrap(), 2);
+    let report = verify(&provider, &options);
+    assert_eq!(report.verdict, Verdict::FailsAsExpected, "{report}");
+}
+
+#[test]
+fn a_saved_call_that_always_breaks_its_connection_is_confirmed() {
+    let provider = answering(broke(), |it| matches!(it, Call::Send(_)));
+    let trace = r#"steps = [
+      { call = "connect", connection = "conn1" },
+      { call = "create-session", connection = "conn1", session = "s1", mode = "auto" },
+      { call = "create-producer", session = "s1", producer = "p1", destination = "q1" },
+      { call = "send", producer = "p1", message = "m1" },
+    ]"#;
+    for run in [replay, replay_and_shrink] {
+        let report = run(&provider, &[saved(&trace.parse().unwrap())], &Options::default());
+        assert_eq!(report.unwrap().verdict, Verdict::DoesNotConform);
+    }
+}
+
+#[test]
+fn a_bad_network_is_no_finding() {
+    let sends = AtomicUsize::new(0);
+    let tamper = |call: &Call, answer: Answer| {
+        let is_send = matches!(call, Call::Send(_)) && answer == Ok(Outcome::Ok);
+        let turn = is_send.then(|| sends.fetch_add(1, Ordering::Relaxed) as u64);
+        let is_unlucky = turn.is_some_and(|it| fastrand::Rng::with_seed(it).u8(..20) == 0);
+        if is_unlucky { Ok(broke()) } else { answer }
+    };
+    let report = verify(&tampered(Reference::default(), Clock::Virtual, tamper), &generated(1000));
+    assert_inconclusive(&report, "its connection broke");
 }
 
 #[test]

@@ -76,13 +76,10 @@ impl Doubt {
         if let Some(loaded) = &recording.loaded {
             return Self::about_load(loaded, recording, trace);
         }
+        let unanswered = Vec::from_iter(recording.unanswered.clone().map(Step::from));
         let (reason, features) = match (&recording.trouble, &recording.judgement.undecided) {
             (Some(trouble @ Trouble::LaneLost(_)), _) => {
-                let call = recording.unanswered.clone().map(Into::into);
-                (
-                    trouble.to_string(),
-                    Some(features(&[steps.clone(), Vec::from_iter(call)].concat())),
-                )
+                (trouble.to_string(), Some(features(&[&steps[..], &unanswered].concat())))
             }
             (Some(trouble), _) => (trouble.to_string(), None),
             (None, step) => {
@@ -111,7 +108,10 @@ impl Doubt {
         let is_own_doing = steps.last().is_some_and(is_waiting)
             && features.is_some_and(|it| !it.is_disjoint(Feature::Cut | Feature::Crash));
         let level = (is_own_doing && recording.trouble.is_none()).then_some(Severity::Note);
-        Some(Self { features, level, ..Self::new(reason, trace()) })
+        // Without the call that met the trouble, a replay would pass.
+        let mut evidence = trace();
+        evidence.steps.extend(unanswered);
+        Some(Self { features, level, ..Self::new(reason, evidence) })
     }
 
     fn about_load(

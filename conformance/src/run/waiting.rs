@@ -158,16 +158,14 @@ mod tests {
               {{ call = 'connect', connection = 'conn1' }},
               {{ call = 'start', connection = 'conn1' }},
               {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' }},
-              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 't1' }},
-              {{ call = 'stop', connection = 'conn1' }},
-              {{ call = 'start', connection = 'conn1' }},
-              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 't1' }},
+              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' }},
               {{ call = 'send', producer = 'p1', message = 'm1' }},
+              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' }},
               {{ call = 'receive', consumer = 'c1', wait = {wait} }},
             ]"
         );
         let trace: Trace = trace.parse().unwrap();
-        let provider = Reference::default().with_fault(Fault::RestartSkipsConsumers);
+        let provider = Reference::default().with_fault(Fault::QueueNeedsConsumer);
         let recording = Testbed::with(&provider, &Assumptions::default(), |testbed| {
             testbed.record(Patience::Normal, |mut run| {
                 run.follow(&trace);

@@ -3,7 +3,7 @@
 use super::edit::apply;
 use super::passes::Script;
 use super::without::without;
-use super::{Attempt, Budget, Shrinker, parallel};
+use super::{Attempt, Budget, REPLAYS, Shrinker, parallel};
 use crate::cause::{Cause, most_telling_first, telling};
 use crate::evidence::Evidence;
 use crate::run::{Cutoff, Patience, Testbed};
@@ -53,12 +53,20 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
     trial
 }
 
-/// Whether the same calls, with the same waits, fail alike once more.
+/// Whether the same calls, with the same waits, fail alike once more. What may be an accident has to
+/// come at the same call in each of several replays.
 pub fn fails_again(testbed: &Testbed, failure: &Evidence, cutoff: Cutoff) -> bool {
     let calls: Vec<_> = failure.asked().map(|(_, step)| step.call.clone()).collect();
-    let again = match &failure.load {
-        Some((load, _)) => testbed.bear(Patience::Normal, load, cutoff),
-        None => testbed.replay(Patience::Normal, &calls, cutoff),
+    let again = || {
+        let recording = match &failure.load {
+            Some((load, _)) => testbed.bear(Patience::Normal, load, cutoff),
+            None => testbed.replay(Patience::Normal, &calls, cutoff),
+        };
+        Evidence::like(&failure.breach, &recording)
     };
-    Evidence::like(&failure.breach, &again).is_some()
+    if failure.may_be_accident() {
+        (0..REPLAYS).all(|_| again().is_some_and(|it| it.asked().count() == calls.len()))
+    } else {
+        again().is_some()
+    }
 }

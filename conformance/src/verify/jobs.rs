@@ -316,7 +316,14 @@ impl Campaign<'_> {
                 };
                 let outlived = self.shared().cases.outlived(assignment.case);
                 let mut shrunk = shrink(self.testbed, evidence, &outlived, &time_left, &is_enough);
+                // Among the many replays of a shrinking, an accident is bound to come again.
+                let is_accident = !evidence.is_proven()
+                    && shrunk.evidence.may_be_accident()
+                    && shrunk.ending != Ending::Enough
+                    && !fails_again(self.testbed, &shrunk.evidence, &|| self.cutoff());
+                shrunk.reproduced.take_if(|_| is_accident);
                 let attribution = match shrunk.ending {
+                    _ if is_accident => None,
                     Ending::Minimal => Some(Attribution::Minimal),
                     Ending::Long if shrunk.evidence.load.is_some() => Some(Attribution::Reduced),
                     _ => None,

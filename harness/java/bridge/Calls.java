@@ -71,8 +71,25 @@ final class Calls {
         Step step = new Step(lane, call, real);
         Object outcome = attempt(step);
         step.takeEffect();
-        lane.checkConnections();
+        try {
+            lane.checkConnections();
+        } catch (Trouble trouble) {
+            return withBreak(step, outcome, trouble);
+        }
         return outcome;
+    }
+
+    /** The outcome of a call that threw as its own connection broke. Any other break is trouble. */
+    private static Object withBreak(Step step, Object outcome, Trouble trouble) {
+        Object threw = outcome instanceof Map ? ((Map<?, ?>) outcome).get("threw") : null;
+        // The probe alone would not tell a dead connection from one that may have no more sessions.
+        if (threw == null || step.subject == null || !trouble.isLaneLost()
+                || !step.subject.link.failedProbe || !step.subject.link.awaitReport()) {
+            throw trouble;
+        }
+        Map<Object, Object> exception = new HashMap<>((Map<?, ?>) threw);
+        exception.put("broke", true);
+        return Map.of("threw", exception);
     }
 
     /** Makes the call on the current thread. */
@@ -135,7 +152,7 @@ final class Calls {
             throw provider.lost("cannot connect", thrown);
         } else if (link != null && link.doomed) {
             link.thrown.add(thrown);
-        } else if (link != null && link.reported && Exceptions.isNetworkFailure(thrown)
+        } else if (link != null && link.isReported() && Exceptions.isNetworkFailure(thrown)
                 && (link.closed || step.lane.busy.size() > 1)) {
             // No probe can be made now, and the client has told the exception listener.
             throw provider.lost("a connection broke", thrown);

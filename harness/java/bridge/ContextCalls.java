@@ -61,15 +61,16 @@ final class ContextCalls {
                 .send(InvalidCalls.temporaryQueue(step), (Message) null));
         Getters.add(calls, "auto-start", step -> context(step).getAutoStart());
         Getters.add(calls, "reply-to", step -> {
-            Destination read = producer(step).setJMSReplyTo(step.subject.destination).getJMSReplyTo();
-            ContextSend.reset(() -> producer(step).setJMSReplyTo(null));
+            Destination read =
+                    Producers.of(step).setJMSReplyTo(step.subject.destination).getJMSReplyTo();
+            Producers.clear(step, it -> it.setJMSReplyTo(null));
             return Getters.named(step, read);
         });
         Getters.add(calls, "completion-listener", step -> {
             step.optional = true;
             CompletionListener listener = Reflection.proxy(CompletionListener.class, (a, b, c) -> 0);
-            CompletionListener read = producer(step).setAsync(listener).getAsync();
-            ContextSend.reset(() -> producer(step).setAsync(null));
+            CompletionListener read = Producers.of(step).setAsync(listener).getAsync();
+            Producers.clear(step, it -> it.setAsync(null));
             return read == listener;
         });
     }
@@ -81,10 +82,6 @@ final class ContextCalls {
                 ? factory.createContext(name, name, JMSContext.AUTO_ACKNOWLEDGE)
                 : factory.createContext(name, name);
         Exceptions.ignoring(context::close);
-    }
-
-    private static JMSProducer producer(Step step) {
-        return View.target(step.producer(), JMSProducer.class);
     }
 
     private static Contexts contexts(Step step) {

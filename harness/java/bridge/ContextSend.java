@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** One send by a JMSProducer, which is set up for it and put back afterwards. */
@@ -18,7 +19,7 @@ final class ContextSend {
     ContextSend(Sending sending) {
         this.sending = sending;
         step = sending.step;
-        producer = View.target(sending.producer, JMSProducer.class);
+        producer = Producers.of(step);
     }
 
     Object make() throws Exception {
@@ -38,7 +39,7 @@ final class ContextSend {
             set(producer::setPriority, sending.priority, producer.getPriority());
             set(producer::setTimeToLive, sending.timeToLive, producer.getTimeToLive());
         }
-        set(producer::setAsync, Completion.of(step), null);
+        give(JMSProducer::setAsync, Completion.of(step));
         Content content = sending.message == null ? new Content(step, "content", "reply_to") : null;
         if (content != null) {
             content.properties.put(Deliveries.TAG, step.real.text("tag"));
@@ -64,22 +65,29 @@ final class ContextSend {
     }
 
     private void stamp(Content content) throws Exception {
-        undo.add(producer::clearProperties);
+        undo.add(() -> Producers.putBack(Producers.of(step)::clearProperties));
         for (Map.Entry<String, Object> property : content.properties.entrySet()) {
             Class<?> parameter = Type.of(property.getValue()).forProperty().parameter;
             Reflection.call(producer,
                     Reflection.method(JMSProducer.class, "setProperty", String.class, parameter),
                     property.getKey(), property.getValue());
         }
-        set(producer::setJMSCorrelationID, content.correlationId, null);
-        set(producer::setJMSType, content.type, null);
-        set(producer::setJMSReplyTo, content.replyTo, null);
+        give(JMSProducer::setJMSCorrelationID, content.correlationId);
+        give(JMSProducer::setJMSType, content.type);
+        give(JMSProducer::setJMSReplyTo, content.replyTo);
     }
 
     private <T> void set(Consumer<T> setter, T value, T before) {
         if (value != null) {
             setter.accept(value);
-            undo.add(() -> setter.accept(before));
+            undo.add(() -> Producers.putBack(() -> setter.accept(before)));
+        }
+    }
+
+    private <T> void give(BiConsumer<JMSProducer, T> setter, T value) {
+        if (value != null) {
+            setter.accept(producer, value);
+            undo.add(() -> Producers.clear(step, it -> setter.accept(it, null)));
         }
     }
 
@@ -87,19 +95,10 @@ final class ContextSend {
     private void putBack(boolean sent) {
         for (Runnable setting : undo) {
             if (sent && !step.subject.link.doomed) {
-                reset(setting);
+                setting.run();
             } else {
                 Exceptions.ignoring(setting::run);
             }
-        }
-    }
-
-    /** No step asked for this call, so none is blamed if it throws. */
-    static void reset(Runnable setting) {
-        try {
-            setting.run();
-        } catch (RuntimeException e) {
-            throw Trouble.laneLost("cannot reset a JMSProducer: " + Exceptions.describe(e));
         }
     }
 }

@@ -92,7 +92,7 @@ final class Contexts extends Link {
     /** One more context could change when the connection closes, so it is the last resort. */
     @Override
     void probe() {
-        if (reported) {
+        if (isReported()) {
             oldest().createContext(JMSContext.AUTO_ACKNOWLEDGE).close();
         } else {
             provider.check();

@@ -149,13 +149,14 @@ final class Lane {
         // A probe could queue behind a stop or close that waits for a listener.
         if (busy.size() > 1) {
             provider.check();
-            link.suspect = link.reported;
+            link.suspect = link.isReported();
             return null;
         }
         try {
             link.probe();
             return null;
         } catch (JMSException | RuntimeException e) {
+            link.failedProbe = true;
             throw provider.lost("a connection broke", e);
         }
     }

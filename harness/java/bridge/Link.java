@@ -8,6 +8,8 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -15,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 class Link {
     /** How long the exception listener stays, so that a second call can be seen to overlap. */
     private static final int LINGER_MILLIS = 30;
+    private static final int REPORT_MILLIS = 2000;
 
     final String api;
     final boolean administered;
@@ -28,7 +31,7 @@ class Link {
     volatile boolean used;
     /** A call failed or the provider reported a problem, which need not be fatal. */
     volatile boolean suspect;
-    volatile boolean reported;
+    volatile boolean failedProbe;
     /** It is broken on purpose, so its failures are outcomes. */
     volatile boolean doomed;
     /** What calls have thrown since it was doomed. */
@@ -38,6 +41,7 @@ class Link {
     private final Lane lane;
     private final String name;
     private final Connection connection;
+    private final CountDownLatch report = new CountDownLatch(1);
     private final AtomicBoolean watched = new AtomicBoolean();
     private final AtomicInteger listening = new AtomicInteger();
 
@@ -56,6 +60,17 @@ class Link {
 
     void probe() throws JMSException {
         probe(connection);
+    }
+
+    /** Whether the exception listener has been told of a problem that no step caused. */
+    boolean isReported() {
+        return report.getCount() == 0;
+    }
+
+    /** Likewise, but the client's thread gets time to tell it. */
+    boolean awaitReport() {
+        Exceptions.ignoring(() -> report.await(REPORT_MILLIS, TimeUnit.MILLISECONDS));
+        return isReported();
     }
 
     Connection connection() {
@@ -91,7 +106,7 @@ class Link {
 
     private void onException(JMSException exception) {
         if (!doomed) {
-            reported = true;
+            report.countDown();
             suspect = true;
             return;
         }

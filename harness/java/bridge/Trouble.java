@@ -21,6 +21,10 @@ final class Trouble extends RuntimeException {
         return thrown instanceof Error ? unavailable(text) : laneLost(text);
     }
 
+    boolean isLaneLost() {
+        return kind.equals("lane-lost");
+    }
+
     static Trouble badInput(String text) {
         return new Trouble("bad-input", text);
     }

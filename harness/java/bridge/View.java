@@ -14,7 +14,7 @@ import java.util.Set;
  */
 final class View implements InvocationHandler {
     private final Class<?> face;
-    private final Object target;
+    private volatile Object target;
 
     private View(Class<?> face, Object target) {
         this.face = face;
@@ -27,6 +27,10 @@ final class View implements InvocationHandler {
 
     static <S> S target(Object view, Class<S> simplified) {
         return simplified.cast(((View) Proxy.getInvocationHandler(view)).target);
+    }
+
+    static void retarget(Object view, Object target) {
+        ((View) Proxy.getInvocationHandler(view)).target = target;
     }
 
     @Override

@@ -54,7 +54,8 @@ pub fn bridge(api: Api) -> Sources<'static> {
     );
     if api != Api::Javax1 {
         files.extend(embedded!("bridge/":
-            "Completion", "ContextCalls", "ContextSend", "Contexts", "Jms2Calls", "View"
+            "Completion", "ContextCalls", "ContextSend", "Contexts", "Jms2Calls", "Producers",
+            "View"
         ));
     }
     if api != Api::Jakarta {

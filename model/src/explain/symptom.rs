@@ -16,6 +16,7 @@ impl Symptom {
                 format!("{name}:{call}:{on}")
             }
             NotRefused { call }
+            | BrokeConnection { call }
             | NotReturned { call, on: None }
             | MissingCall { call }
             | CallbackNotAwaited { call } => format!("{name}:{call}"),
@@ -116,6 +117,7 @@ impl Symptom {
             | NoticesOverlapped => Harm::Order,
             Missing(_) | MissingCall { .. } => Harm::Missing,
             Threw { .. }
+            | BrokeConnection { .. }
             | WrongException { .. }
             | NotRefused { .. }
             | ClosedThrew(_)

@@ -18,6 +18,7 @@ impl Display for Symptom {
         let sentence: &str = match self {
             Threw { call, class } => &format!("{call} threw {class}"),
             WrongException { call, class } => &format!("{call} threw {class}"),
+            BrokeConnection { call } => &format!("{call} threw, and its connection broke"),
             NotRefused { call } => &format!("{call} did not throw"),
             NotReturned { call, on } => &format!("{call}{} did not return in time", made_on(*on)),
             Missing(feature) => &format!("the provider lacks {feature}"),

@@ -270,7 +270,8 @@ impl Display for MetaData {
 impl Display for Exception {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let text = Some(self.text.as_str()).filter(|text| !text.is_empty());
-        write!(f, "{}{}", self.class, spaced(text.map(quoted)))
+        let broke = flag(self.broke, "and its connection broke");
+        write!(f, "{}{}{broke}", self.class, spaced(text.map(quoted)))
     }
 }
 

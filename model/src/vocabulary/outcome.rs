@@ -110,11 +110,14 @@ pub struct Exception {
     /// The `errorCode` of an XAException.
     #[serde(default, skip_serializing_if = "is_default")]
     pub xa_code: Option<i32>,
+    /// The call's connection was dead afterwards, though the broker took new ones and no step broke it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub broke: bool,
 }
 
 impl Exception {
     pub fn new(class: ExceptionClass, text: impl Into<String>) -> Self {
-        Self { class, text: text.into(), stack: None, xa_code: None }
+        Self { class, text: text.into(), stack: None, xa_code: None, broke: false }
     }
 }
 

@@ -72,3 +72,17 @@ fn only_a_symptom_that_the_defect_has_shown_is_settled_by_experiment(
     assert_eq!(cases.assignments().map(|it| it.task).next(), Some(task));
     assert_eq!(cases.is_explained(place, &cause), task != Task::Shrink);
 }
+
+#[rstest::rstest]
+#[case::a_corner_that_it_never_was_in(Feature::SelectorOnMissingProperty, true)]
+#[case::any_other_feature(Feature::Selector, false)]
+fn a_failure_is_not_shrunk_into_a_trigger_that_a_removal_would_complete(
+    #[case] feature: Feature,
+    #[case] is_kept_clear_of: bool,
+) {
+    let failure = send_that_threw("t1");
+    let listed = Cause { trigger: feature | Feature::Topic, ..failure.in_reach() };
+    let mut cases = Cases::new([listed.clone()].into_iter(), Inquiry::Attribute);
+    let (place, _) = cases.note(failure.clone(), failure.in_reach(), ORIGIN, 1);
+    assert_eq!(cases.outlived(place).contains(&listed.trigger), is_kept_clear_of);
+}

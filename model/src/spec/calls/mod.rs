@@ -26,6 +26,9 @@ impl Turn<'_> {
             self.state.closure_met_by(self.call),
             connection.and_then(|id| Some((id, self.state[id].broken?))),
         ) {
+            (_, None) if matches!(self.outcome, Outcome::Threw(it) if it.broke) => {
+                self.lose_connection()
+            }
             (Some(closure), _) => self.use_after_close(closure),
             (None, Some((connection, breakage))) if !breakage.mends || self.is_failing() => {
                 self.use_broken(connection, breakage)
@@ -48,6 +51,22 @@ impl Turn<'_> {
                 })
         };
         self.thrown().is_some() && !is_routine()
+    }
+
+    /// A valid call must not cost its connection. Nothing says that a wrong one may not (L-42).
+    fn lose_connection(&mut self) {
+        let had_to_return = |it: &Deviation| {
+            matches!(it.symptom, Symptom::Threw { .. }) && it.severity == Severity::Violation
+        };
+        let is_valid = self.state.closure_met_by(self.call).is_none()
+            && (self.verdict_if(self.call, |twin| twin.judge_on_open_objects()).deviations.iter())
+                .any(had_to_return);
+        if is_valid {
+            let symptom = Symptom::BrokeConnection { call: self.call.label() };
+            self.report_and_end(Deviation::new(API_003, symptom, Allowed::Return).if_repeated());
+        } else {
+            self.leave_undecided();
+        }
     }
 
     fn judge_on_open_objects(&mut self) {

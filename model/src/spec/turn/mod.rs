@@ -75,10 +75,16 @@ impl<'a> Turn<'a> {
 
     /// Whether this step's outcome would be right for the call, if it were judged so.
     pub fn would_accept(&self, call: &Call, judge: impl FnOnce(&mut Turn)) -> bool {
+        let verdict = self.verdict_if(call, judge);
+        verdict.deviations.is_empty() && !verdict.undecided
+    }
+
+    /// The verdict on this step's outcome, if it were judged so. The state is left as it is.
+    pub fn verdict_if(&self, call: &Call, judge: impl FnOnce(&mut Turn)) -> Verdict {
         let (mut state, step) = (self.state.clone(), (call, self.outcome));
         let mut twin = Turn::new(&mut state, self.context, step, self.began, self.stalled, None);
         judge(&mut twin);
-        twin.verdict.deviations.is_empty() && !twin.verdict.undecided
+        twin.verdict
     }
 
     pub fn tell(&mut self, effect: Effect) {

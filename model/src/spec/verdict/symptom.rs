@@ -18,6 +18,10 @@ pub enum Symptom {
         call: Label,
         class: ExceptionClass,
     },
+    /// A call that had to return threw, and its connection was dead.
+    BrokeConnection {
+        call: Label,
+    },
     /// A call that had to throw something else.
     WrongException {
         call: Label,
