@@ -2,8 +2,10 @@
 
 use jms_harness::{Identity, Lane, Names, Provider, Reference, Trouble};
 use jms_model::vocabulary::{Call, Outcome};
-use jmscheck::{Doubt, Progress, Report, Rule, Rules, Verdict, verify_with_progress};
-use jmscheck_tests::{Answer, Clock, generated, tampered};
+use jmscheck::{
+    Doubt, Options, Progress, Report, Rule, Rules, Trace, Verdict, replay, verify_with_progress,
+};
+use jmscheck_tests::{Answer, Clock, generated, saved, tampered};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -40,11 +42,16 @@ fn is_fatal(call: &Call) -> bool {
 }
 
 /// The provider deadlocks at so many fatal calls during generation, and at so many after it.
-fn run([during, after]: [u32; 2], crashes: u64) -> Report {
+fn run(deadlocks: [u32; 2], crashes: u64) -> Report {
+    run_with(|_| true, deadlocks, crashes)
+}
+
+/// Likewise, but a deadlock holds up only some calls.
+fn run_with(is_held_up: fn(&Call) -> bool, [during, after]: [u32; 2], crashes: u64) -> Report {
     let (is_deadlocked, deadlocks) = (AtomicBool::new(false), AtomicU32::new(during));
     let tamper = |call: &Call, answer: Answer| {
         let take_one = || deadlocks.fetch_update(SeqCst, SeqCst, |it| it.checked_sub(1)).is_ok();
-        if is_deadlocked.load(SeqCst) || (is_fatal(call) && take_one()) {
+        if (is_deadlocked.load(SeqCst) && is_held_up(call)) || (is_fatal(call) && take_one()) {
             is_deadlocked.store(true, SeqCst);
             std::thread::sleep(CALL_TIMEOUT);
             return Ok(Outcome::Hung);
@@ -100,4 +107,37 @@ fn a_broker_is_not_restarted_for_ever() {
 fn a_trace_that_causes_another_outage_alone_is_named() {
     let report = run([1, 1], 1);
     assert!(outage_in(&report).reason.contains("replayed alone"), "{report}");
+}
+
+#[test]
+fn a_deadlock_that_spares_old_connections_is_an_outage() {
+    let report = run_with(|it| matches!(it, Call::CreateProducer { .. }), [1, 0], 1);
+    assert_eq!((outage_in(&report).occurrences, report.traces), (1, TRACES), "{report}");
+}
+
+#[test]
+fn a_call_that_hangs_while_new_clients_are_served_is_a_stall() {
+    let tamper = |call: &Call, answer: Answer| match call {
+        Call::CreateBrowser { .. } => {
+            std::thread::sleep(CALL_TIMEOUT);
+            Ok(Outcome::Hung)
+        }
+        _ => answer,
+    };
+    let mut trace: Trace = r#"steps = [
+      { call = "connect", connection = "conn1" },
+      { call = "create-session", connection = "conn1", session = "s1", mode = "auto" },
+      { call = "create-browser", session = "s1", browser = "b1", destination = "q1" },
+    ]"#
+    .parse()
+    .unwrap();
+    let mut options = Options::default();
+    (options.assumptions.delivery_deadline, options.assumptions.loss_deadline) =
+        (DEADLINE, DEADLINE);
+    trace.assumptions = options.assumptions.clone();
+    let provider = tampered(Reference::default(), Clock::Real, tamper);
+    let report = replay(&provider, &[saved(&trace)], &options).unwrap();
+    let [defect] = &report.defects[..] else { panic!("{report}") };
+    assert_eq!(defect.symptoms, ["not-returned:create-browser:session"]);
+    assert_eq!(report.verdict, Verdict::DoesNotConform);
 }

@@ -87,6 +87,7 @@ impl Run<'_> {
         let hung_with_all = history.hung().is_some()
             && left_alone.is_some_and(|(since, responsive)| {
                 self.testbed.watchdog.stalled(responsive, millis(since.elapsed()))
+                    || self.hung_with_newcomers()
             });
         if hung_with_all {
             let steps = review.failures.iter_mut().flat_map(|it| &mut it.0.steps);

@@ -236,6 +236,10 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn was_overtaken(&self) -> bool {
+        self.pass.as_ref().is_some_and(|pass| pass.was_overtaken())
+    }
+
     /// When a curt run gives the call up.
     fn hung_at(&self, call: &Call) -> Option<Instant> {
         let began = self.testbed.stopwatch().filter(|_| self.patience == Patience::Curt)?;
@@ -255,10 +259,15 @@ impl<'a> Run<'a> {
         let (now, responsive) = (self.lane.now(), self.testbed.watchdog.responsive_millis());
         let began = self.testbed.stopwatch();
         let answer = self.ask_provider(&mut call, &|| is_late() || has_hung());
-        if self.pass.as_ref().is_some_and(|pass| pass.was_overtaken()) {
+        // A wall clock that is set back must not make a wait look short.
+        let at_least = now + began.map_or(0, |it| millis(it.elapsed()));
+        let (at, took) = self.race.time(now, self.lane.now().max(at_least));
+        let is_hung = answer == Ok(Outcome::Hung);
+        let stalled = self.testbed.watchdog.stalled(responsive, took)
+            || (is_hung && self.hung_with_newcomers());
+        if self.was_overtaken() {
             return self.cut_off = true;
         }
-        let is_hung = answer == Ok(Outcome::Hung);
         if let Some(began) = began.filter(|_| is_hung || answer.is_err()) {
             self.note_unanswered(&call, began, is_hung);
         }
@@ -270,10 +279,6 @@ impl<'a> Run<'a> {
             }
             Err(trouble) => return (self.trouble, self.unanswered) = (Some(trouble), Some(call)),
         };
-        // A wall clock that is set back must not make a wait look short.
-        let at_least = now + began.map_or(0, |it| millis(it.elapsed()));
-        let (at, took) = self.race.time(now, self.lane.now().max(at_least));
-        let stalled = self.testbed.watchdog.stalled(responsive, took);
         let mut step = Step::new(call, outcome);
         (step.at, step.took, step.stalled) = (Some(at), Some(took), stalled);
         match self.judge.step(&step) {

@@ -91,7 +91,7 @@ impl Testbed<'_> {
         Some(culprit)
     }
 
-    /// The watchdog would not do: a deadlock spares its old connection until others have piled up.
+    /// A deadlock spares the watchdog's old connection until others have piled up.
     fn serves_a_new_client(&self) -> bool {
         let steps = self.replay(Patience::Curt, &watchdog::setup(), &|| None).steps;
         steps.last().is_some_and(|it| it.outcome != Some(Outcome::Hung))
@@ -99,6 +99,20 @@ impl Testbed<'_> {
 }
 
 impl Run<'_> {
+    /// Whether a call that has just hung did so while the provider served no new client. Brief waits
+    /// prove nothing anyway, and are too many to ask for each.
+    pub(super) fn hung_with_newcomers(&self) -> bool {
+        let (asked, watchdog) = (Instant::now(), &self.testbed.watchdog);
+        let deadline = self.context.assumptions().loss_deadline;
+        let is_given_up = || {
+            watchdog.unanswered_since().is_some_and(|it| it.elapsed() >= deadline)
+                || asked.elapsed() >= 2 * deadline
+                || self.was_overtaken()
+        };
+        matches!(self.patience, Patience::Normal | Patience::Full)
+            && !watchdog.serves_anew(is_given_up)
+    }
+
     /// Takes note of a call that has not returned. It shows an outage if the watchdog's call has
     /// long gone unanswered too, and every other trace is then given up.
     pub(super) fn note_unanswered(&self, call: &Call, began: Instant, has_hung: bool) {

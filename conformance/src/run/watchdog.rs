@@ -21,11 +21,15 @@ pub struct Watchdog {
     needed: bool,
     responsive_millis: AtomicU64,
     unanswered_since: Mutex<Option<Instant>>,
+    /// How often it was asked to begin afresh, and the last of those that the provider has served.
+    renewals: AtomicU64,
+    served: AtomicU64,
 }
 
 impl Watchdog {
     pub fn new(needed: bool) -> Self {
-        Self { needed, responsive_millis: AtomicU64::new(0), unanswered_since: Mutex::default() }
+        let (responsive_millis, unanswered_since, renewals, served) = Default::default();
+        Self { needed, responsive_millis, unanswered_since, renewals, served }
     }
 
     fn unanswered(&self) -> MutexGuard<'_, Option<Instant>> {
@@ -49,6 +53,17 @@ impl Watchdog {
     pub fn stalled(&self, before: u64, took: u64) -> bool {
         let questioned = self.needed && u128::from(took) > SLOWEST_PROBE.as_millis();
         questioned && self.responsive_millis() - before < took / 2
+    }
+
+    /// Whether the provider serves a new connection before the wait is given up. A deadlock in a
+    /// broker can spare the old ones, and a call that it holds up says nothing of its own trace.
+    pub fn serves_anew(&self, is_given_up: impl Fn() -> bool) -> bool {
+        let renewal = self.renewals.fetch_add(1, Ordering::Relaxed) + 1;
+        let is_served = || !self.needed || self.served.load(Ordering::Relaxed) >= renewal;
+        while !is_served() && !is_given_up() {
+            std::thread::sleep(PAUSE_BETWEEN_PROBES);
+        }
+        is_served()
     }
 
     pub fn watching<'a, T>(
@@ -102,6 +117,7 @@ impl Watchdog {
             is_answered.then(|| self.note_answer());
             answer
         };
+        let renewal = self.renewals.load(Ordering::Relaxed);
         for call in setup() {
             if ask(&call)? != Outcome::Ok {
                 return Ok(());
@@ -113,6 +129,12 @@ impl Watchdog {
                 break;
             }
             if ask(&Call::send(PRODUCER, message, None))? != Outcome::Ok {
+                break;
+            }
+            self.served.store(renewal, Ordering::Relaxed);
+            if self.renewals.load(Ordering::Relaxed) > renewal {
+                // The close of this lane may be the first call that gets no answer.
+                *self.unanswered() = Some(Instant::now());
                 break;
             }
             ask(&Call::Receive { consumer: CONSUMER, wait: 200 })?;

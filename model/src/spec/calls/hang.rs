@@ -27,8 +27,30 @@ impl State {
             Call::Commit { .. } => TX_003,
             Call::Rollback { .. } => TX_006,
             Call::Xa { .. } | Call::XaRecover { .. } => XA_004,
+            Call::SetClientId { .. }
+            | Call::CreateSession { .. }
+            | Call::CreateProducer { .. }
+            | Call::CreateConsumer { .. }
+            | Call::CreateDurable { .. }
+            | Call::CreateShared { .. }
+            | Call::CreateBrowser { .. }
+            | Call::CreateTemporary { .. }
+            | Call::Delete { .. }
+            | Call::Unsubscribe { .. }
+                if self.is_at_rest() && self.closure_met_by(call).is_none() =>
+            {
+                API_003
+            }
             _ => return None,
         })
+    }
+
+    /// Whether a call has nothing to wait for: no other thread of the client, and no failure.
+    fn is_at_rest(&self) -> bool {
+        self.tasks.is_empty()
+            && self.consumers.values().all(|it| !it.has_listened)
+            && self.sessions.values().all(|it| it.holding.is_none() && it.outstanding.is_empty())
+            && self.connections.values().all(|it| it.broken.is_none())
     }
 
     /// Whether the call's connection has a listener that was closed or removed. If the provider has
