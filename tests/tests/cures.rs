@@ -102,9 +102,13 @@ mod long {
         assert!(!cured.is_empty());
 
         let off = replayed(name, &traces);
-        for Finding { trace, symptom, .. } in &cured {
-            let fails = off.findings.iter().any(|it| it.trace == *trace && it.symptom == *symptom);
-            assert!(fails, "{}:\n{off}", trace.display());
+        let came_back = |Finding { trace, symptom, .. }: &Finding| {
+            off.findings.iter().any(|it| it.trace == *trace && it.symptom == *symptom)
+        };
+        assert!(cured.iter().any(came_back), "{off}");
+        // One that did not always replay when it was recorded may never do so on another machine.
+        for finding in cured.iter().filter(|it| it.reproduced.is_none_or(|it| it.times == it.of)) {
+            assert!(came_back(finding), "{}:\n{off}", finding.trace.display());
         }
 
         let unharmed = Path::new(FIXTURES).join(format!("cures/{switched}.toml"));

@@ -94,6 +94,17 @@ fn a_run_with_no_round_trip_is_inconclusive(#[case] lacks: fn(&Call) -> bool) {
     assert_eq!((report.verdict, report.round_trips), (Verdict::Inconclusive, 0), "{report}");
 }
 
+#[rstest]
+#[case::of_content(|it: &Call| matches!(it, Call::Send(it) if it.content.is_some() && !it.body_only), "send")]
+#[case::of_a_callback(|it: &Call| matches!(it, Call::Send(it) if it.callback.is_some()), "async-send")]
+#[case::of_a_body_alone(|it: &Call| matches!(it, Call::Send(it) if it.body_only), "body-only")]
+fn a_limit_is_named_alone(#[case] lacks: fn(&Call) -> bool, #[case] name: &str) {
+    let mut options = generated(300);
+    options.scenarios = true;
+    let report = verify(&answering(unsupported(), lacks), &options);
+    assert_eq!(Vec::from_iter(report.limits.iter().map(|it| &it.name)), [name]);
+}
+
 #[test]
 fn a_partial_provider_conforms_in_part_in_every_output() {
     let on_topic = |call: &Call| call.destinations().any(|it| !it.is_queue());

@@ -6,7 +6,7 @@ use crate::run::{Recording, Testbed};
 use crate::{ExpectedFailures, Options};
 use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
-use jms_model::vocabulary::Outcome;
+use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Assumptions, Breach, Certainty, Gap, Severity};
 use jms_specs::{Area, Level, Rule, Rules};
 use std::cmp::Reverse;
@@ -34,6 +34,9 @@ pub(crate) struct Tally {
     pub mended: Vec<String>,
     trials: BTreeMap<String, Trial>,
     limits: Vec<Limit>,
+    /// The reasons why sends with content were not made, by the name of the limit that each could
+    /// have met. Unless a plain call meets that too, it was the content.
+    unmade_sends: BTreeMap<String, String>,
     findings: Vec<Finding>,
     doubts: Vec<Doubt>,
 }
@@ -107,6 +110,10 @@ impl Tally {
                 Limit { name, feature, reason: reason.to_owned() }
             };
             match &gap.outcome {
+                Outcome::Unsupported(reason) if has_content(&gap.call) => {
+                    let Limit { name, reason, .. } = limit(gap.feature, reason);
+                    self.unmade_sends.entry(name).or_insert(reason);
+                }
                 Outcome::Unsupported(reason) => self.limit(limit(gap.feature, reason)),
                 Outcome::Refused(reason) => match declared(gap, recording, assumptions) {
                     Some(feature) => self.limit(limit(Some(feature), reason)),
@@ -240,6 +247,11 @@ impl Tally {
         let asked = options.only.iter().filter(|rule| rule.level() != Level::May);
         let rules = asked.map(|id| self.result(id, &findings, &doubts, identity, options.strict));
         let rules = rules.collect();
+        for (name, reason) in std::mem::take(&mut self.unmade_sends) {
+            if self.limits.iter().all(|it| it.name != name) {
+                self.limit(Limit { name: "send".to_owned(), feature: None, reason });
+            }
+        }
         self.limits.sort_by(|a, b| a.name.cmp(&b.name));
         let mut report = Report {
             format: FORMAT,
@@ -297,6 +309,11 @@ fn add(doubts: &mut Vec<Doubt>, doubt: Doubt, goes_with: impl Fn(&Doubt) -> bool
         }
         None => doubts.push(doubt),
     }
+}
+
+/// A send of a body alone always has some, so no plainer one could tell the two apart.
+fn has_content(call: &Call) -> bool {
+    matches!(call, Call::Send(it) if it.content.is_some() && !it.body_only)
 }
 
 /// The forbidden feature that the refused call has, if it has one.
