@@ -37,8 +37,18 @@ impl Script<'_> {
             }
             (&Call::Await { wait }, _) => {
                 let wait = long(self.in_full(oracle, wait));
-                let next = format!("observed(\"event\", nextEvent({wait}).what)");
-                self.fault_if(format!("{next}.equals(\"nothing\")"))
+                let Some((task, call)) = hung_from_its_begin(oracle) else {
+                    let next = format!("observed(\"event\", nextEvent({wait}).what)");
+                    return self.fault_if(format!("{next}.equals(\"nothing\")"));
+                };
+                // The pause between the steps must not count in the call's favour.
+                let limit = millis(self.assumptions().loss_deadline).saturating_add(call.wait());
+                self.declare("Event", "event", &format!("nextEvent({wait})"));
+                self.fault_if(format!(
+                    "observed(\"event\", event.what).equals(\"nothing\")\n        \
+                     || event.what.equals(\"{task} ended\") && event.at - event.began >= {}",
+                    long(limit)
+                ))
             }
             (&Call::Connect { connection, api: Api::Simplified, .. }, Outcome::Lacking(_)) => {
                 // This declares the factory, and leaves its first use to `create-session`.
@@ -493,6 +503,21 @@ fn has_failed(outcome: &Outcome) -> bool {
 /// Whether the finding is that a call did not end in time, whatever it gave in the end.
 fn is_slow(oracle: &Oracle) -> bool {
     matches!(oracle.breach.symptom, Symptom::NotReturned { .. })
+}
+
+/// The call that did not end in time, if the trace did nothing but wait since it began.
+fn hung_from_its_begin<'a>(oracle: &Oracle<'a>) -> Option<(TaskId, &'a Call)> {
+    let is_silence = |it: &&jms_model::Step| {
+        matches!(it.call, Call::Await { .. }) && it.outcome == Some(Outcome::Nothing)
+    };
+    match (&oracle.steps.iter().rfind(|it| !is_silence(it))?.call, &oracle.breach.symptom) {
+        (Call::Begin { task, inner, .. }, &Symptom::NotReturned { call, .. })
+            if inner.label() == call =>
+        {
+            Some((*task, inner))
+        }
+        _ => None,
+    }
 }
 
 /// The exceptions of which one must be thrown, if that is what is allowed.
