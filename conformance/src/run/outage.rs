@@ -102,15 +102,9 @@ impl Run<'_> {
     /// Whether a call that has just hung did so while the provider served no new client. Brief waits
     /// prove nothing anyway, and are too many to ask for each.
     pub(super) fn hung_with_newcomers(&self) -> bool {
-        let (asked, watchdog) = (Instant::now(), &self.testbed.watchdog);
         let deadline = self.context.assumptions().loss_deadline;
-        let is_given_up = || {
-            watchdog.unanswered_since().is_some_and(|it| it.elapsed() >= deadline)
-                || asked.elapsed() >= 2 * deadline
-                || self.was_overtaken()
-        };
         matches!(self.patience, Patience::Normal | Patience::Full)
-            && !watchdog.serves_anew(is_given_up)
+            && !self.testbed.watchdog.serves_anew(deadline, || self.was_overtaken())
     }
 
     /// Takes note of a call that has not returned. It shows an outage if the watchdog's call has

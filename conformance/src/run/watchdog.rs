@@ -55,9 +55,16 @@ impl Watchdog {
         questioned && self.responsive_millis() - before < took / 2
     }
 
-    /// Whether the provider serves a new connection before the wait is given up. A deadlock in a
-    /// broker can spare the old ones, and a call that it holds up says nothing of its own trace.
-    pub fn serves_anew(&self, is_given_up: impl Fn() -> bool) -> bool {
+    /// Whether the provider serves a new connection within the deadline. A deadlock in a broker can
+    /// spare the old ones, and a call that it holds up says nothing of its own trace.
+    pub fn serves_anew(&self, deadline: Duration, is_unwanted: impl Fn() -> bool) -> bool {
+        // A short deadline would be spent on the watchdog's own pauses.
+        let (asked, deadline) = (Instant::now(), deadline.max(SLOWEST_PROBE));
+        let is_given_up = || {
+            self.unanswered_since().is_some_and(|it| it.elapsed() >= deadline)
+                || asked.elapsed() >= 2 * deadline
+                || is_unwanted()
+        };
         let renewal = self.renewals.fetch_add(1, Ordering::Relaxed) + 1;
         let is_served = || !self.needed || self.served.load(Ordering::Relaxed) >= renewal;
         while !is_served() && !is_given_up() {
