@@ -11,6 +11,7 @@ use crate::spec::{
 use crate::vocabulary::{Call, ConsumerId, Event, Outcome};
 use crate::{Step, Trace};
 use jms_specs::Rules;
+use std::collections::HashSet;
 
 /// Judges a trace one step at a time.
 #[derive(Clone, Debug)]
@@ -31,7 +32,8 @@ pub struct Judgement {
     /// How many steps were judged. Judging stops where the provider's state is no longer known.
     pub steps: usize,
     pub exercised: Rules,
-    pub unsupported: Rules,
+    /// The calls that succeeded, each as the feature that it needs and its label.
+    pub offered: HashSet<(Feature, &'static str)>,
     /// In order of their steps. Those that are not proven are open suspicions.
     pub breaches: Vec<Breach>,
     /// Why the last step judged has no verdict.
@@ -50,6 +52,8 @@ pub struct Gap {
     pub call: Call,
     /// What the call needs, unless that is the call alone.
     pub feature: Option<Feature>,
+    /// The rules that cannot be tested without that feature.
+    pub untestable: Rules,
     pub outcome: Outcome,
 }
 
@@ -98,7 +102,7 @@ impl<'a> Judge<'a> {
             self.look_again(step);
             return Ok(());
         }
-        let (gap, task) = (self.gap_in(step), self.task_ended_in(step));
+        let (mut gap, task) = (self.gap_in(step), self.task_ended_in(step));
         let is_in_vain =
             matches!(step.call, Call::Await { .. }) && step.outcome == Some(Outcome::Nothing);
         let unended = self.state.pending().next().filter(|_| is_in_vain).zip(Some(&Outcome::Hung));
@@ -113,7 +117,7 @@ impl<'a> Judge<'a> {
             (coverage.end_step(), breaches.iter().flat_map(Breach::rules).collect::<Rules>());
         if !contested {
             judgement.exercised |= (covered.exercised & self.context.applicable) - broken;
-            judgement.unsupported |= covered.unsupported;
+            gap.iter_mut().for_each(|it| it.untestable = covered.unsupported);
         }
         judgement.breaches.append(breaches);
         judgement.undecided = step.outcome.as_ref().filter(|_| verdict.undecided).map(|own| {
@@ -121,6 +125,7 @@ impl<'a> Judge<'a> {
             format!("{call} {outcome}")
         });
         judgement.round_trips += u64::from(verdict.delivered.is_some() && !contested);
+        judgement.offered.extend(covered.offered);
         judgement.gaps.extend(gap);
         self.ended = verdict.ends_trace;
         // A listener that should not have the message ends the trace, and leaves nothing overdue.
@@ -162,7 +167,8 @@ impl<'a> Judge<'a> {
         outcome.why_not_made()?;
         self.state.admits(self.context, &step.call).ok()?;
         let (step, feature) = (self.judgement.steps + 1, self.state.feature_needed_by(call));
-        Some(Gap { step, call: call.clone(), feature, outcome: outcome.clone() })
+        let (call, outcome) = (call.clone(), outcome.clone());
+        Some(Gap { step, call, feature, untestable: Rules::empty(), outcome })
     }
 
     fn look_again(&mut self, step: &Step) {

@@ -105,6 +105,23 @@ fn a_limit_is_named_alone(#[case] lacks: fn(&Call) -> bool, #[case] name: &str) 
     assert_eq!(Vec::from_iter(report.limits.iter().map(|it| &it.name)), [name]);
 }
 
+/// As with a pool, or a preset client identifier.
+#[rstest]
+#[case::of_topics(|it: &Call| it.destinations().any(|it| it == TopicId(2).into()))]
+#[case::of_queues(|it: &Call| it.destinations().any(|it| it == QueueId(2).into()))]
+#[case::of_connections(|it: &Call| matches!(it, Call::Connect { connection, .. } if connection.0 > 2))]
+fn a_shortage_is_no_lack_of_the_features_that_meet_it(#[case] lacks: fn(&Call) -> bool) {
+    let mut options = generated(1000);
+    options.scenarios = true;
+    let report = verify(&answering(unsupported(), lacks), &options);
+    assert_eq!(report.verdict, Verdict::ConformsInPart, "{report}");
+    assert!(
+        !report.limits.is_empty() && report.limits.iter().all(|it| it.feature.is_none()),
+        "{report}"
+    );
+    assert!(report.rules.iter().all(|it| it.status != Status::Unsupported), "{report}");
+}
+
 #[test]
 fn a_partial_provider_conforms_in_part_in_every_output() {
     let on_topic = |call: &Call| call.destinations().any(|it| !it.is_queue());

@@ -36,7 +36,7 @@ impl Report {
             tally.probes += report.probes;
             tally.round_trips += report.round_trips;
             tally.incidents.extend(report.incidents.iter().cloned());
-            report.limits.iter().for_each(|limit| tally.limit(limit.clone()));
+            report.limits.iter().for_each(|limit| tally.limits.declare(limit.clone()));
             tally.features |= report.features.unwrap_or_default();
             report.trials.iter().for_each(|(key, it)| tally.trial(key.clone(), it.clone()));
             tally.steps += report.steps;
@@ -46,7 +46,7 @@ impl Report {
             for rule in &report.rules {
                 *tally.exercised.entry(rule.id).or_default() += rule.exercised;
                 match rule.status {
-                    Status::Unsupported => tally.unsupported |= rule.id,
+                    Status::Unsupported => tally.limits.ruled_out |= rule.id,
                     Status::NotApplicable => tally.moot |= rule.id,
                     Status::Inconclusive => tally.masked |= rule.id,
                     _ => {}

@@ -12,6 +12,7 @@ mod former;
 mod html;
 mod junit;
 mod launch;
+mod limits;
 mod markdown;
 mod merge;
 mod overview;

@@ -1,12 +1,13 @@
 //! Adds judgements up to a report.
 
+use super::limits::Limits;
 use super::trial::Trial;
 use super::{Doubt, FORMAT, Finding, Limit, Report, RuleResult, Status, Verdict};
 use crate::run::{Recording, Testbed};
 use crate::{ExpectedFailures, Options};
 use jms_harness::Identity;
 use jms_model::coverage::{Feature, Features, Observer, particular};
-use jms_model::vocabulary::{Call, Outcome};
+use jms_model::vocabulary::Outcome;
 use jms_model::{Assumptions, Breach, Certainty, Gap, Severity};
 use jms_specs::{Area, Level, Rule, Rules};
 use std::cmp::Reverse;
@@ -24,7 +25,7 @@ pub(crate) struct Tally {
     pub(super) unfinished: u64,
     pub(super) exercised: BTreeMap<Rule, u64>,
     pub(super) features: Features,
-    pub unsupported: Rules,
+    pub limits: Limits,
     /// The rules about something that the provider rightly refuses.
     pub(super) moot: Rules,
     /// The rules that cannot pass, though no finding may show them broken.
@@ -33,10 +34,6 @@ pub(crate) struct Tally {
     /// The ids of the listed defects whose traces passed.
     pub mended: Vec<String>,
     trials: BTreeMap<String, Trial>,
-    limits: Vec<Limit>,
-    /// The reasons why sends with content were not made, by the name of the limit that each could
-    /// have met. Unless a plain call meets that too, it was the content.
-    unmade_sends: BTreeMap<String, String>,
     findings: Vec<Finding>,
     doubts: Vec<Doubt>,
 }
@@ -53,7 +50,7 @@ impl Tally {
         self.steps += judgement.steps as u64;
         self.round_trips += judgement.round_trips;
         self.unfinished += u64::from(recording.cut_off);
-        self.unsupported |= judgement.unsupported;
+        self.limits.count(judgement);
         let mut observer = Observer::default();
         for step in recording.steps.iter().take(judgement.steps) {
             let features = observer.observe(step);
@@ -102,42 +99,19 @@ impl Tally {
         let trace = |steps: usize| testbed.trace(recording.steps[..steps].to_vec());
         self.doubt_all(Doubt::about_ending(recording, || trace(recording.steps.len())));
         for gap in &recording.judgement.gaps {
-            let limit = |feature: Option<Feature>, reason: &str| {
-                // An adapter that cannot begin a call on another thread may well have the call.
-                let is_on_thread = gap.call != *gap.call.innermost();
-                let call = if is_on_thread { gap.call.name() } else { gap.call.label() };
-                let name = feature.map_or(call.to_owned(), |it| it.to_string());
-                Limit { name, feature, reason: reason.to_owned() }
-            };
             match &gap.outcome {
-                Outcome::Unsupported(reason) if has_content(&gap.call) => {
-                    let Limit { name, reason, .. } = limit(gap.feature, reason);
-                    self.unmade_sends.entry(name).or_insert(reason);
-                }
-                Outcome::Unsupported(reason) => self.limit(limit(gap.feature, reason)),
+                Outcome::Unsupported(_) => self.limits.note_unsupported(gap),
                 Outcome::Refused(reason) => match declared(gap, recording, assumptions) {
-                    Some(feature) => self.limit(limit(Some(feature), reason)),
+                    Some(feature) => self.limits.declare(Limit {
+                        name: feature.to_string(),
+                        feature: Some(feature),
+                        reason: reason.clone(),
+                    }),
                     None => self.doubt(Doubt::new(refusal(gap, reason), trace(gap.step))),
                 },
                 _ => {}
             }
         }
-    }
-
-    pub(super) fn limit(&mut self, limit: Limit) {
-        if self.limits.iter().all(|it| it.name != limit.name) {
-            self.limits.push(limit);
-        }
-    }
-
-    /// The features that the provider or its set-up has been seen not to offer.
-    pub fn lacking(&self) -> Features {
-        let shares = self.unsupported.is_disjoint(Area::SHARED.rules());
-        self.limits
-            .iter()
-            .filter_map(|it| it.feature)
-            .chain((!shares).then_some(Feature::Shared))
-            .collect()
     }
 
     pub fn find(&mut self, finding: Finding) {
@@ -231,7 +205,7 @@ impl Tally {
             () if self.masked.contains(id) || was_repaired => Status::Inconclusive,
             () if exercised > 0 => Status::Passed,
             () if self.moot.contains(id) => Status::NotApplicable,
-            () if self.unsupported.contains(id) => Status::Unsupported,
+            () if self.limits.untestable().contains(id) => Status::Unsupported,
             () => Status::NotExercised,
         };
         RuleResult { id, status, exercised }
@@ -247,12 +221,6 @@ impl Tally {
         let asked = options.only.iter().filter(|rule| rule.level() != Level::May);
         let rules = asked.map(|id| self.result(id, &findings, &doubts, identity, options.strict));
         let rules = rules.collect();
-        for (name, reason) in std::mem::take(&mut self.unmade_sends) {
-            if self.limits.iter().all(|it| it.name != name) {
-                self.limit(Limit { name: "send".to_owned(), feature: None, reason });
-            }
-        }
-        self.limits.sort_by(|a, b| a.name.cmp(&b.name));
         let mut report = Report {
             format: FORMAT,
             verdict: Verdict::Inconclusive,
@@ -282,7 +250,7 @@ impl Tally {
             seconds: 0.0,
             shrink_seconds: 0.0,
             rules,
-            limits: self.limits,
+            limits: self.limits.listed(),
             incidents: self.incidents,
             defects: Vec::new(),
             findings,
@@ -309,11 +277,6 @@ fn add(doubts: &mut Vec<Doubt>, doubt: Doubt, goes_with: impl Fn(&Doubt) -> bool
         }
         None => doubts.push(doubt),
     }
-}
-
-/// A send of a body alone always has some, so no plainer one could tell the two apart.
-fn has_content(call: &Call) -> bool {
-    matches!(call, Call::Send(it) if it.content.is_some() && !it.body_only)
 }
 
 /// The forbidden feature that the refused call has, if it has one.

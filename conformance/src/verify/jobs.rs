@@ -165,7 +165,7 @@ impl Campaign<'_> {
         shared.scenarios_begun += usize::from(scenario.is_some());
         let (known, end) =
             (shared.cases.triggers_to_avoid(Harm::Api), shared.policy.end_of_generation());
-        let wanted = self.options.only - shared.tally.unsupported;
+        let wanted = self.options.only - shared.tally.limits.untestable();
         drop(shared);
 
         let hurried = end.saturating_sub(self.began.elapsed()) < LAST_STRETCH;
@@ -198,7 +198,7 @@ impl Campaign<'_> {
         // A run has few loads, and one goes on through a lesser defect.
         let known = self.shared().cases.triggers_to_avoid(Harm::Stall);
         let provider = self.testbed.provider;
-        let mut left_out = plans.left_out | self.shared().tally.lacking();
+        let mut left_out = plans.left_out | self.shared().tally.limits.lacking();
         left_out.extend(self.options.assumptions.forbidden.iter().copied());
         left_out.extend((!provider.can_cut()).then_some(Feature::Cut));
         left_out.extend((self.testbed.identity.jms < Version::V2_0).then_some(Feature::Shared));

@@ -22,7 +22,8 @@ pub fn write_ruling(text: &mut String, trace: &Trace) -> fmt::Result {
         false => write_waits(text, &judge, &context)?,
     }
     let judgement = judge.finish();
-    let tallies = [("exercises", judgement.exercised), ("lacks", judgement.unsupported)];
+    let lacks = judgement.gaps.iter().map(|it| it.untestable).collect();
+    let tallies = [("exercises", judgement.exercised), ("lacks", lacks)];
     for (label, rules) in tallies.into_iter().filter(|(_, rules)| !rules.is_empty()) {
         writeln!(text, "  {label}{}", listed(rules))?;
     }

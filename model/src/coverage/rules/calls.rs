@@ -63,7 +63,10 @@ pub(super) fn cascade(scene: &Scene, closure: Closure) -> Rules {
 impl Coverage {
     pub(super) fn judging(&mut self, scene: &Scene) {
         let state = scene.state;
-        self.exercise(support::shown(scene));
+        let feature = state.feature_needed_by(scene.call);
+        self.exercise(support::shown(feature));
+        let succeeded = feature.filter(|_| scene.thrown().is_none());
+        self.step.offered = succeeded.map(|it| (it, scene.call.label()));
         self.step.closure = state.closure_met_by(scene.call);
         // Claiming an identifier that is held must lose nothing of the holder's.
         if let Call::SetClientId { connection, client_id } = *scene.call

@@ -39,6 +39,8 @@ pub(crate) struct StepCoverage {
     pub exercised: Rules,
     /// Those that cannot be tested because the provider lacks the call.
     pub unsupported: Rules,
+    /// The feature that its call needs, and the call's label, if it succeeded.
+    pub offered: Option<(super::Feature, &'static str)>,
     /// The premises of the transaction that it ends.
     ending: Rules,
     /// The close that its call met.

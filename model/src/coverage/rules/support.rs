@@ -19,12 +19,9 @@ const SINCE_2_0: [Feature; 11] = [
     Feature::IsBodyAssignableTo,
 ];
 
-/// API-001, if a provider shows by making this call that it has what JMS 2.0 added.
-pub(super) fn shown(scene: &Scene) -> Rules {
-    when(
-        scene.state.feature_needed_by(scene.call).is_some_and(|it| SINCE_2_0.contains(&it)),
-        API_001,
-    )
+/// API-001, if a provider shows by a call that needs this feature that it has what JMS 2.0 added.
+pub(super) fn shown(needed: Option<Feature>) -> Rules {
+    when(needed.is_some_and(|it| SINCE_2_0.contains(&it)), API_001)
 }
 
 pub(super) fn untestable(scene: &Scene) -> Rules {
