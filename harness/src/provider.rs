@@ -15,6 +15,7 @@ pub trait Provider: Send + Sync {
     fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble>;
 
     /// How many lanes from [`open_lane`](Self::open_lane) may be open at once, if there is a limit.
+    /// It may fall when one is dropped.
     fn most_lanes(&self) -> Option<NonZeroUsize> {
         None
     }

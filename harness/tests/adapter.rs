@@ -243,6 +243,26 @@ fn a_pool_that_may_hold_messages_is_lent_no_more(#[case] script: &str, #[case] r
     assert_unavailable(provider.open_lane(Names::new(1, 2)), &["the pool", reason]);
 }
 
+#[test]
+fn a_share_whose_clean_up_hangs_is_set_aside_and_the_last_ends_the_lending() {
+    let script = format!(
+        r#"{GREET_POOL}; while next; do case $line in
+            *close-lane*) ;;
+            *) name=${{line##*:}}; outcome "{{\"unsupported\":${{name%??}}}}";;
+        esac; done"#
+    );
+    let folder = mock(&format!("{POOL}\n{IMPATIENT}"), &script);
+    let provider = folder.start().unwrap();
+    let produce = "'create-producer', session = 's1', producer = 'p1', destination = 'q1'";
+    for queue in ["c", "a"] {
+        let mut lane = provider.open_lane(Names::new(1, 1)).unwrap();
+        assert_eq!(make(&mut *lane, produce), Outcome::Unsupported(queue.into()));
+        drop(lane);
+        assert_eq!(provider.most_lanes().unwrap().get(), 1);
+    }
+    assert_unavailable(provider.open_lane(Names::new(1, 2)), &["the pool", "within 2s"]);
+}
+
 /// Makes the calls in a session of this mode, whose `c1` and `b1` read the pool's queue `c`.
 fn meet_a_stranger(mode: &str, call_text: &str, outcome: &str, at_close: &str) -> String {
     let script = format!(

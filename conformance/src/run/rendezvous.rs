@@ -1,7 +1,7 @@
 //! Lanes meet at a crash, so that one restart serves many traces and takes none by surprise.
 
 use super::barrier::{Barrier, Ticket};
-use jms_harness::Trouble;
+use jms_harness::{Provider, Trouble};
 use jms_model::vocabulary::Call;
 use std::num::NonZeroUsize;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -35,9 +35,9 @@ impl Crashes {
 }
 
 #[derive(Default)]
-pub struct Rendezvous {
-    /// How many traces the provider has room for.
-    seats: Option<NonZeroUsize>,
+pub struct Rendezvous<'a> {
+    /// Says how many traces it has room for, which can fall as a lane closes.
+    provider: Option<&'a dyn Provider>,
     lanes: Mutex<Lanes>,
     changed: Condvar,
 }
@@ -66,13 +66,17 @@ impl Lanes {
 
 /// A lane's place among the open ones.
 pub struct Pass<'a> {
-    rendezvous: &'a Rendezvous,
+    rendezvous: &'a Rendezvous<'a>,
     ticket: Ticket,
 }
 
-impl Rendezvous {
-    pub fn new(seats: Option<NonZeroUsize>) -> Self {
-        Self { seats, ..Self::default() }
+impl<'a> Rendezvous<'a> {
+    pub fn new(provider: &'a dyn Provider) -> Self {
+        Self { provider: Some(provider), ..Self::default() }
+    }
+
+    fn seats(&self) -> Option<NonZeroUsize> {
+        self.provider?.most_lanes()
     }
 
     fn lanes(&self) -> MutexGuard<'_, Lanes> {
@@ -91,8 +95,8 @@ impl Rendezvous {
 
     /// A trace whose last crash is of another kind than the others' waits for a round of its own.
     pub fn enter(&self, Crashes { count, last_is_orderly }: Crashes) -> Pass<'_> {
-        let seats = self.seats.map_or(usize::MAX, NonZeroUsize::get);
         let closed = |lanes: &mut Lanes| {
+            let seats = self.seats().map_or(usize::MAX, NonZeroUsize::get);
             let differs = lanes.barrier.bound > 0 && lanes.last_is_orderly != last_is_orderly;
             differs || !lanes.barrier.admits(count, seats)
         };
@@ -177,7 +181,7 @@ impl Pass<'_> {
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
         self.rendezvous.lanes().barrier.leave(&self.ticket);
-        if self.has_crash_ahead() || self.rendezvous.seats.is_some() {
+        if self.has_crash_ahead() || self.rendezvous.seats().is_some() {
             self.rendezvous.changed.notify_all();
         }
     }
@@ -186,7 +190,41 @@ impl Drop for Pass<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    use jms_harness::{Identity, Lane, Names};
+    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+    struct Seats(AtomicUsize);
+
+    impl Provider for Seats {
+        fn identity(&self) -> Identity {
+            unreachable!()
+        }
+
+        fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
+            unreachable!()
+        }
+
+        fn most_lanes(&self) -> Option<NonZeroUsize> {
+            NonZeroUsize::new(self.0.load(SeqCst))
+        }
+    }
+
+    #[test]
+    fn a_seat_that_goes_with_its_lane_is_not_given_to_one_that_waits() {
+        let seats = Seats(2.into());
+        let rendezvous = Rendezvous::new(&seats);
+        let [first, second] = [(); 2].map(|()| rendezvous.enter(Crashes::kills(0)));
+        std::thread::scope(|scope| {
+            let third = scope.spawn(|| drop(rendezvous.enter(Crashes::kills(0))));
+            std::thread::sleep(MUSTER);
+            seats.0.store(1, SeqCst);
+            drop(first);
+            std::thread::sleep(MUSTER);
+            let has_entered = third.is_finished();
+            drop(second);
+            assert!(!has_entered);
+        });
+    }
 
     #[test]
     fn one_crash_serves_every_lane_and_waits_for_those_that_want_none() {

@@ -27,7 +27,7 @@ pub enum Patience {
 
 pub struct Testbed<'a> {
     pub provider: &'a dyn Provider,
-    pub rendezvous: Rendezvous,
+    pub rendezvous: Rendezvous<'a>,
     pub identity: Identity,
     pub watchdog: Watchdog,
     /// The lanes share one broker and the real clock. Otherwise each has its own of both, so that
@@ -58,7 +58,7 @@ impl<'a> Testbed<'a> {
         let free = provider.has_virtual_clock();
         let testbed = Testbed {
             provider,
-            rendezvous: Rendezvous::new(provider.most_lanes()),
+            rendezvous: Rendezvous::new(provider),
             watchdog: Watchdog::new(!free),
             is_shared: !free,
             outages: Outages::default(),

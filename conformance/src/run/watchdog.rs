@@ -191,7 +191,7 @@ mod tests {
     fn credit_for(send: Outcome) -> u64 {
         let (watchdog, (_working, finished)) = (Watchdog::new(true), channel());
         let _ =
-            watchdog.probe(&mut OneSend(Some(send)), &Rendezvous::new(None), &finished, &|| false);
+            watchdog.probe(&mut OneSend(Some(send)), &Rendezvous::default(), &finished, &|| false);
         watchdog.responsive_millis()
     }
 

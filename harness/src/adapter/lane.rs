@@ -120,7 +120,7 @@ impl<'a> AdapterLane<'a> {
         let request = self.post(&as_told(call), real)?;
         let outcome = self.adapter.outcome(self.id, call, request, is_unwanted)?;
         if let Some(stranger) = self.lease.as_ref().and_then(|_| self.readers.note(call, &outcome))
-            && let problem = self.close()
+            && let problem = self.close().err().map(|it| it.to_string())
             && let Some(lease) = &mut self.lease
         {
             let secrets = self.adapter.launched.channel.secrets();
@@ -147,8 +147,7 @@ impl<'a> AdapterLane<'a> {
         if self.is_given_up { trouble } else { self.adapter.broker_death().unwrap_or(trouble) }
     }
 
-    /// Gives what the adapter could not leave as it should be.
-    fn close(&self) -> Option<String> {
+    fn close(&self) -> Result<(), Untidy> {
         // The next lane needs whatever limits the lanes, so this one has to be done with it.
         let patience = match self.adapter.most_lanes() {
             Some(_) => self.adapter.setup.call_timeout,
@@ -156,9 +155,9 @@ impl<'a> AdapterLane<'a> {
             None => CLOSE_PATIENCE,
         };
         match self.adapter.launched.channel.ask(Request::CloseLane { lane: self.id }, patience) {
-            Ok(Some(Reply::Done)) => None,
-            Ok(_) => Some(format!("the pool was not emptied within {patience:?} (call_timeout)")),
-            Err(trouble) => Some(trouble.to_string()),
+            Ok(Some(Reply::Done)) => Ok(()),
+            Ok(_) => Err(Untidy::Late(patience)),
+            Err(trouble) => Err(trouble.into()),
         }
     }
 
@@ -176,6 +175,16 @@ impl<'a> AdapterLane<'a> {
         }
         Some(connection)
     }
+}
+
+/// Why the adapter did not leave a lane as it should be.
+#[derive(Debug, thiserror::Error)]
+enum Untidy {
+    /// As when a client hangs in `close`.
+    #[error("the clean-up after a trace did not end within {0:?} (call_timeout)")]
+    Late(Duration),
+    #[error(transparent)]
+    Trouble(#[from] Trouble),
 }
 
 /// jmscheck does the breaking, so an adapter need know only that a connection, or all, will break.
@@ -244,10 +253,13 @@ impl Drop for AdapterLane<'_> {
     fn drop(&mut self) {
         // Lasting trouble meets the next lane's first call.
         if self.closed.is_none()
-            && let Some(problem) = self.close()
-            && let Some(lease) = &self.lease
+            && let Err(problem) = self.close()
+            && let Some(lease) = &mut self.lease
         {
-            lease.spoil(&problem);
+            match problem {
+                Untidy::Late(_) => lease.set_aside(&problem.to_string()),
+                Untidy::Trouble(_) => drop(lease.spoil(&problem.to_string())),
+            }
         }
     }
 }

@@ -28,14 +28,20 @@ struct Share {
     topics: Vec<String>,
 }
 
+/// Shares of one size.
+struct Shelf {
+    free: Vec<Share>,
+    /// With those that are lent, and without those that were set aside.
+    in_use: NonZeroUsize,
+}
+
 pub struct Shares {
-    lanes: NonZeroUsize,
-    for_traces: Mutex<Vec<Share>>,
-    for_watchdog: Mutex<Vec<Share>>,
+    for_traces: Mutex<Shelf>,
+    for_watchdog: Mutex<Shelf>,
     /// Why the pool can no longer be taken to be empty and ours alone.
     spoilt: OnceLock<Trouble>,
-    /// Each reason for that, since each may say where a foreign message went.
-    reasons: Mutex<Vec<String>>,
+    /// Each reason for that, since each may say where a foreign message went, and what was set aside.
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Shares {
@@ -50,17 +56,17 @@ impl Shares {
             names[lane * size..][..size].to_vec()
         };
         let share = |lane| Share { queues: part(queues, lane), topics: part(&pool.topics, lane) };
+        let watchdogs = Share { queues: watchdogs.into(), topics: Vec::new() };
         Self {
-            lanes,
-            for_traces: Mutex::new((0..lanes.get()).map(share).collect()),
-            for_watchdog: Mutex::new(vec![Share { queues: watchdogs.into(), topics: Vec::new() }]),
+            for_traces: Shelf { free: (0..lanes.get()).map(share).collect(), in_use: lanes }.into(),
+            for_watchdog: Shelf { free: vec![watchdogs], in_use: NonZeroUsize::MIN }.into(),
             spoilt: OnceLock::new(),
-            reasons: Mutex::default(),
+            warnings: Mutex::default(),
         }
     }
 
     pub fn lanes(&self) -> NonZeroUsize {
-        self.lanes
+        self.for_traces.lock().unwrap().in_use
     }
 
     pub fn for_trace(&self) -> Result<Lease<'_>, Trouble> {
@@ -71,30 +77,38 @@ impl Shares {
         self.lease(&self.for_watchdog)
     }
 
-    fn lease<'a>(&'a self, shelf: &'a Mutex<Vec<Share>>) -> Result<Lease<'a>, Trouble> {
-        let mut free = shelf.lock().unwrap();
+    fn lease<'a>(&'a self, shelf: &'a Mutex<Shelf>) -> Result<Lease<'a>, Trouble> {
+        let free = &mut shelf.lock().unwrap().free;
         self.spoilt.get().cloned().map_or(Ok(()), Err)?;
         let share = free.pop().ok_or(Trouble::LaneLost("the whole pool is in use".into()))?;
-        Ok(Lease { shelf, shares: self, share, named: Vec::new() })
+        Ok(Lease { shelf, shares: self, share, named: Vec::new(), is_set_aside: false })
+    }
+
+    fn warn(&self, warning: &str) {
+        let mut warnings = self.warnings.lock().unwrap();
+        if !warnings.iter().any(|it| it == warning) {
+            warnings.push(warning.to_owned());
+        }
     }
 }
 
 impl Drop for Shares {
     /// A run reports only the trouble that stopped it, and none that comes after its last trace.
     fn drop(&mut self) {
-        for reason in self.reasons.get_mut().unwrap() {
-            let _ = writeln!(std::io::stderr(), "warning: {reason}");
+        for warning in self.warnings.get_mut().unwrap() {
+            let _ = writeln!(std::io::stderr(), "warning: {warning}");
         }
     }
 }
 
 /// A lane's share, which returns to the pool when this is dropped.
 pub struct Lease<'a> {
-    shelf: &'a Mutex<Vec<Share>>,
+    shelf: &'a Mutex<Shelf>,
     shares: &'a Shares,
     share: Share,
     /// The trace's destinations, in the order of their first use.
     named: Vec<Destination>,
+    is_set_aside: bool,
 }
 
 impl Lease<'_> {
@@ -115,18 +129,29 @@ impl Lease<'_> {
 
     /// Ends all lending, since a stray message would be blamed on the provider.
     pub fn spoil(&self, reason: &str) -> Trouble {
-        let mut reasons = self.shares.reasons.lock().unwrap();
-        if !reasons.iter().any(|it| it == reason) {
-            reasons.push(reason.to_owned());
-        }
+        self.shares.warn(reason);
         let trouble = Trouble::Unavailable(format!("the pool cannot be used further: {reason}"));
         self.shares.spoilt.get_or_init(|| trouble.clone());
         trouble
+    }
+
+    /// Lends this share no more, since its trace's consumers may still be open and its messages
+    /// still there. The others are not touched by that, so lending goes on while there is one.
+    pub fn set_aside(&mut self, reason: &str) {
+        let mut shelf = self.shelf.lock().unwrap();
+        let Some(others) = NonZeroUsize::new(shelf.in_use.get() - 1) else {
+            return drop(self.spoil(reason));
+        };
+        (shelf.in_use, self.is_set_aside) = (others, true);
+        let queues = self.share.queues.join(", ");
+        self.shares.warn(&format!("{reason}, so the run went on without {queues}; purge those"));
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.shelf.lock().unwrap().push(std::mem::take(&mut self.share));
+        if !self.is_set_aside {
+            self.shelf.lock().unwrap().free.push(std::mem::take(&mut self.share));
+        }
     }
 }
