@@ -19,6 +19,7 @@ fn round_trip(#[case] name: &str, #[case] product: &str, #[case] jms: Version) {
     let provider = ProviderFile::find(name).unwrap().start(&|_| {}).unwrap();
     assert_mentions(&provider.identity().product, &[product]);
     messages_go_round(&*provider);
+    a_message_that_cannot_be_tagged_is_not_sent(&*provider);
     client_identifiers_are_real(&*provider);
     closed_objects_answer_for_themselves(&*provider, jms);
     closing_a_lane_tidies_up(&*provider);
@@ -54,6 +55,24 @@ fn messages_go_round(provider: &dyn Provider) {
         'commit', session = 's2' => threw IllegalStateException
         'stop', connection = 'conn1'";
     play(&mut *provider.open_lane(Names::new(1, 1)).unwrap(), script);
+}
+
+/// A received message stands in for one that a provider wrongly leaves read-only.
+fn a_message_that_cannot_be_tagged_is_not_sent(provider: &dyn Provider) {
+    let script = "
+        'connect', connection = 'conn1'
+        'start', connection = 'conn1'
+        'create-session', connection = 'conn1', session = 's1', mode = 'auto'
+        'create-producer', session = 's1', producer = 'p1', destination = 'q1'
+        'create-consumer', session = 's1', consumer = 'c1', destination = 'q1'
+        'send', producer = 'p1', message = 'm1'
+        'receive', consumer = 'c1', wait = 20000 => m1
+        'keep', consumer = 'c1', draft = 'd1'
+        'send', producer = 'p1', message = 'm2', draft = 'd1' => unsupported
+        'access', draft = 'd1', do = { method = 'clear-properties' }
+        'send', producer = 'p1', message = 'm3', draft = 'd1'
+        'receive', consumer = 'c1', wait = 20000 => m3";
+    play(&mut *provider.open_lane(Names::new(1, 9)).unwrap(), script);
 }
 
 /// A durable subscription needs a client identifier, so it shows that conn3 has one.

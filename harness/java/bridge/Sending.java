@@ -68,6 +68,12 @@ final class Sending {
             if (!drafted) {
                 throw readOnly;
             }
+            // A stamp's properties must make the send throw. Otherwise the message would go with an
+            // old tag or none, and pass for a duplicate or a stranger's.
+            if (!step.call.has("stamp")
+                    || new Content(step, "stamp", "stamp_reply_to").properties.isEmpty()) {
+                throw new Unsupported("a message whose properties stay read-only cannot be tagged");
+            }
         }
         return made;
     }

@@ -42,6 +42,13 @@ impl Broker {
             {
                 Some("there is no such message object")
             }
+            // It would go with its old tag. A stamp's properties make the send throw instead.
+            Call::Send(Sending { draft: Some(draft), ref stamp, .. })
+                if !self[draft].borrow().properties_writable
+                    && stamp.as_ref().is_none_or(|it| it.properties.is_empty()) =>
+            {
+                Some("a message whose properties stay read-only cannot be tagged")
+            }
             Call::Access { draft, ref access } if !self[draft].borrow().has_method(access) => {
                 Some("this kind of message has no such method")
             }
