@@ -1,7 +1,7 @@
 //! Generation alone catches every seeded fault, and proves it with a minimal trace.
 
 use jms_harness::{Fault, Personality, Reference};
-use jmscheck::{Options, Verdict, judge, replay, verify};
+use jmscheck::{Harm, Options, Verdict, judge, replay, verify};
 use jmscheck_tests::{
     generated, has_like, is_caught, proof_of, removable_steps, saved, with_fault,
 };
@@ -50,6 +50,18 @@ fn every_fault_is_caught(#[values(0, 1, 2, 3)] quarter: usize) {
     let misses: Vec<_> =
         faults.filter_map(|&fault| Some(format!("{fault}: {}", check(fault).err()?))).collect();
     assert!(misses.is_empty(), "{}", misses.join("\n"));
+}
+
+/// Neither loses or repeats anything. The first leaves a forwarded message without its new tag.
+#[rstest]
+fn a_fault_is_not_accused_of_a_harm_that_it_does_not_do(
+    #[values(Fault::ClearedPropertiesStayReadOnly, Fault::RollbackKeepsSends)] fault: Fault,
+) {
+    let mut options = generated(1500);
+    options.scenarios = true;
+    let report = verify(&Reference::default().with_fault(fault), &options);
+    assert_eq!(report.verdict, Verdict::DoesNotConform);
+    assert!(report.findings.iter().all(|it| it.harm < Harm::Duplicate), "{report}");
 }
 
 #[test]

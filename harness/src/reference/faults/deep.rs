@@ -10,14 +10,15 @@ impl Saboteur {
         if !self.fault.is_deep() {
             return None;
         }
-        let call_itself = call.innermost();
         let reply = (self.on_reactivation(broker, call))
             .or_else(|| self.on_undoing(broker, call))
-            .or_else(|| self.on_settling(broker, call));
-        if !matches!(call_itself, Send(_) | Receive { .. } | Await { .. }) {
-            self.past.push(call_itself.clone());
+            .or_else(|| self.on_settling(broker, call))
+            .unwrap_or_else(|| broker.perform(call));
+        let call = call.innermost();
+        if reply.is_ok() && !matches!(call, Send(_) | Receive { .. } | Await { .. }) {
+            self.past.push(call.clone());
         }
-        reply
+        Some(reply)
     }
 
     fn has_seen(&self, wanted: impl Fn(&Call) -> bool) -> bool {
@@ -64,8 +65,7 @@ impl Saboteur {
                     .receipts
                     .first()
                     .filter(|_| BTreeSet::from_iter(kinds).len() > 1)?;
-                let outbox = mem::take(&mut broker[session].outbox);
-                return Some(broker.perform(call).inspect(|_| broker[session].outbox = outbox));
+                return Some(perform_keeping_sends(broker, session, call));
             }
             (StoppedRecoverLosesSecondSource, &Recover { session })
                 if runs_in(broker, session, Client) && !broker.is_started(session) =>

@@ -188,6 +188,12 @@ fn perform_unmarked(broker: &mut Broker, session: SessionId, call: &Call) -> Rep
     reply
 }
 
+/// Performs the call, and if it succeeds leaves the session's uncommitted sends as they were.
+fn perform_keeping_sends(broker: &mut Broker, session: SessionId, call: &Call) -> Reply {
+    let outbox = broker[session].outbox.clone();
+    broker.perform(call).inspect(|_| broker[session].outbox = outbox)
+}
+
 /// The event that an `await` gave.
 fn event_in(reply: &mut Reply) -> Option<&mut Event> {
     if let Ok(Outcome::Event(event)) = reply { Some(event) } else { None }

@@ -45,8 +45,7 @@ impl Saboteur {
                 reply
             }
             (RollbackKeepsSends, &Rollback { session }) => {
-                let outbox = mem::take(&mut broker[session].outbox);
-                broker.perform(call).inspect(|_| broker[session].outbox = outbox)
+                perform_keeping_sends(broker, session, call)
             }
             (RollbackLosesReceipts, &Rollback { session })
                 if runs_in(broker, session, Transacted) =>
