@@ -14,8 +14,17 @@ fn options(seed: u64, list: &ExpectedFailures) -> Options {
     options
 }
 
-fn run(faults: &[Fault], options: &Options) -> Report {
-    verify(&Reference::default().with_faults(faults.iter().copied()), options)
+/// A fault of reconnecting brings a client that reconnects, which the run has to be told.
+fn run(faults: &[Fault], mut options: Options, progress: &(dyn Fn(Progress) + Sync)) -> Report {
+    let provider = Reference::default().with_faults(faults.iter().copied());
+    options.assumptions = provider.assumptions();
+    verify_with_progress(&provider, &options, progress)
+}
+
+fn replay_on(fault: Fault, trace: &Trace) -> Report {
+    let (provider, mut options) = (Reference::default().with_fault(fault), Options::default());
+    options.assumptions = provider.assumptions();
+    replay(&provider, &[saved(trace)], &options).expect("a saved trace replays")
 }
 
 /// The list that a user would have after `--update-expected` on up to three seeds, who stops at the
@@ -23,7 +32,7 @@ fn run(faults: &[Fault], options: &Options) -> Report {
 pub fn record(fault: Fault, seed: u64) -> ExpectedFailures {
     let (folder, mut list) = (Folder::default(), ExpectedFailures::default());
     for round in 0..3 {
-        let report = run(&[fault], &options(seed + 100 * round, &list));
+        let report = run(&[fault], options(seed + 100 * round, &list), &|_| {});
         if report.verdict == Verdict::FailsAsExpected {
             break;
         }
@@ -35,41 +44,34 @@ pub fn record(fault: Fault, seed: u64) -> ExpectedFailures {
 /// Whether the fault by itself fails every trace of another's list, with the same symptoms. No
 /// replay of those traces can then tell that the other has come too.
 pub fn includes(fault: Fault, others: &ExpectedFailures) -> bool {
-    let provider = Reference::default().with_fault(fault);
     others.iter().all(|entry| {
-        let report = replay(&provider, &[saved(&entry.evidence)], &Options::default());
-        report
-            .expect("a saved trace replays")
-            .failures()
-            .any(|it| entry.symptoms.contains(&it.symptom))
+        replay_on(fault, &entry.evidence).failures().any(|it| entry.symptoms.contains(&it.symptom))
     })
 }
 
 pub fn stays_green(fault: Fault, list: &ExpectedFailures, seed: u64) -> bool {
-    run(&[fault], &options(seed, list)).verdict.is_success()
+    run(&[fault], options(seed, list), &|_| {}).verdict.is_success()
 }
 
 /// Whether a run with this fault alone, and nothing listed, fails.
 pub fn shows(fault: Fault, seed: u64) -> bool {
     let mut options = options(seed, &ExpectedFailures::default());
     options.shrink_time = std::time::Duration::ZERO;
-    run(&[fault], &options).verdict == Verdict::DoesNotConform
+    run(&[fault], options, &|_| {}).verdict == Verdict::DoesNotConform
 }
 
 /// Whether a run with both faults fails, with a trace that fails with the second alone too.
 pub fn names_the_second([first, second]: [Fault; 2], list: &ExpectedFailures, seed: u64) -> bool {
-    let is_seconds = |finding: &Finding| {
-        let (alone, trace) = (Reference::default().with_fault(second), saved(&finding.evidence));
-        let report = replay(&alone, &[trace], &Options::default()).expect("a saved trace replays");
-        report.verdict == Verdict::DoesNotConform
-    };
-    let (both, options) = (Reference::default().with_faults([first, second]), options(seed, list));
-    let report = verify_with_progress(&both, &options, &|progress| match progress {
+    let is_seconds =
+        |it: &Finding| replay_on(second, &it.evidence).verdict == Verdict::DoesNotConform;
+    let options = options(seed, list);
+    let interrupt = options.interrupt.clone();
+    let report = run(&[first, second], options, &|progress| match progress {
         // The rest of the run could only add to the report.
         Progress::Shrunk(it)
             if list.excuse_for(it).is_none() && it.level == Severity::Violation =>
         {
-            options.interrupt.fetch_or(is_seconds(it), Ordering::Relaxed);
+            interrupt.fetch_or(is_seconds(it), Ordering::Relaxed);
         }
         _ => {}
     });
@@ -78,7 +80,7 @@ pub fn names_the_second([first, second]: [Fault; 2], list: &ExpectedFailures, se
 
 /// How many defects that fail a run are reported for these faults together.
 pub fn defects_of(faults: &[Fault], seed: u64) -> usize {
-    let report = run(faults, &options(seed, &ExpectedFailures::default()));
+    let report = run(faults, options(seed, &ExpectedFailures::default()), &|_| {});
     report.defects.iter().filter(|it| it.level == Severity::Violation).count()
 }
 
