@@ -63,9 +63,7 @@ impl State {
             Call::Xa { action: XaAction::Commit | XaAction::CommitOnePhase, branch, .. } => {
                 let owner = self.branches.get(&branch).map(|it| it.session);
                 let is_in_doubt = |(&id, it): (&BranchId, &Branch)| {
-                    let is_commit =
-                        matches!(it.failed, Some(XaAction::Commit | XaAction::CommitOnePhase));
-                    is_commit && id != branch && Some(it.session) == owner
+                    it.is_commit_in_doubt() && id != branch && Some(it.session) == owner
                 };
                 require(
                     !self.branches.iter().any(is_in_doubt),

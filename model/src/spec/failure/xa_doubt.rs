@@ -14,6 +14,22 @@ use XaAction::*;
 /// The provider knows no such branch.
 const XAER_NOTA: i32 = -4;
 
+impl Branch {
+    pub(crate) fn is_commit_in_doubt(&self) -> bool {
+        matches!(self.failed, Some(Commit | CommitOnePhase))
+    }
+}
+
+impl State {
+    /// Whether a branch's commit in doubt may have put a message in the store.
+    pub(crate) fn may_have_committed_to(&self, store: StoreId) -> bool {
+        let sends = self.sessions.values().flat_map(|it| &it.uncommitted);
+        sends
+            .filter(|it| it.branch.is_some_and(|id| self[id].is_commit_in_doubt()))
+            .any(|it| self[it.message].destination == Some(self[store].destination()))
+    }
+}
+
 impl Turn<'_> {
     /// Whether the call threw on a connection that has failed, or on a branch that a failure may
     /// have rolled back.
@@ -110,9 +126,7 @@ impl Turn<'_> {
     pub fn anticipate_commit(&mut self, message: MessageId) {
         let sends = self.state.sessions.values().flat_map(|it| &it.uncommitted);
         let branch = sends.filter(|it| it.message == message).find_map(|it| it.branch);
-        if let Some(id) =
-            branch.filter(|&it| matches!(self.state[it].failed, Some(Commit | CommitOnePhase)))
-        {
+        if let Some(id) = branch.filter(|&it| self.state[it].is_commit_in_doubt()) {
             self.finish_branch(id, Ending::Committed);
         }
     }

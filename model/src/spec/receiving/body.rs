@@ -33,6 +33,8 @@ impl Turn<'_> {
         let Some(body) = self.state.content_of(message).and_then(|it| it.body) else { return };
         match (self.outcome, is_assignable(&body, class) == Some(true)) {
             (Outcome::Nothing, _) => wait.into_iter().for_each(|wait| self.time_out(id, wait)),
+            // A body has no tag, so nothing would tell which message this was.
+            _ if self.state.may_have_committed_to(store) => self.end_trace(),
             // An object message that holds a string looks like a text message.
             (Outcome::Body(got), true)
                 if *got == body || payload(got).is_some() && payload(got) == payload(&body) =>
