@@ -81,6 +81,11 @@ pub trait Provider: Send + Sync {
     fn incidents(&self) -> Vec<String> {
         Vec::new()
     }
+
+    /// A sentence, with the cause, if some of a pool's destinations could no longer be used.
+    fn pool_setback(&self) -> Option<String> {
+        None
+    }
 }
 
 /// The objects of one trace. Dropping the lane closes what the trace left open, and removes its

@@ -199,14 +199,19 @@ fn a_pool_needs_an_adapter_that_knows_of_it() {
     assert_bad_input(mock(POOL, "greet; idle").start(), &["cannot look after a [pool]"]);
 }
 
+/// Answers each call with the real name of its destination.
+fn echoing(at_close: &str) -> String {
+    format!(
+        r#"{GREET_POOL}; while next; do case $line in
+            *close-lane*) {at_close};;
+            *) name=${{line##*:}}; outcome "{{\"unsupported\":${{name%??}}}}";;
+        esac; done"#
+    )
+}
+
 #[test]
 fn lanes_get_equal_shares_of_a_pool_and_hand_them_back() {
-    // Answers each call with the real name of its destination.
-    let echo = r#"while next; do case $line in
-        *close-lane*) reply '"type":"done"';;
-        *) name=${line##*:}; outcome "{\"unsupported\":${name%??}}";;
-    esac; done"#;
-    let folder = mock(POOL, &format!("{GREET_POOL}; {echo}"));
+    let folder = mock(POOL, &echoing(&format!("reply '{DONE}'")));
     let provider = folder.start().unwrap();
     let open = || provider.open_lane(Names::new(1, 1));
     let names = |lane: &mut dyn jms_harness::Lane, destinations: &str| {
@@ -234,6 +239,7 @@ fn lanes_get_equal_shares_of_a_pool_and_hand_them_back() {
     r#"outcome '"nothing"'; next; reply '"type":"trouble","cause":"lane-lost","text":"stuck"'"#,
     "stuck"
 )]
+#[case::wrong_reply(r#"outcome '"nothing"'; next; outcome '"ok"'"#, "with `done`")]
 fn a_pool_that_may_hold_messages_is_lent_no_more(#[case] script: &str, #[case] reason: &str) {
     let folder = mock(POOL, &format!("{GREET_POOL}; next; {script}; idle"));
     let provider = folder.start().unwrap();
@@ -245,13 +251,7 @@ fn a_pool_that_may_hold_messages_is_lent_no_more(#[case] script: &str, #[case] r
 
 #[test]
 fn a_share_whose_clean_up_hangs_is_set_aside_and_the_last_ends_the_lending() {
-    let script = format!(
-        r#"{GREET_POOL}; while next; do case $line in
-            *close-lane*) ;;
-            *) name=${{line##*:}}; outcome "{{\"unsupported\":${{name%??}}}}";;
-        esac; done"#
-    );
-    let folder = mock(&format!("{POOL}\n{IMPATIENT}"), &script);
+    let folder = mock(&format!("{POOL}\n{IMPATIENT}"), &echoing(""));
     let provider = folder.start().unwrap();
     let produce = "'create-producer', session = 's1', producer = 'p1', destination = 'q1'";
     for queue in ["c", "a"] {
@@ -260,6 +260,7 @@ fn a_share_whose_clean_up_hangs_is_set_aside_and_the_last_ends_the_lending() {
         drop(lane);
         assert_eq!(provider.most_lanes().unwrap().get(), 1);
     }
+    assert_mentions(&provider.pool_setback().unwrap(), &["within 2s", "without c, d;"]);
     assert_unavailable(provider.open_lane(Names::new(1, 2)), &["the pool", "within 2s"]);
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct Limits {
     pub(super) ruled_out: Rules,
     /// The unsupported calls that the report names, one of each kind.
     unsupported: Vec<Gap>,
-    /// What the set-up is declared to forbid, and what a shard has reported.
+    /// What the set-up is declared to forbid or has lost, and what a shard has reported.
     declared: Vec<Limit>,
 }
 
@@ -48,7 +48,7 @@ impl Limits {
         }
     }
 
-    pub(super) fn declare(&mut self, limit: Limit) {
+    pub fn declare(&mut self, limit: Limit) {
         if self.declared.iter().all(|it| it.name != limit.name) {
             self.declared.push(limit);
         }

@@ -5,7 +5,7 @@ use super::cases::{Case, Cases, Inquiry, State};
 use super::scripts::Script;
 use crate::cause::Cause;
 use crate::evidence::Evidence;
-use crate::report::{Attribution, Doubt, Finding, Report};
+use crate::report::{Attribution, Doubt, Finding, Limit, Report};
 use crate::shrink::Ending;
 
 impl Campaign<'_> {
@@ -25,6 +25,9 @@ impl Campaign<'_> {
         }
         tally.seed = self.work.plans.as_ref().map(|plans| plans.seed);
         tally.incidents = self.testbed.provider.incidents();
+        if let Some(reason) = self.testbed.provider.pool_setback() {
+            tally.limits.declare(Limit { name: "pool".into(), feature: None, reason });
+        }
         let mut report = tally.report(&self.testbed.identity, self.options);
         report.behaviours = std::mem::take(behaviours);
         if let Some((reach, corpus)) = self.work.plans.as_ref().map(|it| it.guide.conclude()) {

@@ -156,7 +156,8 @@ impl<'a> AdapterLane<'a> {
         };
         match self.adapter.launched.channel.ask(Request::CloseLane { lane: self.id }, patience) {
             Ok(Some(Reply::Done)) => Ok(()),
-            Ok(_) => Err(Untidy::Late(patience)),
+            Ok(Some(_)) => Err(Untidy::WrongReply),
+            Ok(None) => Err(Untidy::Late(patience)),
             Err(trouble) => Err(trouble.into()),
         }
     }
@@ -183,6 +184,8 @@ enum Untidy {
     /// As when a client hangs in `close`.
     #[error("the clean-up after a trace did not end within {0:?} (call_timeout)")]
     Late(Duration),
+    #[error("the adapter did not answer `close-lane` with `done`")]
+    WrongReply,
     #[error(transparent)]
     Trouble(#[from] Trouble),
 }
@@ -258,7 +261,7 @@ impl Drop for AdapterLane<'_> {
         {
             match problem {
                 Untidy::Late(_) => lease.set_aside(&problem.to_string()),
-                Untidy::Trouble(_) => drop(lease.spoil(&problem.to_string())),
+                Untidy::WrongReply | Untidy::Trouble(_) => drop(lease.spoil(&problem.to_string())),
             }
         }
     }

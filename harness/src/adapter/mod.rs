@@ -282,4 +282,8 @@ impl Provider for Adapter {
         let managed = self.launched.broker.iter().flat_map(Broker::incidents);
         managed.chain(self.incidents.lock().unwrap().clone()).collect()
     }
+
+    fn pool_setback(&self) -> Option<String> {
+        self.shares.as_ref()?.setback()
+    }
 }

@@ -40,8 +40,10 @@ pub struct Shares {
     for_watchdog: Mutex<Shelf>,
     /// Why the pool can no longer be taken to be empty and ours alone.
     spoilt: OnceLock<Trouble>,
-    /// Each reason for that, since each may say where a foreign message went, and what was set aside.
+    /// Each reason for that, since each may say where a foreign message went.
     warnings: Mutex<Vec<String>>,
+    /// The queues that are lent no more, and why the first of them is not.
+    set_aside: Mutex<Option<(String, Vec<String>)>>,
 }
 
 impl Shares {
@@ -62,6 +64,7 @@ impl Shares {
             for_watchdog: Shelf { free: vec![watchdogs], in_use: NonZeroUsize::MIN }.into(),
             spoilt: OnceLock::new(),
             warnings: Mutex::default(),
+            set_aside: Mutex::default(),
         }
     }
 
@@ -84,11 +87,9 @@ impl Shares {
         Ok(Lease { shelf, shares: self, share, named: Vec::new(), is_set_aside: false })
     }
 
-    fn warn(&self, warning: &str) {
-        let mut warnings = self.warnings.lock().unwrap();
-        if !warnings.iter().any(|it| it == warning) {
-            warnings.push(warning.to_owned());
-        }
+    pub fn setback(&self) -> Option<String> {
+        let (reason, queues) = self.set_aside.lock().unwrap().clone()?;
+        Some(format!("{reason}, so the run went on without {}; purge those", queues.join(", ")))
     }
 }
 
@@ -129,7 +130,10 @@ impl Lease<'_> {
 
     /// Ends all lending, since a stray message would be blamed on the provider.
     pub fn spoil(&self, reason: &str) -> Trouble {
-        self.shares.warn(reason);
+        let mut warnings = self.shares.warnings.lock().unwrap();
+        if !warnings.iter().any(|it| it == reason) {
+            warnings.push(reason.to_owned());
+        }
         let trouble = Trouble::Unavailable(format!("the pool cannot be used further: {reason}"));
         self.shares.spoilt.get_or_init(|| trouble.clone());
         trouble
@@ -143,8 +147,9 @@ impl Lease<'_> {
             return drop(self.spoil(reason));
         };
         (shelf.in_use, self.is_set_aside) = (others, true);
-        let queues = self.share.queues.join(", ");
-        self.shares.warn(&format!("{reason}, so the run went on without {queues}; purge those"));
+        let mut set_aside = self.shares.set_aside.lock().unwrap();
+        let (_, queues) = set_aside.get_or_insert_with(|| (reason.to_owned(), Vec::new()));
+        queues.append(&mut self.share.queues);
     }
 }
 
