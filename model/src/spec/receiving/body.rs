@@ -31,10 +31,14 @@ impl Turn<'_> {
             return;
         };
         let Some(body) = self.state.content_of(message).and_then(|it| it.body) else { return };
+        let may_be_another = self.state.may_have_committed_to(store);
+        let is_of_a_body =
+            matches!(self.outcome, Outcome::Body(_)) || self.threw(MessageFormatException);
         match (self.outcome, is_assignable(&body, class) == Some(true)) {
             (Outcome::Nothing, _) => wait.into_iter().for_each(|wait| self.time_out(id, wait)),
             // A body has no tag, so nothing would tell which message this was.
-            _ if self.state.may_have_committed_to(store) => self.end_trace(),
+            _ if may_be_another && is_of_a_body => self.end_trace(),
+            _ if may_be_another => _ = self.must_return_or(API_003, |deviation| deviation),
             // An object message that holds a string looks like a text message.
             (Outcome::Body(got), true)
                 if *got == body || payload(got).is_some() && payload(got) == payload(&body) =>
