@@ -1,7 +1,7 @@
 //! Feeds recorded outcomes through the relation, with both of its observers.
 
 use crate::admission::Misuse;
-use crate::coverage::{Coverage, Feature};
+use crate::coverage::{Coverage, Feature, rules_about};
 use crate::explain::{Breach, Log};
 use crate::spec::state::Awaited;
 use crate::spec::{
@@ -102,7 +102,7 @@ impl<'a> Judge<'a> {
             self.look_again(step);
             return Ok(());
         }
-        let (mut gap, task) = (self.gap_in(step), self.task_ended_in(step));
+        let (gap, task) = (self.gap_in(step), self.task_ended_in(step));
         let is_in_vain =
             matches!(step.call, Call::Await { .. }) && step.outcome == Some(Outcome::Nothing);
         let unended = self.state.pending().next().filter(|_| is_in_vain).zip(Some(&Outcome::Hung));
@@ -117,7 +117,6 @@ impl<'a> Judge<'a> {
             (coverage.end_step(), breaches.iter().flat_map(Breach::rules).collect::<Rules>());
         if !contested {
             judgement.exercised |= (covered.exercised & self.context.applicable) - broken;
-            gap.iter_mut().for_each(|it| it.untestable = covered.unsupported);
         }
         judgement.breaches.append(breaches);
         judgement.undecided = step.outcome.as_ref().filter(|_| verdict.undecided).map(|own| {
@@ -168,7 +167,9 @@ impl<'a> Judge<'a> {
         self.state.admits(self.context, &step.call).ok()?;
         let (step, feature) = (self.judgement.steps + 1, self.state.feature_needed_by(call));
         let (call, outcome) = (call.clone(), outcome.clone());
-        Some(Gap { step, call, feature, untestable: Rules::empty(), outcome })
+        // A connection that may be evicted says nothing of what the provider has.
+        let untestable = feature.filter(|_| !self.state.contested).map(rules_about);
+        Some(Gap { step, call, feature, untestable: untestable.unwrap_or_default(), outcome })
     }
 
     fn look_again(&mut self, step: &Step) {

@@ -15,15 +15,19 @@ fn options(seed: u64, list: &ExpectedFailures) -> Options {
 }
 
 /// A fault of reconnecting brings a client that reconnects, which the run has to be told.
-fn run(faults: &[Fault], mut options: Options, progress: &(dyn Fn(Progress) + Sync)) -> Report {
+fn set_up(faults: &[Fault], mut options: Options) -> (Reference, Options) {
     let provider = Reference::default().with_faults(faults.iter().copied());
     options.assumptions = provider.assumptions();
+    (provider, options)
+}
+
+fn run(faults: &[Fault], options: Options, progress: &(dyn Fn(Progress) + Sync)) -> Report {
+    let (provider, options) = set_up(faults, options);
     verify_with_progress(&provider, &options, progress)
 }
 
 fn replay_on(fault: Fault, trace: &Trace) -> Report {
-    let (provider, mut options) = (Reference::default().with_fault(fault), Options::default());
-    options.assumptions = provider.assumptions();
+    let (provider, options) = set_up(&[fault], Options::default());
     replay(&provider, &[saved(trace)], &options).expect("a saved trace replays")
 }
 

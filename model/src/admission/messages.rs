@@ -142,9 +142,8 @@ impl State {
             !self.object_of(draft)?.has_native_correlation() && !self[draft].is_stamp,
             "neither a JMSProducer nor a correlation ID of bytes is sent",
         )?;
-        let stamped = sending.stamp.as_ref().is_some_and(|stamp| !stamp.properties.is_empty());
         require(
-            self.object_of(draft)?.properties_are_writable() || stamped,
+            self.object_of(draft)?.properties_are_writable() || sending.stamps_properties(),
             "a message with read-only properties cannot be tagged",
         )
     }

@@ -20,7 +20,7 @@ pub use crate::feature::{
     Feature, FeatureKind, Features, UnknownFeature, particular, with_implied,
 };
 pub use observer::{Observer, features};
-pub(crate) use rules::Coverage;
+pub(crate) use rules::{Coverage, rules_about};
 pub use selectors::of_selector;
 
 fn when(condition: bool, features: impl Into<Features>) -> Features {

@@ -63,6 +63,11 @@ impl Sending {
         self.non_persistent || self.priority.is_some() || self.time_to_live.is_some()
     }
 
+    /// Whether its `JMSProducer` has properties to set on the message.
+    pub fn stamps_properties(&self) -> bool {
+        self.stamp.as_ref().is_some_and(|it| !it.properties.is_empty())
+    }
+
     /// The producer's settings, with this send's own in their place.
     pub fn settings(&self, of_producer: Settings) -> Settings {
         if !self.overrides_producer() {

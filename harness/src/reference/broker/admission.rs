@@ -43,9 +43,8 @@ impl Broker {
                 Some("there is no such message object")
             }
             // It would go with its old tag. A stamp's properties make the send throw instead.
-            Call::Send(Sending { draft: Some(draft), ref stamp, .. })
-                if !self[draft].borrow().properties_writable
-                    && stamp.as_ref().is_none_or(|it| it.properties.is_empty()) =>
+            Call::Send(ref sending @ Sending { draft: Some(draft), .. })
+                if !self[draft].borrow().properties_writable && !sending.stamps_properties() =>
             {
                 Some("a message whose properties stay read-only cannot be tagged")
             }

@@ -170,7 +170,7 @@ impl Broker {
             // A text that is the name of an earlier send must outlast the new tag.
             object.edit().body_mut();
             (object.edit().id, object.edit().described) = (sending.message, true);
-        } else if stamp.is_some_and(|stamp| !stamp.properties.is_empty()) {
+        } else if sending.stamps_properties() {
             return throw(MessageNotWriteableException, "the properties are read-only");
         }
         stamp.inspect(|stamp| object.edit().stamp(stamp));

@@ -12,6 +12,8 @@ mod silence;
 mod subscriptions;
 mod support;
 
+pub(crate) use support::rules_about;
+
 use crate::spec::state::*;
 use crate::spec::{Effect, Observer, Scene, when};
 use crate::vocabulary::*;
@@ -37,8 +39,6 @@ pub(crate) struct Coverage {
 pub(crate) struct StepCoverage {
     /// The rules that the step put to the test and found kept.
     pub exercised: Rules,
-    /// Those that cannot be tested because the provider lacks the call.
-    pub unsupported: Rules,
     /// The feature that its call needs, and the call's label, if it succeeded.
     pub offered: Option<(super::Feature, &'static str)>,
     /// The premises of the transaction that it ends.
@@ -179,7 +179,6 @@ impl Observer for Coverage {
         match effect {
             Effect::Judging => self.judging(scene),
             Effect::Judged => self.judged(scene),
-            Effect::NotMade => self.step.unsupported = support::untestable(scene),
             Effect::Returning(rule) => self.returning(scene, rule),
             Effect::Kept(rules) => self.kept(rules),
             Effect::Created(Object::Connection(id)) => {

@@ -24,12 +24,8 @@ pub(super) fn shown(needed: Option<Feature>) -> Rules {
     when(needed.is_some_and(|it| SINCE_2_0.contains(&it)), API_001)
 }
 
-pub(super) fn untestable(scene: &Scene) -> Rules {
-    scene.state.feature_needed_by(scene.call).map(rules_about).unwrap_or_default()
-}
-
 /// The rules that cannot be tested without the feature.
-fn rules_about(feature: Feature) -> Rules {
+pub(crate) fn rules_about(feature: Feature) -> Rules {
     match feature {
         Feature::AdministeredId => CONN_015.into(),
         Feature::QueueApi => SESS_016 | CONN_022,

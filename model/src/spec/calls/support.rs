@@ -67,7 +67,6 @@ impl State {
 
 impl Turn<'_> {
     pub(super) fn not_made(&mut self) {
-        self.tell(Effect::NotMade);
         let call = self.call.innermost();
         match self.outcome {
             Outcome::Lacking(_) if self.context.applies(API_001) => {

@@ -24,7 +24,6 @@ pub(crate) enum Effect<'a> {
     // Of the call.
     Judging,
     Judged,
-    NotMade,
     /// It returned, as this rule says it must.
     Returning(Rule),
     Kept(Rules),

@@ -8,7 +8,7 @@ macro_rules! getters {
         QueueConnectionServesTopics(CONN_022) =
             "A QueueConnection makes connection consumers of topics.";
         RequestorCannotClose(TEMP_009) = "Closing a requestor throws IllegalStateException.";
-        ContextProducersShareSettings(CTX_016, MSG_001, MSG_003, MSG_004) =
+        ContextProducersShareSettings(CTX_016, MSG_001, MSG_003, MSG_004, EXP_002, DELAY_001) =
             "A setter of one JMSProducer changes all of its context's.";
         StampThrowsForAbsent(CTX_015) =
             "A JMSProducer's getters throw NullPointerException for a property that is absent.";
