@@ -91,7 +91,9 @@ impl Store {
         self.backlogs.get_mut(&source)
     }
 
+    /// Bookmarks go, since a message may be moved behind one.
     pub fn backlogs(&mut self) -> impl Iterator<Item = (Source, &mut Backlog)> {
+        self.passed.clear();
         self.backlogs.iter_mut().map(|(&source, backlog)| (source, backlog))
     }
 

@@ -20,6 +20,19 @@ impl Saboteur {
             }
             (
                 EmptyReceiveDisarmsAcknowledge,
+                &(ReceiveBody { consumer, .. }
+                | ReceiveForEver { consumer }
+                | SetListener { consumer, .. }),
+            ) => {
+                self.consumers.remove(&consumer);
+                return None;
+            }
+            (EmptyReceiveDisarmsAcknowledge, Begin { inner, .. }) => {
+                self.consumers.retain(|&it| inner.subject() != Some(it.into()));
+                return None;
+            }
+            (
+                EmptyReceiveDisarmsAcknowledge,
                 &(Receive { consumer, .. } | ReceiveNoWait { consumer }),
             ) => broker.perform(call).inspect(|outcome| {
                 if *outcome == Outcome::Nothing {

@@ -82,6 +82,13 @@ impl Saboteur {
 
     /// The reply, or nothing if the fault leaves this call to the broker.
     pub fn intercept(&mut self, broker: &mut Broker, call: &Call) -> Option<Reply> {
+        // An XA session refuses these, so they set off no fault of local transactions.
+        if let Call::Commit { session } | Call::Rollback { session } = *call
+            && broker[session].is_xa
+            && self.fault.target().area() != Area::XA
+        {
+            return None;
+        }
         let areas = [
             Self::on_connections,
             Self::on_client_ids,

@@ -119,13 +119,11 @@ impl Saboteur {
             ) => {
                 let existing = inactive_durable(broker, session, name)?;
                 let filter = broker.define(session, topic.into(), selector, false).ok()?.filter;
-                broker.topics.subscriptions.get_mut(&existing)?.definition.filter = filter;
-                broker.perform(call)
+                perform_redefined(broker, existing, call, |it| it.filter = filter)?
             }
             (ChangedNoLocalKeepsBacklog, &CreateDurable { session, name, no_local, .. }) => {
                 let existing = inactive_durable(broker, session, name)?;
-                broker.topics.subscriptions.get_mut(&existing)?.definition.no_local = no_local;
-                broker.perform(call)
+                perform_redefined(broker, existing, call, |it| it.no_local = no_local)?
             }
             (UnsubscribeIsIgnored, &Unsubscribe { session, name }) => {
                 inactive_durable(broker, session, name)?;
@@ -219,4 +217,22 @@ pub fn inactive_durable(
 ) -> Option<Source> {
     let source = broker.durable(session, name)?;
     (broker[session].open && broker.readers(source).next().is_none()).then_some(source)
+}
+
+/// Performs the call as if the subscription had been defined so all along, unless it is refused.
+fn perform_redefined(
+    broker: &mut Broker,
+    subscription: Source,
+    call: &Call,
+    redefine: impl FnOnce(&mut Definition),
+) -> Option<Reply> {
+    let definition = &mut broker.topics.subscriptions.get_mut(&subscription)?.definition;
+    let former = definition.clone();
+    redefine(definition);
+    let reply = broker.perform(call);
+    if let Some(it) = broker.topics.subscriptions.get_mut(&subscription).filter(|_| reply.is_err())
+    {
+        it.definition = former;
+    }
+    Some(reply)
 }
