@@ -222,6 +222,14 @@ impl State {
         self.stores.get(&self[id].store).is_some_and(|store| !store.waiting.is_empty())
     }
 
+    /// Whether a message waits for a listener of the call's connection, which is not started.
+    pub fn holds_back_from_listener(&self, call: &Call) -> bool {
+        let Some(connection) = call.subject().map(|it| self.root_of(it)) else { return false };
+        let is_its = |&id: &ConsumerId| self.root_of(id.into()) == connection;
+        !self.is_started(connection)
+            && self.listeners().filter(is_its).any(|id| self.has_backlog(id))
+    }
+
     /// Whether sends or receipts made through the object are still to be settled.
     pub fn has_work(&self, object: impl Into<Object>) -> bool {
         match object.into() {

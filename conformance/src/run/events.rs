@@ -24,7 +24,7 @@ impl Run<'_> {
     }
 
     /// A listener that was wrongly entered holds like any other, so its event is looked for before
-    /// a call that would wait for it.
+    /// a call that would wait for it, or after which it would seem to have come in its time.
     pub fn look_before(&mut self, call: &Call) {
         use Call::*;
         let may_wait = matches!(
@@ -36,7 +36,10 @@ impl Run<'_> {
                 | Recover { .. }
                 | SetListener { .. }
         );
-        if may_wait && self.state().may_meet_former_listener(call) {
+        let state = self.state();
+        if (may_wait && state.may_meet_former_listener(call))
+            || ((may_wait || matches!(call, Start { .. })) && state.holds_back_from_listener(call))
+        {
             self.perform(Await { wait: 1 });
         }
     }

@@ -45,7 +45,7 @@ impl Run<'_> {
 
     /// The consumer that missed the message waits once more. If the message can outlive that
     /// consumer, a fresh connection then asks for it. If not, its connection is started again,
-    /// in case the provider only took that for stopped.
+    /// in case the provider only took that for stopped, and a temporary queue gets a fresh consumer.
     fn look_for(&mut self, consumer: ConsumerId, selects: bool) {
         let listens = matches!(self.steps[self.looked_for - 1].call, Call::Await { .. });
         let outlives = self.outlives(consumer) && !selects;
@@ -67,6 +67,18 @@ impl Run<'_> {
             self.ask_afresh(consumer, wait);
         } else if self.perform(Call::Start { connection: self.state().root_of(consumer.into()) }) {
             self.take_all(&again(BRIEF_LOOK));
+            let queue = self.state().read_by(consumer).filter(|it| it.is_queue() && !selects);
+            queue.into_iter().for_each(|it| self.ask_in_its_place(consumer, it));
+        }
+    }
+
+    /// Only its own connection can read a temporary queue.
+    fn ask_in_its_place(&mut self, missed_by: ConsumerId, queue: Destination) {
+        let Some(Object::Session(session)) = self.state().parent(missed_by.into()) else { return };
+        let consumer = self.state().next_consumer();
+        self.close_fully(missed_by.into());
+        if self.perform(Call::consumer(session, consumer, queue)) {
+            self.take_all(&Call::Receive { consumer, wait: BRIEF_LOOK });
         }
     }
 
@@ -157,9 +169,11 @@ mod tests {
     }
 
     #[rstest::rstest]
-    #[case::persistent(false, Severity::Violation)]
-    #[case::non_persistent(true, Severity::Warning)]
-    fn a_message_that_a_fresh_connection_gets_has_stalled(
+    #[case::persistent("q1", false, Severity::Violation)]
+    #[case::non_persistent("q1", true, Severity::Warning)]
+    #[case::temporary("tq1", false, Severity::Violation)]
+    fn a_message_that_a_fresh_consumer_gets_has_stalled(
+        #[case] queue: &str,
         #[case] non_persistent: bool,
         #[case] severity: Severity,
     ) {
@@ -168,10 +182,11 @@ mod tests {
               {{ call = 'connect', connection = 'conn1' }},
               {{ call = 'start', connection = 'conn1' }},
               {{ call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' }},
-              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' }},
+              {{ call = 'create-temporary', session = 's1', destination = 'tq1' }},
+              {{ call = 'create-consumer', session = 's1', consumer = 'c1', destination = '{queue}' }},
               {{ call = 'stop', connection = 'conn1' }},
               {{ call = 'start', connection = 'conn1' }},
-              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' }},
+              {{ call = 'create-producer', session = 's1', producer = 'p1', destination = '{queue}' }},
               {{ call = 'send', producer = 'p1', message = 'm1', non_persistent = {non_persistent} }},
               {{ call = 'receive', consumer = 'c1' }},
             ]"
