@@ -37,9 +37,17 @@ fn a_listed_fault_does_not_hide(#[case] pair: [Fault; 2]) {
 #[case(ReopeningDropsBacklog, 1)]
 // The rollback repeats a message, and loses one only where the listener has also sent.
 #[case(ThrowRollsBack, 2)]
+#[case::seen_by_a_listener_too(DeliveryCountStaysAtOne, 1)]
+#[case::in_two_ways(TemporaryNamesRepeat, 1)]
 fn a_fault_with_many_symptoms_is_one_defect_for_each_harm(
     #[case] fault: Fault,
     #[case] harms: usize,
 ) {
     assert!((1..=harms).contains(&defects_of(&[fault], 1)));
+}
+
+#[test]
+fn a_listener_that_is_entered_too_early_is_not_taken_for_a_stall_or_a_loss() {
+    let worst = record(ConnectionStartsItself, 1).iter().map(|it| it.harm).max();
+    assert_eq!(worst, Some(jmscheck::Harm::WrongData));
 }

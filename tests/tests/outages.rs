@@ -141,3 +141,25 @@ fn a_call_that_hangs_while_new_clients_are_served_is_a_stall() {
     assert_eq!(defect.symptoms, ["not-returned:create-browser:session"]);
     assert_eq!(report.verdict, Verdict::DoesNotConform);
 }
+
+#[test]
+fn a_pool_that_has_lost_destinations_is_a_limit_of_the_report() {
+    struct Shrinking(Reference);
+    impl Provider for Shrinking {
+        fn identity(&self) -> Identity {
+            self.0.identity()
+        }
+
+        fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
+            self.0.open_lane(names)
+        }
+
+        fn pool_setback(&self) -> Option<String> {
+            Some("purge a".into())
+        }
+    }
+    let trace = "steps = [{ call = 'connect', connection = 'conn1' }]".parse().unwrap();
+    let report = replay(&Shrinking(Reference::default()), &[saved(&trace)], &Options::default());
+    let limits = Vec::from_iter(report.unwrap().limits.into_iter().map(|it| [it.name, it.reason]));
+    assert_eq!(limits, [["pool", "purge a"]]);
+}

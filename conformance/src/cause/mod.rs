@@ -4,13 +4,13 @@ mod parts;
 mod symptoms;
 mod trigger;
 
-use jms_model::coverage::{Feature, Features, particular};
+use jms_model::coverage::{Feature, Features, particular, with_implied, without_implied};
 use jms_model::{Breach, Harm, Severity};
 pub(crate) use parts::{
-    EVERYDAY_CORNERS, core, corners, distinguishing, most_telling_first, scenery, telling,
-    without_handling,
+    EVERYDAY_CORNERS, core, corners, distinguishing, handling, most_telling_first, scenery,
+    telling, without_handling,
 };
-use parts::{core_in_any_mode, is_specific};
+use parts::{core_either_way, core_in_any_mode, is_specific};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 pub(crate) use trigger::Variations;
@@ -95,7 +95,7 @@ impl Cause {
         }
         failure.level <= self.level
             && failure.harm <= self.harm
-            && self.needed_for(failure).is_subset(failure.trigger)
+            && self.needed_for(failure).is_subset(with_implied(failure.trigger))
             && (self.has_shown(failure)
                 || (self.is_known_by_trigger() && failure.level == self.level))
     }
@@ -115,13 +115,14 @@ impl Cause {
     /// Whether the two are taken for one defect, whose trigger is then what they share.
     pub fn is_akin(&self, other: &Self) -> bool {
         let look_alike = !self.kinds().is_disjoint(&other.kinds());
-        let (own, others) = (particular(self.trigger), particular(other.trigger));
+        let [own, others] = [self, other].map(|it| particular(core(it.trigger)));
         match () {
             () if self.level != other.level || self.race != other.race => false,
             () if self.is_loose() || other.is_loose() => {
                 let shared = Self { trigger: self.trigger & other.trigger, ..self.clone() };
                 self.symptoms == other.symptoms && (self == other || !shared.is_vague())
             }
+            () if self.is_other_way_of(other) => true,
             () if !own.is_disjoint(others) => own == others || look_alike,
             () if self.identity() == other.identity() => self.is_known_by_trigger() || look_alike,
             () => {
@@ -131,8 +132,14 @@ impl Cause {
         }
     }
 
+    /// Whether the two show the same in two ways of doing one thing, as with a byte and a short.
+    fn is_other_way_of(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| core_either_way(it.trigger));
+        own == others && !own.is_empty() && !self.symptoms.is_disjoint(&other.symptoms)
+    }
+
     pub fn absorb(&mut self, other: &Self) {
-        self.trigger &= other.trigger;
+        self.trigger = without_implied(with_implied(self.trigger) & with_implied(other.trigger));
         self.symptoms.extend(other.symptoms.iter().cloned());
         (self.harm, self.level) = (self.harm.max(other.harm), self.level.max(other.level));
         self.race &= other.race;
@@ -140,7 +147,8 @@ impl Cause {
 
     /// The most telling features of its trigger.
     fn identity(&self) -> Features {
-        let choices = [particular(self.trigger), core(self.trigger), self.trigger];
+        let trigger = without_implied(self.trigger);
+        let choices = [particular(trigger), core(trigger), trigger];
         choices
             .into_iter()
             .find(|it| !it.is_empty() && !self.is_known_by_symptom())
@@ -220,6 +228,9 @@ mod tests {
     )]
     #[case::another_mild_race(race(cause(Commit, "a", Api)), race(cause(Commit, "b", Api)), false)]
     #[case::mild_and_no_race(race(cause(Commit, "a", Api)), cause(Topic, "a", Api), false)]
+    #[case::either_way(cause(Temporary, "a", Api), cause(TemporaryQueue, "a", Api), true)]
+    #[case::one_way(cause(TemporaryQueue, "a", Api), cause(Temporary, "a", Api), false)]
+    #[case::the_other_way(cause(ByteValue, "a", Api), cause(ShortValue, "a", Api), false)]
     #[case::another_stage(cause(Topic | ClientId, "a", Api), cause(Topic, "a", Api), false)]
     #[case::a_mild_race_on_it(cause(Topic | ClientId, "a", Api), race(cause(Topic, "a", Api)), true)]
     #[case::a_grave_race_on_it(cause(Topic | ClientId, "a", Loss), race(cause(Topic, "a", Loss)), false)]
@@ -253,6 +264,24 @@ mod tests {
         let one = cause(SubscriptionInUse | SubscriptionTopicChanged, "a", Api);
         let other = |symptom| cause(SubscriptionInUse | SubscriptionSelectorChanged, symptom, Api);
         assert!(one.is_akin(&other("a")) && !one.is_akin(&other("b")));
+    }
+
+    #[rstest]
+    #[case(ByteValue | Selector, ShortValue | Selector, "a", Some(ByteOrShortValue | Selector))]
+    #[case(TemporaryQueue.into(), TemporaryTopic | Topic, "a", Some(Temporary.into()))]
+    #[case::another_symptom(ByteValue | Selector, ShortValue | Selector, "b", None)]
+    #[case::another_use(ByteValue | Selector, ShortValue | MapBody, "a", None)]
+    #[case::no_two_ways(ByteValue | Selector, LongValue | Selector, "a", None)]
+    fn a_fault_that_shows_in_two_ways_needs_either(
+        #[case] one: Features,
+        #[case] other: Features,
+        #[case] symptom: &str,
+        #[case] either: Option<Features>,
+    ) {
+        let (mut one, other) = (cause(one, "a", Api), cause(other, symptom, Api));
+        let are_akin = one.is_akin(&other);
+        one.absorb(&other);
+        assert_eq!(are_akin.then_some(one.trigger), either);
     }
 
     #[test]

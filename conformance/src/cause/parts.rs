@@ -1,6 +1,6 @@
 //! Which part of JMS each feature is about.
 
-use jms_model::coverage::{Feature, Features, particular};
+use jms_model::coverage::{Feature, Features, implied, particular, with_implied, without_implied};
 
 #[derive(enumset::EnumSetType)]
 enum Part {
@@ -54,7 +54,9 @@ fn part(feature: Feature) -> Option<Part> {
         RepeatedRedelivery => Part::RepeatedRedelivery,
         Topic | Durable | DurableConsumer | Shared | Unsubscribe | NoLocal | LocalPublication
         | InactiveSubscription => Part::Topics,
-        TemporaryQueue | TemporaryTopic | Delete | SeveralTemporaries => Part::Temporaries,
+        Temporary | TemporaryQueue | TemporaryTopic | Delete | SeveralTemporaries => {
+            Part::Temporaries
+        }
         Browser => Part::Browsing,
         RivalConsumers => Part::Rivals,
         Listener | ListenerThrows => Part::Listeners,
@@ -74,8 +76,8 @@ fn part(feature: Feature) -> Option<Part> {
         | TimestampHeader | ExpirationHeader | DeliveryTimeHeader | MessageIdHeader
         | RedeliveredHeader => Part::Header,
         // An int or a string is what shrinking leaves where any value will do.
-        BooleanValue | ByteValue | ShortValue | CharValue | LongValue | FloatValue
-        | DoubleValue | BytesValue | ListValue => Part::ValueType,
+        BooleanValue | ByteValue | ShortValue | ByteOrShortValue | CharValue | LongValue
+        | FloatValue | DoubleValue | BytesValue | ListValue => Part::ValueType,
         SetProperty | ClearProperties | SetHeader | ClearBody | GetBody | IsBodyAssignableTo
         | BodyLength | GetSelector => Part::Accessor,
         Forwarded | MessageReused => Part::Reuse,
@@ -98,7 +100,7 @@ pub fn scenery() -> Features {
 }
 
 /// The scenery that puts a value in, looks at it, or brackets a branch's work.
-fn handling() -> Features {
+pub fn handling() -> Features {
     use Feature::*;
     let writes = SetPayload | SetItem | WriteField | Property | IntValue | StringValue;
     let reads = GetProperty | PropertyExists | PropertyNames | GetHeader | GetPayload | GetItem;
@@ -136,6 +138,7 @@ pub const EVERYDAY_CORNERS: Features =
 
 /// The features that say what a trigger is about.
 pub fn core(trigger: Features) -> Features {
+    let trigger = without_implied(trigger);
     particular(trigger) | Features::from_iter(trigger.iter().filter(|&it| part(it).is_some()))
 }
 
@@ -144,6 +147,16 @@ pub fn core_in_any_mode(trigger: Features) -> Features {
     use Feature::*;
     core(trigger)
         - (ClientAck | Acknowledge | Recover | DupsOk | Transacted | Rollback | Redelivery)
+}
+
+/// The core, with the feature that stands for either of two in the place of each. What only one of
+/// the two needs goes with it.
+pub fn core_either_way(trigger: Features) -> Features {
+    use Feature::*;
+    let is_a_way = |&it: &Feature| !implied(it.into()).is_empty();
+    let means = [(TemporaryTopic, Topic), (DeletedDestination, Delete)].into_iter();
+    let means = means.filter(|it| trigger.contains(it.0)).map(|it| it.1);
+    core(with_implied(trigger) - Features::from_iter(trigger.iter().filter(is_a_way).chain(means)))
 }
 
 /// Whether two defects are unlikely to share the trigger by chance: it has a particular feature,

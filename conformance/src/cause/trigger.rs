@@ -1,7 +1,7 @@
 //! Which features of a minimal trace its failure needs.
 
 use super::parts::{scenery, without_handling};
-use jms_model::coverage::{Features, with_implied};
+use jms_model::coverage::{Features, without_implied};
 
 /// The features of a minimal trace, and those of each trace near it that was tried.
 pub struct Variations {
@@ -28,8 +28,7 @@ impl Variations {
                 trigger |= if lacking.is_subset(scenery()) { lacking } else { lacking - scenery() };
             }
         }
-        let trigger = without_handling(trigger);
-        trigger.iter().filter(|&it| !with_implied(trigger - it).contains(it)).collect()
+        without_implied(without_handling(trigger))
     }
 }
 

@@ -4,13 +4,13 @@ mod baseline;
 mod near_miss;
 mod update;
 
-use crate::cause::Cause;
+use crate::cause::{Cause, handling};
 use crate::evidence::Evidence;
 use crate::files::{BadFile, behind_links, read};
 use crate::report::{Attribution, Finding, Report};
 use crate::saved::read_trace;
 use baseline::Baseline;
-use jms_model::coverage::{Feature, Features};
+use jms_model::coverage::{Feature, Features, particular};
 use jms_model::{Certainty, Harm, Severity, TomlText, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
@@ -113,6 +113,10 @@ impl ExpectedFailure {
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
         let mut failure = finding.cause();
+        // Beside a particular feature a trigger leaves the handling out, though it may need it.
+        if !particular(failure.trigger).is_empty() {
+            failure.trigger |= finding.evidence.features() & handling();
+        }
         // A race that is won often enough can be shrunk to the end, and is a race all the same.
         let is_flaky = finding.reproduced.is_some_and(|it| it.times < it.of);
         failure.race |= is_flaky && (self.race || failure.harm < Harm::Stall);

@@ -3,14 +3,14 @@
 use super::{ExpectedFailure, ExpectedFailures};
 use crate::cause::{Cause, core};
 use crate::report::{Attribution, Finding, listed};
-use jms_model::coverage::particular;
+use jms_model::coverage::{particular, with_implied};
 use std::cmp::Reverse;
 
 impl ExpectedFailures {
     /// In words, for one who has to decide whether a red run shows anything new.
     pub(crate) fn near_miss(&self, finding: &Finding) -> Option<String> {
         let failure = finding.cause();
-        let lacking = |it: &ExpectedFailure| it.trigger - failure.trigger;
+        let lacking = |it: &ExpectedFailure| it.trigger - with_implied(failure.trigger);
         // The features of an untraced one are whatever its trace had, and so resemble anything.
         let is_open = finding.attribution == Attribution::Open;
         let alike = self.iter().filter(|it| match is_open || self.has_regressed(finding) {
@@ -39,5 +39,5 @@ impl ExpectedFailures {
 /// They show one fact, and the failure has all of what the entry's trigger is about, or most.
 fn is_like(entry: &Cause, failure: &Cause) -> bool {
     let own = core(entry.trigger);
-    entry.has_shown(failure) && (own - failure.trigger).len() * 2 <= own.len()
+    entry.has_shown(failure) && (own - with_implied(failure.trigger)).len() * 2 <= own.len()
 }

@@ -4,6 +4,7 @@ use super::{ExpectedFailure, ExpectedFailures, FORMAT, FormerEntry, MOST_MIB, vi
 use crate::cause::Cause;
 use crate::files::{BadFile, behind_links, read, write};
 use crate::report::{Attribution, Finding, Report, cause_in_words};
+use jms_model::coverage::with_implied;
 use jms_specs::Rules;
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
@@ -137,7 +138,8 @@ impl ExpectedFailure {
     /// Its reason was given for its harm. So it never comes to excuse a worse one, nor its own
     /// where only a lesser was seen.
     fn may_take_in(&self, cause: &Cause) -> bool {
-        cause.harm == self.harm || (cause.harm < self.harm && self.trigger.is_subset(cause.trigger))
+        let is_held = self.trigger.is_subset(with_implied(cause.trigger));
+        cause.harm == self.harm || (cause.harm < self.harm && is_held)
     }
 
     /// A title that someone has reworded stays as it is.

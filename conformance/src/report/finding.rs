@@ -4,7 +4,7 @@ use super::StackTrace;
 use crate::ExpectedFailure;
 use crate::cause::Cause;
 use crate::evidence::Evidence;
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, without_implied};
 use jms_model::{Harm, Reason, Reproduction, Severity, Step, Trace};
 use jms_specs::{Rule, Rules};
 use schemars::JsonSchema;
@@ -122,7 +122,7 @@ impl Finding {
             symptom: breach.symptom.key(),
             shape: breach.symptom.to_string(),
             harm: breach.symptom.harm(),
-            trigger: cause.trigger,
+            trigger: without_implied(cause.trigger),
             attribution,
             defect: None,
             selected: true,

@@ -7,7 +7,7 @@ pub(crate) use needs::needed_by;
 
 use crate::BadFile;
 use jms_model::coverage::Feature::{self, *};
-use jms_model::coverage::{Features, UnknownFeature};
+use jms_model::coverage::{Features, UnknownFeature, implied};
 use jms_specs::Area;
 use needs::selector_syntax;
 use schemars::JsonSchema;
@@ -87,6 +87,9 @@ fn implied_by(named: Features) -> Features {
         Commit | Rollback => Transacted.into(),
         Unsubscribe => Topic | Durable,
         TemporaryTopic => Topic.into(),
+        Temporary if used.is_disjoint(TemporaryQueue | TemporaryTopic) => {
+            TemporaryQueue | TemporaryTopic | Topic
+        }
         Priority => PriorityHeader.into(),
         NonPersistent => DeliveryModeHeader.into(),
         TimeToLive => ExpirationHeader.into(),
@@ -130,7 +133,9 @@ impl Scope {
         let unused = uses.map(|named| choices() - implied_by(named)).unwrap_or_default();
         let roots = unused | without;
         let falls = |&it: &Feature| !(needed_by(it.into()) | it).is_disjoint(roots);
-        Ok(Self { uses, without, left_out: Features::all().iter().filter(falls).collect() })
+        let fallen: Features = Features::all().iter().filter(falls).collect();
+        // A feature that stands for either of two falls with both.
+        Ok(Self { uses, without, left_out: fallen | (implied(fallen) - implied(!fallen)) })
     }
 
     pub fn uses(&self) -> Option<Features> {
@@ -223,6 +228,10 @@ mod tests {
     #[case::another_operator(using(Greater), Selector | Like, false)]
     #[case::a_crash_cuts(using(Crash), Cut | FailureWithReceipts, true)]
     #[case::no_crash(using(Cut), Crash.into(), false)]
+    #[case::either_way(using(Temporary), TemporaryQueue | TemporaryTopic | Topic, true)]
+    #[case::one_way(using(TemporaryQueue), Temporary.into(), true)]
+    #[case::the_other_way(using(TemporaryQueue), TemporaryTopic.into(), false)]
+    #[case::neither_way(using(Transacted), Temporary.into(), false)]
     fn a_use_admits(#[case] scope: Scope, #[case] features: Features, #[case] does: bool) {
         assert_eq!(scope.admits(features), does);
     }

@@ -1,7 +1,7 @@
 //! Which features cannot be had without which others.
 
 use jms_model::coverage::Feature::{self, *};
-use jms_model::coverage::Features;
+use jms_model::coverage::{Features, implied};
 
 /// The operators and literals of the selector language.
 pub fn selector_syntax() -> Features {
@@ -45,7 +45,6 @@ fn direct(feature: Feature) -> Features {
         XaStart | XaEnd | XaPrepare | XaCommit | XaOnePhase | XaRollback | XaRecover
         | XaSuspend | SeveralBranches | BranchOnOtherSession | ClosedWithBranch => Xa.into(),
         FailureWithPreparedBranch => XaPrepare.into(),
-        SessionClosed | ConnectionClosed => SessionEnded.into(),
         SilentCut => Cut.into(),
         OrderlyRestart => Crash.into(),
         SendAfterFailure | ReceiveAfterFailure | SettleAfterFailure => CallAfterFailure.into(),
@@ -57,11 +56,12 @@ fn direct(feature: Feature) -> Features {
             Listener.into()
         }
         ConsumerCloseDuringListener | SessionCloseDuringListener => Listener.into(),
-        ConnectionCloseDuringListener => Listener.into(),
+        ConnectionCloseDuringListener | SessionEndDuringListener => Listener.into(),
         StopDuringListener => Listener | Stop,
         ListenerClosesOwnConsumer => CallFromListener | ConsumerCloseDuringListener,
         ListenerClosesOwnSession => CallFromListener | SessionCloseDuringListener,
         ListenerClosesOwnConnection => CallFromListener | ConnectionCloseDuringListener,
+        ListenerEndsOwnSession => CallFromListener | SessionEndDuringListener,
         ListenerStopsOwnConnection => CallFromListener | StopDuringListener,
         HeldCallback | SeveralAsyncSends | CallFromCallback | CloseDuringAsyncSend
         | SyncAfterAsyncSend => AsyncSend.into(),
@@ -102,6 +102,6 @@ fn direct(feature: Feature) -> Features {
 
 /// What goes without saying once these features are named.
 pub fn needed_by(features: Features) -> Features {
-    let next: Features = features.iter().map(direct).collect();
+    let next: Features = features.iter().map(direct).chain([implied(features)]).collect();
     if next.is_empty() { next } else { next | needed_by(next) }
 }

@@ -1,7 +1,7 @@
 //! Cuts a load down to fewer threads and turns, for as long as its failure recurs.
 
 use super::{Attempt, Budget, Ending, Shrinker, Shrunk, Trial, parallel, slicing};
-use crate::cause::{Cause, Variations, most_telling_first};
+use crate::cause::{Cause, Variations, most_telling_first, scenery};
 use crate::evidence::Evidence;
 use crate::generate::loads::plainer::{plainer, settling_otherwise, without};
 use crate::run::{Crashes, Patience, Testbed};
@@ -114,7 +114,7 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
         Shrunk { trigger, ..Shrunk::new(original.clone(), reproduced, ending) }
     };
     let (mut best, mut tried) = (load.clone(), HashSet::from([load.clone()]));
-    let (mut reproduced, mut tries) = (None, 1);
+    let (mut reproduced, mut tries, mut passed) = (None, 1, Vec::new());
     let (mut first, mut place) = (Some(involved(load, original)), 0);
     loop {
         // The changes take turns, since one that was in vain mostly stays so.
@@ -128,6 +128,7 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
             (Attempt::Failed(failure), of) => {
                 (best, shrinker.best, shrinker.has_improved) = (candidate, *failure, true);
                 reproduced = Some(Reproduction { times: 1, of });
+                passed.clear();
             }
             (Attempt::CutOff, _) => {
                 // Brief waits are no evidence of a loss.
@@ -143,12 +144,14 @@ pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Bu
                 (shrinker.best, tries) = (failure, if of > 1 { TRIES } else { 1 });
                 reproduced = Some(Reproduction { times: 1, of });
             }
-            (Attempt::Passed(_), _) => {}
+            (Attempt::Passed(_), _) => passed.push(candidate.features()),
         }
     }
     let fails = |it: &Load| shrinker.try_load(Patience::Brief, it, tries).0.failure().is_some();
     let failed = Vec::from_iter(settling_otherwise(&best).filter(fails).map(|it| it.features()));
-    let trigger = Variations { minimal: best.features(), failed, passed: Vec::new() }.trigger();
+    // Any other feature is in the trigger already, unless the other way to settle has shown it needless.
+    passed.retain(|&it| (best.features() - it).is_subset(scenery()));
+    let trigger = Variations { minimal: best.features(), failed, passed }.trigger();
     let mut evidence = if shrinker.has_improved { shrinker.best.clone() } else { original.clone() };
     // Brief waits are no evidence of a loss.
     if original.rests_on_wait() && (shrinker.has_improved || !original.is_proven()) {
@@ -182,6 +185,15 @@ mod tests {
         assert_eq!(unloaded.in_whole().trigger & (Feature::Load | Feature::Cut), Feature::Cut);
     }
 
+    fn shrunk(fault: Fault, trace: &str) -> Shrunk {
+        let load = trace.parse::<Trace>().unwrap().load.unwrap();
+        let provider = Reference::default().with_fault(fault);
+        Testbed::with(&provider, &provider.assumptions(), |testbed| {
+            let failures = Evidence::all_in(&testbed.bear(Patience::Normal, &load, &|| None));
+            shrink(testbed, &failures[0].0, &load, &|| Duration::MAX)
+        })
+    }
+
     #[rstest]
     #[case::in_either(Fault::OldSessionForgetsMarks, false)]
     #[case::in_one(Fault::LargeAcknowledgeIsCutOff, true)]
@@ -193,13 +205,18 @@ mod tests {
           { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 1500 },
           { connection = 'conn1', mode = 'client', destination = 'q1', late = true, batch = 300, undo_every = 3, undos = 1 },
         ]";
-        let load = trace.parse::<Trace>().unwrap().load.unwrap();
-        let provider = Reference::default().with_fault(fault);
-        let shrunk = Testbed::with(&provider, &provider.assumptions(), |testbed| {
-            let failures = Evidence::all_in(&testbed.bear(Patience::Normal, &load, &|| None));
-            shrink(testbed, &failures[0].0, &load, &|| Duration::MAX)
-        });
+        let shrunk = shrunk(fault, trace);
         assert_eq!(shrunk.ending, Ending::Long);
         assert_eq!(shrunk.trigger.contains(Feature::ClientAck), is_in_trigger);
+    }
+
+    #[test]
+    fn the_stage_is_in_a_trigger_if_the_load_passes_without_it() {
+        let trace = "load.scripts = [
+          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 900 },
+          { connection = 'conn2', mode = 'auto', destination = 'q1', reopen_every = 20, reopens = 12 },
+        ]";
+        let shrunk = shrunk(Fault::CloseDuringSendLosesMessage, trace);
+        assert_eq!(shrunk.trigger, Feature::Load | Feature::ConsumerClosed);
     }
 }

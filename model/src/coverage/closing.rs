@@ -3,7 +3,7 @@
 //! A close with nothing at stake has no feature. It leaves one on what the object used, for the
 //! next call that uses the same.
 
-use super::observer::{Observer, Source};
+use super::observer::{Observer, Source, Work};
 use super::settlement::is_automatic;
 use super::{Feature as F, Features, when};
 use crate::vocabulary::*;
@@ -55,18 +55,20 @@ impl Observer {
         }
         let at_stake = if let Object::Consumer(consumer) = object {
             let by_hand = self.session(object).filter(|it| !is_automatic(it.mode));
+            let own = by_hand.and(self.session_id(object)).map(|it| self.at_stake(it));
             let branches = self.branches.values().filter(|it| !it.complete).map(|it| &it.work);
-            let work = by_hand.map(|it| &it.work).into_iter().chain(branches);
+            let work = own.iter().chain(branches);
             let mut receipts = work.flat_map(|it| &it.receipts);
             when(receipts.any(|it| it.0 == consumer), F::ConsumerClosedWithReceipts)
         } else {
             let sessions = self.sessions.iter().filter(|it| self.is_under(*it.0, object));
             let mut branches = self.branches.values().filter(|it| !it.complete);
             // A listener's message is acknowledged before such a session closes.
-            let work = sessions.filter(|(_, it)| !is_automatic(it.mode)).map(|(_, it)| {
-                when(!it.work.sends.is_empty(), it.traits | F::ClosedWithSends)
-                    | when(!it.work.receipts.is_empty(), it.traits | F::ClosedWithReceipts)
-                    | self.of_giving_back(&it.work)
+            let work = sessions.filter(|(_, it)| !is_automatic(it.mode)).map(|(&id, it)| {
+                let work = self.at_stake(id);
+                when(!work.sends.is_empty(), it.traits | F::ClosedWithSends)
+                    | when(!work.receipts.is_empty(), it.traits | F::ClosedWithReceipts)
+                    | self.of_giving_back(&work)
             });
             work.collect::<Features>()
                 | when(branches.any(|it| self.is_under(it.session, object)), F::ClosedWithBranch)
@@ -122,13 +124,14 @@ impl Observer {
     /// Of a cut of this connection, or of a crash.
     pub(super) fn of_failure(&self, cut: Option<ConnectionId>) -> Features {
         let is_hit = |session| cut.is_none_or(|it| self.is_under(session, it.into()));
-        let work = self.sessions.iter().filter(|it| is_hit(*it.0)).map(|(_, it)| {
-            when(!it.work.sends.is_empty(), it.traits | F::FailureWithSends)
-                | when(
-                    !it.work.receipts.is_empty(),
-                    it.traits | F::FailureWithReceipts | F::Redelivery,
-                )
-                | when(it.listening.is_some(), F::Listener | F::FailureDuringListener)
+        let work = self.sessions.iter().filter(|it| is_hit(*it.0)).map(|(&id, it)| {
+            let Work { sends, receipts } = self.at_stake(id);
+            let unheard = receipts.get(it.work.receipts.len());
+            let is_entered =
+                unheard.is_some_and(|it| self.traits(it.0.into()).contains(F::Listener));
+            when(!sends.is_empty(), it.traits | F::FailureWithSends)
+                | when(!receipts.is_empty(), it.traits | F::FailureWithReceipts | F::Redelivery)
+                | when(it.listening.is_some() || is_entered, F::Listener | F::FailureDuringListener)
         });
         let mut prepared = self.branches.values().filter(|it| it.prepared && !it.complete);
         let mut pending = self.tasks.values().filter_map(|it| self.session_id(it.subject()?));

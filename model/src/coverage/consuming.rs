@@ -140,7 +140,11 @@ impl Observer {
     pub(super) fn of_listening(&self) -> Features {
         let listeners = self.readers.iter().filter(|(_, it)| it.listener && !it.closed);
         let awaited = listeners.filter(|(_, it)| self.waiting(it.source).next().is_some());
-        awaited.map(|(&id, _)| self.of_flow(id)).collect()
+        let of_listener = |(&id, _)| {
+            let has_failed = self.connection(id).is_some_and(|it| it.broken);
+            self.of_flow(id) | when(has_failed, F::CallAfterFailure | F::ReceiveAfterFailure)
+        };
+        awaited.map(of_listener).collect()
     }
 
     fn of_flow(&self, consumer: Object) -> Features {

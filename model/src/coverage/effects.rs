@@ -171,7 +171,7 @@ impl Observer {
     }
 
     /// What the consumer gets where the outcome does not say.
-    fn next(&self, consumer: ConsumerId) -> Option<MessageId> {
+    pub(super) fn next(&self, consumer: ConsumerId) -> Option<MessageId> {
         let reader = self.readers.get(&consumer.into()).filter(|it| !it.closed)?;
         let is_started = self.flow(consumer) == Some(Flow::Started);
         self.stores.get(&reader.source)?.waiting.first().copied().filter(|_| is_started)
@@ -218,12 +218,7 @@ impl Observer {
     fn suppose_event(&mut self) {
         let free = self.sessions.values().filter(|it| !it.in_callback);
         let completed = free.filter_map(|it| it.incomplete.first()).next().map(|it| it.0);
-        let entered = self.readers.iter().find_map(|(id, reader)| match *id {
-            Object::Consumer(id) if reader.listener && self.session(id)?.listening.is_none() => {
-                Some((id, self.next(id)?))
-            }
-            _ => None,
-        });
+        let entered = self.idle_listeners().find_map(|id| Some((id, self.next(id)?)));
         if let Some(message) = completed {
             self.complete(message);
         } else if let Some((consumer, message)) = entered {

@@ -241,6 +241,16 @@ impl Observer {
         self.readers.iter().filter(reads).map(|(_, it)| it)
     }
 
+    /// Those in sessions in which no listener is running.
+    pub(super) fn idle_listeners(&self) -> impl Iterator<Item = ConsumerId> {
+        self.readers.iter().filter_map(|(id, reader)| match *id {
+            Object::Consumer(id) if reader.listener && self.session(id)?.listening.is_none() => {
+                Some(id)
+            }
+            _ => None,
+        })
+    }
+
     pub(super) fn waiting(&self, source: Source) -> impl Iterator<Item = &Message> {
         let ids = self.stores.get(&source).into_iter().flat_map(|it| &it.waiting);
         ids.filter_map(|id| self.messages.get(id))

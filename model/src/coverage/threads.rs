@@ -2,7 +2,6 @@
 
 use super::closing::closing;
 use super::observer::Observer;
-use super::settlement::is_automatic;
 use super::{Feature as F, Features, when};
 use crate::vocabulary::*;
 
@@ -56,15 +55,9 @@ impl Observer {
             (it.in_callback || !it.incomplete.is_empty())
                 && (is_its_producer || self.is_under(*id, object))
         });
-        // The receive may have taken its message, and not yet been seen to return.
-        let holds = self.readers.get(&object).is_some_and(|it| {
-            let by_hand = self.session(object).is_some_and(|it| !is_automatic(it.mode));
-            receives && by_hand && self.waiting(it.source).next().is_some()
-        });
         // What is at stake may have come after the close began, and before it could end.
         when(!listeners.is_empty(), listeners | self.of_close(object))
             | when(receives, F::CloseDuringReceive)
-            | when(holds, F::ConsumerClosedWithReceipts)
             | when(sends, F::CloseDuringAsyncSend)
     }
 

@@ -54,6 +54,7 @@ catalogue! {
         Topic = "A topic is used.";
         TemporaryQueue = "A temporary queue is used.";
         TemporaryTopic = "A temporary topic is used.";
+        Temporary = "A temporary queue or topic is used.";
         Delete = "A temporary destination is deleted.";
         Durable = "A subscription is durable.";
         DurableConsumer = "`createDurableConsumer` is called.";
@@ -157,6 +158,7 @@ catalogue! {
         BooleanValue = "A value is a boolean.";
         ByteValue = "A value is a byte.";
         ShortValue = "A value is a short.";
+        ByteOrShortValue = "A value is a byte or a short.";
         CharValue = "A value is a char.";
         IntValue = "A value is an int.";
         LongValue = "A value is a long.";
@@ -202,6 +204,7 @@ catalogue! {
         NullInBytesBody = "Null is written to a bytes body.";
         NonAsciiText = "A string has a character beyond ASCII, up to U+FFFF.";
         SupplementaryCharacter = "A string has a character beyond U+FFFF.";
+        BeyondAscii = "A string has any character beyond ASCII.";
         NulCharacter = "A string has U+0000.";
         NonFiniteNumber = "A value is NaN or infinite.";
         NegativeZero = "A value is -0.0.";
@@ -258,7 +261,7 @@ catalogue! {
         FailureWithSends = "A cut or crash finds sends uncommitted.";
         CallAfterFailure = "A connection is used after a cut or crash.";
         SendAfterFailure = "A connection sends after a cut or crash.";
-        ReceiveAfterFailure = "A connection receives after a cut or crash.";
+        ReceiveAfterFailure = "A connection receives after a cut or crash, or a message waits for its listener.";
         SettleAfterFailure = "A connection acknowledges, commits or makes an XA call after a cut or crash.";
         SecondFailure = "A connection that has reconnected fails again.";
         FailureDuringListener = "A cut or crash finds a listener running.";
@@ -342,16 +345,19 @@ catalogue! {
         ForeignTemporaryConsumer = "A connection consumes from another's temporary destination.";
         DeletedDestination = "A temporary destination is used after it was deleted.";
         OrphanedDestination = "A temporary destination is used after its connection has gone.";
+        EndedDestination = "A temporary destination is used after it was deleted or its connection has gone.";
         DeleteInUse = "A temporary destination that has a consumer is deleted.";
         TwoListenersOnASession = "Two consumers of one session have listeners.";
         ListenerClosesOwnConsumer = "A listener closes its own consumer.";
         ListenerClosesOwnSession = "A listener closes its own session or context.";
         ListenerClosesOwnConnection = "A listener closes its own connection.";
+        ListenerEndsOwnSession = "A listener closes its own session, alone or with its connection.";
         ListenerStopsOwnConnection = "A listener stops its own connection.";
         StopDuringListener = "A connection is stopped while one of its listeners runs.";
         ConsumerCloseDuringListener = "A consumer is closed while its listener runs.";
         SessionCloseDuringListener = "A session is closed while its listener runs.";
         ConnectionCloseDuringListener = "A connection is closed while one of its listeners runs.";
+        SessionEndDuringListener = "A session is closed while its listener runs, alone or with its connection.";
         CloseDuringReceive = "A consumer, session or connection is closed while a receive waits.";
         CallFromCallback = "The callback of an asynchronous send makes a call.";
         CloseDuringAsyncSend = "Something is closed before an asynchronous send is complete.";

@@ -58,12 +58,32 @@ pub fn particular(features: Features) -> Features {
     features.iter().filter(|it| !it.is_everyday()).collect()
 }
 
-/// Adds the feature that stands for either of two others, so that a trigger can ask for either.
+/// Each feature that stands for either of two others, so that a trigger can ask for either.
+const EITHERS: [(Feature, [Feature; 2]); 7] = {
+    use Feature::*;
+    [
+        (SessionEnded, [SessionClosed, ConnectionClosed]),
+        (SessionEndDuringListener, [SessionCloseDuringListener, ConnectionCloseDuringListener]),
+        (ListenerEndsOwnSession, [ListenerClosesOwnSession, ListenerClosesOwnConnection]),
+        (Temporary, [TemporaryQueue, TemporaryTopic]),
+        (EndedDestination, [DeletedDestination, OrphanedDestination]),
+        (ByteOrShortValue, [ByteValue, ShortValue]),
+        (BeyondAscii, [NonAsciiText, SupplementaryCharacter]),
+    ]
+};
+
+/// The features that stand for any of these, as `temporary` does for `temporary-queue`.
+pub fn implied(features: Features) -> Features {
+    let is_met = |it: &&(_, [Feature; 2])| it.1.iter().any(|&way| features.contains(way));
+    EITHERS.iter().filter(is_met).map(|it| it.0).collect()
+}
+
 pub fn with_implied(features: Features) -> Features {
-    match features.is_disjoint(Feature::SessionClosed | Feature::ConnectionClosed) {
-        true => features,
-        false => features | Feature::SessionEnded,
-    }
+    features | implied(features)
+}
+
+pub fn without_implied(features: Features) -> Features {
+    features - implied(features)
 }
 
 impl FromStr for Feature {
