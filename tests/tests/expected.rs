@@ -316,3 +316,31 @@ fn a_defect_is_mended_only_if_each_try_of_its_trace_passes_whole(
     let report = verify(&tampered(Reference::default(), Clock::Virtual, tamper), &options);
     assert_eq!(report.mended.len(), mended, "{report}");
 }
+
+#[test]
+fn a_particular_feature_does_not_hide_the_handling_that_an_entry_needs() {
+    let (folder, fault) = (Folder::default(), "--fault cleared-properties-stay-read-only");
+    folder.run(&format!("{RUN} --seed 1 {fault} --update-expected"), 0);
+    assert!(folder.read("known.toml").contains("received-message"));
+    // Only a stopped listener's session may be used from outside.
+    let trace = "steps = [
+      { call = 'connect', connection = 'conn1' },
+      { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+      { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+      { call = 'set-listener', consumer = 'c1' },
+      { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+      { call = 'send', producer = 'p1', message = 'm1' },
+      { call = 'start', connection = 'conn1' },
+      { call = 'begin', task = 'w1', do = { call = 'stop', connection = 'conn1' } },
+      { call = 'await' },
+      { call = 'return', session = 's1' },
+      { call = 'await' },
+      { call = 'keep', consumer = 'c1', draft = 'd1' },
+      { call = 'access', draft = 'd1', do = { method = 'clear-properties' } },
+      { call = 'access', draft = 'd1', do = { method = 'set-property', name = 'a', value = 'int:1' } },
+    ]";
+    folder.write("stopped.toml", trace);
+    let output =
+        folder.run(&format!("replay stopped.toml --shrink {fault} --expected known.toml"), 0);
+    assert!(output.stdout.contains("FAILS AS EXPECTED"), "{output:?}");
+}
