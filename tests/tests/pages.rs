@@ -148,6 +148,8 @@ mod in_a_browser {
         for finding in report.findings.iter_mut().filter(|it| it.rule == Rule::XA_004) {
             (finding.rule, finding.also) = (Rule::TX_006, Vec::new());
         }
+        // The temporary destination's defect is then led by the rule that cites a freedom.
+        report.findings.retain(|it| it.rule != Rule::TEMP_005);
         report.save(&out).unwrap();
         folder.write("jmscheck-out/alone/report.html", folder.read("jmscheck-out/report.html"));
         browse(&folder, "report.test.js");
