@@ -1,6 +1,6 @@
 //! A vendor's switch that is known to remove defects.
 
-use jms_model::coverage::{Feature, Features, with_implied};
+use jms_model::coverage::{Feature, Features, holds};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -54,8 +54,8 @@ pub struct Cured {
 
 impl Cured {
     pub fn matches(&self, trigger: Features, symptom: &str) -> bool {
-        self.trigger.is_subset(trigger)
-            && trigger.is_subset(with_implied(self.trigger | self.with))
+        holds(trigger, self.trigger)
+            && holds(self.trigger | self.with, trigger)
             && self.symptoms.iter().any(|it| it == symptom)
     }
 }

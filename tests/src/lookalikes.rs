@@ -45,12 +45,18 @@ pub fn record(fault: Fault, seed: u64) -> ExpectedFailures {
     list
 }
 
-/// Whether the fault by itself fails every trace of another's list, with the same symptoms. No
-/// replay of those traces can then tell that the other has come too.
-pub fn includes(fault: Fault, others: &ExpectedFailures) -> bool {
-    others.iter().all(|entry| {
-        replay_on(fault, &entry.evidence).failures().any(|it| entry.symptoms.contains(&it.symptom))
-    })
+/// Whether the second fault changes nothing beside the first: a run that begins with the second's
+/// own traces gives the very same report, and the same answers in each proof, with and without it.
+pub fn is_masked(pair: [Fault; 2], seconds_list: &ExpectedFailures, seed: u64) -> bool {
+    let [without, with] = [&pair[..1], &pair].map(|faults| {
+        let mut report = run(faults, options(seed, seconds_list), &|_| {});
+        (report.seconds, report.shrink_seconds) = (0.0, 0.0);
+        report.provider.clear();
+        report.product.clear();
+        let proofs = Vec::from_iter(report.findings.iter().map(|it| it.evidence.steps.clone()));
+        (serde_json::to_value(&report).expect("a report is JSON"), proofs)
+    });
+    without == with
 }
 
 pub fn stays_green(fault: Fault, list: &ExpectedFailures, seed: u64) -> bool {

@@ -1,6 +1,6 @@
 //! The built-in providers' known defects. Their saved traces keep the model true to real recordings.
 
-use jms_model::coverage::with_implied;
+use jms_model::coverage::holds;
 use jmscheck::vocabulary::{Call, Outcome, SessionMode};
 use jmscheck::*;
 use jmscheck_tests::{Clock, answering, field_case, generated, saved, tampered};
@@ -25,8 +25,7 @@ fn every_listed_defect_has_a_reason_and_a_trace_that_shows_it(
         let report = judge(&[saved(&entry.evidence)], &options).unwrap();
         let shows = |it: &Finding| {
             entry.symptoms.contains(&it.symptom)
-                && (entry.harm == Harm::Missing
-                    || entry.trigger.is_subset(with_implied(it.trigger)))
+                && (entry.harm == Harm::Missing || holds(it.trigger, entry.trigger))
         };
         assert!(report.findings.iter().any(shows), "{}: {report}", entry.trace.display());
         assert!(!entry.reason.is_empty(), "no reason for {}", entry.trace.display());

@@ -287,6 +287,31 @@ fn an_entry_does_not_take_the_symptom_of_a_race_that_holds_its_trigger() {
     assert_eq!(Vec::from_iter(list.iter().map(|it| &it.symptoms)), [&["redelivered-unmarked"]]);
 }
 
+#[rstest]
+#[case::two_uses([Feature::Escape, Feature::DeliveryModeHeader], false)]
+#[case::two_modes([Feature::ClientAck, Feature::DupsOk], true)]
+fn what_two_triggers_share_is_listed_only_if_the_rest_is_their_mode(
+    #[case] rests: [Feature; 2],
+    #[case] is_listed: bool,
+    #[values(1, 2)] findings_in_a_run: usize,
+) {
+    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
+    let mut shared = report.findings.remove(0);
+    shared.trigger = Feature::Selector | Feature::Like;
+    let findings = rests.map(|rest| {
+        let mut finding = shared.clone();
+        finding.trigger |= rest;
+        finding
+    });
+    let (folder, mut list) = (Folder::default(), ExpectedFailures::default());
+    for findings in findings.chunks(findings_in_a_run) {
+        report.findings = findings.to_vec();
+        list = ExpectedFailures::update(folder.path().join("it.toml"), &report).unwrap();
+    }
+    assert!(findings.iter().all(|it| list.excuse_for(it).is_some()), "{list:?}");
+    assert_eq!(list.excuse_for(&shared).is_some(), is_listed, "{list:?}");
+}
+
 #[test]
 fn a_listed_race_excuses_a_failure_that_only_some_replays_show() {
     let mut races = Vec::from_iter(record(Fault::RollbackLeavesUnmarked).iter().cloned());

@@ -51,3 +51,13 @@ fn a_listener_that_is_entered_too_early_is_not_taken_for_a_stall_or_a_loss() {
     let worst = record(ConnectionStartsItself, 1).iter().map(|it| it.harm).max();
     assert_eq!(worst, Some(jmscheck::Harm::WrongData));
 }
+
+#[rstest]
+#[case([RollbackLeavesUnmarked, SecondMixedRollbackLeavesUnmarked], true)]
+#[case([RollbackLeavesUnmarked, RecoverLeavesUnmarked], false)]
+fn a_second_fault_is_masked_only_if_the_first_does_all_that_it_does(
+    #[case] pair: [Fault; 2],
+    #[case] is: bool,
+) {
+    assert_eq!(is_masked(pair, &record(pair[1], 1), 3), is);
+}

@@ -4,7 +4,7 @@ mod parts;
 mod symptoms;
 mod trigger;
 
-use jms_model::coverage::{Feature, Features, particular, with_implied, without_implied};
+use jms_model::coverage::{Feature, Features, holds, particular, with_implied, without_implied};
 use jms_model::{Breach, Harm, Severity};
 pub(crate) use parts::{
     EVERYDAY_CORNERS, core, corners, distinguishing, handling, most_telling_first, scenery,
@@ -95,7 +95,7 @@ impl Cause {
         }
         failure.level <= self.level
             && failure.harm <= self.harm
-            && self.needed_for(failure).is_subset(with_implied(failure.trigger))
+            && holds(failure.trigger, self.needed_for(failure))
             && (self.has_shown(failure)
                 || (self.is_known_by_trigger() && failure.level == self.level))
     }
@@ -136,6 +136,13 @@ impl Cause {
     fn is_other_way_of(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|it| core_either_way(it.trigger));
         own == others && !own.is_empty() && !self.symptoms.is_disjoint(&other.symptoms)
+    }
+
+    /// Whether its trigger is the other's, but for the stage, the session's mode and two ways of
+    /// doing one thing. What two triggers share can be less than any trace was seen to fail with.
+    pub fn is_as_narrow_as(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| core_in_any_mode(core_either_way(it.trigger)));
+        self.is_loose() || own == others
     }
 
     pub fn absorb(&mut self, other: &Self) {

@@ -75,6 +75,9 @@ impl Doctor {
         if let Some(lanes) = provider.most_lanes() {
             note(&format!("traces run {lanes} at a time, as [pool] or `client_id` allows"));
         }
+        if let Some(setback) = provider.pool_setback() {
+            note(&setback);
+        }
         if exit == Exit::Conforms {
             say(format!("Ready. Run: jmscheck verify {}", quoted(&self.provider)));
         }

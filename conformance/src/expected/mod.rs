@@ -73,6 +73,16 @@ struct FormerEntry {
     _before_shrinking: Vec<serde_json::Value>,
 }
 
+/// What an entry is held to. Beside a particular feature a trigger leaves the handling out, though
+/// the failure may need it.
+fn with_its_handling(finding: &Finding) -> Cause {
+    let mut failure = finding.cause();
+    if !particular(failure.trigger).is_empty() {
+        failure.trigger |= finding.evidence.features() & handling();
+    }
+    failure
+}
+
 fn violation() -> Severity {
     Severity::Violation
 }
@@ -112,11 +122,7 @@ impl ExpectedFailure {
     }
 
     pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        let mut failure = finding.cause();
-        // Beside a particular feature a trigger leaves the handling out, though it may need it.
-        if !particular(failure.trigger).is_empty() {
-            failure.trigger |= finding.evidence.features() & handling();
-        }
+        let mut failure = with_its_handling(finding);
         // A race that is won often enough can be shrunk to the end, and is a race all the same.
         let is_flaky = finding.reproduced.is_some_and(|it| it.times < it.of);
         failure.race |= is_flaky && (self.race || failure.harm < Harm::Stall);

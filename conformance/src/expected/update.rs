@@ -4,7 +4,7 @@ use super::{ExpectedFailure, ExpectedFailures, FORMAT, FormerEntry, MOST_MIB, vi
 use crate::cause::Cause;
 use crate::files::{BadFile, behind_links, read, write};
 use crate::report::{Attribution, Finding, Report, cause_in_words};
-use jms_model::coverage::with_implied;
+use jms_model::coverage::holds;
 use jms_specs::Rules;
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
@@ -40,7 +40,7 @@ impl ExpectedFailures {
 
         list.baseline.take_in(report);
 
-        // A finding that its defect's entry leaves out gets an entry of its own.
+        // A finding gets an entry of its own if its defect's leaves it out, or would be too broad.
         let groups = report.groups().into_iter().map(|it| (it.cause, it.members));
         let alone = report.findings.iter().enumerate().map(|(place, it)| (it.cause(), vec![place]));
         for (mut cause, members) in groups.chain(alone) {
@@ -55,13 +55,15 @@ impl ExpectedFailures {
             }
             // A race only happens to hold the trigger, so its symptom is not known to be the defect's.
             let own = findings.iter().filter(|it| it.cause().race == cause.race);
+            if !own.clone().any(|it| cause.is_as_narrow_as(&it.cause())) {
+                continue;
+            }
             cause.symptoms = own.map(|it| it.symptom.clone()).collect();
             let is_akin = |entry: &ExpectedFailure| entry.cause().is_akin(&cause);
             match list.entries.iter().position(|it| is_akin(it) && it.may_take_in(&cause)) {
                 None if findings.len() > 1 && list.entries.iter().any(is_akin) => {}
                 Some(place) => {
-                    let mut wider = list.entries[place].cause();
-                    wider.absorb(&cause);
+                    let wider = list.entries[place].widened_by(&cause);
                     list.entries[place].describe(wider);
                     if let Some(table) = written.get_mut(place) {
                         list.entries[place].write_cause(table);
@@ -135,11 +137,19 @@ impl ExpectedFailure {
         }
     }
 
+    fn widened_by(&self, cause: &Cause) -> Cause {
+        let mut wider = self.cause();
+        wider.absorb(cause);
+        wider
+    }
+
     /// Its reason was given for its harm. So it never comes to excuse a worse one, nor its own
-    /// where only a lesser was seen.
+    /// where only a lesser was seen. And its trigger stays one that was measured.
     fn may_take_in(&self, cause: &Cause) -> bool {
-        let is_held = self.trigger.is_subset(with_implied(cause.trigger));
-        cause.harm == self.harm || (cause.harm < self.harm && is_held)
+        let wider = self.widened_by(cause);
+        let is_measured = wider.is_as_narrow_as(&self.cause()) || wider.is_as_narrow_as(cause);
+        let is_lesser = cause.harm < self.harm && holds(cause.trigger, self.trigger);
+        is_measured && (cause.harm == self.harm || is_lesser)
     }
 
     /// A title that someone has reworded stays as it is.

@@ -50,6 +50,8 @@ fn weight(feature: Feature, trigger: Features) -> Weight {
         }
         ClosedWithReceipts => has(particular(trigger)),
         Acknowledge => has(ClientAck.into()),
+        // Whatever a listener gets counts as a receive.
+        CallAfterFailure | ReceiveAfterFailure => has(FailureDuringListener.into()),
         _ => false,
     };
     match () {
@@ -227,6 +229,10 @@ mod tests {
     #[case(Property | ShortValue | Selector | Equals, "a short and a selector")]
     #[case(SetHeader | DeliveryTimeHeader, "setting JMSDeliveryTime")]
     #[case(SeveralMessages | Backlog, "a backlog")]
+    #[case(
+        Listener | Cut | FailureWithReceipts | FailureDuringListener | CallAfterFailure | ReceiveAfterFailure,
+        "a broken connection, unacknowledged messages and a listener that runs through the failure"
+    )]
     fn a_cause_names_what_tells(#[case] trigger: Features, #[case] words: &str) {
         assert_eq!(cause_in_words(trigger), words);
     }

@@ -111,7 +111,7 @@ pub(crate) fn features_of(area: Area) -> Features {
         Area::SEL => Selector.into(),
         Area::EXP => TimeToLive.into(),
         Area::DELAY => DeliveryDelay.into(),
-        Area::TEMP => TemporaryQueue | TemporaryTopic,
+        Area::TEMP => Temporary | TemporaryQueue | TemporaryTopic,
         Area::BROWSE => Browser.into(),
         Area::LISTEN => Listener.into(),
         Area::ASYNC => AsyncSend.into(),

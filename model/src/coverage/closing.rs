@@ -55,17 +55,18 @@ impl Observer {
         }
         let at_stake = if let Object::Consumer(consumer) = object {
             let by_hand = self.session(object).filter(|it| !is_automatic(it.mode));
-            let own = by_hand.and(self.session_id(object)).map(|it| self.at_stake(it));
+            let unheard = by_hand.and_then(|_| self.unheard_receipt(self.session_id(object)?));
             let branches = self.branches.values().filter(|it| !it.complete).map(|it| &it.work);
-            let work = own.iter().chain(branches);
-            let mut receipts = work.flat_map(|it| &it.receipts);
+            let work = by_hand.map(|it| &it.work).into_iter().chain(branches);
+            let mut receipts = work.flat_map(|it| &it.receipts).chain(&unheard);
             when(receipts.any(|it| it.0 == consumer), F::ConsumerClosedWithReceipts)
         } else {
             let sessions = self.sessions.iter().filter(|it| self.is_under(*it.0, object));
             let mut branches = self.branches.values().filter(|it| !it.complete);
             // A listener's message is acknowledged before such a session closes.
             let work = sessions.filter(|(_, it)| !is_automatic(it.mode)).map(|(&id, it)| {
-                let work = self.at_stake(id);
+                let mut work = it.work.clone();
+                work.receipts.extend(self.unheard_receipt(id));
                 when(!work.sends.is_empty(), it.traits | F::ClosedWithSends)
                     | when(!work.receipts.is_empty(), it.traits | F::ClosedWithReceipts)
                     | self.of_giving_back(&work)
@@ -125,12 +126,12 @@ impl Observer {
     pub(super) fn of_failure(&self, cut: Option<ConnectionId>) -> Features {
         let is_hit = |session| cut.is_none_or(|it| self.is_under(session, it.into()));
         let work = self.sessions.iter().filter(|it| is_hit(*it.0)).map(|(&id, it)| {
-            let Work { sends, receipts } = self.at_stake(id);
-            let unheard = receipts.get(it.work.receipts.len());
+            let (Work { sends, receipts }, unheard) = (&it.work, self.unheard_receipt(id));
+            let has_receipts = !receipts.is_empty() || unheard.is_some();
             let is_entered =
                 unheard.is_some_and(|it| self.traits(it.0.into()).contains(F::Listener));
             when(!sends.is_empty(), it.traits | F::FailureWithSends)
-                | when(!receipts.is_empty(), it.traits | F::FailureWithReceipts | F::Redelivery)
+                | when(has_receipts, it.traits | F::FailureWithReceipts | F::Redelivery)
                 | when(it.listening.is_some() || is_entered, F::Listener | F::FailureDuringListener)
         });
         let mut prepared = self.branches.values().filter(|it| it.prepared && !it.complete);

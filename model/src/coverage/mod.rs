@@ -17,8 +17,8 @@ mod settlement;
 mod threads;
 
 pub use crate::feature::{
-    Feature, FeatureKind, Features, UnknownFeature, implied, particular, with_implied,
-    without_implied,
+    Feature, FeatureKind, Features, UnknownFeature, holds, implied, lacking, particular,
+    with_implied, without_implied,
 };
 pub use observer::{Observer, features};
 pub(crate) use rules::{Coverage, rules_about};

@@ -20,21 +20,19 @@ impl Observer {
             | when(!work.sends.is_empty() && !work.receipts.is_empty(), F::MixedTransaction)
     }
 
-    /// What is unsettled in the session. A listener or a waiting receive may have taken a message
-    /// before the trace hears of it.
-    pub(super) fn at_stake(&self, id: SessionId) -> Work {
-        let Some(session) = self.sessions.get(&id) else { return Work::default() };
+    /// The message that a listener or a waiting receive of the session may have taken before the
+    /// trace hears of it.
+    pub(super) fn unheard_receipt(&self, id: SessionId) -> Option<(ConsumerId, MessageId)> {
+        let session = self.sessions.get(&id)?;
         let receives = self.tasks.values().filter_map(|call| match *call {
             Call::Receive { consumer, .. } | Call::ReceiveForEver { consumer } => Some(consumer),
             _ => None,
         });
         let receives = receives.filter(|_| !is_automatic(session.mode));
-        let takers = self.idle_listeners().chain(receives).filter(|&it| {
+        let mut takers = self.idle_listeners().chain(receives).filter(|&it| {
             self.readers.get(&it.into()).is_some_and(|it| it.session == id && it.selector.is_none())
         });
-        let mut work = session.work.clone();
-        work.receipts.extend(takers.filter_map(|it| Some((it, self.next(it)?))).take(1));
-        work
+        takers.find_map(|it| Some((it, self.next(it)?)))
     }
 
     pub(super) fn of_giving_back(&self, work: &Work) -> Features {

@@ -82,8 +82,18 @@ pub fn with_implied(features: Features) -> Features {
     features | implied(features)
 }
 
+/// The form in which a trigger is stated.
 pub fn without_implied(features: Features) -> Features {
     features - implied(features)
+}
+
+/// What the trigger asks for beyond these features, whether or not they are stated as a trigger is.
+pub fn lacking(features: Features, trigger: Features) -> Features {
+    trigger - with_implied(features)
+}
+
+pub fn holds(features: Features, trigger: Features) -> bool {
+    lacking(features, trigger).is_empty()
 }
 
 impl FromStr for Feature {

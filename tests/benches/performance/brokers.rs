@@ -1,6 +1,7 @@
 //! Default runs and shrinking against a real broker.
 
 use crate::{median, timed};
+use jms_model::coverage::holds;
 use jms_model::vocabulary::Call;
 use jmscheck::*;
 use jmscheck_tests::{list_of, saved};
@@ -66,7 +67,7 @@ pub fn known_defects(name: &str, seed: u64) {
             let is_wider = |it: &&Finding| {
                 it.level == entry.level
                     && entry.symptoms.contains(&it.symptom)
-                    && it.trigger.is_subset(entry.trigger)
+                    && holds(entry.trigger, it.trigger)
             };
             let alone = ExpectedFailures::from_iter([entry.clone()]);
             if report.defects.iter().any(|it| it.id == entry.id())

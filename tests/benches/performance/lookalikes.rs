@@ -28,11 +28,11 @@ pub fn measure(seed: u64) {
             && under_one_rule.any(|(a, b)| a.symptoms.iter().any(|it| b.symptoms.contains(it)))
     };
     let all = violating().into_iter().flat_map(|a| violating().into_iter().map(move |b| [a, b]));
-    let alike = try_all(&Vec::from_iter(all.filter(look_alike))).into_iter();
-    let (included, apart) =
-        alike.partition(|([first, second], _)| includes(*first, &lists[second]));
-    report(seed, "pairs with one rule and symptom name the second", apart);
-    report(seed, "further such pairs do, whose first fails all the second's traces", included);
+    let alike = try_all(&Vec::from_iter(all.filter(look_alike)));
+    let missed = Vec::from_iter(alike.iter().filter(|it| !it.1).map(|it| it.0));
+    report(seed, "pairs with one rule and symptom name the second", alike);
+    let masked = on_all_cores(&missed, |pair| is_masked(pair, &lists[&pair[1]], seeds[2]));
+    report(seed, "of those misses have a second fault that changes nothing", masked);
 
     let crowds = Vec::from_iter((0..CROWDS).map(|it| 1000 * seed + it));
     let counts = on_all_cores(&crowds, |it| defects_of(&draw(10, it), it));

@@ -6,7 +6,7 @@ use crate::report::trial::{Failure, Trial, fingerprint};
 use crate::report::{Attribution, Defect, Finding};
 use jms_model::Harm;
 use jms_model::Trace;
-use jms_model::coverage::with_implied;
+use jms_model::coverage::holds;
 use std::cmp::Reverse;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -71,9 +71,7 @@ fn failure_in(trial: &Trial, lead: &Finding) -> Option<Standing> {
 /// the trace ran to its end, that hid nothing, unless a message was lost, repeated or late. Gives the id of such a defect.
 fn set_aside<'a>(trial: &mut Trial, lead: &Finding, other: &'a Side) -> Option<&'a str> {
     let is_plainer = |it: &&Finding| {
-        it.has_measured_trigger()
-            && it.trigger.is_subset(with_implied(lead.trigger))
-            && it.trigger != lead.trigger
+        it.has_measured_trigger() && holds(lead.trigger, it.trigger) && it.trigger != lead.trigger
     };
     let (whole, mut aside) = (trial.whole, None);
     trial.failures.retain(|failure| {
