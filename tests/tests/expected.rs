@@ -310,6 +310,7 @@ fn what_two_triggers_share_is_listed_only_if_the_rest_is_their_mode(
     }
     assert!(findings.iter().all(|it| list.excuse_for(it).is_some()), "{list:?}");
     assert_eq!(list.excuse_for(&shared).is_some(), is_listed, "{list:?}");
+    assert_eq!(list.iter().any(|it| it.title.contains("JMSDeliveryMode")), !is_listed, "{list:?}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::{ExpectedFailure, ExpectedFailures, FORMAT, FormerEntry, MOST_MIB, violation};
 use crate::cause::Cause;
 use crate::files::{BadFile, behind_links, read, write};
-use crate::report::{Attribution, Finding, Report, cause_in_words};
+use crate::report::{Attribution, Defect, Finding, Report, cause_in_words};
 use jms_model::coverage::holds;
 use jms_specs::Rules;
 use std::path::{Path, PathBuf};
@@ -120,9 +120,13 @@ fn set(table: &mut Table, key: &str, new: impl Into<toml_edit::Value>) {
 
 impl ExpectedFailure {
     fn of(report: &Report, lead: &Finding, cause: Cause) -> Self {
-        let defect = report.defects.iter().find(|it| Some(&it.id) == lead.defect.as_ref());
+        let is_whole = |it: &&Defect| {
+            Some(&it.id) == lead.defect.as_ref()
+                && (it.trigger, it.harm) == (cause.trigger, cause.harm)
+        };
+        let title = report.defects.iter().find(is_whole).map(|it| it.title.clone());
         Self {
-            title: defect.map_or(&lead.shape, |it| &it.title).clone(),
+            title: title.unwrap_or_else(|| lead.title_with(&cause_in_words(cause.trigger))),
             rule: lead.rule,
             level: cause.level,
             harm: cause.harm,

@@ -126,15 +126,22 @@ impl Draft<'_> {
     }
 
     fn title(&self) -> String {
-        let shape = &self.lead.shape;
-        match self.defect.attribution {
-            _ if self.defect.harm == Harm::Missing => shape.clone(),
+        self.lead.title_with(&self.ranking.words())
+    }
+}
+
+impl Finding {
+    /// The title of a defect that it stands for, whose trigger is in these words.
+    pub(crate) fn title_with(&self, cause: &str) -> String {
+        let shape = &self.shape;
+        match self.attribution {
+            _ if self.harm == Harm::Missing => shape.clone(),
             Attribution::Open => format!("cause not traced: {shape}"),
-            _ if self.lead.passed_before.is_some() => {
-                format!("a probe that used to pass, with {}: {shape}", self.ranking.words())
+            _ if self.passed_before.is_some() => {
+                format!("a probe that used to pass, with {cause}: {shape}")
             }
-            Attribution::Race => format!("now and then, with {}: {shape}", self.ranking.words()),
-            _ => format!("{}: {shape}", self.ranking.words()),
+            Attribution::Race => format!("now and then, with {cause}: {shape}"),
+            _ => format!("{cause}: {shape}"),
         }
     }
 }
