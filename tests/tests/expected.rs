@@ -314,6 +314,21 @@ fn what_two_triggers_share_is_listed_only_if_the_rest_is_their_mode(
 }
 
 #[test]
+fn a_loss_is_not_listed_under_the_trigger_of_a_lesser_harm() {
+    let mut report = run(Fault::RollbackLosesReceipts, &generated(300));
+    let mut loss = report.findings.remove(0);
+    assert_eq!(loss.harm, jmscheck::Harm::Loss);
+    loss.trigger = Feature::Selector | Feature::Like;
+    let [mut lesser, mut narrow] = [loss.clone(), loss.clone()];
+    (lesser.harm, lesser.symptom) = (jmscheck::Harm::Api, "selector-refused".to_owned());
+    narrow.trigger |= Feature::RivalConsumers;
+    report.findings = vec![narrow, lesser];
+    let list = ExpectedFailures::update(Folder::default().path().join("it.toml"), &report).unwrap();
+    assert!(report.findings.iter().all(|it| list.excuse_for(it).is_some()), "{list:?}");
+    assert!(list.excuse_for(&loss).is_none(), "{list:?}");
+}
+
+#[test]
 fn a_listed_race_excuses_a_failure_that_only_some_replays_show() {
     let mut races = Vec::from_iter(record(Fault::RollbackLeavesUnmarked).iter().cloned());
     races.iter_mut().for_each(|it| it.race = true);
@@ -322,6 +337,25 @@ fn a_listed_race_excuses_a_failure_that_only_some_replays_show() {
     assert!(races.excuse_for(&finding).is_none());
     finding.reproduced = Some(jmscheck::Reproduction { times: 1, of: 3 });
     assert!(races.excuse_for(&finding).is_some());
+}
+
+#[rstest]
+#[case::its_own(Feature::Load | Feature::Recover, Feature::OldSession | Feature::Recover, true)]
+#[case::another_use(Feature::Load | Feature::Recover, Feature::OldSession | Feature::Rollback, false)]
+#[case::any_use(Feature::Load.into(), Feature::OldSession | Feature::Recover, false)]
+#[case::no_load(Feature::Topic | Feature::Recover, Feature::Topic | Feature::Recover, false)]
+fn a_race_that_is_listed_under_load_is_excused_though_its_load_replays(
+    #[case] listed: jmscheck::Features,
+    #[case] found: jmscheck::Features,
+    #[case] is_excused: bool,
+) {
+    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
+    let list = ExpectedFailures::update(Folder::default().path().join("it.toml"), &report).unwrap();
+    let mut race = list.iter().next().unwrap().clone();
+    (race.race, race.trigger) = (true, listed);
+    report.findings[0].trigger = found | Feature::Load;
+    let excuse = ExpectedFailures::from_iter([race]).excuse_for(&report.findings[0]).is_some();
+    assert_eq!(excuse, is_excused);
 }
 
 #[rstest]

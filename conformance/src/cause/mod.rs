@@ -7,10 +7,10 @@ mod trigger;
 use jms_model::coverage::{Feature, Features, holds, particular, with_implied, without_implied};
 use jms_model::{Breach, Harm, Severity};
 pub(crate) use parts::{
-    EVERYDAY_CORNERS, core, corners, distinguishing, handling, most_telling_first, scenery,
-    telling, without_handling,
+    EVERYDAY_CORNERS, core, corners, distinguishing, handling, is_specific, most_telling_first,
+    scenery, telling, without_handling,
 };
-use parts::{core_either_way, core_in_any_mode, is_specific};
+use parts::{core_either_way, core_in_any_mode};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
 pub(crate) use trigger::Variations;

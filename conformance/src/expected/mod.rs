@@ -4,13 +4,13 @@ mod baseline;
 mod near_miss;
 mod update;
 
-use crate::cause::{Cause, handling};
+use crate::cause::{Cause, handling, is_specific};
 use crate::evidence::Evidence;
 use crate::files::{BadFile, behind_links, read};
 use crate::report::{Attribution, Finding, Report};
 use crate::saved::read_trace;
 use baseline::Baseline;
-use jms_model::coverage::{Feature, Features, particular};
+use jms_model::coverage::{Feature, Features, holds, particular};
 use jms_model::{Certainty, Harm, Severity, TomlText, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
@@ -126,7 +126,13 @@ impl ExpectedFailure {
         // A race that is won often enough can be shrunk to the end, and is a race all the same.
         let is_flaky = finding.reproduced.is_some_and(|it| it.times < it.of);
         failure.race |= is_flaky && (self.race || failure.harm < Harm::Stall);
+        failure.race |= self.is_race_under_load() && holds(failure.trigger, self.trigger);
         finding.attribution != Attribution::Open && self.cause().explains(&failure)
+    }
+
+    /// A load has so many tries at it that it comes again in some replays and not in others.
+    fn is_race_under_load(&self) -> bool {
+        self.race && self.trigger.contains(Feature::Load) && is_specific(self.trigger)
     }
 
     /// The reason and the link.

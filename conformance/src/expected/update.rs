@@ -55,7 +55,8 @@ impl ExpectedFailures {
             }
             // A race only happens to hold the trigger, so its symptom is not known to be the defect's.
             let own = findings.iter().filter(|it| it.cause().race == cause.race);
-            if !own.clone().any(|it| cause.is_as_narrow_as(&it.cause())) {
+            let mut worst = own.clone().filter(|it| it.harm == cause.harm);
+            if !worst.any(|it| cause.is_as_narrow_as(&it.cause())) {
                 continue;
             }
             cause.symptoms = own.map(|it| it.symptom.clone()).collect();
