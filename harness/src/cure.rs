@@ -1,6 +1,6 @@
 //! A vendor's switch that is known to remove defects.
 
-use jms_model::coverage::{Feature, Features, holds};
+use jms_model::coverage::{Feature, Features, holds, without_implied};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -55,7 +55,7 @@ pub struct Cured {
 impl Cured {
     pub fn matches(&self, trigger: Features, symptom: &str) -> bool {
         holds(trigger, self.trigger)
-            && holds(self.trigger | self.with, trigger)
+            && without_implied(trigger).is_subset(self.trigger | self.with)
             && self.symptoms.iter().any(|it| it == symptom)
     }
 }

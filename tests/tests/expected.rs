@@ -340,22 +340,25 @@ fn a_listed_race_excuses_a_failure_that_only_some_replays_show() {
 }
 
 #[rstest]
-#[case::its_own(Feature::Load | Feature::Recover, Feature::OldSession | Feature::Recover, true)]
-#[case::another_use(Feature::Load | Feature::Recover, Feature::OldSession | Feature::Rollback, false)]
-#[case::any_use(Feature::Load.into(), Feature::OldSession | Feature::Recover, false)]
-#[case::no_load(Feature::Topic | Feature::Recover, Feature::Topic | Feature::Recover, false)]
-fn a_race_that_is_listed_under_load_is_excused_though_its_load_replays(
-    #[case] listed: jmscheck::Features,
-    #[case] found: jmscheck::Features,
-    #[case] is_excused: bool,
+fn a_race_that_loses_a_message_is_not_widened_to_what_it_shares_with_another(
+    #[values(1, 2)] findings_in_a_run: usize,
 ) {
-    let mut report = run(Fault::RollbackLeavesUnmarked, &generated(300));
-    let list = ExpectedFailures::update(Folder::default().path().join("it.toml"), &report).unwrap();
-    let mut race = list.iter().next().unwrap().clone();
-    (race.race, race.trigger) = (true, listed);
-    report.findings[0].trigger = found | Feature::Load;
-    let excuse = ExpectedFailures::from_iter([race]).excuse_for(&report.findings[0]).is_some();
-    assert_eq!(excuse, is_excused);
+    let mut report = run(Fault::RollbackLosesReceipts, &generated(300));
+    let mut shared = report.findings.remove(0);
+    (shared.attribution, shared.trigger) =
+        (jmscheck::Attribution::Race, Feature::ClientAck | Feature::NoBody);
+    let findings = [Feature::ReceiveBody, Feature::Topic].map(|rest| {
+        let mut finding = shared.clone();
+        finding.trigger |= rest;
+        finding
+    });
+    let (folder, mut list) = (Folder::default(), ExpectedFailures::default());
+    for findings in findings.chunks(findings_in_a_run) {
+        report.findings = findings.to_vec();
+        list = ExpectedFailures::update(folder.path().join("it.toml"), &report).unwrap();
+    }
+    assert!(findings.iter().all(|it| list.excuse_for(it).is_some()), "{list:?}");
+    assert!(list.excuse_for(&shared).is_none(), "{list:?}");
 }
 
 #[rstest]

@@ -140,9 +140,10 @@ impl Cause {
 
     /// Whether its trigger is the other's, but for the stage, the session's mode and two ways of
     /// doing one thing. What two triggers share can be less than any trace was seen to fail with.
+    /// A mild race excuses its symptom whatever its trigger, so nothing makes it broader.
     pub fn is_as_narrow_as(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|it| core_in_any_mode(core_either_way(it.trigger)));
-        self.is_loose() || own == others
+        self.is_known_by_symptom() || own == others
     }
 
     pub fn absorb(&mut self, other: &Self) {

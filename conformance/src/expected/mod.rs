@@ -4,13 +4,13 @@ mod baseline;
 mod near_miss;
 mod update;
 
-use crate::cause::{Cause, handling, is_specific};
+use crate::cause::{Cause, handling};
 use crate::evidence::Evidence;
 use crate::files::{BadFile, behind_links, read};
 use crate::report::{Attribution, Finding, Report};
 use crate::saved::read_trace;
 use baseline::Baseline;
-use jms_model::coverage::{Feature, Features, holds, particular};
+use jms_model::coverage::{Feature, Features, particular};
 use jms_model::{Certainty, Harm, Severity, TomlText, Trace};
 use jms_specs::Rule;
 use schemars::JsonSchema;
@@ -121,18 +121,12 @@ impl ExpectedFailure {
             && self.cause().may_explain(&failure.in_whole())
     }
 
-    pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        let mut failure = with_its_handling(finding);
+    /// `failure` is the finding [with its handling](with_its_handling).
+    fn covers(&self, finding: &Finding, mut failure: Cause) -> bool {
         // A race that is won often enough can be shrunk to the end, and is a race all the same.
         let is_flaky = finding.reproduced.is_some_and(|it| it.times < it.of);
         failure.race |= is_flaky && (self.race || failure.harm < Harm::Stall);
-        failure.race |= self.is_race_under_load() && holds(failure.trigger, self.trigger);
         finding.attribution != Attribution::Open && self.cause().explains(&failure)
-    }
-
-    /// A load has so many tries at it that it comes again in some replays and not in others.
-    fn is_race_under_load(&self) -> bool {
-        self.race && self.trigger.contains(Feature::Load) && is_specific(self.trigger)
     }
 
     /// The reason and the link.
@@ -187,7 +181,9 @@ impl ExpectedFailures {
 
     /// The entry that keeps the finding from failing a run, if there is one.
     pub fn excuse_for(&self, finding: &Finding) -> Option<&ExpectedFailure> {
-        self.iter().find(|entry| entry.covers(finding)).filter(|_| !self.has_regressed(finding))
+        let failure = with_its_handling(finding);
+        let entry = self.iter().find(|it| it.covers(finding, failure.clone()));
+        entry.filter(|_| !self.has_regressed(finding))
     }
 
     /// Whether the probe with this digest passed whenever the list was recorded.

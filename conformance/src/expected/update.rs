@@ -61,10 +61,10 @@ impl ExpectedFailures {
             }
             cause.symptoms = own.map(|it| it.symptom.clone()).collect();
             let is_akin = |entry: &ExpectedFailure| entry.cause().is_akin(&cause);
-            match list.entries.iter().position(|it| is_akin(it) && it.may_take_in(&cause)) {
+            let mut akin = list.entries.iter().enumerate().filter(|it| is_akin(it.1));
+            match akin.find_map(|(place, it)| Some((place, it.widened_by(&cause)?))) {
                 None if findings.len() > 1 && list.entries.iter().any(is_akin) => {}
-                Some(place) => {
-                    let wider = list.entries[place].widened_by(&cause);
+                Some((place, wider)) => {
                     list.entries[place].describe(wider);
                     if let Some(table) = written.get_mut(place) {
                         list.entries[place].write_cause(table);
@@ -142,19 +142,14 @@ impl ExpectedFailure {
         }
     }
 
-    fn widened_by(&self, cause: &Cause) -> Cause {
+    /// Its reason was given for its harm. So it never comes to excuse a worse one, nor its own
+    /// where only a lesser was seen. And its trigger stays one that some failure had.
+    fn widened_by(&self, cause: &Cause) -> Option<Cause> {
         let mut wider = self.cause();
         wider.absorb(cause);
-        wider
-    }
-
-    /// Its reason was given for its harm. So it never comes to excuse a worse one, nor its own
-    /// where only a lesser was seen. And its trigger stays one that was measured.
-    fn may_take_in(&self, cause: &Cause) -> bool {
-        let wider = self.widened_by(cause);
         let is_measured = wider.is_as_narrow_as(&self.cause()) || wider.is_as_narrow_as(cause);
         let is_lesser = cause.harm < self.harm && holds(cause.trigger, self.trigger);
-        is_measured && (cause.harm == self.harm || is_lesser)
+        (is_measured && (cause.harm == self.harm || is_lesser)).then_some(wider)
     }
 
     /// A title that someone has reworded stays as it is.

@@ -5,7 +5,7 @@ use crate::cause::Cause;
 use crate::evidence::features_touching;
 use crate::run::{Loaded, Outage, Recording, Shortfall};
 use jms_harness::Trouble;
-use jms_model::coverage::{Feature, Features, features, particular};
+use jms_model::coverage::{Feature, Features, features, holds, particular};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Breach, Certainty, Harm, Severity, Step, Symptom, Trace};
 use jms_specs::Rule;
@@ -151,7 +151,7 @@ impl Doubt {
             _ => {
                 defect.is_known_by_trigger()
                     && !particular(defect.trigger).is_empty()
-                    && defect.trigger.is_subset(trigger)
+                    && holds(trigger, defect.trigger)
             }
         }
     }

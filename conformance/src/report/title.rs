@@ -124,10 +124,6 @@ impl Draft<'_> {
     fn is_bare(&self) -> bool {
         self.defect.attribution == Attribution::Open || self.defect.harm == Harm::Missing
     }
-
-    fn title(&self) -> String {
-        self.lead.title_with(&self.ranking.words())
-    }
 }
 
 impl Finding {
@@ -157,7 +153,7 @@ fn namesakes(titles: &[String]) -> Vec<Vec<usize>> {
 fn distinct_titles(mut drafts: Vec<Draft>) -> Vec<String> {
     let mut titles: Vec<_>;
     loop {
-        titles = drafts.iter().map(Draft::title).collect();
+        titles = drafts.iter().map(|it| it.lead.title_with(&it.ranking.words())).collect();
         let mut grew = false;
         for group in namesakes(&titles) {
             let shared =

@@ -7,6 +7,7 @@ use super::{Attempt, Budget, REPLAYS, Shrinker, parallel};
 use crate::cause::{Cause, most_telling_first, telling};
 use crate::evidence::Evidence;
 use crate::run::{Cutoff, Patience, Testbed};
+use jms_model::coverage::holds;
 use std::time::Duration;
 
 /// What became of a failure when a trigger was taken out of its trace.
@@ -43,7 +44,7 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
     for attempt in parallel::each(testbed, failure, &candidates, replay) {
         match attempt {
             // What the provider answers can put the trigger back.
-            Attempt::Failed(evidence) if !trigger.is_subset(evidence.in_reach().trigger) => {
+            Attempt::Failed(evidence) if !holds(evidence.in_reach().trigger, trigger) => {
                 return Trial::Stayed(evidence);
             }
             Attempt::CutOff => trial = Trial::Undecided,

@@ -6,7 +6,7 @@ use crate::evidence::Evidence;
 use crate::generate::loads::plainer::{plainer, settling_otherwise, without};
 use crate::run::{Crashes, Patience, Testbed};
 use jms_model::Reproduction;
-use jms_model::coverage::Feature;
+use jms_model::coverage::{Feature, Features, holds};
 use jms_model::load::Load;
 use jms_model::vocabulary::{Call, SessionId};
 use std::collections::HashSet;
@@ -87,7 +87,7 @@ pub fn take_out(
     let tries = if candidate.failing_call().is_some_and(|it| it.restarts_broker()) { 1 } else { 2 };
     match Shrinker::new(testbed, failure, time_left).try_load(Patience::Brief, &candidate, tries).0
     {
-        Attempt::Failed(evidence) if !known.trigger.is_subset(evidence.in_reach().trigger) => {
+        Attempt::Failed(evidence) if !holds(evidence.in_reach().trigger, known.trigger) => {
             Trial::Stayed(evidence)
         }
         Attempt::CutOff => Trial::Undecided,
@@ -105,118 +105,121 @@ fn involved(load: &Load, failure: &Evidence) -> Load {
     Load::new(scripts.map(|it| it.1.clone()).collect(), load.failure)
 }
 
-pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Budget) -> Shrunk {
-    let mut shrinker = Shrinker::new(testbed, original, time_left);
-    let elusive = |reproduced| {
-        let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
-        let bare = Evidence { load: None, ..original.clone() };
-        let trigger = slicing::race_trigger(testbed.context(), &bare) | Feature::Load;
-        Shrunk { trigger, ..Shrunk::new(original.clone(), reproduced, ending) }
-    };
-    let (mut best, mut tried) = (load.clone(), HashSet::from([load.clone()]));
-    let (mut reproduced, mut tries, mut passed) = (None, 1, Vec::new());
-    let (mut first, mut place) = (Some(involved(load, original)), 0);
-    loop {
-        // The changes take turns, since one that was in vain mostly stays so.
-        let mut changes = Vec::from_iter(plainer(&best).into_iter().enumerate());
-        changes.sort_by_key(|it| it.0 < place);
-        let mut candidates = first.take().map(|it| (0, it)).into_iter().chain(changes);
-        let is_untried = |(_, it): &(_, Load)| it.check().is_ok() && tried.insert(it.clone());
-        let Some((its_place, candidate)) = candidates.find(is_untried) else { break };
-        place = its_place;
-        match shrinker.try_load(Patience::Brief, &candidate, tries) {
-            (Attempt::Failed(failure), of) => {
-                (best, shrinker.best, shrinker.has_improved) = (candidate, *failure, true);
-                reproduced = Some(Reproduction { times: 1, of });
-                passed.clear();
+/// A load that fails, and what has been learnt of those around it.
+struct Descent {
+    best: Load,
+    /// The features of the plainer loads that passed.
+    passed: Vec<Features>,
+    /// Absent until some load has failed again.
+    reproduced: Option<Reproduction>,
+    tries: u32,
+}
+
+/// Why a descent ended before its time.
+enum Setback {
+    OutOfTime,
+    NeverAgain(Reproduction),
+}
+
+impl Descent {
+    /// Adopts plainer loads for as long as one fails, beginning with `first`.
+    fn go_down(&mut self, shrinker: &mut Shrinker, mut first: Option<Load>) -> Result<(), Setback> {
+        let (mut tried, mut place) = (HashSet::from([self.best.clone()]), 0);
+        self.passed.clear();
+        loop {
+            // The changes take turns, since one that was in vain mostly stays so.
+            let mut changes = Vec::from_iter(plainer(&self.best).into_iter().enumerate());
+            changes.sort_by_key(|it| it.0 < place);
+            let mut candidates = first.take().map(|it| (0, it)).into_iter().chain(changes);
+            let is_untried = |(_, it): &(_, Load)| it.check().is_ok() && tried.insert(it.clone());
+            let Some((its_place, candidate)) = candidates.find(is_untried) else { return Ok(()) };
+            place = its_place;
+            match shrinker.try_load(Patience::Brief, &candidate, self.tries) {
+                (Attempt::Failed(failure), of) => {
+                    (self.best, shrinker.best, shrinker.has_improved) = (candidate, *failure, true);
+                    self.reproduced = Some(Reproduction { times: 1, of });
+                    self.passed.clear();
+                }
+                (Attempt::CutOff, _) => return Err(Setback::OutOfTime),
+                // The failure may be a rare one, or need what this lacks.
+                (Attempt::Passed(_), _) if self.reproduced.is_none() => {
+                    let (again, of) = shrinker.try_load(Patience::Brief, &self.best, TRIES);
+                    let never = Setback::NeverAgain(Reproduction { times: 0, of });
+                    shrinker.best = again.failure().ok_or(never)?;
+                    self.tries = if of > 1 { TRIES } else { 1 };
+                    self.reproduced = Some(Reproduction { times: 1, of });
+                }
+                (Attempt::Passed(_), _) => self.passed.push(candidate.features()),
             }
-            (Attempt::CutOff, _) => {
-                // Brief waits are no evidence of a loss.
-                let best = if original.rests_on_wait() { original } else { &shrinker.best };
-                return Shrunk::new(best.clone(), None, Ending::OutOfTime);
-            }
-            // The failure may be a rare one, or need what this lacks.
-            (Attempt::Passed(_), _) if reproduced.is_none() => {
-                let (again, of) = shrinker.try_load(Patience::Brief, &best, TRIES);
-                let Some(failure) = again.failure() else {
-                    return elusive(Some(Reproduction { times: 0, of }));
-                };
-                (shrinker.best, tries) = (failure, if of > 1 { TRIES } else { 1 });
-                reproduced = Some(Reproduction { times: 1, of });
-            }
-            (Attempt::Passed(_), _) => passed.push(candidate.features()),
         }
     }
-    let fails = |it: &Load| shrinker.try_load(Patience::Brief, it, tries).0.failure().is_some();
-    let failed = Vec::from_iter(settling_otherwise(&best).filter(fails).map(|it| it.features()));
-    // Any other feature is in the trigger already, unless the other way to settle has shown it needless.
-    passed.retain(|&it| (best.features() - it).is_subset(scenery()));
-    let trigger = Variations { minimal: best.features(), failed, passed }.trigger();
-    let mut evidence = if shrinker.has_improved { shrinker.best.clone() } else { original.clone() };
-    // Brief waits are no evidence of a loss.
-    if original.rests_on_wait() && (shrinker.has_improved || !original.is_proven()) {
-        let (proof, of) = shrinker.try_load(Patience::Full, &best, TRIES);
-        let Some(proof) = proof.failure() else { return elusive(reproduced) };
-        (evidence, reproduced) = (proof, Some(Reproduction { times: 1, of }));
+
+    /// The best load was chosen for having failed, so only fresh runs tell how often it does. If it
+    /// turns out to pass now and then, so may the plainer ones have, and they get more tries.
+    fn go_down_and_measure(
+        &mut self,
+        shrinker: &mut Shrinker,
+        first: Option<Load>,
+    ) -> Result<Reproduction, Setback> {
+        self.go_down(shrinker, first)?;
+        let mut reproduced = Reproduction { times: 0, of: TRIES };
+        for _ in 0..TRIES {
+            match shrinker.try_load(Patience::Brief, &self.best, 1).0 {
+                Attempt::Failed(_) => reproduced.times += 1,
+                Attempt::Passed(_) => {}
+                Attempt::CutOff => return Err(Setback::OutOfTime),
+            }
+        }
+        if (1..TRIES).contains(&reproduced.times) && self.tries < TRIES {
+            self.tries = TRIES;
+            return self.go_down_and_measure(shrinker, None);
+        }
+        Ok(reproduced)
     }
-    Shrunk { trigger, ..Shrunk::new(evidence, reproduced, Ending::Long) }
+
+    fn trigger(&self, shrinker: &Shrinker) -> Features {
+        let fails =
+            |it: &Load| shrinker.try_load(Patience::Brief, it, self.tries).0.failure().is_some();
+        let failed =
+            Vec::from_iter(settling_otherwise(&self.best).filter(fails).map(|it| it.features()));
+        // Any other feature is in the trigger already, unless the other way to settle has shown it needless.
+        let minimal = self.best.features();
+        let passed = self.passed.iter().copied().filter(|&it| (minimal - it).is_subset(scenery()));
+        Variations { minimal, failed, passed: passed.collect() }.trigger()
+    }
+}
+
+pub fn shrink(testbed: &Testbed, original: &Evidence, load: &Load, time_left: Budget) -> Shrunk {
+    let mut shrinker = Shrinker::new(testbed, original, time_left);
+    let elusive = |evidence: &Evidence, reproduced| {
+        let ending = if time_left().is_zero() { Ending::OutOfTime } else { Ending::Race };
+        let bare = Evidence { load: None, ..evidence.clone() };
+        let trigger = slicing::race_trigger(testbed.context(), &bare) | Feature::Load;
+        Shrunk { trigger, ..Shrunk::new(evidence.clone(), Some(reproduced), ending) }
+    };
+    let mut descent =
+        Descent { best: load.clone(), passed: Vec::new(), reproduced: None, tries: 1 };
+    let reproduced = descent.go_down_and_measure(&mut shrinker, Some(involved(load, original)));
+    // Brief waits are no evidence of a loss.
+    let is_proof = shrinker.has_improved && !original.rests_on_wait();
+    let mut evidence = if is_proof { &shrinker.best } else { original }.clone();
+    let reproduced = match reproduced {
+        Err(Setback::OutOfTime) => return Shrunk::new(evidence, None, Ending::OutOfTime),
+        Err(Setback::NeverAgain(reproduced)) => return elusive(original, reproduced),
+        Ok(reproduced) => reproduced,
+    };
+    if original.rests_on_wait() && (shrinker.has_improved || !original.is_proven()) {
+        let proof = shrinker.try_load(Patience::Full, &descent.best, TRIES).0.failure();
+        let Some(proof) = proof else { return elusive(original, reproduced) };
+        evidence = proof;
+    }
+    // Whatever seemed to cure a failure that mostly stays away may have passed by chance.
+    if 2 * reproduced.times < reproduced.of {
+        return elusive(&evidence, reproduced);
+    }
+    let trigger = descent.trigger(&shrinker);
+    Shrunk { trigger, ..Shrunk::new(evidence, Some(reproduced), Ending::Long) }
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::shrink::tests::lost_on_its_way;
-    use jms_harness::{Fault, Reference};
-    use jms_model::Trace;
-    use rstest::rstest;
-
-    #[test]
-    fn what_a_cut_under_load_lost_by_chance_needs_no_load() {
-        let load = "load = { failure = 'cut', scripts = [
-          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 100 },
-        ] }";
-        let load = load.parse::<Trace>().unwrap().load.unwrap();
-        let failure = Evidence { load: Some((load.clone(), load.features())), ..lost_on_its_way() };
-        let provider = Reference::default().with_fault(Fault::SilenceSwallowsSend);
-        let trial = Testbed::with(&provider, &provider.assumptions(), |testbed| {
-            take_out_load(testbed, &failure, &|| Duration::MAX)
-        });
-        let Trial::Stayed(unloaded) = trial else { panic!("it did not come without its load") };
-        assert_eq!(unloaded.in_whole().trigger & (Feature::Load | Feature::Cut), Feature::Cut);
-    }
-
-    fn shrunk(fault: Fault, trace: &str) -> Shrunk {
-        let load = trace.parse::<Trace>().unwrap().load.unwrap();
-        let provider = Reference::default().with_fault(fault);
-        Testbed::with(&provider, &provider.assumptions(), |testbed| {
-            let failures = Evidence::all_in(&testbed.bear(Patience::Normal, &load, &|| None));
-            shrink(testbed, &failures[0].0, &load, &|| Duration::MAX)
-        })
-    }
-
-    #[rstest]
-    #[case::in_either(Fault::OldSessionForgetsMarks, false)]
-    #[case::in_one(Fault::LargeAcknowledgeIsCutOff, true)]
-    fn the_way_to_settle_is_in_a_trigger_only_if_the_other_way_passes(
-        #[case] fault: Fault,
-        #[case] is_in_trigger: bool,
-    ) {
-        let trace = "load.scripts = [
-          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 1500 },
-          { connection = 'conn1', mode = 'client', destination = 'q1', late = true, batch = 300, undo_every = 3, undos = 1 },
-        ]";
-        let shrunk = shrunk(fault, trace);
-        assert_eq!(shrunk.ending, Ending::Long);
-        assert_eq!(shrunk.trigger.contains(Feature::ClientAck), is_in_trigger);
-    }
-
-    #[test]
-    fn the_stage_is_in_a_trigger_if_the_load_passes_without_it() {
-        let trace = "load.scripts = [
-          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 900 },
-          { connection = 'conn2', mode = 'auto', destination = 'q1', reopen_every = 20, reopens = 12 },
-        ]";
-        let shrunk = shrunk(Fault::CloseDuringSendLosesMessage, trace);
-        assert_eq!(shrunk.trigger, Feature::Load | Feature::ConsumerClosed);
-    }
-}
+mod tests;

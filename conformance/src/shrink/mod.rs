@@ -29,7 +29,7 @@ use crate::evidence::Evidence;
 use crate::run::{Patience, Recording, Testbed, telling_wait};
 use corners::corners_beyond;
 use foldhash::{HashMap, HashSet};
-use jms_model::coverage::{Feature, Features, features};
+use jms_model::coverage::{Feature, Features, features, holds};
 use jms_model::vocabulary::{Call, Outcome};
 use jms_model::{Harm, Reproduction, millis};
 use passes::COARSE;
@@ -354,7 +354,7 @@ impl<'a> Shrinker<'a> {
 
     fn is_outlived(&self, failure: &Evidence) -> bool {
         let has = LazyCell::new(|| failure.in_reach().trigger);
-        self.outlived.iter().any(|it| it.is_subset(*has))
+        self.outlived.iter().any(|&it| holds(*has, it))
     }
 
     /// `pace` is how long the first candidate took to fail. Those that take far longer are waiting

@@ -13,7 +13,7 @@ use crate::run::{BRIEF_SENDING, Crashes, Patience, Recording};
 use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_out_load};
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
-use jms_model::coverage::{Feature, Features};
+use jms_model::coverage::{Feature, Features, holds};
 use jms_model::{Breach, Certainty, Harm, Severity, Step};
 use jms_specs::Version;
 use std::sync::MutexGuard;
@@ -352,7 +352,7 @@ impl Campaign<'_> {
             return;
         }
         tally.note_broken(&variant.breach, origin.counts);
-        if !trigger.is_subset(cause.trigger) {
+        if !holds(cause.trigger, trigger) {
             cases.note(variant, cause, origin, 1);
         }
     }
