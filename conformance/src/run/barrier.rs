@@ -11,8 +11,10 @@ pub struct Barrier {
     /// Those that have a crash ahead of them, and those that have reached it.
     pub(super) bound: usize,
     pub(super) waiting: usize,
-    /// Those of the bound that have not reached it, and need not be waited for.
+    /// Those that have not reached it, and need not be waited for.
     pub(super) dispensable: usize,
+    /// Those of the dispensable that have no crash ahead, and only use the time until it comes.
+    fillers: usize,
     pub crashes: u64,
 }
 
@@ -36,16 +38,31 @@ impl Barrier {
         self.settled(overdue) + self.guests + 1 >= self.open
     }
 
-    /// A lane with no crash ahead stays out until those that have one are through.
-    pub fn admits(&self, crashes_ahead: usize, seats: usize) -> bool {
-        (crashes_ahead > 0 || self.bound + self.waiting == 0) && self.seated < seats
+    /// Whether a crash waits for a trace that has none ahead, as one may that confirms a loss.
+    pub fn is_held_up(&self) -> bool {
+        self.waiting > 0 && self.open > self.bound + self.guests + self.fillers
     }
 
-    pub fn enter(&mut self, crashes_ahead: usize) -> Ticket {
+    pub fn has_fillers(&self) -> bool {
+        self.fillers > 0
+    }
+
+    /// A lane with no crash ahead stays out until those that have one are through, unless it
+    /// `may_fill` the time for which they are held up.
+    pub fn admits(&self, crashes_ahead: usize, may_fill: bool, seats: usize) -> bool {
+        let is_its_turn = crashes_ahead > 0 || self.bound == 0 || (may_fill && self.is_held_up());
+        is_its_turn && self.seated < seats
+    }
+
+    /// A lane that is there before any crash is in sight is waited for, `dispensable` or not.
+    pub fn enter(&mut self, crashes_ahead: usize, dispensable: bool) -> Ticket {
         self.open += 1;
         self.seated += 1;
         self.bound += usize::from(crashes_ahead > 0);
-        Ticket { crashes_ahead, seated: true, crashes_known: self.crashes, dispensable: false }
+        let dispensable = dispensable && self.bound > 0;
+        self.dispensable += usize::from(dispensable);
+        self.fillers += usize::from(dispensable && crashes_ahead == 0);
+        Ticket { crashes_ahead, seated: true, crashes_known: self.crashes, dispensable }
     }
 
     /// For a lane that will leave as soon as a crash is near.
@@ -55,12 +72,6 @@ impl Barrier {
             self.guests += 1;
             Ticket { crashes_known: self.crashes, ..Ticket::default() }
         })
-    }
-
-    pub fn make_dispensable(&mut self, ticket: &mut Ticket) {
-        if ticket.crashes_ahead > 0 && !std::mem::replace(&mut ticket.dispensable, true) {
-            self.dispensable += 1;
-        }
     }
 
     pub fn has_crashed_since(&self, ticket: &Ticket) -> bool {
@@ -84,7 +95,8 @@ impl Barrier {
     /// Strikes off the lanes that the crash overtook.
     pub fn crash(&mut self) {
         let overtaken = std::mem::take(&mut self.dispensable);
-        (self.open, self.bound) = (self.open - overtaken, self.bound - overtaken);
+        self.open -= overtaken;
+        self.bound -= overtaken - std::mem::take(&mut self.fillers);
         (self.crashes, self.waiting) = (self.crashes + 1, 0);
     }
 
@@ -103,6 +115,7 @@ impl Barrier {
             self.open -= 1;
             self.dispensable -= usize::from(ticket.dispensable);
             self.bound -= usize::from(ticket.crashes_ahead > 0);
+            self.fillers -= usize::from(ticket.dispensable && ticket.crashes_ahead == 0);
         }
     }
 }
@@ -115,8 +128,9 @@ mod tests {
     const SEATS: usize = 3;
 
     /// The crashes that each lane's trace has, and whether it is dispensable. The last is the watchdog.
-    const TRACES: [Option<(usize, bool)>; 6] = [
+    const TRACES: [Option<(usize, bool)>; 7] = [
         Some((0, false)),
+        Some((0, true)),
         Some((1, false)),
         Some((2, false)),
         Some((1, true)),
@@ -176,11 +190,9 @@ mod tests {
                 (Action::End(_), ..) => return None,
                 (_, Lane::Outside, None) => Lane::Running(barrier.slip_in()?),
                 (_, Lane::Outside, Some((crashes, dispensable)))
-                    if barrier.admits(crashes, SEATS) =>
+                    if barrier.admits(crashes, dispensable, SEATS) =>
                 {
-                    let mut ticket = barrier.enter(crashes);
-                    dispensable.then(|| barrier.make_dispensable(&mut ticket));
-                    Lane::Running(ticket)
+                    Lane::Running(barrier.enter(crashes, dispensable))
                 }
                 (_, Lane::Running(ticket), _)
                     if ticket.crashes_ahead > 0 && !barrier.has_crashed_since(&ticket) =>
@@ -225,6 +237,9 @@ mod tests {
                 }),
                 Property::sometimes("a crash serves three lanes", |_, it: &State| {
                     it.barrier.waiting == 3
+                }),
+                Property::sometimes("a lane fills the time before a crash", |_, it: &State| {
+                    it.barrier.has_fillers()
                 }),
                 Property::sometimes("a crash overtakes a lane", |_, it: &State| {
                     it.lanes.iter().any(|lane| matches!(lane, Lane::Running(ticket) if it.barrier.has_crashed_since(ticket)))

@@ -125,7 +125,7 @@ impl Run<'_> {
         let owing = read.iter().copied().filter(|it| is_sole(it) && load.failure.is_none());
 
         if let Some(pass) = self.pass.as_ref().filter(|_| load.failure == Some(Failure::Crash)) {
-            pass.come_last(self.testbed.patience_at_a_crash());
+            pass.come_last();
         }
         let halfway = load.failure.is_some();
         let goes_on = halfway && self.context.assumptions().reconnects;

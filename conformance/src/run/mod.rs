@@ -122,12 +122,6 @@ impl<'a> Run<'a> {
             || self.avoided.iter().any(|it| it.is_subset(with_call) && !it.is_subset(self.features))
     }
 
-    /// Gives the trace up, rather than keep other lanes waiting long for a crash.
-    pub fn dispensable(mut self) -> Self {
-        self.pass.iter_mut().for_each(rendezvous::Pass::make_dispensable);
-        self
-    }
-
     pub fn until(self, cutoff: Cutoff<'a>) -> Self {
         Self { cutoff, ..self }
     }

@@ -18,11 +18,17 @@ const FEW_ONE_IN: usize = 8;
 pub struct Crashes {
     pub count: usize,
     pub last_is_orderly: bool,
+    /// A crash may go ahead without the trace, should it hold the others up.
+    pub dispensable: bool,
 }
 
 impl Crashes {
     pub fn kills(count: usize) -> Self {
-        Self { count, last_is_orderly: false }
+        Self { count, ..Self::default() }
+    }
+
+    pub fn dispensable(self) -> Self {
+        Self { dispensable: true, ..self }
     }
 
     pub fn among<'a>(calls: impl IntoIterator<Item = &'a Call>) -> Self {
@@ -30,6 +36,7 @@ impl Crashes {
         restarts.fold(Self::default(), |so_far, call| Self {
             count: so_far.count + 1,
             last_is_orderly: *call == Call::RestartBroker {},
+            ..so_far
         })
     }
 }
@@ -38,6 +45,8 @@ impl Crashes {
 pub struct Rendezvous<'a> {
     /// Says how many traces it has room for, which can fall as a lane closes.
     provider: Option<&'a dyn Provider>,
+    /// How long a crash waits for the next dispensable lane.
+    patience: Duration,
     lanes: Mutex<Lanes>,
     changed: Condvar,
 }
@@ -45,7 +54,8 @@ pub struct Rendezvous<'a> {
 #[derive(Default)]
 struct Lanes {
     barrier: Barrier,
-    /// Of the first lane at this crash, or the latest dispensable one.
+    /// Of the first lane at this crash, or the latest dispensable one. Fillers renew it as the
+    /// crash comes free, since they have only just begun.
     last_arrival: Option<Instant>,
     /// Of the lanes that have a crash ahead.
     last_is_orderly: bool,
@@ -71,8 +81,8 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Rendezvous<'a> {
-    pub fn new(provider: &'a dyn Provider) -> Self {
-        Self { provider: Some(provider), ..Self::default() }
+    pub fn new(provider: &'a dyn Provider, patience: Duration) -> Self {
+        Self { provider: Some(provider), patience, ..Self::default() }
     }
 
     fn seats(&self) -> Option<NonZeroUsize> {
@@ -94,16 +104,28 @@ impl<'a> Rendezvous<'a> {
     }
 
     /// A trace whose last crash is of another kind than the others' waits for a round of its own.
-    pub fn enter(&self, Crashes { count, last_is_orderly }: Crashes) -> Pass<'_> {
-        let closed = |lanes: &mut Lanes| {
+    /// A dispensable one with no crash may run while a crash is held up for long.
+    pub fn enter(&self, Crashes { count, last_is_orderly, dispensable }: Crashes) -> Pass<'_> {
+        let is_open = |lanes: &Lanes| {
             let seats = self.seats().map_or(usize::MAX, NonZeroUsize::get);
-            let differs = lanes.barrier.bound > 0 && lanes.last_is_orderly != last_is_orderly;
-            differs || !lanes.barrier.admits(count, seats)
+            let differs =
+                count > 0 && lanes.barrier.bound > 0 && lanes.last_is_orderly != last_is_orderly;
+            let may_fill = dispensable && lanes.are_overdue(self.patience);
+            !differs && lanes.barrier.admits(count, may_fill, seats)
         };
-        let mut lanes =
-            self.changed.wait_while(self.lanes(), closed).unwrap_or_else(PoisonError::into_inner);
-        lanes.last_is_orderly = last_is_orderly;
-        Pass { rendezvous: self, ticket: lanes.barrier.enter(count) }
+        let mut lanes = self.lanes();
+        while !is_open(&lanes) {
+            lanes = self.wait(lanes);
+        }
+        if count > 0 {
+            lanes.last_is_orderly = last_is_orderly;
+        }
+        Pass { rendezvous: self, ticket: lanes.barrier.enter(count, dispensable) }
+    }
+
+    /// For a change, or for as long as it takes lanes to muster.
+    fn wait<'l>(&self, lanes: MutexGuard<'l, Lanes>) -> MutexGuard<'l, Lanes> {
+        self.changed.wait_timeout(lanes, MUSTER).unwrap_or_else(PoisonError::into_inner).0
     }
 
     /// A pass for a lane that will leave as soon as a crash [is wanted](Self::is_wanted).
@@ -118,20 +140,15 @@ impl Pass<'_> {
         self.ticket.crashes_ahead > 0
     }
 
-    /// Lets the next crash go ahead without this lane, should it hold the others up.
-    pub fn make_dispensable(&mut self) {
-        self.rendezvous.lanes().barrier.make_dispensable(&mut self.ticket);
-    }
-
     /// Whether a crash has gone ahead without this lane, whose outcomes then mean nothing.
     pub fn was_overtaken(&self) -> bool {
         self.ticket.dispensable && self.rendezvous.lanes().barrier.has_crashed_since(&self.ticket)
     }
 
-    /// Waits until the next crash has only this lane to wait for. `patience` is as for
-    /// [`meet`](Self::meet). Another lane may want to come last too, so it waits thrice that at most.
-    pub fn come_last(&self, patience: Duration) {
-        let began = Instant::now();
+    /// Waits until the next crash has only this lane to wait for. Another lane may want to come
+    /// last too, so the wait has a limit.
+    pub fn come_last(&self) {
+        let (began, patience) = (Instant::now(), self.rendezvous.patience);
         let is_last = |lanes: &Lanes| lanes.barrier.lacks_one(lanes.are_overdue(patience));
         while began.elapsed() < 3 * patience && !is_last(&self.rendezvous.lanes()) {
             std::thread::sleep(MUSTER);
@@ -139,11 +156,10 @@ impl Pass<'_> {
     }
 
     /// Waits until every open lane is here, and has one of them do the crash. Dispensable lanes
-    /// are waited for only until none has come for the time of `patience`. The crash is orderly
+    /// are waited for only until none has come for a while. The crash is orderly
     /// unless some lane wants a kill, and this says whether it was.
     pub fn meet(
         &mut self,
-        patience: Duration,
         wants_kill: bool,
         crash: impl FnOnce(bool) -> Result<(), Trouble>,
     ) -> Result<bool, Trouble> {
@@ -157,14 +173,13 @@ impl Pass<'_> {
         }
         lanes.wants_kill |= wants_kill;
         let is_ready = |lanes: &Lanes| {
-            lanes.barrier.is_ready(lanes.are_overdue(patience))
+            lanes.barrier.is_ready(lanes.are_overdue(self.rendezvous.patience))
                 && !lanes.barrier.has_crashed_since(&self.ticket)
         };
         let mut crash = Some(crash);
         while !lanes.barrier.has_crashed_since(&self.ticket) {
             let was_ready = is_ready(&lanes);
-            let woken = self.rendezvous.changed.wait_timeout(lanes, MUSTER);
-            lanes = woken.unwrap_or_else(PoisonError::into_inner).0;
+            lanes = self.rendezvous.wait(lanes);
             if let Some(crash) = crash.take_if(|_| was_ready && is_ready(&lanes)) {
                 let is_orderly = !std::mem::take(&mut lanes.wants_kill);
                 lanes.outcome = Some(crash(is_orderly).map(|()| is_orderly));
@@ -180,7 +195,13 @@ impl Pass<'_> {
 
 impl Drop for Pass<'_> {
     fn drop(&mut self) {
-        self.rendezvous.lanes().barrier.leave(&self.ticket);
+        let mut lanes = self.rendezvous.lanes();
+        let was_held_up = lanes.barrier.is_held_up();
+        lanes.barrier.leave(&self.ticket);
+        if was_held_up && !lanes.barrier.is_held_up() && lanes.barrier.has_fillers() {
+            lanes.last_arrival = Some(Instant::now());
+        }
+        drop(lanes);
         if self.has_crash_ahead() || self.rendezvous.seats().is_some() {
             self.rendezvous.changed.notify_all();
         }
@@ -188,156 +209,4 @@ impl Drop for Pass<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use jms_harness::{Identity, Lane, Names};
-    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-
-    struct Seats(AtomicUsize);
-
-    impl Provider for Seats {
-        fn identity(&self) -> Identity {
-            unreachable!()
-        }
-
-        fn open_lane(&self, _: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-            unreachable!()
-        }
-
-        fn most_lanes(&self) -> Option<NonZeroUsize> {
-            NonZeroUsize::new(self.0.load(SeqCst))
-        }
-    }
-
-    #[test]
-    fn a_seat_that_goes_with_its_lane_is_not_given_to_one_that_waits() {
-        let seats = Seats(2.into());
-        let rendezvous = Rendezvous::new(&seats);
-        let [first, second] = [(); 2].map(|()| rendezvous.enter(Crashes::kills(0)));
-        std::thread::scope(|scope| {
-            let third = scope.spawn(|| drop(rendezvous.enter(Crashes::kills(0))));
-            std::thread::sleep(MUSTER);
-            seats.0.store(1, SeqCst);
-            drop(first);
-            std::thread::sleep(MUSTER);
-            let has_entered = third.is_finished();
-            drop(second);
-            assert!(!has_entered);
-        });
-    }
-
-    #[test]
-    fn one_crash_serves_every_lane_and_waits_for_those_that_want_none() {
-        let (rendezvous, bystander_left) = (Rendezvous::default(), AtomicBool::new(false));
-        let bystander = rendezvous.enter(Crashes::kills(0));
-        let passes: Vec<_> = (0..8).map(|_| rendezvous.enter(Crashes::kills(2))).collect();
-        std::thread::scope(|scope| {
-            for mut pass in passes {
-                let crash = |_| {
-                    if bystander_left.load(SeqCst) {
-                        Ok(())
-                    } else {
-                        Err(Trouble::LaneLost("early".into()))
-                    }
-                };
-                scope.spawn(move || {
-                    (0..2).for_each(|_| _ = pass.meet(Duration::ZERO, true, crash).unwrap())
-                });
-            }
-            std::thread::sleep(3 * MUSTER);
-            bystander_left.store(true, SeqCst);
-            drop(bystander);
-        });
-        assert_eq!(rendezvous.crashes(), 2);
-        drop(rendezvous.enter(Crashes::kills(0)));
-    }
-
-    #[test]
-    fn the_watchdog_stays_for_as_long_as_a_crash_waits_for_another_trace() {
-        let rendezvous = Rendezvous::default();
-        let (confirming, mut early) =
-            (rendezvous.enter(Crashes::kills(0)), rendezvous.enter(Crashes::kills(1)));
-        std::thread::scope(|scope| {
-            scope.spawn(|| early.meet(Duration::ZERO, true, |_| Ok(())).unwrap());
-            while rendezvous.lanes().barrier.waiting == 0 {
-                std::thread::yield_now();
-            }
-            let watchdog = rendezvous.slip_in();
-            let stayed = watchdog.is_some() && !rendezvous.is_wanted();
-            drop(confirming);
-            assert!(stayed && rendezvous.is_wanted() && rendezvous.slip_in().is_none());
-        });
-        assert_eq!(rendezvous.crashes(), 1);
-    }
-
-    #[test]
-    fn a_crash_goes_ahead_without_a_dispensable_lane_which_then_knows() {
-        let rendezvous = Rendezvous::default();
-        let (mut straggler, mut punctual) =
-            (rendezvous.enter(Crashes::kills(1)), rendezvous.enter(Crashes::kills(1)));
-        straggler.make_dispensable();
-        punctual.make_dispensable();
-        assert!(!straggler.was_overtaken());
-        punctual.meet(MUSTER, true, |_| Ok(())).unwrap();
-        assert!(straggler.was_overtaken() && !punctual.was_overtaken());
-        assert!(straggler.meet(MUSTER, true, |_| Ok(())).is_err());
-        drop(rendezvous.enter(Crashes::kills(0)));
-        drop((straggler, punctual));
-        let lanes = rendezvous.lanes().barrier.clone();
-        assert_eq!((lanes.crashes, lanes.open, lanes.bound, lanes.dispensable), (1, 0, 0, 0));
-    }
-
-    #[test]
-    fn the_last_few_stragglers_get_less_patience_than_a_crowd() {
-        let (waited, mut lanes) = (Duration::from_secs(6), Lanes::default());
-        (lanes.barrier.open, lanes.last_arrival) = (32, Some(Instant::now() - waited));
-        let are_overdue = [4, 5].map(|stragglers| {
-            lanes.barrier.dispensable = stragglers;
-            lanes.are_overdue(2 * waited - Duration::from_millis(2))
-        });
-        assert_eq!(are_overdue, [true, false]);
-    }
-
-    #[test]
-    fn a_lane_that_comes_last_does_not_renew_the_wait_for_a_straggler() {
-        let (rendezvous, patience) = (Rendezvous::default(), Duration::from_secs(3600));
-        let [mut straggler, mut punctual, mut last] =
-            [(); 3].map(|()| rendezvous.enter(Crashes::kills(1)));
-        straggler.make_dispensable();
-        punctual.make_dispensable();
-        std::thread::scope(|scope| {
-            scope.spawn(|| punctual.meet(patience, true, |_| Ok(())).unwrap());
-            while rendezvous.lanes().barrier.waiting == 0 {
-                std::thread::yield_now();
-            }
-            let arrival = rendezvous.lanes().last_arrival;
-            assert!(!rendezvous.lanes().barrier.lacks_one(false));
-            assert!(rendezvous.lanes().barrier.lacks_one(true));
-            let crash = |_| Ok(());
-            let meeting = scope.spawn(move || last.meet(patience, true, crash).unwrap());
-            while rendezvous.lanes().barrier.waiting == 1 {
-                std::thread::yield_now();
-            }
-            let renewed = rendezvous.lanes().last_arrival != arrival;
-            drop(straggler);
-            meeting.join().unwrap();
-            assert!(!renewed);
-        });
-        assert_eq!(rendezvous.lanes().last_arrival, None);
-    }
-
-    #[test]
-    fn a_trace_that_ends_in_an_orderly_restart_gets_one() {
-        let rendezvous = Rendezvous::default();
-        let mut killed = rendezvous.enter(Crashes::kills(1));
-        std::thread::scope(|scope| {
-            let restarted = scope.spawn(|| {
-                let mut pass = rendezvous.enter(Crashes::among([&Call::RestartBroker {}]));
-                pass.meet(Duration::ZERO, false, |_| Ok(()))
-            });
-            assert_eq!(killed.meet(Duration::ZERO, true, |_| Ok(())), Ok(false));
-            drop(killed);
-            assert_eq!(restarted.join().unwrap(), Ok(true));
-        });
-    }
-}
+mod tests;

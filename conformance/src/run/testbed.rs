@@ -8,6 +8,7 @@ use jms_harness::{Identity, Lane, Names, Personality, Provider, Reference, Troub
 use jms_model::vocabulary::Call;
 use jms_model::{Assumptions, Context, Judge, Step, Trace};
 use jms_specs::Version;
+use std::cell::Cell;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -58,7 +59,7 @@ impl<'a> Testbed<'a> {
         let free = provider.has_virtual_clock();
         let testbed = Testbed {
             provider,
-            rendezvous: Rendezvous::new(provider),
+            rendezvous: Rendezvous::new(provider, assumptions.delivery_deadline / 2),
             watchdog: Watchdog::new(!free),
             is_shared: !free,
             outages: Outages::default(),
@@ -197,14 +198,9 @@ impl<'a> Testbed<'a> {
         drive(run).finish()
     }
 
-    /// How long a crash waits for the next dispensable lane.
-    pub(super) fn patience_at_a_crash(&self) -> Duration {
-        self.normal.assumptions().delivery_deadline / 2
-    }
-
     /// Says whether the crash was orderly.
     pub(super) fn meet_for_crash(&self, pass: &mut Pass, orderly: bool) -> Result<bool, Trouble> {
-        pass.meet(self.patience_at_a_crash(), !orderly || !self.provider.can_restart(), |orderly| {
+        pass.meet(!orderly || !self.provider.can_restart(), |orderly| {
             let outcome = if orderly { self.provider.restart() } else { self.provider.crash() };
             self.watchdog.note_answer();
             outcome
@@ -218,16 +214,25 @@ impl<'a> Testbed<'a> {
         if cutoff().is_some_and(|it| it <= Instant::now()) {
             return Recording { cut_off: true, ended_early: true, ..Recording::default() };
         }
-        self.record_with_crashes(patience, Crashes::among(calls), |run| {
-            let mut run = run.until(cutoff);
-            for (index, call) in calls.iter().enumerate() {
-                let hurried = index + 1 < calls.len();
-                run.foresee(call, calls.get(index + 1));
-                run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });
-            }
-            run.look_again();
-            run
-        })
+        let was_overtaken = Cell::new(false);
+        let record = |crashes| {
+            self.record_with_crashes(patience, crashes, |run| {
+                let mut run = run.until(cutoff);
+                for (index, call) in calls.iter().enumerate() {
+                    let hurried = index + 1 < calls.len();
+                    run.foresee(call, calls.get(index + 1));
+                    run.perform(if hurried { run.without_vain_wait(call) } else { call.clone() });
+                }
+                run.look_again();
+                was_overtaken.set(run.was_overtaken());
+                run
+            })
+        };
+        // A quick one can be made again, should a crash come in between.
+        let crashes = Crashes::among(calls);
+        let dispensable = crashes.count == 0 && patience != Patience::Full;
+        let first = record(Crashes { dispensable, ..crashes });
+        if was_overtaken.get() { record(crashes) } else { first }
     }
 
     /// The steps as a trace that ends where they do.

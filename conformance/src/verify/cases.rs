@@ -439,6 +439,8 @@ impl Cases {
             let others = (0..self.known.len()).filter(|&it| Some(it) != own);
             let known = self.best_of(others, &cause, Cause::explains);
             known.into_iter().for_each(|it| self.known[it].note_sampled(unshrunk.clone()));
+            // With a symptom that is new to it, the next such failure would be shrunk to the end too.
+            let known = known.filter(|&it| self.known(it).has_shown_exactly(&cause));
             let known = known.unwrap_or_else(|| self.learn(cause, origin));
             if own.is_some() { self.supersede(place, known) } else { self.review_all() }
         }

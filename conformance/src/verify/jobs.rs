@@ -170,12 +170,12 @@ impl Campaign<'_> {
 
         let hurried = end.saturating_sub(self.began.elapsed()) < LAST_STRETCH;
         let plan = scenario.is_none().then(|| plans.draw(index, extra, hurried, &known, wanted));
-        let crashes = Crashes::kills(plan.as_ref().map_or(0, |plan| plan.crashes));
+        let crashes = Crashes::kills(plan.as_ref().map_or(0, |plan| plan.crashes)).dispensable();
         let cutoff = || self.cutoff();
         let is_known = |steps: &[Step], suspicion: &Breach| self.has_suspect(steps, suspicion);
         let mut before_drain = 0;
         let recording = self.testbed.record_with_crashes(Patience::Normal, crashes, |run| {
-            let mut run = run.knowing(&is_known).dispensable().until(&cutoff);
+            let mut run = run.knowing(&is_known).until(&cutoff);
             for step in scenario.iter().flat_map(|it| &it.steps) {
                 run.perform(step.call.clone());
             }

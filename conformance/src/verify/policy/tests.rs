@@ -71,6 +71,19 @@ fn the_round_of_crashes_opens_the_run_and_the_other_scripts_precede_generation()
 }
 
 #[test]
+fn a_later_round_of_crashes_begins_whole_beside_stragglers_and_much_shrinking() {
+    let mut policy = Policy::new(Budget { crashes: 4, lanes: 8, ..budget() }, [].into_iter());
+    jobs(&mut policy, &[], 0).iter().for_each(|job| policy.finish(job));
+    let assignments = Vec::from_iter((0..16).map(|it| assignment(it, Harm::Api)));
+    assert_eq!(jobs(&mut policy, &assignments, 1).len(), assignments.len() + 2);
+    let round = jobs(&mut policy, &assignments, 25);
+    let crashes = |it: &Job| matches!(it, Job::Generate { extra: Extra::Crashes(2), .. });
+    assert!(round.len() == 6 && round.iter().all(crashes), "{round:?}");
+    round.iter().for_each(|job| policy.finish(job));
+    assert!(!jobs(&mut policy, &[], 26).iter().any(crashes));
+}
+
+#[test]
 fn a_plateau_ends_generation_only_where_that_is_asked_and_after_the_scripts() {
     for ends_at_plateau in [true, false] {
         let mut policy = Policy::new(Budget { ends_at_plateau, ..budget() }, [0].into_iter());

@@ -43,15 +43,15 @@ pub enum Extra {
 
 impl Policy {
     /// How many traces may run at once.
-    fn lanes(&self) -> usize {
-        let is_behind = self.is_behind() && self.scripts.is_empty();
+    /// A round of crashes gets them all, or it would fall apart into several.
+    fn lanes(&self, is_for_round: bool) -> usize {
+        let is_behind = self.is_behind() && self.scripts.is_empty() && !is_for_round;
         self.budget.lanes.div_ceil(if is_behind { SHARE_WHILE_BEHIND } else { 1 })
     }
 
     /// The round of crashes comes first, since it would have to wait for any trace before it.
     pub(super) fn next_trace(&mut self, now: Duration) -> Option<Job> {
-        let is_time_up = now >= self.end_of_generation() && self.scripts.is_empty();
-        if self.last_trace_begun.is_some() || (self.traces_running >= self.lanes() && !is_time_up) {
+        if self.last_trace_begun.is_some() {
             return None;
         }
         let index = self.budget.limits.place(self.generated);
@@ -59,6 +59,10 @@ impl Policy {
         let fraction = if self.is_at_plateau { 1.0 } else { fraction };
         let has_crash = self.scripts.last().is_some_and(|it| it.1 > 0);
         let shared = if has_crash || fraction >= 1.0 { 0 } else { self.shared_crashes(fraction) };
+        let is_time_up = now >= self.end_of_generation() && self.scripts.is_empty();
+        if self.traces_running >= self.lanes(shared > 0) && !is_time_up {
+            return None;
+        }
         if let Some((place, crashes)) = self.scripts.pop_if(|_| shared == 0) {
             self.last_script_begun = now;
             self.crash_traces += u64::from(crashes > 0);
@@ -122,7 +126,8 @@ impl Policy {
             return loads == Loads::Only;
         }
         if shared > 0 {
-            return self.crash_traces % self.round_size() == self.round_size() - 1 && index > 0;
+            return self.round_of(self.crash_traces + 1) > self.round_of(self.crash_traces)
+                && index > 0;
         }
         if !shares_crashes || limits.time() == Duration::MAX {
             return loads_before(index + 1) > loads_before(index);
@@ -133,21 +138,23 @@ impl Policy {
         self.loads - self.crash_loads < all * rounds_due / rounds.max(1)
     }
 
-    /// How many traces share a round of crashes.
-    fn round_size(&self) -> u64 {
+    /// The round of the trace that comes after so many others with a crash. Any but the first
+    /// leaves some lanes to the traces that it has to wait for, and to those that fill that time.
+    fn round_of(&self, traces: u64) -> u64 {
         let Budget { lanes, limits, loads, .. } = self.budget;
-        (if loads == Loads::Only { 1 } else { lanes as u64 }).min(limits.traces() / 2)
+        let first = (if loads == Loads::Only { 1 } else { lanes as u64 }).min(limits.traces() / 2);
+        let later = first - first / SHARE_WHILE_BEHIND as u64;
+        traces
+            .checked_sub(first)
+            .map_or(0, |it| it.checked_div(later).map_or(u64::MAX, |it| it + 1))
     }
 
     /// Rounds of two crashes are spread evenly, and the first opens the run.
     fn shared_crashes(&self, fraction: f64) -> u64 {
         let Budget { crashes, shares_crashes, .. } = self.budget;
-        let (rounds, size) = (crashes.div_ceil(2), self.round_size());
-        let due = rounds.min((fraction * rounds as f64) as u64 + 1) * size;
-        match shares_crashes && self.crash_traces < due {
-            true => (crashes - 2 * (self.crash_traces / size)).min(2),
-            false => 0,
-        }
+        let (rounds, round) = (crashes.div_ceil(2), self.round_of(self.crash_traces));
+        let due = rounds.min((fraction * rounds as f64) as u64 + 1);
+        if shares_crashes && round < due { (crashes - 2 * round).min(2) } else { 0 }
     }
 }
 
