@@ -7,11 +7,12 @@ use jms_model::vocabulary::{Body, BodyClass, BodyKind, Content, Header, Value, V
 use proptest::bool::weighted;
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::sample::{Index, select};
 use strum::VariantArray;
 
 const FEWEST: usize = 4;
-const MOST: usize = 16;
+/// These calls seldom leave the client, and so cost far less than the message that they are made on.
+const MOST: usize = 48;
 
 /// The getters that properties, maps, streams and bytes bodies all have.
 const COMMON_TYPES: &[ValueType] = {
@@ -42,9 +43,24 @@ pub fn accesses(
         1 => headers(),
         1 => select(vec![vec![ClearProperties {}], vec![ClearBody {}]]),
     ];
-    vec(phrase, FEWEST..=10).prop_map(|phrases| {
+    let phrase = interrupted(phrase, prop_oneof![2 => properties(received), 1 => headers()]);
+    vec(phrase, FEWEST..=MOST / 3).prop_map(|phrases| {
         let mut calls = phrases.concat();
         calls.truncate(MOST);
+        calls
+    })
+}
+
+/// The phrase, now and then with another in its midst. Body, properties and headers must leave
+/// each other alone.
+fn interrupted(
+    phrase: impl Strategy<Value = Vec<Access>>,
+    other: impl Strategy<Value = Vec<Access>>,
+) -> impl Strategy<Value = Vec<Access>> {
+    let other = proptest::option::weighted(0.25, other);
+    (phrase, other, any::<Index>()).prop_map(|(mut calls, other, place)| {
+        let place = place.index(calls.len().max(1));
+        calls.splice(place..place, other.into_iter().flatten());
         calls
     })
 }
@@ -57,7 +73,7 @@ pub fn stamp_accesses() -> impl Strategy<Value = Vec<Access>> {
     ];
     let header =
         header.prop_map(|(header, value)| vec![SetHeader { header, value }, GetHeader { header }]);
-    vec(prop_oneof![8 => properties(None), 1 => header, 1 => native_correlation()], 3..=8)
+    vec(prop_oneof![8 => properties(None), 1 => header, 1 => native_correlation()], 3..=MOST / 2)
         .prop_map(|it| it.concat())
 }
 
@@ -155,21 +171,23 @@ fn properties(received: Option<&Content>) -> Phrase {
 
 fn headers() -> Phrase {
     let times = select(&[Header::Timestamp, Header::Expiration, Header::DeliveryTime]);
+    let text = |it: BoxedStrategy<String>| prop_oneof![3 => it.prop_map(Value::string), 1 => Just(Value::Null)];
+    // A second value must replace the first.
     let setting = prop_oneof![
-        3 => correlation_id().prop_map(|id| (Header::CorrelationId, Value::string(id))),
-        2 => jms_type().prop_map(|name| (Header::Type, Value::string(name))),
-        1 => (select(&[Header::CorrelationId, Header::Type]), Just(Value::Null)),
-        1 => (Just(Header::Priority), (0..=9).prop_map(Value::Int)),
-        1 => (Just(Header::DeliveryMode), (1..=2).prop_map(Value::Int)),
-        1 => Just((Header::Redelivered, Value::Boolean(false))),
-        1 => Just((Header::MessageId, Value::string("ID:own"))),
-        2 => (times, (1..1_i64 << 42).prop_map(Value::Long)),
+        3 => (Just(Header::CorrelationId), vec(text(correlation_id().boxed()), 1..=2)),
+        3 => (Just(Header::Type), vec(text(jms_type().boxed()), 1..=2)),
+        1 => (Just(Header::Priority), vec((0..=9).prop_map(Value::Int), 1..=2)),
+        1 => (Just(Header::DeliveryMode), vec((1..=2).prop_map(Value::Int), 1..=2)),
+        1 => Just((Header::Redelivered, vec![Value::Boolean(false)])),
+        1 => Just((Header::MessageId, vec![Value::string("ID:own")])),
+        2 => (times, vec((1..1_i64 << 42).prop_map(Value::Long), 1..=2)),
     ];
     let clearing = || select(vec![ClearBody {}, ClearProperties {}]);
     prop_oneof![
         1 => native_correlation(),
-        4 => (setting, vec(clearing(), 0..=1)).prop_map(|((header, value), clearing)| {
-            [vec![SetHeader { header, value }], clearing, vec![GetHeader { header }]].concat()
+        4 => (setting, vec(clearing(), 0..=1)).prop_map(|((header, values), clearing)| {
+            let sets = values.into_iter().map(|value| SetHeader { header, value });
+            sets.chain(clearing).chain([GetHeader { header }]).collect()
         }),
         2 => (clearing(), select(Header::VARIANTS))
             .prop_map(|(clear, header)| vec![clear, GetHeader { header }]),

@@ -9,6 +9,7 @@ use super::{Plan, opening_of};
 use crate::Shard;
 use crate::corpus::{Corpus, Point, Reach, Reached, points};
 use crate::run::{Recording, Testbed};
+use jms_model::Step;
 use jms_model::coverage::Features;
 use jms_model::vocabulary::{Body, Call, Value};
 use jms_specs::{Rule, Rules};
@@ -17,6 +18,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// What a trace costs before its first step, in steps.
 const OVERHEAD: f64 = 5.0;
+
+/// What a call on a message object costs, which seldom leaves the client.
+const ACCESS: f64 = 0.25;
 
 /// Waiting this many milliseconds, or sending this many bytes, keeps a lane from making one step.
 const MILLIS_PER_STEP: f64 = 100.0;
@@ -210,8 +214,9 @@ fn rehearse(stage: &Testbed, plan: Plan, known: &[Features], wanted: Rules) -> R
     let points = if rules.is_empty() { Vec::new() } else { points(steps) };
     let waited: u64 = steps.iter().filter_map(|step| step.took).sum();
     let bytes: usize = steps.iter().filter_map(|step| bytes_sent(&step.call)).sum();
+    let of_call = |it: &Step| if matches!(it.call, Call::Access { .. }) { ACCESS } else { 1.0 };
     let cost = OVERHEAD
-        + steps.len() as f64
+        + steps.iter().map(of_call).sum::<f64>()
         + waited as f64 / MILLIS_PER_STEP
         + bytes as f64 / BYTES_PER_STEP;
     Rehearsed { plan, rules, points, cost }
