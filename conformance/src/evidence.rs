@@ -52,17 +52,24 @@ pub fn features_of_each(steps: &[Step]) -> Vec<Features> {
 
 impl Evidence {
     pub fn new(recording: &Recording, breach: &Breach) -> Self {
-        let (steps, rest) = recording.steps.split_at(breach.step);
         let is_last = breach.step == recording.judgement.steps;
-        let sequel = breach.came_in.map_or(&[][..], |step| &rest[..step - breach.step]);
-        let follow_ups = recording.follow_ups.iter().copied().filter(|&index| index < breach.step);
+        let sequel = breach.came_in.map_or(&[][..], |step| &recording.steps[breach.step..step]);
+        Self {
+            sequel: sequel.to_vec(),
+            threads: recording.threads.clone().filter(|_| is_last),
+            ..Self::ending_in(&recording.steps, &recording.follow_ups, breach)
+        }
+    }
+
+    /// The steps up to the breach, and nothing that came later.
+    pub fn ending_in(steps: &[Step], follow_ups: &[usize], breach: &Breach) -> Self {
         Self {
             came_again: false,
-            steps: steps.to_vec(),
-            sequel: sequel.to_vec(),
-            follow_ups: follow_ups.collect(),
+            steps: steps[..breach.step].to_vec(),
+            sequel: Vec::new(),
+            follow_ups: follow_ups.iter().copied().filter(|&index| index < breach.step).collect(),
             breach: breach.clone(),
-            threads: recording.threads.clone().filter(|_| is_last),
+            threads: None,
             load: None,
         }
     }

@@ -1,10 +1,14 @@
 //! What a run does when a provider takes real time: rehearsing plans, timing calls, ending on time.
 
-use jms_harness::{Fault, Provider, Reference};
+use jms_harness::{Fault, Personality, Provider, Reference};
 use jms_model::vocabulary::{Call, Outcome, SessionMode};
-use jmscheck::{Attribution, Options, Rule, Rules, Verdict, replay, replay_and_shrink, verify};
+use jmscheck::{
+    Attribution, Harm, Options, Progress, Rule, Rules, Severity, Verdict, replay,
+    replay_and_shrink, verify, verify_with_progress,
+};
 use jmscheck_tests::{Answer, Clock, THREAD_DUMP, example_trace, generated, saved, tampered};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 const TIME: Duration = Duration::from_secs(2);
@@ -111,4 +115,50 @@ fn a_replayed_hang_shows_where_the_threads_were() {
         let report = run(&provider, &[saved(&trace.parse().unwrap())], &options).unwrap();
         assert_eq!(report.findings[0].thread_dump.as_deref(), Some(THREAD_DUMP), "{report}");
     }
+}
+
+#[test]
+fn a_loss_is_shrunk_while_its_trace_still_waits_for_the_proof() {
+    let mut options = generated(60);
+    let deadline = Duration::from_millis(700);
+    let assumptions = &mut options.assumptions;
+    (assumptions.loss_deadline, assumptions.delivery_deadline) = (deadline, deadline / 2);
+    (assumptions.redelivery_delay, options.lanes) = (Duration::ZERO, Some(1));
+    let (shrunk, is_shrunk) = mpsc::channel();
+    let (first_proof, was_early) = (Mutex::new(Some(is_shrunk)), AtomicBool::new(false));
+    let tamper = |call: &Call, answer: Answer| {
+        let is_proof =
+            answer == Ok(Outcome::Nothing) && Duration::from_millis(call.wait()) == deadline;
+        let is_shrunk = first_proof.lock().unwrap().take_if(|_| is_proof);
+        let was_shrunk = is_shrunk.is_some_and(|it| it.recv_timeout(30 * TIME).is_ok());
+        was_early.fetch_or(was_shrunk, Ordering::Relaxed);
+        answer
+    };
+    let reference = Reference::default().with_fault(Fault::RollbackLosesReceipts);
+    let report = verify_with_progress(&tampered(reference, Clock::Real, tamper), &options, &|it| {
+        if matches!(it, Progress::Shrunk(finding) if finding.harm == Harm::Loss) {
+            _ = shrunk.send(());
+        }
+    });
+    assert!(was_early.into_inner() && report.defects[0].minimal, "{report}");
+}
+
+#[test]
+fn a_suspicion_that_its_trace_clears_leaves_no_doubt() {
+    let reference = Reference::default().with_personality(Personality::Slow);
+    let mut options = generated(100);
+    (options.assumptions, options.lanes) = (reference.assumptions(), Some(2));
+    options.assumptions.delivery_deadline = Duration::from_millis(5);
+    let deadline = options.assumptions.loss_deadline;
+    let long_waits = AtomicU64::new(0);
+    let tamper = |call: &Call, answer: Answer| {
+        let is_long = Duration::from_millis(call.wait()) == deadline;
+        long_waits.fetch_add(is_long.into(), Ordering::Relaxed);
+        answer
+    };
+    let report = verify(&tampered(reference, Clock::Real, tamper), &options);
+    // A few messages are still on their way when their consumers close.
+    let doubts: u64 = report.doubts.iter().map(|it| it.occurrences).sum();
+    assert!(10 * doubts < long_waits.into_inner(), "{report}");
+    assert!(report.defects.iter().all(|it| it.level < Severity::Violation), "{report}");
 }

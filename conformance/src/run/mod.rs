@@ -21,10 +21,11 @@ pub use testbed::{Patience, Testbed};
 pub use turns::features_of_load;
 pub use waiting::telling_wait;
 
+use crate::evidence::Evidence;
 use jms_harness::{IsUnwanted, Lane, Trouble};
 use jms_model::coverage::{Features, Observer};
 use jms_model::vocabulary::*;
-use jms_model::{Breach, Context, Judge, Judgement, Misuse, State, Step, Trace, millis};
+use jms_model::{Context, Judge, Judgement, Misuse, State, Step, Trace, millis};
 use racing::Race;
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -32,8 +33,8 @@ use std::time::{Duration, Instant};
 /// The moment at which a run has no more use for a trace, as far as it knows now.
 pub type Cutoff<'a> = &'a (dyn Fn() -> Option<Instant> + Sync);
 
-/// Whether a known defect may be behind what these steps have come to suspect.
-pub type IsKnown<'a> = &'a dyn Fn(&[Step], &Breach) -> bool;
+/// Hears of a suspicion before the long wait that settles it, and says whether that is worth it.
+pub type Consultant<'a> = &'a dyn Fn(Evidence) -> bool;
 
 /// One trace in progress, in a lane of its own.
 pub struct Run<'a> {
@@ -45,7 +46,7 @@ pub struct Run<'a> {
     judge: Judge<'a>,
     steps: Vec<Step>,
     follow_ups: Vec<usize>,
-    is_known: IsKnown<'a>,
+    is_worth_a_wait: Consultant<'a>,
     /// The triggers that generation keeps clear of, and the features that the trace has so far.
     avoided: Vec<Features>,
     /// What it keeps clear of altogether.
@@ -90,9 +91,9 @@ pub struct Recording {
 }
 
 impl<'a> Run<'a> {
-    /// Gives a trace up, rather than wait, when it suspects what is already confirmed.
-    pub fn knowing(self, is_known: IsKnown<'a>) -> Self {
-        Self { is_known, ..self }
+    /// Gives a trace up, rather than wait, when what it suspects is not worth that.
+    pub fn consulting(self, is_worth_a_wait: Consultant<'a>) -> Self {
+        Self { is_worth_a_wait, ..self }
     }
 
     pub fn avoid(&mut self, triggers: &[Features]) {

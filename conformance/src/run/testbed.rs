@@ -179,7 +179,7 @@ impl<'a> Testbed<'a> {
             judge: Judge::new(context),
             steps: Vec::new(),
             follow_ups: Vec::new(),
-            is_known: &|_, _| false,
+            is_worth_a_wait: &|_| true,
             avoided: Vec::new(),
             left_out: Default::default(),
             observer: Default::default(),

@@ -1,6 +1,7 @@
 //! How long to wait. JMS bounds no latency, so the model says when a silence would mean something.
 
 use super::{Patience, Run};
+use crate::evidence::Evidence;
 use jms_model::vocabulary::*;
 use jms_model::{Assumptions, Breach, Expectation, millis};
 
@@ -82,7 +83,7 @@ impl Run<'_> {
             _ => None,
         };
         if let Some(longer) = longer {
-            self.abandoned = self.is_known(suspicion);
+            self.abandoned = !self.is_worth_a_wait(suspicion);
             if self.may_have_news(call) {
                 self.step(Call::Await { wait: 1 });
                 if self.last_outcome() == Some(&Outcome::Nothing) && self.admits(&longer).is_ok() {
@@ -103,7 +104,7 @@ impl Run<'_> {
         let mut again = call.clone();
         for wait in pauses {
             let Some(suspicion) = self.fresh_suspicion() else { break };
-            self.abandoned = wait == deadline && self.is_known(suspicion);
+            self.abandoned = wait == deadline && !self.is_worth_a_wait(suspicion);
             self.retry_after(wait, &mut again);
         }
         // The calls that were to follow would name a connection that is closed.
@@ -117,8 +118,8 @@ impl Run<'_> {
             || self.state().may_meet_former_listener(call)
     }
 
-    fn is_known(&self, suspicion: &Breach) -> bool {
-        (self.is_known)(&self.steps, suspicion)
+    fn is_worth_a_wait(&self, suspicion: &Breach) -> bool {
+        (self.is_worth_a_wait)(Evidence::ending_in(&self.steps, &self.follow_ups, suspicion))
     }
 
     fn retry_after(&mut self, wait: u64, call: &mut Call) {

@@ -44,7 +44,7 @@ impl Shrinker<'_> {
         match ending {
             Ending::Enough => ending,
             Ending::Minimal => self.remove_what_can_go(is_enough),
-            Ending::Long | Ending::Race | Ending::OutOfTime => {
+            Ending::Long | Ending::Unproven | Ending::Race | Ending::OutOfTime => {
                 self.best = cornered;
                 Ending::Minimal
             }

@@ -8,7 +8,6 @@ use crate::cause::{Cause, most_telling_first, telling};
 use crate::evidence::Evidence;
 use crate::run::{Cutoff, Patience, Testbed};
 use jms_model::coverage::holds;
-use std::time::Duration;
 
 /// What became of a failure when a trigger was taken out of its trace.
 pub enum Trial {
@@ -38,7 +37,7 @@ pub fn take_out(testbed: &Testbed, failure: &Evidence, known: &Cause, time_left:
         telling(trigger).iter().flat_map(forms).collect()
     };
 
-    let cutoff = || shrinker.deadline(Duration::ZERO);
+    let cutoff = || shrinker.deadline();
     let replay = |calls: &Vec<_>| shrinker.attempt(Patience::Brief, calls, &cutoff);
     let mut trial = Trial::WentAway;
     for attempt in parallel::each(testbed, failure, &candidates, replay) {

@@ -10,7 +10,7 @@ use jms_model::coverage::{Feature, Features, holds};
 use jms_model::load::Load;
 use jms_model::vocabulary::{Call, SessionId};
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::Instant;
 
 /// How often a load is run before it counts as passing, if its failure does not always come.
 const TRIES: u32 = 3;
@@ -18,8 +18,11 @@ const TRIES: u32 = 3;
 impl Shrinker<'_> {
     /// Gives the first failure in so many runs, and how many runs that took.
     fn try_load(&self, patience: Patience, load: &Load, tries: u32) -> (Attempt, u32) {
-        let spare = if patience == Patience::Full { Duration::ZERO } else { self.reserve() };
-        let cutoff = || self.deadline(spare);
+        // Loads fill the machine, so none is run if what comes of it could not be proven in time.
+        let needs_proof =
+            patience != Patience::Full && self.has_improved && self.best.rests_on_wait();
+        let spare = self.testbed.time_for_proof() * u32::from(needs_proof);
+        let cutoff = || Instant::now().checked_add((self.time_left)().saturating_sub(spare));
         let mut runs = (1..=tries)
             .map(|run| (self.judge_alike(&self.testbed.bear(patience, load, &cutoff)), run));
         runs.find(|it| !matches!(it.0, Attempt::Passed(_)))
@@ -29,7 +32,7 @@ impl Shrinker<'_> {
     /// The failure, if it comes when one of the scripts works into a silence.
     fn in_silence(&self, load: &Load) -> Option<Evidence> {
         load.failure.filter(|_| self.testbed.provider.can_silence())?;
-        let cutoff = || self.deadline(Duration::ZERO);
+        let cutoff = || self.deadline();
         let attempt = |&place: &usize| {
             self.judge_alike(&self.testbed.record(Patience::Curt, |run| {
                 let mut run = run.until(&cutoff);
@@ -48,7 +51,7 @@ impl Shrinker<'_> {
 pub fn take_out_load(testbed: &Testbed, failure: &Evidence, time_left: Budget) -> Trial {
     let Some((load, _)) = &failure.load else { return Trial::WentAway };
     let shrinker = Shrinker::new(testbed, failure, time_left);
-    let cutoff = || shrinker.deadline(Duration::ZERO);
+    let cutoff = || shrinker.deadline();
     let patience = shrinker.patience_for(Patience::Brief);
     let attempt = |&takes_turns: &bool| {
         let recording = if takes_turns {

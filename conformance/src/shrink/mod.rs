@@ -31,7 +31,7 @@ use corners::corners_beyond;
 use foldhash::{HashMap, HashSet};
 use jms_model::coverage::{Feature, Features, features, holds};
 use jms_model::vocabulary::{Call, Outcome};
-use jms_model::{Harm, Reproduction, millis};
+use jms_model::{Certainty, Harm, Reproduction, millis};
 use passes::COARSE;
 use std::cell::LazyCell;
 use std::sync::OnceLock;
@@ -83,6 +83,8 @@ pub enum Ending {
     Minimal,
     /// Not each call could be tried, as when it needs too many.
     Long,
+    /// As `Minimal`, but with brief waits alone, since there was no time for a proof.
+    Unproven,
     /// It seldom or never comes back.
     Race,
     /// It got as far as the caller wanted. The evidence may rest on brief waits.
@@ -99,8 +101,6 @@ type IsEnough<'a> = &'a dyn Fn(&Evidence) -> bool;
 struct Shrinker<'a> {
     testbed: &'a Testbed<'a>,
     time_left: Budget<'a>,
-    /// The part of the budget that is kept for the last, patient replays.
-    time_to_prove: Duration,
     best: Evidence,
     has_improved: bool,
     /// The triggers that the failure is known to do without.
@@ -198,6 +198,7 @@ pub fn shrink(
         return elusive(if original.rests_on_wait() { original } else { &shrinker.best }, first);
     }
     let varied = (ending == Ending::Minimal).then(|| shrinker.vary()).flatten();
+    let is_measured = varied.is_some();
     let finished = |shrinker: Shrinker, reproduced: Option<Reproduction>| {
         // Whatever seemed to cure a failure that mostly stays away may have passed by chance.
         if ending == Ending::Minimal && reproduced.is_some_and(|it| 2 * it.times < it.of) {
@@ -232,18 +233,22 @@ pub fn shrink(
     }
     // Brief waits are no evidence of a loss.
     let mut reproduced = None;
-    for calls in shrinker.paused_first().into_iter().chain([shrinker.calls()]) {
+    let proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
+    for calls in proofs.take_while(|_| time_left() >= testbed.time_for_proof()) {
         reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
         if failed(reproduced) {
             return finished(shrinker, reproduced);
         }
+    }
+    if reproduced.is_none() && is_measured && failed(first) && !is_flaky(first) {
+        shrinker.best.breach.certainty = Certainty::Overdue;
+        return Shrunk { ending: Ending::Unproven, ..finished(shrinker, first) };
     }
     elusive(original, reproduced)
 }
 
 impl<'a> Shrinker<'a> {
     fn new(testbed: &'a Testbed<'a>, original: &Evidence, time_left: Budget<'a>) -> Self {
-        let time_to_prove = testbed.time_for_proof() * u32::from(original.rests_on_wait());
         let (best, spent) = (original.clone(), HashMap::default());
         let is_loss = original.is_proven() && original.breach.symptom.harm() == Harm::Loss;
         let least_harm = if is_loss { Harm::Loss } else { Harm::Api };
@@ -251,7 +256,6 @@ impl<'a> Shrinker<'a> {
             testbed,
             least_harm,
             time_left,
-            time_to_prove,
             best,
             has_improved: false,
             outlived: Vec::new(),
@@ -307,7 +311,7 @@ impl<'a> Shrinker<'a> {
         runs: usize,
     ) -> Option<Reproduction> {
         names::renumber(&mut calls);
-        let replay = |_: &()| self.attempt(patience, &calls, &|| self.deadline(Duration::ZERO));
+        let replay = |_: &()| self.attempt(patience, &calls, &|| self.deadline());
         let attempts = parallel::each(self.testbed, &self.best, &vec![(); runs], replay);
         let of = attempts.iter().filter(|it| !matches!(it, Attempt::CutOff)).count() as u32;
         let failures: Vec<_> = attempts.into_iter().filter_map(Attempt::failure).collect();
@@ -364,7 +368,7 @@ impl<'a> Shrinker<'a> {
         let try_once = || {
             let began = self.testbed.stopwatch();
             let outpaced = || Some(began? + outpacing(*pace.get()?));
-            let cutoff = || self.deadline(self.reserve()).into_iter().chain(outpaced()).min();
+            let cutoff = || self.deadline().into_iter().chain(outpaced()).min();
             match self.attempt(Patience::Brief, calls, &cutoff) {
                 Attempt::Failed(it)
                     if self.is_another_selector_fault(&it) || self.is_outlived(&it) =>
@@ -441,18 +445,12 @@ impl<'a> Shrinker<'a> {
         })
     }
 
-    /// When only `spare` will be left of the budget.
-    fn deadline(&self, spare: Duration) -> Option<Instant> {
-        Instant::now().checked_add((self.time_left)().saturating_sub(spare))
+    fn deadline(&self) -> Option<Instant> {
+        Instant::now().checked_add((self.time_left)())
     }
 
     fn is_out_of_time(&self) -> bool {
-        (self.time_left)() <= self.reserve()
-    }
-
-    /// A trace that turns out to be minimal as it came needs no new proof.
-    fn reserve(&self) -> Duration {
-        self.time_to_prove * u32::from(self.has_improved)
+        (self.time_left)().is_zero()
     }
 }
 

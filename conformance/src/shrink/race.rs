@@ -37,7 +37,7 @@ impl Shrinker<'_> {
         let calls = self.calls();
         let script =
             Script { calls: &calls, evidence: &self.best, context: self.testbed.context() };
-        let cutoff = || self.deadline(self.reserve());
+        let cutoff = || self.deadline();
         let attempt = |calls: &Vec<Call>| {
             self.judge_alike(&self.testbed.record(Patience::Brief, |run| {
                 let mut run = run.until(&cutoff);

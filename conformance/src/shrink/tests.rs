@@ -1,7 +1,44 @@
 use super::*;
-use jms_harness::{Fault, Reference};
+use jms_harness::{Fault, Identity, Lane, Names, Provider, Reference, Trouble};
 use jms_model::Trace;
 use jms_model::coverage::particular;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// The reference provider, with a fault in the first few of each three traces.
+pub struct Fickle {
+    pub faulty: Reference,
+    pub correct: Reference,
+    pub in_three: u32,
+    pub traces: AtomicU32,
+    /// Its waits take no time either way.
+    pub passes_for_real: bool,
+}
+
+impl Fickle {
+    pub fn new(fault: Fault) -> Self {
+        let (faulty, correct) = (Reference::default().with_fault(fault), Reference::default());
+        Self { faulty, correct, in_three: 3, traces: AtomicU32::new(0), passes_for_real: false }
+    }
+}
+
+impl Provider for Fickle {
+    fn identity(&self) -> Identity {
+        self.correct.identity()
+    }
+
+    fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
+        let is_faulty = self.traces.fetch_add(1, Relaxed) % 3 < self.in_three;
+        if is_faulty { &self.faulty } else { &self.correct }.open_lane(names)
+    }
+
+    fn can_load(&self) -> bool {
+        true
+    }
+
+    fn has_virtual_clock(&self) -> bool {
+        !self.passes_for_real
+    }
+}
 
 const OPENING: &str = "
     { call = 'connect', connection = 'conn1' },
@@ -130,4 +167,34 @@ fn a_character_goes_from_a_selector_and_a_property_at_once() {
         { call = 'receive', consumer = 'c1', wait = 100 },"#;
     let shrunk = shrunk(&[Fault::DoubledQuoteStaysDoubled], steps, &[]);
     assert_eq!(particular(shrunk.trigger), Feature::QuoteInLiteral);
+}
+
+#[rstest::rstest]
+#[case(Duration::MAX, Ending::Minimal)]
+#[case(Duration::from_millis(1000), Ending::Unproven)]
+fn a_loss_gets_its_trigger_even_if_there_is_no_time_to_prove_it_again(
+    #[case] time_left: Duration,
+    #[case] ending: Ending,
+) {
+    let steps = "
+        { call = 'create-session', connection = 'conn1', session = 's1', mode = 'transacted' },
+        { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
+        { call = 'send', producer = 'p1', message = 'm1', priority = 7 },
+        { call = 'commit', session = 's1' },
+        { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+        { call = 'receive', consumer = 'c1' },
+        { call = 'rollback', session = 's1' },
+        { call = 'receive', consumer = 'c1' },";
+    let trace: Trace = format!("steps = [{OPENING}{steps}]").parse().unwrap();
+    let calls = Vec::from_iter(trace.steps.into_iter().map(|it| it.call));
+    let provider = Fickle { passes_for_real: true, ..Fickle::new(Fault::RollbackLosesReceipts) };
+    let mut assumptions = provider.correct.assumptions();
+    (assumptions.loss_deadline, assumptions.delivery_deadline, assumptions.redelivery_delay) =
+        [600, 300, 0].map(Duration::from_millis).into();
+    let shrunk = Testbed::with(&provider, &assumptions, |testbed| {
+        let failures = Evidence::all_in(&testbed.replay(Patience::Normal, &calls, &|| None));
+        shrink(testbed, &failures[0].0, &[], &|| time_left, &|_| false)
+    });
+    assert_eq!((shrunk.ending, shrunk.evidence.is_proven()), (ending, ending == Ending::Minimal));
+    assert_eq!(shrunk.trigger & (Feature::Rollback | Feature::Priority), Feature::Rollback);
 }

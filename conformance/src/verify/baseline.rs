@@ -24,7 +24,7 @@ impl Campaign<'_> {
         }
         failures.retain(|(failure, _)| {
             let Some(entry) = self.options.expected.race_in(probe, failure) else { return true };
-            let origin = self.origin(failure, recording, None);
+            let origin = self.origin(failure, Some(recording));
             self.shared().cases.note_listed(as_listed(entry, failure.clone()), origin);
             false
         });

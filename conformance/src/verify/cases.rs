@@ -1,76 +1,18 @@
 //! The failures of a run, and how far each has been traced to its cause.
 
+mod case;
+mod known;
+
+pub use case::{Case, Need, Origin, State};
+
 use super::policy::{Assignment, Task};
 use crate::cause::{Cause, EVERYDAY_CORNERS, distinguishing, without_handling};
 use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::coverage::{Feature, Features};
 use jms_model::{Certainty, Harm, Reproduction};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-
-/// Failures that look alike, of which one is looked into for all.
-pub struct Case {
-    /// As it was recorded.
-    pub proof: Evidence,
-    /// A shorter trace, or one without a trigger, that failed alike with brief waits.
-    reduced: Option<Evidence>,
-    /// With the features of the shorter of the two.
-    pub cause: Cause,
-    pub origin: Origin,
-    pub occurrences: u64,
-    /// The known causes that it outlived.
-    pub ruled_out: Vec<usize>,
-    /// The known cause that stands for a probe's, until that is measured.
-    provisional: Option<usize>,
-    /// It has been seen to go away without its crashes.
-    needs_crash: bool,
-    needs_load: Need,
-    /// It has had the one replay that confirms a suspicion.
-    was_repeated: bool,
-    pub state: State,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Origin {
-    /// The place of the user's trace in which it came. Each of those has cases of its own.
-    pub file: Option<usize>,
-    /// Its level fails the run.
-    pub counts: bool,
-    /// It is under a rule that the user asked for.
-    pub selected: bool,
-    pub ends_trace: bool,
-    /// It came at the last call of a probe, and so is taken for minimal until that is tried.
-    pub is_probe: bool,
-}
-
-/// Whether a failure needs the load in which it came.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Need {
-    #[default]
-    Untried,
-    Shown,
-    Undecided,
-}
-
-pub enum State {
-    Open,
-    Busy,
-    /// It belongs to the known cause with this place.
-    Attributed(usize),
-    Shrunk(Box<Shrunk>),
-    /// Nothing more will be learnt of it.
-    Left(Option<Reproduction>),
-}
-
-struct Known {
-    cause: Cause,
-    /// Generation keeps clear of it.
-    is_avoided: bool,
-    /// It is listed and its own trace has passed, or it stood for a probe's until that was measured.
-    is_void: bool,
-    /// For each symptom, the distinguishing features of the failures that went away without its trigger.
-    sampled: HashMap<BTreeSet<String>, Features>,
-}
+use known::Known;
+use std::collections::{BTreeMap, HashMap};
 
 /// How far failures are looked into.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,13 +32,15 @@ pub struct Cases {
     places: HashMap<(Cause, Origin, bool), usize>,
     /// The listed causes come first, in the order of their list.
     known: Vec<Known>,
+    /// The places of the cases that began as one.
+    head_starts: Vec<usize>,
 }
 
 impl Cases {
     pub fn new(listed: impl Iterator<Item = Cause>, inquiry: Inquiry) -> Self {
         let known = listed.map(|cause| Known::new(cause, true));
-        let (cases, assignments, places) = Default::default();
-        Self { inquiry, cases, assignments, places, known: known.collect() }
+        let (cases, assignments, places, head_starts) = Default::default();
+        Self { inquiry, cases, assignments, places, known: known.collect(), head_starts }
     }
 
     pub fn all(&self) -> &[Case] {
@@ -161,7 +105,7 @@ impl Cases {
     }
 
     pub fn has_suspect(&self, failure: &Cause) -> bool {
-        self.best(failure, Cause::may_explain).is_some()
+        self.known.iter().any(|it| it.is_usable() && it.is_proven && it.cause.may_explain(failure))
     }
 
     /// Whether the case, reduced to this, needs only the experiment.
@@ -204,10 +148,26 @@ impl Cases {
             None => {
                 let case = Case::new(proof, cause, origin, State::Open);
                 self.cases.push(Case { occurrences: times, ..case });
+                self.head_starts.extend(origin.is_head_start.then_some(place));
             }
         }
         self.review(place);
         (place, place == fresh)
+    }
+
+    /// The trace has ended with these failures, which are cases of their own. The one that proves
+    /// the suspicion waits for what comes of the head start, if that is under way.
+    pub fn end_head_start<'a>(
+        &mut self,
+        place: usize,
+        mut failures: impl Iterator<Item = &'a Evidence>,
+    ) {
+        let case = &mut self.cases[place];
+        let is_proof = |it: &Evidence| it.is_proven() && it.breach.resembles(&case.proof.breach);
+        case.is_moot = !failures.any(is_proof);
+        if matches!(case.state, State::Open) && case.reduced.is_none() {
+            self.settle(place, State::Left(None));
+        }
     }
 
     /// Notes a failure whose trace needs no shrinking, since it is a listed one.
@@ -286,6 +246,11 @@ impl Cases {
             _ if case.awaits_repeat() => Task::Repeat,
             _ => Task::Shrink,
         };
+        let is_its = |&it: &usize| self.cases[it].is_head_start_for(case);
+        if task == Task::Shrink && self.head_starts.iter().any(is_its) {
+            self.assignments.remove(&place);
+            return;
+        }
         let evidence = case.evidence();
         let takes_out_crash = matches!(task, Task::TakeOut(known)
             if self.known(known).has_shown_exactly(&case.cause)
@@ -322,7 +287,7 @@ impl Cases {
         self.assignments.insert(place, assignment);
     }
 
-    fn review_all(&mut self) {
+    pub fn review_all(&mut self) {
         (0..self.cases.len()).for_each(|place| self.review(place));
     }
 
@@ -410,6 +375,9 @@ impl Cases {
             _ if shrunk.ending == Ending::Enough => {
                 return self.reduce(place, shrunk.evidence, None);
             }
+            _ if shrunk.ending == Ending::Unproven => {
+                return self.learn_unproven(place, shrunk.cause());
+            }
             Certainty::Proven if !is_milder => {}
             Certainty::IfRepeated if came_back => {
                 shrunk.evidence.breach.certainty = Certainty::Proven;
@@ -429,7 +397,7 @@ impl Cases {
         let unshrunk = case.cause.clone();
         case.cause = match shrunk.ending {
             Ending::Minimal | Ending::Long | Ending::Race => shrunk.cause(),
-            Ending::Enough | Ending::OutOfTime => shrunk.evidence.in_reach(),
+            Ending::Enough | Ending::Unproven | Ending::OutOfTime => shrunk.evidence.in_reach(),
         };
         let (cause, origin) = (case.cause.clone(), case.origin);
         let is_measured = matches!(shrunk.ending, Ending::Minimal | Ending::Long);
@@ -446,6 +414,14 @@ impl Cases {
         }
     }
 
+    /// The case keeps its own trace as its proof, if that is one. The cause serves to trace others
+    /// that are proven, and is no reason to spare them their proofs.
+    fn learn_unproven(&mut self, place: usize, cause: Cause) {
+        self.known.push(Known::unproven(cause));
+        self.settle(place, State::Attributed(self.known.len() - 1));
+        self.review_all();
+    }
+
     pub fn confirm(&mut self, place: usize, came_back: bool) {
         let case = &mut self.cases[place];
         if came_back {
@@ -460,58 +436,6 @@ impl Cases {
 }
 
 type Test = fn(&Cause, &Cause) -> bool;
-
-impl Known {
-    fn new(cause: Cause, is_avoided: bool) -> Self {
-        Self { cause, is_avoided, is_void: false, sampled: HashMap::new() }
-    }
-
-    fn note_sampled(&mut self, failure: Cause) {
-        *self.sampled.entry(failure.symptoms).or_default() |= distinguishing(failure.trigger);
-    }
-
-    /// Whether the experiment has been made for this symptom beside each of its distinguishing features.
-    fn has_sampled(&self, failure: &Cause) -> bool {
-        let sampled = self.sampled.get(&failure.symptoms);
-        sampled.is_some_and(|&it| distinguishing(failure.trigger).is_subset(it))
-    }
-
-    /// A race cannot be shown to go away.
-    fn is_usable(&self) -> bool {
-        !self.is_void && !self.cause.race
-    }
-}
-
-impl Case {
-    fn new(proof: Evidence, cause: Cause, origin: Origin, state: State) -> Self {
-        let (reduced, ruled_out, needs_crash, needs_load) = Default::default();
-        let occurrences = 1;
-        Self {
-            proof,
-            reduced,
-            cause,
-            origin,
-            occurrences,
-            ruled_out,
-            provisional: None,
-            needs_crash,
-            needs_load,
-            was_repeated: false,
-            state,
-        }
-    }
-
-    /// Whether it is a suspicion that one quick replay can confirm.
-    fn awaits_repeat(&self) -> bool {
-        let is_quick = !self.proof.has_crash() && self.proof.load.is_none();
-        let is_fresh = !self.was_repeated && self.reduced.is_none();
-        self.proof.breach.certainty == Certainty::IfRepeated && is_quick && is_fresh
-    }
-
-    fn evidence(&self) -> &Evidence {
-        self.reduced.as_ref().unwrap_or(&self.proof)
-    }
-}
 
 #[cfg(test)]
 mod tests;

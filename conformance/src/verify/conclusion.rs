@@ -19,7 +19,9 @@ impl Campaign<'_> {
             });
             match self.outcome(cases, case) {
                 Ok(finding) => tally.find(Finding { trace: file.unwrap_or_default(), ..*finding }),
-                Err(doubt) if case.origin.selected => tally.doubt(Doubt { trace: file, ..*doubt }),
+                Err(doubt) if case.origin.selected && !case.origin.is_head_start => {
+                    tally.doubt(Doubt { trace: file, ..*doubt })
+                }
                 Err(_) => {}
             }
         }
@@ -52,7 +54,7 @@ impl Campaign<'_> {
                     Ending::Minimal => Attribution::Minimal,
                     Ending::Long => Attribution::Reduced,
                     Ending::Race => Attribution::Race,
-                    Ending::Enough | Ending::OutOfTime => Attribution::Open,
+                    Ending::Enough | Ending::Unproven | Ending::OutOfTime => Attribution::Open,
                 }
             }
             &State::Attributed(known) => {

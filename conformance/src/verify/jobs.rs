@@ -6,7 +6,7 @@ use super::cases::{Need, Origin, State};
 use super::policy::{Assignment, Extra, Job, Task};
 use super::scripts::Script;
 use crate::cause::Cause;
-use crate::evidence::{Evidence, features_touching, is_quick};
+use crate::evidence::{Evidence, is_quick};
 use crate::generate::{Wish, draw_load};
 use crate::report::{Attribution, Finding, fingerprint};
 use crate::run::{BRIEF_SENDING, Crashes, Patience, Recording};
@@ -14,8 +14,9 @@ use crate::shrink::{Ending, Shrunk, Trial, fails_again, shrink, take_out, take_o
 use crate::{ExpectedFailure, profile};
 use jms_harness::Trouble;
 use jms_model::coverage::{Feature, Features, holds};
-use jms_model::{Breach, Certainty, Harm, Severity, Step};
+use jms_model::{Certainty, Harm, Severity};
 use jms_specs::Version;
+use std::cell::RefCell;
 use std::sync::MutexGuard;
 use std::time::{Duration, Instant};
 
@@ -53,10 +54,11 @@ impl Campaign<'_> {
             (self.work.scripts[place], || self.cutoff(), Vec::new());
         let is_first = !matches!(script, Script::Again(_));
         // The first round has sat through the proofs of what is known.
-        let is_known = |steps: &[Step], it: &Breach| !is_first && self.has_suspect(steps, it);
+        let is_worth_a_wait =
+            |it: Evidence| is_first || !self.shared().cases.has_suspect(&it.in_reach());
         let recording =
             self.testbed.record_in_round(Patience::Normal, script.crashes(), round, |run| {
-                let mut run = run.knowing(&is_known).until(&cutoff);
+                let mut run = run.consulting(&is_worth_a_wait).until(&cutoff);
                 skipped = run.follow(script.trace());
                 run
             });
@@ -89,7 +91,7 @@ impl Campaign<'_> {
             Script::Probe(_) => {
                 for evidence in probed.into_iter().flatten() {
                     let origin =
-                        Origin { is_probe: true, ..self.origin(&evidence, &recording, None) };
+                        Origin { is_probe: true, ..self.origin(&evidence, Some(&recording)) };
                     *has_failed |= origin.counts
                         && origin.selected
                         && !self.may_be_listed(&evidence.in_whole());
@@ -99,7 +101,7 @@ impl Campaign<'_> {
             Script::Listed(listed, entry) => {
                 if let Some(found) = failures.iter().rposition(|(it, _)| entry.is_shown_by(it)) {
                     let shrunk = as_listed(entry, failures.remove(found).0);
-                    let origin = self.origin(&shrunk.evidence, &recording, None);
+                    let origin = self.origin(&shrunk.evidence, Some(&recording));
                     cases.note_listed(shrunk, origin);
                 } else if is_mended {
                     cases.note_mended(listed);
@@ -148,9 +150,18 @@ impl Campaign<'_> {
         probed
     }
 
-    fn has_suspect(&self, steps: &[Step], suspicion: &Breach) -> bool {
-        let suspected = Cause::of(suspicion, features_touching(steps, suspicion.message));
-        self.shared().cases.has_suspect(&suspected)
+    /// Says whether the suspicion is new. Shrinking gets a head start on a grave one, since the
+    /// trace's proof and that of the shrunk one would not both fit into a default run.
+    fn suspect(&self, suspicion: Evidence, head_starts: &RefCell<Vec<usize>>) -> bool {
+        let cause = suspicion.in_reach();
+        let origin = self.origin(&suspicion, None);
+        let cases = &mut self.shared().cases;
+        let is_new = !cases.has_suspect(&cause);
+        if is_new && origin.counts && origin.selected && cause.harm >= Harm::Stall {
+            let (place, is_fresh) = cases.note(suspicion, cause, origin, 1);
+            head_starts.borrow_mut().extend(is_fresh.then_some(place));
+        }
+        is_new
     }
 
     pub(super) fn may_be_listed(&self, failure: &Cause) -> bool {
@@ -172,10 +183,11 @@ impl Campaign<'_> {
         let plan = scenario.is_none().then(|| plans.draw(index, extra, hurried, &known, wanted));
         let crashes = Crashes::kills(plan.as_ref().map_or(0, |plan| plan.crashes)).dispensable();
         let cutoff = || self.cutoff();
-        let is_known = |steps: &[Step], suspicion: &Breach| self.has_suspect(steps, suspicion);
+        let head_starts = RefCell::default();
+        let is_worth_a_wait = |suspicion| self.suspect(suspicion, &head_starts);
         let mut before_drain = 0;
         let recording = self.testbed.record_with_crashes(Patience::Normal, crashes, |run| {
-            let mut run = run.knowing(&is_known).until(&cutoff);
+            let mut run = run.consulting(&is_worth_a_wait).until(&cutoff);
             for step in scenario.iter().flat_map(|it| &it.steps) {
                 run.perform(step.call.clone());
             }
@@ -186,11 +198,15 @@ impl Campaign<'_> {
             run.drain();
             run
         });
+        let failures = Evidence::all_in(&recording);
+        for case in head_starts.take() {
+            self.shared().cases.end_head_start(case, failures.iter().map(|it| &it.0));
+        }
         plans.guide.credit(&recording, before_drain);
         if self.budget.ends_at_plateau && plans.guide.has_stopped_growing() {
             self.shared().policy.note_plateau();
         }
-        self.learn_from_generated(&recording, fraction);
+        self.learn_from_generated(&recording, failures, fraction);
     }
 
     fn generate_load(&self, index: u64, fraction: f64, number: u64, round: usize) {
@@ -211,12 +227,17 @@ impl Campaign<'_> {
             _ = run.bear(&load, BRIEF_SENDING);
             run
         });
-        self.learn_from_generated(&recording, fraction);
+        self.learn_from_generated(&recording, Evidence::all_in(&recording), fraction);
     }
 
-    fn learn_from_generated(&self, recording: &Recording, fraction: f64) {
+    fn learn_from_generated(
+        &self,
+        recording: &Recording,
+        failures: Vec<(Evidence, u64)>,
+        fraction: f64,
+    ) {
         let traces = self.shared().tally.count_trace(recording);
-        self.learn(recording, Evidence::all_in(recording), None);
+        self.learn(recording, failures, None);
         (self.progress)(Progress::Ran { traces, fraction });
     }
 
@@ -228,24 +249,24 @@ impl Campaign<'_> {
         self.began.checked_add(end).filter(|_| shared.has_failed && is_timed)
     }
 
-    pub(super) fn origin(
-        &self,
-        evidence: &Evidence,
-        recording: &Recording,
-        file: Option<usize>,
-    ) -> Origin {
+    /// Without a `recording`, its trace is still under way.
+    pub(super) fn origin(&self, evidence: &Evidence, recording: Option<&Recording>) -> Origin {
+        let ends_in_it =
+            |it: &Recording| it.ended_early && evidence.breach.step == it.judgement.steps;
         Origin {
-            file,
+            file: None,
             is_probe: false,
+            is_head_start: recording.is_none(),
             counts: self.options.strict || evidence.breach.severity == Severity::Violation,
             selected: !evidence.breach.rules().is_disjoint(self.options.only),
-            ends_trace: recording.ended_early && evidence.breach.step == recording.judgement.steps,
+            ends_trace: recording.is_none_or(ends_in_it),
         }
     }
 
     fn learn(&self, recording: &Recording, failures: Vec<(Evidence, u64)>, file: Option<usize>) {
         for (evidence, times) in failures {
-            let (cause, origin) = (evidence.in_reach(), self.origin(&evidence, recording, file));
+            let cause = evidence.in_reach();
+            let origin = Origin { file, ..self.origin(&evidence, Some(recording)) };
             let mut shared = self.shared();
             shared.tally.note_broken(&evidence.breach, origin.counts);
             let is_news = origin.counts
@@ -273,7 +294,8 @@ impl Campaign<'_> {
         let time_left = || {
             let shared = self.shared();
             let left = shared.policy.time_left(assignment, self.began.elapsed());
-            if self.is_stopped(&shared) { Duration::ZERO } else { left }
+            let is_moot = shared.cases.all()[assignment.case].is_moot;
+            if is_moot || self.is_stopped(&shared) { Duration::ZERO } else { left }
         };
         match assignment.task {
             Task::Repeat => {
@@ -336,7 +358,10 @@ impl Campaign<'_> {
                 news.iter().for_each(|it| (self.progress)(Progress::Shrunk(it)));
             }
         }
-        let shared = self.shared();
+        let mut shared = self.shared();
+        if shared.cases.all()[assignment.case].origin.is_head_start {
+            shared.cases.review_all();
+        }
         let left = shared.policy.last_trace_begun().map(|_| shared.cases.assignments().count());
         drop(shared);
         left.into_iter().for_each(|left| (self.progress)(Progress::Shrinking { left }));
@@ -345,7 +370,7 @@ impl Campaign<'_> {
     /// A variant that lacks the trigger is a failure like any other, if it is proven and was asked for.
     fn note_variant(&self, of: usize, trigger: Features, variant: Evidence) {
         let (cause, Shared { cases, tally, .. }) = (variant.in_whole(), &mut *self.shared());
-        let origin = Origin { is_probe: false, ..cases.all()[of].origin };
+        let origin = Origin { is_probe: false, is_head_start: false, ..cases.all()[of].origin };
         let is_hasty = variant.rests_on_wait() && !self.testbed.time_for_proof().is_zero();
         let is_wanted = origin.file.is_none() && self.options.scope.admits(cause.trigger);
         if !variant.is_proven() || is_hasty || !is_wanted {

@@ -1,9 +1,9 @@
 use super::*;
-use crate::shrink::tests::lost_on_its_way;
-use jms_harness::{Fault, Identity, Lane, Names, Provider, Reference, Trouble};
+use crate::shrink::tests::{Fickle, lost_on_its_way};
+use jms_harness::{Fault, Reference};
 use jms_model::Trace;
 use rstest::rstest;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
 #[test]
 fn what_a_cut_under_load_lost_by_chance_needs_no_load() {
@@ -20,33 +20,9 @@ fn what_a_cut_under_load_lost_by_chance_needs_no_load() {
     assert_eq!(unloaded.in_whole().trigger & (Feature::Load | Feature::Cut), Feature::Cut);
 }
 
-/// It has the fault in the first few of each three traces.
-struct Fickle {
-    faulty: Reference,
-    correct: Reference,
-    in_three: u32,
-    traces: AtomicU32,
-}
-
-impl Provider for Fickle {
-    fn identity(&self) -> Identity {
-        self.correct.identity()
-    }
-
-    fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        let is_faulty = self.traces.fetch_add(1, Relaxed) % 3 < self.in_three;
-        if is_faulty { &self.faulty } else { &self.correct }.open_lane(names)
-    }
-
-    fn has_virtual_clock(&self) -> bool {
-        true
-    }
-}
-
 fn shrunk(fault: Fault, in_three: u32, trace: &str) -> Shrunk {
     let load = trace.parse::<Trace>().unwrap().load.unwrap();
-    let (faulty, correct) = (Reference::default().with_fault(fault), Reference::default());
-    let provider = Fickle { faulty, correct, in_three, traces: AtomicU32::new(0) };
+    let provider = Fickle { in_three, ..Fickle::new(fault) };
     Testbed::with(&provider, &provider.correct.assumptions(), |testbed| {
         let failures = Evidence::all_in(&testbed.bear(Patience::Normal, &load, &|| None));
         shrink(testbed, &failures[0].0, &load, &|| Duration::MAX)
@@ -59,8 +35,8 @@ fn shrunk(fault: Fault, in_three: u32, trace: &str) -> Shrunk {
 #[case(3, Ending::Long)]
 fn a_load_is_said_to_replay_as_often_as_it_does(#[case] in_three: u32, #[case] ending: Ending) {
     let trace = "load.scripts = [
-          { connection = 'conn1', mode = 'auto', destination = 't1', sends = 1500 },
-          { connection = 'conn2', mode = 'client', destination = 't1', batch = 30, undo_every = 3, undos = 1 },
+          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 1500 },
+          { connection = 'conn2', mode = 'client', destination = 'q1', late = true, batch = 300, undo_every = 3, undos = 1 },
         ]";
     let [fickle, sure] = [in_three, 3].map(|it| shrunk(Fault::OldSessionForgetsMarks, it, trace));
     assert_eq!(fickle.reproduced, Some(Reproduction { times: in_three, of: 3 }));

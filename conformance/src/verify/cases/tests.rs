@@ -2,8 +2,14 @@ use super::*;
 use crate::run::Recording;
 use jms_model::Trace;
 
-const ORIGIN: Origin =
-    Origin { file: None, counts: true, selected: true, ends_trace: true, is_probe: false };
+const ORIGIN: Origin = Origin {
+    file: None,
+    counts: true,
+    selected: true,
+    ends_trace: true,
+    is_probe: false,
+    is_head_start: false,
+};
 
 fn send_that_threw(queue: &str) -> Evidence {
     let trace = format!(
@@ -85,4 +91,19 @@ fn a_failure_is_not_shrunk_into_a_trigger_that_a_removal_would_complete(
     let mut cases = Cases::new([listed.clone()].into_iter(), Inquiry::Attribute);
     let (place, _) = cases.note(failure.clone(), failure.in_reach(), ORIGIN, 1);
     assert_eq!(cases.outlived(place).contains(&listed.trigger), is_kept_clear_of);
+}
+
+#[test]
+fn a_cause_that_is_not_proven_traces_its_own_case_and_spares_no_suspicion_its_proof() {
+    let mut cases = Cases::new(std::iter::empty(), Inquiry::Attribute);
+    let mut failure = send_that_threw("t1");
+    failure.confirm();
+    let (place, _) = cases.note(failure.clone(), failure.in_reach(), ORIGIN, 1);
+    cases.begin(place);
+    let unproven = Shrunk::new(send_that_threw("t2"), None, Ending::Unproven);
+    cases.shrunk(place, Shrunk { trigger: Feature::Topic.into(), ..unproven });
+    let case = &cases.all()[place];
+    assert!(matches!(case.state, State::Attributed(0)) && case.proof.steps == failure.steps);
+    assert!(!cases.has_suspect(&failure.in_reach()));
+    assert_eq!(cases.triggers_to_avoid(Harm::Api), [Features::empty(); 0]);
 }

@@ -180,9 +180,12 @@ impl Policy {
 
     fn may_begin(&self, assignment: &Assignment, now: Duration) -> bool {
         let (left, is_over) = (self.time_left(assignment, now), self.last_trace_begun.is_some());
-        let needs_proof =
+        // Rounds of brief waits take about half as long as a proof, and may do to trace a grave failure.
+        let is_long =
             assignment.is_slow && assignment.task == Task::Shrink && !assignment.may_be_minimal;
-        if left <= self.budget.time_for_proof * u32::from(needs_proof)
+        let may_go_unproven = assignment.harm >= Harm::Stall && !assignment.runs_loads;
+        let needed = self.budget.time_for_proof / if may_go_unproven { 2 } else { 1 };
+        if left <= needed * u32::from(is_long)
             || (!is_over && self.yields_to_generation(assignment))
             || (!assignment.is_urgent && assignment.task == Task::Shrink && self.is_behind())
             || self.is_one_of_many(assignment, now)
