@@ -240,9 +240,13 @@ pub fn shrink(
             return finished(shrinker, reproduced);
         }
     }
-    if reproduced.is_none() && is_measured && failed(first) && !is_flaky(first) {
-        shrinker.best.breach.certainty = Certainty::Overdue;
-        return Shrunk { ending: Ending::Unproven, ..finished(shrinker, first) };
+    if reproduced.is_none() && is_measured {
+        // One slow answer can pass for the failure, and the trigger would then lack its true cause.
+        let last = shrinker.reproduce(Patience::Brief, shrinker.calls(), REPLAYS);
+        if last.is_some_and(|it| it.times as usize == REPLAYS) && !is_flaky(first) {
+            shrinker.best.breach.certainty = Certainty::Overdue;
+            return Shrunk { ending: Ending::Unproven, ..finished(shrinker, last) };
+        }
     }
     elusive(original, reproduced)
 }

@@ -10,6 +10,8 @@ pub struct Fickle {
     pub correct: Reference,
     pub in_three: u32,
     pub traces: AtomicU32,
+    /// From the trace with this number on, none has the fault.
+    pub mended_from: u32,
     /// Its waits take no time either way.
     pub passes_for_real: bool,
 }
@@ -17,7 +19,8 @@ pub struct Fickle {
 impl Fickle {
     pub fn new(fault: Fault) -> Self {
         let (faulty, correct) = (Reference::default().with_fault(fault), Reference::default());
-        Self { faulty, correct, in_three: 3, traces: AtomicU32::new(0), passes_for_real: false }
+        let (traces, mended_from) = (AtomicU32::new(0), u32::MAX);
+        Self { faulty, correct, in_three: 3, traces, mended_from, passes_for_real: false }
     }
 }
 
@@ -27,7 +30,8 @@ impl Provider for Fickle {
     }
 
     fn open_lane(&self, names: Names) -> Result<Box<dyn Lane + '_>, Trouble> {
-        let is_faulty = self.traces.fetch_add(1, Relaxed) % 3 < self.in_three;
+        let number = self.traces.fetch_add(1, Relaxed);
+        let is_faulty = number % 3 < self.in_three && number < self.mended_from;
         if is_faulty { &self.faulty } else { &self.correct }.open_lane(names)
     }
 
@@ -169,13 +173,9 @@ fn a_character_goes_from_a_selector_and_a_property_at_once() {
     assert_eq!(particular(shrunk.trigger), Feature::QuoteInLiteral);
 }
 
-#[rstest::rstest]
-#[case(Duration::MAX, Ending::Minimal)]
-#[case(Duration::from_millis(1000), Ending::Unproven)]
-fn a_loss_gets_its_trigger_even_if_there_is_no_time_to_prove_it_again(
-    #[case] time_left: Duration,
-    #[case] ending: Ending,
-) {
+/// Shrinks a loss by rollback, whose proof takes more than a second. From the lane with this number
+/// on, the fault is gone. Gives how many lanes were opened too.
+fn shrunk_loss(time_left: Duration, mended_from: u32) -> (Shrunk, u32) {
     let steps = "
         { call = 'create-session', connection = 'conn1', session = 's1', mode = 'transacted' },
         { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },
@@ -187,7 +187,8 @@ fn a_loss_gets_its_trigger_even_if_there_is_no_time_to_prove_it_again(
         { call = 'receive', consumer = 'c1' },";
     let trace: Trace = format!("steps = [{OPENING}{steps}]").parse().unwrap();
     let calls = Vec::from_iter(trace.steps.into_iter().map(|it| it.call));
-    let provider = Fickle { passes_for_real: true, ..Fickle::new(Fault::RollbackLosesReceipts) };
+    let provider =
+        Fickle { passes_for_real: true, mended_from, ..Fickle::new(Fault::RollbackLosesReceipts) };
     let mut assumptions = provider.correct.assumptions();
     (assumptions.loss_deadline, assumptions.delivery_deadline, assumptions.redelivery_delay) =
         [600, 300, 0].map(Duration::from_millis).into();
@@ -195,6 +196,24 @@ fn a_loss_gets_its_trigger_even_if_there_is_no_time_to_prove_it_again(
         let failures = Evidence::all_in(&testbed.replay(Patience::Normal, &calls, &|| None));
         shrink(testbed, &failures[0].0, &[], &|| time_left, &|_| false)
     });
+    (shrunk, provider.traces.into_inner())
+}
+
+#[rstest::rstest]
+#[case(Duration::MAX, Ending::Minimal)]
+#[case(Duration::from_secs(1), Ending::Unproven)]
+fn a_loss_gets_its_trigger_even_if_there_is_no_time_to_prove_it_again(
+    #[case] time_left: Duration,
+    #[case] ending: Ending,
+) {
+    let (shrunk, _) = shrunk_loss(time_left, u32::MAX);
     assert_eq!((shrunk.ending, shrunk.evidence.is_proven()), (ending, ending == Ending::Minimal));
     assert_eq!(shrunk.trigger & (Feature::Rollback | Feature::Priority), Feature::Rollback);
+}
+
+#[test]
+fn an_unproven_trigger_needs_a_shortest_trace_that_fails_again() {
+    let (_, lanes) = shrunk_loss(Duration::from_secs(1), u32::MAX);
+    let (shrunk, _) = shrunk_loss(Duration::from_secs(1), lanes - REPLAYS as u32);
+    assert_eq!(shrunk.ending, Ending::OutOfTime);
 }

@@ -1,5 +1,6 @@
 //! The litmus histories were written from the specification, apart from the model.
 
+mod assumptions;
 mod history;
 mod properties;
 mod resemblance;

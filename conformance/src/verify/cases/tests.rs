@@ -105,5 +105,5 @@ fn a_cause_that_is_not_proven_traces_its_own_case_and_spares_no_suspicion_its_pr
     let case = &cases.all()[place];
     assert!(matches!(case.state, State::Attributed(0)) && case.proof.steps == failure.steps);
     assert!(!cases.has_suspect(&failure.in_reach()));
-    assert_eq!(cases.triggers_to_avoid(Harm::Api), [Features::empty(); 0]);
+    assert!(cases.triggers_to_avoid(Harm::Api).is_empty());
 }
