@@ -14,14 +14,18 @@ impl Generator<'_, '_> {
     pub(super) fn listen(&mut self) -> Option<()> {
         let listeners: Vec<_> = self.state().listeners().collect();
         let consumer = match self.dice.pick(&listeners) {
-            Some(listener) if self.dice.one_in(3) => self.add_listener_beside(listener)?,
+            Some(listener) if self.dice.one_in(3) => {
+                self.call_blocking(Call::Stop { connection: self.connection_of(listener) })?;
+                let consumer = self.consumer_beside(listener)?;
+                self.call(Call::SetListener { consumer, remove: false })?;
+                consumer
+            }
             Some(listener) if !self.dice.one_in(3) => listener,
             _ => {
                 let consumer = self.some_consumer()?;
+                let second = self.dice.one_in(5).then(|| self.consumer_beside(consumer));
                 self.call(Call::SetListener { consumer, remove: false })?;
-                if self.dice.one_in(5) {
-                    self.add_listener_beside(consumer);
-                }
+                second.flatten().and_then(|it| self.add_further_listener(it));
                 consumer
             }
         };
@@ -38,18 +42,19 @@ impl Generator<'_, '_> {
         Some(())
     }
 
-    /// Only a context takes another listener without being stopped.
-    fn add_listener_beside(&mut self, listener: ConsumerId) -> Option<ConsumerId> {
-        let (session, connection) =
-            (self.state().session_behind(listener), self.connection_of(listener));
+    fn consumer_beside(&mut self, other: ConsumerId) -> Option<ConsumerId> {
+        let destination =
+            if self.dice.one_in(2) { self.state().read_by(other)? } else { self.destination() };
+        self.consume(self.state().session_behind(other), destination, None)
+    }
+
+    /// Only a context takes one without being stopped.
+    fn add_further_listener(&mut self, consumer: ConsumerId) -> Option<()> {
+        let connection = self.connection_of(consumer);
         if self.state().api(connection) != Api::Simplified {
             self.call_blocking(Call::Stop { connection })?;
         }
-        let destination =
-            if self.dice.one_in(2) { self.state().read_by(listener)? } else { self.destination() };
-        let consumer = self.consume(session, destination, None)?;
-        self.call(Call::SetListener { consumer, remove: false })?;
-        Some(consumer)
+        self.call(Call::SetListener { consumer, remove: false }).map(drop)
     }
 
     pub(super) fn unlisten(&mut self) -> Option<()> {

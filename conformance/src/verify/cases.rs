@@ -11,6 +11,7 @@ use crate::evidence::Evidence;
 use crate::shrink::{Ending, SHORT, Shrunk};
 use jms_model::coverage::{Feature, Features};
 use jms_model::{Certainty, Harm, Reproduction};
+use jms_specs::Rules;
 use known::Known;
 use std::collections::{BTreeMap, HashMap};
 
@@ -24,12 +25,17 @@ pub enum Inquiry {
     Shrink,
 }
 
+/// The place of a known cause, a symptom's key, the rules that it breaks, and whether it is proven.
+type Likeness = (usize, String, Rules, bool);
+
 pub struct Cases {
     inquiry: Inquiry,
     cases: Vec<Case>,
     /// What each open case needs next.
     assignments: BTreeMap<usize, Assignment>,
     places: HashMap<(Cause, Origin, bool), usize>,
+    /// The first of the cases that were put down to a known cause at once, and are alike.
+    twins: HashMap<(Likeness, Origin), usize>,
     /// The listed causes come first, in the order of their list.
     known: Vec<Known>,
     /// The places of the cases that began as one.
@@ -39,8 +45,8 @@ pub struct Cases {
 impl Cases {
     pub fn new(listed: impl Iterator<Item = Cause>, inquiry: Inquiry) -> Self {
         let known = listed.map(|cause| Known::new(cause, true));
-        let (cases, assignments, places, head_starts) = Default::default();
-        Self { inquiry, cases, assignments, places, known: known.collect(), head_starts }
+        let (cases, assignments, places, twins, head_starts) = Default::default();
+        Self { inquiry, cases, assignments, places, twins, known: known.collect(), head_starts }
     }
 
     pub fn all(&self) -> &[Case] {
@@ -132,27 +138,38 @@ impl Cases {
         if suspected.is_some_and(|&it| proof.is_repeat_of(&self.cases[it].proof)) {
             proof.confirm();
         }
-        let fresh = self.cases.len();
-        let place = *self.places.entry((kind, origin, proof.is_proven())).or_insert(fresh);
-        match self.cases.get_mut(place) {
-            Some(case) => {
-                case.occurrences += times;
-                let is_untouched = matches!(case.state, State::Open) && case.reduced.is_none();
-                if is_untouched
-                    && !case.proof.came_again
-                    && proof.steps.len() < case.proof.steps.len()
-                {
-                    (case.proof, case.cause) = (proof, cause);
-                }
-            }
-            None => {
-                let case = Case::new(proof, cause, origin, State::Open);
-                self.cases.push(Case { occurrences: times, ..case });
-                self.head_starts.extend(origin.is_head_start.then_some(place));
-            }
+        let (key, fresh) = ((kind, origin, proof.is_proven()), self.cases.len());
+        let case = Case { occurrences: times, ..Case::new(proof, cause, origin, State::Open) };
+        if let Some(&place) = self.places.get(&key) {
+            self.cases[place].take_in(case);
+            self.review(place);
+            return (place, false);
         }
-        self.review(place);
-        (place, place == fresh)
+        self.cases.push(case);
+        self.head_starts.extend(origin.is_head_start.then_some(fresh));
+        self.review(fresh);
+        if let Some(twin) = self.twin_of(fresh)
+            && let Some(case) = self.cases.pop()
+        {
+            self.cases[twin].take_in(case);
+            return (twin, false);
+        }
+        self.places.insert(key, fresh);
+        (fresh, true)
+    }
+
+    /// An earlier case that stands for this one, which needed no look. Nearly each trace has its own
+    /// set of distinguishing features, so a long run could not keep a proof for each.
+    fn twin_of(&mut self, place: usize) -> Option<usize> {
+        let Case { state: State::Attributed(known), origin, ref proof, .. } = self.cases[place]
+        else {
+            return None;
+        };
+        let likeness = (known, proof.breach.symptom.key(), proof.breach.rules(), proof.is_proven());
+        // What is put down to a probe may yet be looked into afresh.
+        let is_final = !self.known[known].is_provisional && !origin.is_head_start;
+        let first = is_final.then(|| *self.twins.entry((likeness, origin)).or_insert(place));
+        first.filter(|&it| it != place)
     }
 
     /// The trace has ended with these failures, which are cases of their own. The one that proves
@@ -184,7 +201,8 @@ impl Cases {
         let state = explainer.map_or(State::Open, State::Attributed);
         let provisional = explainer.is_none().then(|| self.learn(cause.clone(), origin));
         self.cases.push(Case { provisional, ..Case::new(proof, cause, origin, state) });
-        if provisional.is_some() {
+        if let Some(known) = provisional {
+            self.known[known].is_provisional = true;
             self.review_all();
         }
     }

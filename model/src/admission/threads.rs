@@ -186,9 +186,9 @@ impl State {
 
     fn admits_on_session(&self, id: SessionId, call: &Call) -> Admission {
         let session = &self[id];
-        let sets_up =
-            matches!(call, Call::CreateConsumer { .. } | Call::SetListener { remove: false, .. });
-        let extends_context = sets_up && self.is_simplified(id) && !self.may_be_in_listener(id);
+        // Section 6.2.6 exempts this call alone, and not the creation of its consumer.
+        let adds_one = matches!(call, Call::SetListener { remove: false, .. });
+        let extends_context = adds_one && self.is_simplified(id) && !self.may_be_in_listener(id);
         require(
             !session.dedicated || extends_context,
             "only its listeners use the session once it is started",

@@ -114,14 +114,18 @@ proptest! {
     fn the_observers_change_no_verdict(trace in admitted_history()) {
         let context = context_of(&trace);
         let (mut judge, mut alone, mut found) = (Judge::new(&context), State::default(), Vec::new());
-        for step @ Step { outcome, .. } in &trace.steps {
+        for (number, step @ Step { outcome, .. }) in (1..).zip(&trace.steps) {
             let verdict = alone.advance(&context, step, outcome.as_ref().unwrap());
             judge.step(step).unwrap();
             prop_assert_eq!((judge.state(), judge.has_ended()), (&alone, verdict.ends_trace));
-            found.extend(verdict.deviations.into_iter().map(|it| (it.symptom.key(), it.rule, it.severity)));
+            found.extend(verdict.deviations.into_iter().map(|it| (number, it.symptom.key(), it.rule, it.severity)));
         }
-        let breaches = judge.finish().breaches.into_iter().filter(|it| it.certainty != jms_model::Certainty::Overdue);
-        let mut observed: Vec<_> = breaches.map(|it| (it.symptom.key(), it.basis, it.severity)).collect();
+        let breaches = judge.finish().breaches;
+        // The judge renames a loss whose message comes after all, and moves a stall to the wait in vain.
+        let late = Vec::from_iter(breaches.iter().filter_map(|it| Some([it.step, it.came_in?])).flatten());
+        let breaches = breaches.into_iter().filter(|it| it.certainty != jms_model::Certainty::Overdue);
+        let mut observed: Vec<_> = breaches.map(|it| (it.step, it.symptom.key(), it.basis, it.severity)).collect();
+        [&mut found, &mut observed].into_iter().for_each(|all| all.retain(|it| !late.contains(&it.0)));
         [&mut found, &mut observed].into_iter().for_each(|it| it.sort());
         prop_assert_eq!(found, observed);
     }

@@ -83,6 +83,22 @@ impl Case {
         }
     }
 
+    /// Counts the other's failures as its own, and keeps the shorter proof if none was worked on.
+    pub(super) fn take_in(&mut self, other: Self) {
+        self.occurrences += other.occurrences;
+        let is_untouched = matches!(
+            (&self.state, &other.state),
+            (State::Open, _) | (State::Attributed(_), State::Attributed(_))
+        );
+        if is_untouched
+            && self.reduced.is_none()
+            && !self.proof.came_again
+            && other.proof.steps.len() < self.proof.steps.len()
+        {
+            (self.proof, self.cause) = (other.proof, other.cause);
+        }
+    }
+
     /// Whether it is being looked into, and is how the other's trace began to fail.
     pub(super) fn is_head_start_for(&self, other: &Self) -> bool {
         matches!(self.state, State::Busy)

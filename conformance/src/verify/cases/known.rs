@@ -10,6 +10,8 @@ pub struct Known {
     pub is_avoided: bool,
     /// Otherwise its shortest trace has been seen to fail with brief waits alone.
     pub is_proven: bool,
+    /// It stands for a probe's, until that is measured.
+    pub is_provisional: bool,
     /// It is listed and its own trace has passed, or it stood for a probe's until that was measured.
     pub is_void: bool,
     /// For each symptom, the distinguishing features of the failures that went away without its trigger.
@@ -18,7 +20,8 @@ pub struct Known {
 
 impl Known {
     pub fn new(cause: Cause, is_avoided: bool) -> Self {
-        Self { cause, is_avoided, is_proven: true, is_void: false, sampled: HashMap::new() }
+        let (is_provisional, is_void, sampled) = Default::default();
+        Self { cause, is_avoided, is_proven: true, is_provisional, is_void, sampled }
     }
 
     pub fn unproven(cause: Cause) -> Self {

@@ -107,3 +107,22 @@ fn a_cause_that_is_not_proven_traces_its_own_case_and_spares_no_suspicion_its_pr
     assert!(!cases.has_suspect(&failure.in_reach()));
     assert!(cases.triggers_to_avoid(Harm::Api).is_empty());
 }
+
+#[rstest::rstest]
+#[case::a_note(false, 1)]
+#[case::a_violation(true, 2)]
+fn a_proof_is_kept_for_each_set_of_distinguishing_features_only_if_it_gets_a_look(
+    #[case] counts: bool,
+    #[case] kept: usize,
+) {
+    let mut proof = send_that_threw("t1");
+    proof.confirm();
+    let known = Cause::of(&proof.breach, Feature::Topic.into());
+    let mut cases = Cases::new(std::iter::once(known.clone()), Inquiry::Attribute);
+    for beside in [Feature::NulCharacter, Feature::WrongBodyType] {
+        let cause = Cause { trigger: known.trigger | beside, ..known.clone() };
+        cases.note(proof.clone(), cause, Origin { counts, ..ORIGIN }, 1);
+    }
+    let occurrences: u64 = cases.all().iter().map(|it| it.occurrences).sum();
+    assert_eq!((cases.all().len(), occurrences), (kept, 2));
+}

@@ -104,7 +104,7 @@ impl Turn<'_> {
             let Receipt { store, consumer, mut copy, .. } = receipt.clone();
             copy.change(Transition::GiveBack(self.level_again(receipt, rule, closing)));
             // Only queues and durable subscriptions recover reliably (section 4.2.8).
-            copy.rule = if store.is_non_durable() && rule != LISTEN_004 { TOPIC_008 } else { rule };
+            copy.rule = if store.is_non_durable() { TOPIC_008 } else { rule };
             (copy.since, copy.recovered_from) = (self.state.now, (!closing).then_some(consumer));
             // After a failure, a rival may take it before the close that would count this.
             if closing && self.state.is_broken(id) && !matches!(self.call, Call::Close { .. }) {
@@ -139,7 +139,7 @@ impl Turn<'_> {
             StoreId::NonDurable(_) if self.state.is_broken(*consumer) => May,
             // Nothing need pass to the other consumers of a shared subscription (L-13).
             StoreId::NonDurable(_) if closing || self.state.is_closed(*consumer) => May,
-            StoreId::NonDurable(_) if rule != LISTEN_004 => Should,
+            StoreId::NonDurable(_) => Should,
             // The rollback failed, and its branch may hold the message until it times out.
             _ if persistent && rule == XA_004 => Should,
             _ if persistent => Must,

@@ -78,6 +78,11 @@ impl MessageBody {
         })
     }
 
+    /// Whether its bytes depend on which UTF-8 the provider writes (L-58).
+    pub fn has_modified_string(&self) -> bool {
+        matches!(&self.held, Held::Bytes(it) if it.has_modified_string())
+    }
+
     fn is_sequential(&self) -> bool {
         matches!(self.kind, BodyKind::Bytes | BodyKind::Stream)
     }

@@ -17,7 +17,11 @@ pub(super) struct Bytes {
     written: bool,
     /// The parts that the caller has held as arrays, and has overwritten since.
     lent: Vec<Range<usize>>,
+    /// The strings that modified UTF-8 and plain UTF-8 write differently (L-58).
+    modified: Vec<Range<usize>>,
     position: usize,
+    /// Some read since the start has taken one of those apart.
+    rests_on_encoding: bool,
     /// Nothing says where the next read starts.
     lost: bool,
     /// The last read threw `MessageFormatException`.
@@ -33,6 +37,10 @@ impl Bytes {
         Value::Bytes(self.bytes.clone())
     }
 
+    pub fn has_modified_string(&self) -> bool {
+        !self.modified.is_empty()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.bytes.is_empty()
     }
@@ -42,7 +50,7 @@ impl Bytes {
     }
 
     pub fn rewind(&mut self) {
-        (self.position, self.lost, self.recovering) = (0, false, false);
+        (self.position, self.lost, self.recovering, self.rests_on_encoding) = Default::default();
     }
 
     pub fn is_at_start(&self) -> bool {
@@ -62,16 +70,23 @@ impl Bytes {
         let start = self.bytes.len();
         self.bytes = [&*self.bytes, &encode(value).unwrap_or_default()].concat().into();
         self.written = true;
-        if matches!(value, Value::Bytes(_)) {
-            self.lent.push(start..self.bytes.len());
+        let part = start..self.bytes.len();
+        match value {
+            Value::Bytes(_) => self.lent.push(part),
+            Value::String(text) if !self.bytes.ends_with(text.as_bytes()) => {
+                self.modified.push(part)
+            }
+            _ => {}
         }
     }
 
     pub fn read(&mut self, access: &Access, outcome: &Outcome) -> Verdict {
+        let start = self.position;
         let verdict = match *access {
             Access::BodyLength {} => {
                 let length = Value::Long(self.bytes.len() as i64);
-                return Answer::to(Operation::BodyLength, outcome).gives(BODY_014, &length);
+                let verdict = Answer::to(Operation::BodyLength, outcome).gives(BODY_014, &length);
+                return verdict.map_err(|it| it.contested_if(self.has_modified_string()));
             }
             _ if self.lost => return UNJUDGED,
             Access::ReadNext { read_as } => self.read_next(read_as, outcome, identity),
@@ -81,9 +96,20 @@ impl Bytes {
             }
             _ => UNJUDGED,
         };
+        self.rests_on_encoding |= self.takes_a_string_apart(access, start);
+        let verdict = verdict.map_err(|it| it.contested_if(self.rests_on_encoding));
         let failed = matches!(outcome, Outcome::Threw(it) if it.class == MessageFormatException);
         self.lost |= verdict.is_err();
         if std::mem::replace(&mut self.recovering, failed) { recovery(verdict) } else { verdict }
+    }
+
+    /// Whether the read that began here met a modified string, other than to read it as one.
+    fn takes_a_string_apart(&self, access: &Access, start: usize) -> bool {
+        // A read that could not be made has looked at all that was left.
+        let end = if self.position > start { self.position } else { self.bytes.len() };
+        let is_as_string = *access == Access::ReadNext { read_as: ValueType::String };
+        let mut met = self.modified.iter().filter(|it| it.start < end && start < it.end);
+        met.any(|it| !is_as_string || it.start != start)
     }
 
     fn read_next(
@@ -103,7 +129,7 @@ impl Bytes {
                 if unclear && !malformed { UNJUDGED } else { answer.gives(BODY_014, &given(value)) }
             }
             // A string that is cut short may be malformed as well (L-42).
-            Err(_) if malformed && read_as == ValueType::String && rest.len() > 2 => UNJUDGED,
+            Err(_) if malformed && read_as == ValueType::String && rest.len() >= 2 => UNJUDGED,
             Err(MessageEOFException) => {
                 self.lost = !rest.is_empty();
                 answer.throws(&[(BODY_006, MessageEOFException)])
@@ -131,7 +157,7 @@ impl Bytes {
         let verdict = self.explain(verdict, 0..self.bytes.len(), Some(read));
         self.lent.clear();
         self.lent.push(0..self.bytes.len());
-        verdict
+        verdict.map_err(|it| it.contested_if(self.has_modified_string()))
     }
 
     /// The right number of wrong bytes were either shared with the caller or laid out wrongly.

@@ -101,8 +101,13 @@ impl MessageObject {
 
     /// What a send of this message would carry, unless the specification leaves that open.
     pub fn content(&self) -> Option<Content> {
-        let (body, properties) = (self.parts.body.value()?, self.parts.properties.values());
-        Some(Content { body: Some(body), properties, ..self.headers.content() })
+        let Parts { properties, body } = &self.parts;
+        let body = body.value().filter(|_| !body.has_modified_string())?;
+        Some(Content {
+            body: Some(body),
+            properties: properties.values(),
+            ..self.headers.content()
+        })
     }
 
     /// Whether its correlation ID is bytes, which only the provider's own clients can read.
