@@ -119,7 +119,9 @@ fn a_saved_call_that_always_breaks_its_connection_is_confirmed() {
 fn a_bad_network_is_no_finding() {
     let sends = AtomicUsize::new(0);
     let tamper = |call: &Call, answer: Answer| {
-        let is_send = matches!(call, Call::Send(_)) && answer == Ok(Outcome::Ok);
+        // The callback of a send that threw would be a finding on any network.
+        let is_send =
+            matches!(call, Call::Send(it) if it.callback.is_none()) && answer == Ok(Outcome::Ok);
         let turn = is_send.then(|| sends.fetch_add(1, Ordering::Relaxed) as u64);
         let is_unlucky = turn.is_some_and(|it| fastrand::Rng::with_seed(it).u8(..20) == 0);
         if is_unlucky { Ok(broke()) } else { answer }
