@@ -93,7 +93,9 @@ fn shared_selectors(calls: &[Call], sent: &[Content]) -> Vec<Edit> {
 }
 
 fn plainer_selectors(text: &str, sent: &[Content]) -> impl Iterator<Item = Option<String>> + use<> {
-    let texts = [selector::plainer(text, !sent.is_empty()), selector::equalities(text, sent)];
+    let results = sent.last().map(|it| selector::with_results(text, it)).unwrap_or_default();
+    let texts =
+        [selector::plainer(text, !sent.is_empty()), selector::equalities(text, sent), results];
     [None].into_iter().chain(texts.into_iter().flatten().map(Some))
 }
 

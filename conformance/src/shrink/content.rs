@@ -21,13 +21,18 @@ pub fn plainer_contents(content: &Content) -> Vec<Content> {
     // JMSX properties have few valid values, and those are plain already.
     let properties = plainer_entries(&content.properties, |name| !name.starts_with("JMSX"));
     candidates.extend(properties.into_iter().map(with_properties));
-    if content.correlation_id.as_ref().is_some_and(|id| id != "c") {
-        candidates.push(Content { correlation_id: Some("c".into()), ..content.clone() });
-    }
-    if content.jms_type.as_ref().is_some_and(|it| it != "t") {
-        candidates.push(Content { jms_type: Some("t".into()), ..content.clone() });
-    }
+    let ids = content.correlation_id.iter().flat_map(|it| plainer_texts(it, "c"));
+    candidates.extend(ids.map(|it| Content { correlation_id: Some(it), ..content.clone() }));
+    let types = content.jms_type.iter().flat_map(|it| plainer_texts(it, "t"));
+    candidates.extend(types.map(|it| Content { jms_type: Some(it), ..content.clone() }));
     distinct(content, candidates)
+}
+
+fn plainer_texts(text: &str, plainest: &str) -> Vec<String> {
+    let letters = Vec::from_iter(text.chars());
+    let parts = shorter(&letters).into_iter().map(String::from_iter);
+    let narrower = letters.iter().any(|it| it.len_utf16() > 1).then(|| "€".to_owned());
+    [plainest.to_owned()].into_iter().chain(narrower).chain(parts).collect()
 }
 
 pub fn plainer_accesses(access: &Access) -> Vec<Access> {
@@ -168,12 +173,7 @@ fn plainer_values(value: &Value) -> Vec<Value> {
         Value::Float(_) => vec![Value::float(1.0)],
         Value::Double(_) => vec![Value::double(1.0)],
         Value::List(_) => vec![Value::List(vec![1])],
-        Value::String(text) => {
-            let letters: Vec<char> = text.chars().collect();
-            let parts = shorter(&letters).into_iter().map(String::from_iter);
-            let narrower = letters.iter().any(|it| it.len_utf16() > 1).then(|| "€".to_owned());
-            ["a".to_owned()].into_iter().chain(narrower).chain(parts).map(Value::string).collect()
-        }
+        Value::String(text) => plainer_texts(text, "a").into_iter().map(Value::string).collect(),
         Value::Bytes(bytes) => {
             let parts = [&[1][..]].into_iter().chain(shorter(bytes));
             parts.map(|part| Value::Bytes(part.into())).collect()

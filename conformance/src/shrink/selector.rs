@@ -2,9 +2,9 @@
 
 use jms_model::coverage::{Feature, of_selector, particular};
 use jms_model::selector::{
-    Comparison, Expr, Literal, Operator, Selector, SelectorError, is_keyword, words,
+    Comparison, Expr, Literal, Operator, Selectable, Selector, SelectorError, is_keyword, words,
 };
-use jms_model::vocabulary::{Content, Value};
+use jms_model::vocabulary::{Content, Settings, Value};
 use std::mem::discriminant;
 
 /// How many candidates a selector has, and how many of them may be its parts.
@@ -73,12 +73,13 @@ fn plainer_valid(selector: &Selector, has_messages: bool) -> Vec<String> {
         .into_iter()
         .chain(parts(&text, tree))
         .chain([tree.to_string()])
-        .chain(trees(fewer_nodes))
+        .chain(trees(&fewer_nodes))
         .chain(TIDIERS.map(|tidy| tidy(&text)))
         .chain(with_a_plain_word(&text, has_messages))
-        .chain(trees(plainer_operators))
-        .chain(trees(constant_operands))
-        .chain(trees(smaller_leaves));
+        .chain(oddities_alone(&text))
+        .chain(trees(&plainer_operators))
+        .chain(trees(&constant_operands))
+        .chain(trees(&smaller_leaves));
     let (limit, refusable) = (weight(selector), selector.may_be_refused());
     let is_plainer = |it: &Selector| weight(it) < limit && (refusable || !it.may_be_refused());
     texts.filter(|it| Selector::parse(it).is_ok_and(|it| is_plainer(&it))).take(3 * MOST).collect()
@@ -152,7 +153,10 @@ fn conditions(expr: &Expr) -> Vec<&Expr> {
 }
 
 /// The tree with each edit made at each node, from the root down.
-fn edits<'a>(expr: &'a Expr, edit: fn(&Expr) -> Vec<Expr>) -> Box<dyn Iterator<Item = Expr> + 'a> {
+fn edits<'a>(
+    expr: &'a Expr,
+    edit: &'a dyn Fn(&Expr) -> Vec<Expr>,
+) -> Box<dyn Iterator<Item = Expr> + 'a> {
     let below = expr.operands().into_iter().enumerate().flat_map(move |(at, operand)| {
         edits(operand, edit).map(move |edited| {
             let mut whole = expr.clone();
@@ -237,6 +241,25 @@ pub fn equalities(selector: &str, sent: &[Content]) -> Vec<String> {
     sent.iter().flat_map(|it| &it.properties).filter_map(matching).take(PARTS).collect()
 }
 
+/// The selector with one calculation replaced by its result for a message.
+pub fn with_results(selector: &str, message: &Content) -> Vec<String> {
+    let Ok(selector) = Selector::parse(selector) else { return Vec::new() };
+    let Settings { non_persistent, priority, .. } = Settings::default();
+    let message = Selectable { content: message, non_persistent, priority, headers: None };
+    let result = |expr: &Expr| {
+        let is_calculation = matches!(expr, Expr::Arithmetic(..) | Expr::Signed(..));
+        let literal = match expr.number(&message).filter(|_| is_calculation) {
+            Some(Value::Int(it)) => Literal::Int(it),
+            Some(Value::Long(it)) => it.try_into().map_or(Literal::Long(it), Literal::Int),
+            _ => return Vec::new(),
+        };
+        vec![Expr::Literal(literal)]
+    };
+    let limit = weight(&selector);
+    let texts = edits(selector.expression(), &result).map(|it| it.to_string());
+    texts.filter(|it| Selector::parse(it).is_ok_and(|it| weight(&it) < limit)).take(PARTS).collect()
+}
+
 /// A predicate that only decides a junction would otherwise take the blame for it.
 fn constant_operands(expr: &Expr) -> Vec<Expr> {
     let (Expr::And(all) | Expr::Or(all)) = expr else { return vec![] };
@@ -269,6 +292,21 @@ fn with_a_plain_word(text: &str, has_messages: bool) -> Vec<String> {
         Some(all.iter().enumerate().map(spell).collect())
     };
     (0..all.len()).filter_map(with).collect()
+}
+
+/// Each odd gap and oddly spelt number in a comparison of constants. An edit of the tree would tidy it.
+fn oddities_alone(text: &str) -> Vec<String> {
+    let mut all = Vec::new();
+    for (gap, word) in spaced_words(text) {
+        if !gap.trim_matches(' ').is_empty() {
+            all.extend(CONSTANTS.map(|it| it.replacen(' ', gap, 1)));
+        }
+        let plain = tidy_numbers(word);
+        if plain != word {
+            all.extend(["=", "<>"].map(|comparison| format!("{word} {comparison} {plain}")));
+        }
+    }
+    all
 }
 
 /// The list without each item, or if it is long, without each third.
@@ -403,7 +441,8 @@ mod tests {
     #[test]
     fn an_oddity_at_the_end_of_a_long_selector_is_cut_out() {
         let plain: String = (0..15).map(|it| format!("NOT (a = {it}) OR ")).collect();
-        assert_eq!(shrink(&format!("{plain}i <= 04L"), |it| it.contains("04L")), "i <= 04L");
+        assert_eq!(shrink(&format!("{plain}i <= 04L"), |it| it.contains("<= 04L")), "i <= 04L");
+        assert_eq!(shrink(&format!("{plain}i <= 04L"), |it| it.contains("04L")), "04L = 4L");
     }
 
     #[test]

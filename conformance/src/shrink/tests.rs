@@ -173,6 +173,122 @@ fn a_character_goes_from_a_selector_and_a_property_at_once() {
     assert_eq!(particular(shrunk.trigger), Feature::QuoteInLiteral);
 }
 
+const ONE_QUEUE: &str = "
+    { call = 'create-session', connection = 'conn1', session = 's1', mode = 'auto' },
+    { call = 'create-producer', session = 's1', producer = 'p1', destination = 'q1' },";
+
+/// In each, no single call or argument can go alone.
+#[rstest::rstest]
+#[case::a_delivery_mode(
+    Fault::SendOvertakes,
+    Feature::NonPersistent,
+    "
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+    { call = 'send', producer = 'p1', message = 'm1', non_persistent = true },
+    { call = 'send', producer = 'p1', message = 'm2', non_persistent = true },
+    { call = 'receive', consumer = 'c1', wait = 100 },
+    { call = 'receive', consumer = 'c1', wait = 100 },"
+)]
+#[case::a_priority(Fault::SelectorStallsAtHead, Feature::Priority, "
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = 'a = 1' },
+    { call = 'send', producer = 'p1', message = 'm1', content = { properties = { a = 'int:1' } } },
+    { call = 'send', producer = 'p1', message = 'm2', priority = 9, content = { properties = { a = 'int:2' } } },
+    { call = 'receive', consumer = 'c1', wait = 100 },")]
+#[case::an_expiry(
+    Fault::CommitLosesLastSend,
+    Feature::TimeToLive,
+    "
+    { call = 'create-session', connection = 'conn1', session = 's2', mode = 'transacted' },
+    { call = 'create-producer', session = 's2', producer = 'p2', destination = 'q1' },
+    { call = 'send', producer = 'p2', message = 'm1', time_to_live = 100 },
+    { call = 'send', producer = 'p2', message = 'm2' },
+    { call = 'commit', session = 's2' },
+    { call = 'pause', wait = 200 },
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1' },
+    { call = 'receive', consumer = 'c1', wait = 100 },"
+)]
+#[case::a_header(Fault::LikeMatchesPrefix, Feature::CorrelationId, r#"
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = "JMSCorrelationID LIKE 'c'" },
+    { call = 'send', producer = 'p1', message = 'm1', content = { correlation_id = 'cd' } },
+    { call = 'receive', consumer = 'c1', wait = 100 },"#)]
+#[case::a_character(
+    Fault::CorrelationIdMustBeAscii,
+    Feature::NulCharacter,
+    r#"
+    { call = 'send', producer = 'p1', message = 'm1', content = { correlation_id = "é\u0000" } },"#
+)]
+#[case::a_calculation(Fault::BetweenExcludesUpperBound, Feature::Subtraction, "
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = '9 - a BETWEEN 2 AND 2' },
+    { call = 'send', producer = 'p1', message = 'm1', content = { properties = { a = 'int:7' } } },
+    { call = 'receive', consumer = 'c1', wait = 100 },")]
+#[case::what_surrounds_a_number(Fault::ExponentIsRefused, Feature::Between, "
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = 'a BETWEEN 1 AND 2.5E1' },")]
+#[case::what_surrounds_a_gap(Fault::OnlySpacesSeparate, Feature::Addition, r#"
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = "1 = a +\ra" },"#)]
+#[case::a_late_commit(
+    Fault::AcknowledgeCoversOneConsumer,
+    Feature::Transacted,
+    "
+    { call = 'create-session', connection = 'conn1', session = 's2', mode = 'transacted' },
+    { call = 'create-producer', session = 's2', producer = 'p2', destination = 't1' },
+    { call = 'send', producer = 'p2', message = 'm1' },
+    { call = 'create-session', connection = 'conn1', session = 's3', mode = 'client' },
+    { call = 'create-consumer', session = 's3', consumer = 'c1', destination = 't1' },
+    { call = 'commit', session = 's2' },
+    { call = 'receive', consumer = 'c1', wait = 100 },
+    { call = 'create-durable', session = 's3', consumer = 'c2', topic = 't1', name = 'sub1' },
+    { call = 'create-producer', session = 's3', producer = 'p3', destination = 't1' },
+    { call = 'send', producer = 'p3', message = 'm2' },
+    { call = 'receive', consumer = 'c2', wait = 100 },
+    { call = 'acknowledge', consumer = 'c1' },
+    { call = 'close', object = 's3' },
+    { call = 'create-durable', session = 's2', consumer = 'c3', topic = 't1', name = 'sub1' },
+    { call = 'receive', consumer = 'c3', wait = 100 },"
+)]
+#[case::a_branch(
+    Fault::ResumedBranchLosesReceipts,
+    Feature::XaOnePhase,
+    "
+    { call = 'connect', connection = 'conn2', api = 'xa' },
+    { call = 'start', connection = 'conn2' },
+    { call = 'create-session', connection = 'conn2', session = 's2', mode = 'transacted' },
+    { call = 'create-consumer', session = 's2', consumer = 'c1', destination = 'q1' },
+    { call = 'create-producer', session = 's2', producer = 'p2', destination = 'q1' },
+    { call = 'xa', session = 's2', action = 'start', branch = 'x1' },
+    { call = 'send', producer = 'p2', message = 'm1' },
+    { call = 'xa', session = 's2', action = 'end', branch = 'x1' },
+    { call = 'xa', session = 's2', action = 'commit-one-phase', branch = 'x1' },
+    { call = 'xa', session = 's2', action = 'start', branch = 'x2' },
+    { call = 'receive', consumer = 'c1', wait = 100 },
+    { call = 'xa', session = 's2', action = 'suspend', branch = 'x2' },
+    { call = 'xa', session = 's2', action = 'resume', branch = 'x2' },
+    { call = 'xa', session = 's2', action = 'end', branch = 'x2' },
+    { call = 'xa', session = 's2', action = 'rollback', branch = 'x2' },
+    { call = 'close', object = 'c1' },
+    { call = 'connect', connection = 'conn3' },
+    { call = 'start', connection = 'conn3' },
+    { call = 'create-session', connection = 'conn3', session = 's3', mode = 'auto' },
+    { call = 'create-consumer', session = 's3', consumer = 'c2', destination = 'q1' },
+    { call = 'receive', consumer = 'c2', wait = 100 },"
+)]
+#[case::a_lost_reply(Fault::ReconnectForgetsSelectors, Feature::CutBeforeReply, "
+    { call = 'connect', connection = 'conn2', fragile = true },
+    { call = 'create-session', connection = 'conn2', session = 's2', mode = 'auto' },
+    { call = 'cut', connection = 'conn2', before_reply = true },
+    { call = 'create-consumer', session = 's2', consumer = 'c1', destination = 'q1', selector = '0 = 1' },
+    { call = 'start', connection = 'conn2' },
+    { call = 'send', producer = 'p1', message = 'm1' },
+    { call = 'receive', consumer = 'c1', wait = 100 },")]
+fn what_only_leads_up_to_a_failure_is_no_part_of_its_trigger(
+    #[case] fault: Fault,
+    #[case] means: Feature,
+    #[case] steps: &str,
+) {
+    let shrunk = shrunk(&[fault], &format!("{ONE_QUEUE}{steps}"), &[]);
+    assert_eq!(shrunk.ending, Ending::Minimal);
+    assert!(!shrunk.trigger.contains(means), "{}", shrunk.trigger);
+}
+
 /// Shrinks a loss by rollback, whose proof takes more than a second. From the lane with this number
 /// on, the fault is gone. Gives how many lanes were opened too.
 fn shrunk_loss(time_left: Duration, mended_from: u32) -> (Shrunk, u32) {

@@ -1,19 +1,32 @@
 //! Plain names for properties and map entries, and plain characters in what a selector looks for,
 //! changed wherever they are used.
 
+use super::sends::priority_of;
 use crate::shrink::edit::Edit;
 use jms_model::selector::words;
 use jms_model::vocabulary::*;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub fn plainer(calls: &[Call]) -> Vec<Edit> {
+fn labels(calls: &[Call]) -> BTreeSet<String> {
     let mut all = BTreeSet::new();
     for call in calls {
         relabel(&mut call.innermost().clone(), &mut |label| _ = all.insert(label.clone()));
     }
-    let Some(plain) = ('a'..='z').map(String::from).find(|it| !all.contains(it)) else {
-        return Vec::new();
-    };
+    all
+}
+
+fn unused_letter(calls: &[Call]) -> Option<String> {
+    let (labels, selected) = (labels(calls), selected(calls));
+    ('a'..='z').map(String::from).find(|it| !labels.contains(it) && !selected.contains(it.as_str()))
+}
+
+/// The words of the selectors.
+fn selected(calls: &[Call]) -> BTreeSet<&str> {
+    calls.iter().filter_map(|it| it.innermost().selector()).flat_map(words).collect()
+}
+
+pub fn plainer(calls: &[Call]) -> Vec<Edit> {
+    let Some(plain) = unused_letter(calls) else { return Vec::new() };
     let rename = |old: &String| {
         Edit::changing(calls, |call| {
             relabel(call, &mut |label| {
@@ -29,7 +42,36 @@ pub fn plainer(calls: &[Call]) -> Vec<Edit> {
         })
     };
     let is_odd = |it: &&String| !it.is_ascii() || it.contains('$') || it.starts_with("JMSX");
-    all.iter().filter(is_odd).map(rename).collect()
+    labels(calls).iter().filter(is_odd).map(rename).collect()
+}
+
+/// A property with the same value, in place of a header that a selector names.
+pub fn headers_as_properties(calls: &[Call]) -> Vec<Edit> {
+    type Take = fn(&mut Sending) -> Option<Value>;
+    const HEADERS: [(&str, Take); 3] = [
+        ("JMSCorrelationID", |it| it.content.as_mut()?.correlation_id.take().map(Value::string)),
+        ("JMSType", |it| it.content.as_mut()?.jms_type.take().map(Value::string)),
+        ("JMSPriority", |it| {
+            let priority = priority_of(it);
+            it.priority = None;
+            Some(Value::Int(priority))
+        }),
+    ];
+    let (Some(plain), selected) = (unused_letter(calls), selected(calls)) else {
+        return Vec::new();
+    };
+    let replace = |(header, take): (&str, Take)| {
+        Edit::changing(calls, |call| {
+            if let Some(Some(text)) = call.selector_mut() {
+                *text = text.replace(header, &plain);
+            } else if let Call::Send(sending @ Sending { draft: None, .. }) = call
+                && let Some(value) = take(sending)
+            {
+                sending.content.get_or_insert_default().properties.insert(plain.clone(), value);
+            }
+        })
+    };
+    HEADERS.into_iter().filter(|it| selected.contains(it.0)).map(replace).collect()
 }
 
 /// Puts one letter for each character beyond ASCII in the selectors, and in what they can see.

@@ -7,8 +7,10 @@ mod apis;
 mod drafts;
 mod labels;
 mod routes;
+mod sends;
 mod sessions;
 mod threads;
+mod transactions;
 
 use super::arguments::without_option;
 use super::edit::Edit;
@@ -19,16 +21,18 @@ use routes::*;
 use sessions::*;
 use std::collections::BTreeSet;
 use threads::*;
+use transactions::*;
 
 /// An edit that begins from the call at this place, if that is of its kind.
 type AtACall = fn(&[Call], usize, &Call) -> Option<Edit>;
 
-const AT_A_CALL: [AtACall; 6] = [
+const AT_A_CALL: [AtACall; 7] = [
     with_first_destination,
     with_own_destinations,
     by_arguments,
     started_at_once,
     without_reconnecting,
+    cut_after_reply,
     sent_apart,
 ];
 
@@ -41,6 +45,8 @@ pub fn substitutes(script: &Script) -> Vec<Edit> {
         edits.extend(without_transaction(calls, call));
     }
     edits.extend(throughout(script));
+    edits.extend(sends::substitutes(calls));
+    edits.extend(labels::headers_as_properties(calls));
     edits.extend(drafts::substitutes(script));
     edits.retain(|edit| !edit.is_empty());
     edits

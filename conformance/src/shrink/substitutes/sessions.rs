@@ -1,54 +1,9 @@
-//! Plainer modes, and fewer ends and beginnings of sessions and connections.
+//! Fewer and plainer ends and beginnings of sessions and connections.
 
-use super::apis::connections;
 use crate::shrink::edit::Edit;
 use crate::shrink::names::name_of;
 use jms_model::vocabulary::*;
 use std::collections::BTreeSet;
-
-pub fn without_transaction(calls: &[Call], call: &Call) -> Option<Edit> {
-    let &Call::CreateSession { session, mode: Some(SessionMode::Transacted), .. } = call else {
-        return None;
-    };
-    Some(acknowledging(calls, |it| it == session))
-}
-
-/// AUTO sessions in place of the chosen transacted ones. CLIENT_ACKNOWLEDGE is no plainer than a
-/// transaction, and would trade a fault of `rollback` for one of `recover`.
-pub fn acknowledging(calls: &[Call], chosen: impl Fn(SessionId) -> bool) -> Edit {
-    let (distributed, mut changed) = (connections(calls, |api| api == Api::Xa), BTreeSet::new());
-    Edit::rewriting(calls, |call| match *call {
-        Call::CreateSession {
-            connection, session, mode: Some(SessionMode::Transacted), ..
-        } if chosen(session) && !distributed.contains(&connection) => {
-            changed.insert(session);
-            Some(vec![Call::session(connection, session, SessionMode::Auto)])
-        }
-        Call::Commit { session } | Call::Rollback { session } => {
-            changed.contains(&session).then(Vec::new)
-        }
-        _ => None,
-    })
-}
-
-/// A transacted session's sends need no commit if an AUTO session makes them.
-pub fn sent_apart(calls: &[Call], index: usize, call: &Call) -> Option<Edit> {
-    let &Call::Commit { session: old } = call else { return None };
-    let session = SessionId(u32::MAX - old.0);
-    let mut has_producer = false;
-    let mut edit = Edit::rewriting(calls, |call| match *call {
-        Call::CreateSession { connection, session: it, .. } if it == old => {
-            Some(vec![call.clone(), Call::session(connection, session, SessionMode::Auto)])
-        }
-        Call::CreateProducer { session: it, producer, destination } if it == old => {
-            has_producer = true;
-            Some(vec![Call::CreateProducer { session, producer, destination }])
-        }
-        _ => None,
-    });
-    edit.remove.push(index);
-    (has_producer && index + 1 < calls.len()).then_some(edit)
-}
 
 /// Starts a connection as soon as it has its client identifier.
 pub fn started_at_once(calls: &[Call], index: usize, call: &Call) -> Option<Edit> {
@@ -92,6 +47,13 @@ pub fn without_reconnecting(calls: &[Call], index: usize, call: &Call) -> Option
     }));
     edit.rename.push((name_of(new.into()), old.0));
     Some(edit)
+}
+
+/// A cut after the call, in place of one that loses the call's reply.
+pub fn cut_after_reply(calls: &[Call], index: usize, call: &Call) -> Option<Edit> {
+    let &Call::Cut { connection, before_reply: true } = call else { return None };
+    let insert = vec![(index + 1, Call::Cut { connection, before_reply: false })];
+    (index + 2 < calls.len()).then(|| Edit { insert, ..Edit::removing([index]) })
 }
 
 /// What `instead` gives for each connection that a crash breaks, in place of the crash.
