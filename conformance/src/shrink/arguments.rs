@@ -34,24 +34,42 @@ fn only_named_properties(calls: &[Call]) -> Option<Edit> {
     (!named.is_empty()).then(|| Edit::changing(calls, change))
 }
 
-/// `a = 1` in place of every selector, and an `a` that is 1 or 2 in place of all that the messages
-/// hold. That is enough for a failure that needs only some of them to match.
-fn plainest_selections(calls: &[Call], sent: &[Content]) -> Vec<Edit> {
-    const SELECTOR: &str = "a = 1";
-    const MOST_MESSAGES: usize = 4;
-    let content = |matches: bool| {
+/// A plainest selector, and the content of a message that does or does not match it.
+type Selection = (&'static str, fn(bool) -> Content);
+
+const SELECTIONS: [Selection; 3] = [
+    ("a = 1", |matches| {
         let value = Value::Int(if matches { 1 } else { 2 });
         Content { properties: [("a".to_owned(), value)].into(), ..Content::default() }
-    };
+    }),
+    ("JMSCorrelationID = 'c'", |matches| Content {
+        correlation_id: matches.then(|| "c".to_owned()),
+        ..Content::default()
+    }),
+    ("JMSType = 't'", |matches| Content {
+        jms_type: matches.then(|| "t".to_owned()),
+        ..Content::default()
+    }),
+];
+
+/// A plainest selection in place of every selector and of all that the messages hold. That is enough
+/// for a failure that needs only some of them to match, or to do so by a header that it names.
+fn plainest_selections(calls: &[Call], sent: &[Content]) -> Vec<Edit> {
+    const MOST_MESSAGES: usize = 4;
     let mut selectors =
         calls.iter().filter_map(Call::selector).filter(|it| !selector::is_constant(it));
     let Some(first) = selectors.next() else { return Vec::new() };
-    let is_plainest =
-        first == SELECTOR && sent.iter().all(|it| [true, false].map(content).contains(it));
-    if is_plainest || selectors.any(|it| it != first) || sent.len() > MOST_MESSAGES {
+    if selectors.any(|it| it != first) || sent.len() > MOST_MESSAGES {
         return Vec::new();
     }
-    let with = |mut matching: u32| {
+    let is_reached = |(selector, content): &Selection| {
+        first == *selector && sent.iter().all(|it| [true, false].map(content).contains(it))
+    };
+    let is_plainer = |(selector, _): &Selection| {
+        let name = words(selector)[0];
+        !name.starts_with("JMS") || words(first).contains(&name)
+    };
+    let with = |(selector, content): Selection, mut matching: u32| {
         Edit::rewriting(calls, |call| {
             let mut call = call.clone();
             if let Call::Send(sending) = &mut call {
@@ -59,12 +77,13 @@ fn plainest_selections(calls: &[Call], sent: &[Content]) -> Vec<Edit> {
                     sending.draft.is_none().then(|| content(matching % 2 == 1).into());
                 matching /= 2;
             } else if call.selector() == Some(first) {
-                call.selector_mut()?.replace(SELECTOR.to_owned());
+                call.selector_mut()?.replace(selector.to_owned());
             }
             Some(vec![call])
         })
     };
-    (0..1 << sent.len()).map(with).collect()
+    let selections = SELECTIONS.into_iter().take_while(|it| !is_reached(it)).filter(is_plainer);
+    selections.flat_map(|it| (0..1 << sent.len()).map(move |matching| with(it, matching))).collect()
 }
 
 /// One for each send.

@@ -211,6 +211,18 @@ const ONE_QUEUE: &str = "
     { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = "JMSCorrelationID LIKE 'c'" },
     { call = 'send', producer = 'p1', message = 'm1', content = { correlation_id = 'cd' } },
     { call = 'receive', consumer = 'c1', wait = 100 },"#)]
+#[case::an_operator_on_a_header(Fault::TypeHeaderIsNull, Feature::Like, r#"
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = "JMSType LIKE 'a_'" },
+    { call = 'send', producer = 'p1', message = 'm1', content = { type = 'ab' } },
+    { call = 'receive', consumer = 'c1', wait = 100 },"#)]
+#[case::a_filter(Fault::CommitLosesLastSend, Feature::Selector, "
+    { call = 'create-session', connection = 'conn1', session = 's2', mode = 'transacted' },
+    { call = 'create-producer', session = 's2', producer = 'p2', destination = 'q1' },
+    { call = 'send', producer = 'p2', message = 'm1', content = { properties = { a = 'int:2' } } },
+    { call = 'send', producer = 'p2', message = 'm2', content = { properties = { a = 'int:1' } } },
+    { call = 'commit', session = 's2' },
+    { call = 'create-consumer', session = 's1', consumer = 'c1', destination = 'q1', selector = 'a = 1' },
+    { call = 'receive', consumer = 'c1', wait = 100 },")]
 #[case::a_character(
     Fault::CorrelationIdMustBeAscii,
     Feature::NulCharacter,

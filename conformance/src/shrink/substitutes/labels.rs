@@ -1,7 +1,7 @@
 //! Plain names for properties and map entries, and plain characters in what a selector looks for,
 //! changed wherever they are used.
 
-use super::sends::priority_of;
+use super::delivery::priority_of;
 use crate::shrink::edit::Edit;
 use jms_model::selector::words;
 use jms_model::vocabulary::*;

@@ -4,10 +4,10 @@
 //! only means that are plainer.
 
 mod apis;
+mod delivery;
 mod drafts;
 mod labels;
 mod routes;
-mod sends;
 mod sessions;
 mod threads;
 mod transactions;
@@ -45,7 +45,7 @@ pub fn substitutes(script: &Script) -> Vec<Edit> {
         edits.extend(without_transaction(calls, call));
     }
     edits.extend(throughout(script));
-    edits.extend(sends::substitutes(calls));
+    edits.extend(delivery::substitutes(calls));
     edits.extend(labels::headers_as_properties(calls));
     edits.extend(drafts::substitutes(script));
     edits.retain(|edit| !edit.is_empty());
@@ -73,7 +73,7 @@ pub fn throughout(script: &Script) -> Vec<Edit> {
         with_text_refused(calls),
         labels::in_ascii(calls),
         Edit::changing(calls, without_option),
-        Edit::changing(calls, |call| _ = call.selector_mut().map(Option::take)),
+        delivery::without_selectors(calls),
     ];
     edits.extend(without_listeners(script));
     edits.extend(labels::plainer(calls));

@@ -1,20 +1,25 @@
-//! Plain sends in place of those whose options only make sense together.
+//! Plain delivery in send order, where no single option can go without another change.
 
 use crate::shrink::edit::Edit;
 use jms_model::vocabulary::*;
 use std::cmp::Reverse;
 
-pub fn substitutes(calls: &[Call]) -> [Edit; 3] {
+pub fn substitutes(calls: &[Call]) -> [Edit; 4] {
     [
         // Order is kept only among messages of one delivery mode.
         on_each(calls, |it| it.non_persistent = false),
         with_one_more_receive(calls, on_each(calls, |it| it.time_to_live = None)),
         with_one_more_receive(calls, in_order_of_priority(calls)),
+        with_one_more_receive(calls, without_selectors(calls)),
     ]
 }
 
 pub fn priority_of(sending: &Sending) -> i32 {
     sending.settings(Settings::default()).priority
+}
+
+pub fn without_selectors(calls: &[Call]) -> Edit {
+    Edit::changing(calls, |call| _ = call.selector_mut().map(Option::take))
 }
 
 fn on_each(calls: &[Call], change: fn(&mut Sending)) -> Edit {
@@ -39,7 +44,7 @@ fn in_order_of_priority(calls: &[Call]) -> Edit {
     })
 }
 
-/// A message that had expired, or had been overtaken, may now come before the failure.
+/// A message that had expired, or had been overtaken or passed over, may now come before the failure.
 fn with_one_more_receive(calls: &[Call], mut edit: Edit) -> Edit {
     if let Some(last @ Call::Receive { .. }) = calls.last().filter(|_| !edit.is_empty()) {
         edit.insert.push((calls.len() - 1, last.clone()));
