@@ -173,6 +173,10 @@ impl Descent {
                 Attempt::CutOff => return Err(Setback::OutOfTime),
             }
         }
+        if reproduced.times == 0 && self.reproduced.is_some() {
+            // It did come back once, which is what proves an exception.
+            return Ok(Reproduction { times: 1, of: 1 + TRIES });
+        }
         if (1..TRIES).contains(&reproduced.times) && self.tries < TRIES {
             self.tries = TRIES;
             return self.go_down_and_measure(shrinker, None);

@@ -234,7 +234,12 @@ pub fn shrink(
     // Brief waits are no evidence of a loss.
     let mut reproduced = None;
     let proofs = shrinker.paused_first().into_iter().chain([shrinker.calls()]);
-    for calls in proofs.take_while(|_| time_left() >= testbed.time_for_proof()) {
+    for calls in proofs {
+        if time_left() < testbed.time_for_proof() {
+            // That it passed after a pause does not show that it would pass without one.
+            reproduced = None;
+            break;
+        }
         reproduced = shrinker.reproduce(Patience::Full, calls, REPLAYS);
         if failed(reproduced) {
             return finished(shrinker, reproduced);

@@ -345,3 +345,38 @@ fn an_unproven_trigger_needs_a_shortest_trace_that_fails_again() {
     let (shrunk, _) = shrunk_loss(Duration::from_secs(1), lanes - REPLAYS as u32);
     assert_eq!(shrunk.ending, Ending::OutOfTime);
 }
+
+/// Shrinks a failure that pauses and retries confirm. The fault is gone from the lane with this number
+/// on, and there is time for only one more proof. Gives how many lanes were opened too.
+fn shrunk_refusal(mended_from: u32) -> (Shrunk, u32) {
+    let steps = "
+        { call = 'close', object = 'conn1' },
+        { call = 'connect', connection = 'conn2' },
+        { call = 'set-client-id', connection = 'conn2', client_id = 'id1' },";
+    let trace: Trace = format!("steps = [{OPENING}{steps}]").parse().unwrap();
+    let calls = Vec::from_iter(trace.steps.into_iter().map(|it| it.call));
+    let provider = Fickle {
+        passes_for_real: true,
+        mended_from,
+        ..Fickle::new(Fault::ClientIdIsNeverReleased)
+    };
+    let mut assumptions = provider.correct.assumptions();
+    (assumptions.loss_deadline, assumptions.delivery_deadline) =
+        [600, 300].map(Duration::from_millis).into();
+    let shrunk = Testbed::with(&provider, &assumptions, |testbed| {
+        let time_left = || match provider.traces.load(Relaxed) {
+            lanes if lanes < mended_from.saturating_add(REPLAYS as u32) => Duration::MAX,
+            _ => testbed.time_for_proof() - Duration::from_millis(1),
+        };
+        let failures = Evidence::all_in(&testbed.replay(Patience::Normal, &calls, &|| None));
+        shrink(testbed, &failures[0].0, &[], &time_left, &|_| false)
+    });
+    (shrunk, provider.traces.into_inner())
+}
+
+#[test]
+fn a_failure_is_no_race_if_there_was_time_to_try_it_only_after_a_pause() {
+    let (whole, lanes) = shrunk_refusal(u32::MAX);
+    let (hurried, _) = shrunk_refusal(lanes - REPLAYS as u32);
+    assert_eq!([whole.ending, hurried.ending], [Ending::Minimal, Ending::OutOfTime]);
+}

@@ -38,7 +38,7 @@ pub struct Cases {
     twins: HashMap<(Likeness, Origin), usize>,
     /// The listed causes come first, in the order of their list.
     known: Vec<Known>,
-    /// The places of the cases that began as one.
+    /// The places of the cases that were looked into before their traces had ended.
     head_starts: Vec<usize>,
 }
 
@@ -111,7 +111,8 @@ impl Cases {
     }
 
     pub fn has_suspect(&self, failure: &Cause) -> bool {
-        self.known.iter().any(|it| it.is_usable() && it.is_proven && it.cause.may_explain(failure))
+        let mut proven = self.known.iter().filter(|it| it.unproven_from.is_none());
+        proven.any(|it| it.is_usable() && it.cause.may_explain(failure))
     }
 
     /// Whether the case, reduced to this, needs only the experiment.
@@ -166,8 +167,9 @@ impl Cases {
             return None;
         };
         let likeness = (known, proof.breach.symptom.key(), proof.breach.rules(), proof.is_proven());
-        // What is put down to a probe may yet be looked into afresh.
-        let is_final = !self.known[known].is_provisional && !origin.is_head_start;
+        // What is put down to a probe or to a suspicion may yet be looked into afresh.
+        let Known { is_provisional, unproven_from, .. } = self.known[known];
+        let is_final = !is_provisional && unproven_from.is_none() && !origin.is_head_start;
         let first = is_final.then(|| *self.twins.entry((likeness, origin)).or_insert(place));
         first.filter(|&it| it != place)
     }
@@ -185,6 +187,22 @@ impl Cases {
         if matches!(case.state, State::Open) && case.reduced.is_none() {
             self.settle(place, State::Left(None));
         }
+        self.withdraw_if_moot(place);
+    }
+
+    /// An unproven cause falls with the suspicion that it came from. What was put down to it is
+    /// looked into afresh.
+    fn withdraw_if_moot(&mut self, place: usize) {
+        let known = self.known.iter().position(|it| it.unproven_from == Some(place));
+        let Some(known) = known.filter(|_| self.cases[place].is_moot) else { return };
+        self.known[known].is_void = true;
+        self.settle(place, State::Left(None));
+        for case in &mut self.cases {
+            if matches!(case.state, State::Attributed(it) if it == known) {
+                case.state = State::Open;
+            }
+        }
+        self.review_all();
     }
 
     /// Notes a failure whose trace needs no shrinking, since it is a listed one.
@@ -435,8 +453,9 @@ impl Cases {
     /// The case keeps its own trace as its proof, if that is one. The cause serves to trace others
     /// that are proven, and is no reason to spare them their proofs.
     fn learn_unproven(&mut self, place: usize, cause: Cause) {
-        self.known.push(Known::unproven(cause));
+        self.known.push(Known::unproven(cause, place));
         self.settle(place, State::Attributed(self.known.len() - 1));
+        self.withdraw_if_moot(place);
         self.review_all();
     }
 

@@ -54,7 +54,8 @@ impl Campaign<'_> {
                     Ending::Minimal => Attribution::Minimal,
                     Ending::Long => Attribution::Reduced,
                     Ending::Race => Attribution::Race,
-                    Ending::Enough | Ending::Unproven | Ending::OutOfTime => Attribution::Open,
+                    Ending::Unproven => Attribution::Experiment,
+                    Ending::Enough | Ending::OutOfTime => Attribution::Open,
                 }
             }
             &State::Attributed(known) => {

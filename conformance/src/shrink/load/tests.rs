@@ -21,9 +21,12 @@ fn what_a_cut_under_load_lost_by_chance_needs_no_load() {
 }
 
 fn shrunk(fault: Fault, in_three: u32, trace: &str) -> Shrunk {
+    shrunk_on(&Fickle { in_three, ..Fickle::new(fault) }, trace)
+}
+
+fn shrunk_on(provider: &Fickle, trace: &str) -> Shrunk {
     let load = trace.parse::<Trace>().unwrap().load.unwrap();
-    let provider = Fickle { in_three, ..Fickle::new(fault) };
-    Testbed::with(&provider, &provider.correct.assumptions(), |testbed| {
+    Testbed::with(provider, &provider.correct.assumptions(), |testbed| {
         let failures = Evidence::all_in(&testbed.bear(Patience::Normal, &load, &|| None));
         shrink(testbed, &failures[0].0, &load, &|| Duration::MAX)
     })
@@ -42,6 +45,18 @@ fn a_load_is_said_to_replay_as_often_as_it_does(#[case] in_three: u32, #[case] e
     assert_eq!(fickle.reproduced, Some(Reproduction { times: in_three, of: 3 }));
     assert_eq!(fickle.ending, ending);
     assert!(ending == Ending::Race || fickle.trigger == sure.trigger, "{:?}", fickle.trigger);
+}
+
+#[test]
+fn a_load_that_failed_again_only_once_has_still_come_back() {
+    let trace = "load.scripts = [
+          { connection = 'conn1', mode = 'auto', destination = 'q1', sends = 1500 },
+          { connection = 'conn2', mode = 'client', destination = 'q1', late = true, batch = 300, undo_every = 3, undos = 1 },
+        ]";
+    let provider = Fickle { mended_from: 3, ..Fickle::new(Fault::OldSessionForgetsMarks) };
+    let shrunk = shrunk_on(&provider, trace);
+    assert_eq!(shrunk.reproduced, Some(Reproduction { times: 1, of: 4 }));
+    assert_eq!(shrunk.ending, Ending::Race);
 }
 
 #[rstest]

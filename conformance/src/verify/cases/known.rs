@@ -8,11 +8,11 @@ pub struct Known {
     pub cause: Cause,
     /// Generation keeps clear of it.
     pub is_avoided: bool,
-    /// Otherwise its shortest trace has been seen to fail with brief waits alone.
-    pub is_proven: bool,
+    /// If its shortest trace has been seen to fail with brief waits alone, the case that it came from.
+    pub unproven_from: Option<usize>,
     /// It stands for a probe's, until that is measured.
     pub is_provisional: bool,
-    /// It is listed and its own trace has passed, or it stood for a probe's until that was measured.
+    /// Its own trace has passed, or it stood for a probe's until that was measured.
     pub is_void: bool,
     /// For each symptom, the distinguishing features of the failures that went away without its trigger.
     sampled: HashMap<BTreeSet<String>, Features>,
@@ -21,11 +21,11 @@ pub struct Known {
 impl Known {
     pub fn new(cause: Cause, is_avoided: bool) -> Self {
         let (is_provisional, is_void, sampled) = Default::default();
-        Self { cause, is_avoided, is_proven: true, is_provisional, is_void, sampled }
+        Self { cause, is_avoided, unproven_from: None, is_provisional, is_void, sampled }
     }
 
-    pub fn unproven(cause: Cause) -> Self {
-        Self { is_proven: false, ..Self::new(cause, false) }
+    pub fn unproven(cause: Cause, case: usize) -> Self {
+        Self { unproven_from: Some(case), ..Self::new(cause, false) }
     }
 
     pub fn note_sampled(&mut self, failure: Cause) {

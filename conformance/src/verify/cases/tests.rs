@@ -109,6 +109,29 @@ fn a_cause_that_is_not_proven_traces_its_own_case_and_spares_no_suspicion_its_pr
 }
 
 #[rstest::rstest]
+fn a_cause_that_is_not_proven_falls_with_its_suspicion(
+    #[values(false, true)] trace_ends_first: bool,
+) {
+    let mut cases = Cases::new(std::iter::empty(), Inquiry::Attribute);
+    let (suspicion, mut failure) = (send_that_threw("t1"), send_that_threw("t2"));
+    failure.confirm();
+    let early = Origin { is_head_start: true, ..ORIGIN };
+    let (place, _) = cases.note(suspicion.clone(), suspicion.in_reach(), early, 1);
+    cases.begin(place);
+    if trace_ends_first {
+        cases.end_head_start(place, std::iter::empty());
+    }
+    cases.shrunk(place, Shrunk::new(suspicion, None, Ending::Unproven));
+    let (other, _) = cases.note(failure.clone(), failure.in_reach(), ORIGIN, 1);
+    if !trace_ends_first {
+        assert!(matches!(cases.all()[other].state, State::Attributed(0)));
+        cases.end_head_start(place, std::iter::empty());
+    }
+    let tasks = Vec::from_iter(cases.assignments().map(|it| (it.case, it.task)));
+    assert_eq!(tasks, [(other, Task::Shrink)]);
+}
+
+#[rstest::rstest]
 #[case::a_note(false, 1)]
 #[case::a_violation(true, 2)]
 fn a_proof_is_kept_for_each_set_of_distinguishing_features_only_if_it_gets_a_look(

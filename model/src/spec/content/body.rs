@@ -11,7 +11,7 @@ impl From<Mismatch> for Deviation {
 }
 
 impl Turn<'_> {
-    /// Judges what a delivery holds, and says whether its content is as sent.
+    /// Judges what a delivery holds, and says whether its content is known to be as sent.
     pub fn check_content(&mut self, id: MessageId, delivery: &Delivery) -> bool {
         if let Some(headers) = &delivery.headers {
             self.check_received_headers(id, headers);
@@ -22,28 +22,29 @@ impl Turn<'_> {
             return false;
         }
         let detail = self.state[id].detail.as_deref();
-        let compared =
-            match (&delivery.content, detail.and_then(|it| it.content.as_ref()), &delivery.text) {
-                (Some(received), Some(expected), _) => {
-                    let mut received = match received.body {
-                        Some(_) => Cow::Borrowed(&**received),
-                        None => Cow::Owned(with_body((**received).clone(), id)),
-                    };
-                    // A foreign message's JMSReplyTo may be dropped.
-                    if detail.is_some_and(|it| it.foreign) {
-                        received.to_mut().reply_to = received.reply_to.or(expected.reply_to);
-                    }
-                    differences(expected, &received).map_err(Deviation::from)
+        let expected = detail.and_then(|it| it.content.as_ref());
+        let is_whole = expected.is_none_or(|it| it.body.is_some());
+        let compared = match (&delivery.content, expected, &delivery.text) {
+            (Some(received), Some(expected), _) => {
+                let mut received = match received.body {
+                    Some(_) => Cow::Borrowed(&**received),
+                    None => Cow::Owned(with_body((**received).clone(), id)),
+                };
+                // A foreign message's JMSReplyTo may be dropped.
+                if detail.is_some_and(|it| it.foreign) {
+                    received.to_mut().reply_to = received.reply_to.or(expected.reply_to);
                 }
-                (None, _, Some(text)) if *text != id.to_string() => {
-                    Err(changed(Symptom::BodyChanged(BodyKind::Text)))
-                }
-                (content, _, text) => {
-                    self.kept(when(text.is_some(), BODY_001));
-                    return content.is_none();
-                }
-            };
-        let intact = compared.is_ok();
+                differences(expected, &received).map_err(Deviation::from)
+            }
+            (None, _, Some(text)) if *text != id.to_string() => {
+                Err(changed(Symptom::BodyChanged(BodyKind::Text)))
+            }
+            (content, _, text) => {
+                self.kept(when(text.is_some(), BODY_001));
+                return content.is_none();
+            }
+        };
+        let intact = compared.is_ok() && is_whole;
         match compared {
             Ok(rules) => {
                 self.kept(rules);

@@ -99,15 +99,12 @@ impl MessageObject {
         })
     }
 
-    /// What a send of this message would carry, unless the specification leaves that open.
+    /// What a send of this message would carry, unless the specification leaves that open. It has
+    /// no body if only the bytes of that are left open (L-58).
     pub fn content(&self) -> Option<Content> {
         let Parts { properties, body } = &self.parts;
-        let body = body.value().filter(|_| !body.has_modified_string())?;
-        Some(Content {
-            body: Some(body),
-            properties: properties.values(),
-            ..self.headers.content()
-        })
+        let body = Some(body.value()?).filter(|_| !body.has_modified_string());
+        Some(Content { body, properties: properties.values(), ..self.headers.content() })
     }
 
     /// Whether its correlation ID is bytes, which only the provider's own clients can read.

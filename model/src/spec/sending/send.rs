@@ -65,6 +65,9 @@ impl Turn<'_> {
             Some(IllegalStateException) if !self.state.connection_of(session).is_started() => {
                 self.must_return(CONN_002)
             }
+            Some(_) if message.has_refusable_header() => {
+                self.must_return_or(API_003, Deviation::contested)
+            }
             _ => self.must_reach(session, message.destination),
         };
         if returned {
@@ -143,11 +146,12 @@ impl Turn<'_> {
     }
 
     fn content_sent(&self, sending: &Sending) -> Option<Content> {
-        let content = match sending.draft {
+        let mut content = match sending.draft {
             Some(draft) => self.state[draft].object.as_ref()?.content()?,
-            None => sending.content.as_deref().cloned().unwrap_or_default(),
+            None => {
+                with_body(sending.content.as_deref().cloned().unwrap_or_default(), sending.message)
+            }
         };
-        let mut content = with_body(content, sending.message);
         if let Some(stamp) = sending.stamp.as_deref().cloned() {
             content.properties.extend(stamp.properties);
             content.correlation_id = stamp.correlation_id.or(content.correlation_id);

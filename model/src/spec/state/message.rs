@@ -41,7 +41,7 @@ pub struct Detail {
     pub settings_rule: Rule,
     /// When the send was made.
     pub span: Span,
-    /// What it holds, with a body. Absent if that is not known.
+    /// What it holds. This or its body is absent if it is not known.
     pub content: Option<Content>,
     pub headers: Option<Headers>,
     /// Another provider or session made the object (MSG-014).
@@ -102,6 +102,16 @@ impl Message {
     pub(crate) fn is_grouped(&self) -> bool {
         let content = self.detail.as_ref().map(|detail| detail.content.as_ref());
         content.is_some_and(|it| it.is_none_or(|it| it.properties.contains_key("JMSXGroupID")))
+    }
+
+    /// Whether it has a header that a provider may refuse: a type that it may not know, or a
+    /// correlation ID that poses as one of its own (L-52).
+    pub(crate) fn has_refusable_header(&self) -> bool {
+        let content = self.detail.as_ref().and_then(|detail| detail.content.as_ref());
+        content.is_some_and(|it| {
+            it.jms_type.is_some()
+                || it.correlation_id.as_ref().is_some_and(|id| id.starts_with("ID:"))
+        })
     }
 
     pub(crate) fn is_expedited(&self) -> bool {

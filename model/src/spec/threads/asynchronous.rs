@@ -79,7 +79,8 @@ impl Turn<'_> {
         }
         let failed =
             Deviation::new(API_003, Symptom::SendFailed(failure.class), Allowed::Completion);
-        self.report_and_end(failed.if_repeated());
+        let is_refusable = self.state[id].has_refusable_header();
+        self.report_and_end(failed.contested_if(is_refusable).if_repeated());
     }
 
     pub(super) fn succeed_asynchronously(
