@@ -55,8 +55,11 @@ impl Turn<'_> {
 
     /// A valid call must not cost its connection. Nothing says that a wrong one may not (L-42).
     fn lose_connection(&mut self) {
+        // A send may be refused for a header (L-52), but that is no reason to lose the connection.
+        let is_send = matches!(self.call, Call::Send(_));
         let had_to_return = |it: &Deviation| {
-            matches!(it.symptom, Symptom::Threw { .. }) && it.severity == Severity::Violation
+            matches!(it.symptom, Symptom::Threw { .. })
+                && (it.severity == Severity::Violation || is_send)
         };
         let is_valid = self.state.closure_met_by(self.call).is_none()
             && (self.verdict_if(self.call, |twin| twin.judge_on_open_objects()).deviations.iter())
